@@ -1,0 +1,111 @@
+//go:build linux
+
+// Bench measures a built server against its speed targets. Run it with make bench.
+//
+// The server has core 0, and everything that loads it has core 1. All traffic
+// stays on loopback, and no redirect is followed.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const (
+	serverCore  = "0"
+	connections = 64
+)
+
+type benchmark struct {
+	name, about string
+	run         func(*lab) error
+}
+
+var benchmarks = []benchmark{
+	{"idle", "time to start, and memory at rest", idle},
+	{"cached", "redirects over 10,000 links, beside nginx", cached},
+	{"creates", "durable creates, one link a request", creates},
+	{"uncached", "redirects over 10 million links (the first run makes them, in .cache)", uncached},
+}
+
+// lab is the setting of one benchmark. It ends what the benchmark starts.
+type lab struct {
+	options
+
+	ctx       context.Context
+	dir       string
+	processes []*process
+}
+
+type options struct {
+	binary string
+	rounds int
+	round  time.Duration
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.binary, "binary", "bin/shortlist", "the server to measure")
+	flag.IntVar(&o.rounds, "rounds", 5, "rounds to take the median of")
+	flag.DurationVar(&o.round, "round", 10*time.Second, "length of a round")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
+		flag.PrintDefaults()
+		for _, b := range benchmarks {
+			fmt.Fprintf(os.Stderr, "  %-10s %s\n", b.name, b.about)
+		}
+	}
+	flag.Parse()
+	if err := runAll(o, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func runAll(o options, names []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	chosen := benchmarks
+	if len(names) > 0 {
+		chosen = nil
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		if i < 0 {
+			return fmt.Errorf("there is no benchmark %q; -h lists them", name)
+		}
+		chosen = append(chosen, benchmarks[i])
+	}
+	for _, b := range chosen {
+		fmt.Printf("\n%s: %s\n", b.name, b.about)
+		if err := b.runIn(&lab{options: o, ctx: ctx}); err != nil {
+			return fmt.Errorf("%s: %w", b.name, err)
+		}
+	}
+	return nil
+}
+
+// cacheDir is on the checkout's disk, since a sync in /tmp may cost nothing.
+const cacheDir = ".cache/bench"
+
+func (b benchmark) runIn(l *lab) (err error) {
+	if err := os.MkdirAll(cacheDir, 0o700); err != nil {
+		return err
+	}
+	if l.dir, err = os.MkdirTemp(cacheDir, "run-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(l.dir)
+	defer func() {
+		for _, p := range l.processes {
+			p.stop(syscall.SIGTERM)
+		}
+	}()
+	return b.run(l)
+}

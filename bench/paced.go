@@ -1,0 +1,95 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// pace is a load at a fixed rate, which goes on whether or not the server keeps
+// up. A request's latency counts from when it was due, so a stall is charged to
+// every request that it delays.
+type pace struct {
+	address     string
+	rate        int // a second
+	connections int
+	length      time.Duration
+	status      int // that every answer must have
+	// request appends a request to buffer. It is called concurrently.
+	request func(buffer []byte) []byte
+}
+
+// run returns the latency of every request, in milliseconds.
+func (p pace) run(ctx context.Context) (series, error) {
+	total := int(float64(p.rate) * p.length.Seconds())
+	due := make(chan time.Time, p.rate)
+	var mu sync.Mutex
+	latencies := make(series, 0, total)
+
+	group, ctx := errgroup.WithContext(ctx)
+	for range p.connections {
+		conn, err := net.Dial("tcp", p.address)
+		if err != nil {
+			close(due)
+			return nil, err
+		}
+		defer conn.Close()
+		group.Go(func() error {
+			in, buffer := bufio.NewReader(conn), []byte(nil)
+			for at := range due {
+				buffer = p.request(buffer[:0])
+				if err := p.exchange(conn, in, buffer); err != nil {
+					return err
+				}
+				mu.Lock()
+				latencies.add(time.Since(at).Seconds() * 1000)
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	start := time.Now()
+	for i := 0; i < total && ctx.Err() == nil; i++ {
+		at := start.Add(time.Duration(i) * time.Second / time.Duration(p.rate))
+		time.Sleep(time.Until(at))
+		select {
+		case due <- at:
+		case <-ctx.Done():
+		}
+	}
+	close(due)
+	err := group.Wait()
+	if err == nil && len(latencies) < total {
+		err = context.Canceled
+	}
+	return latencies, err
+}
+
+func (p pace) exchange(conn net.Conn, in *bufio.Reader, request []byte) error {
+	if err := conn.SetDeadline(time.Now().Add(30 * time.Second)); err != nil {
+		return err
+	}
+	if _, err := conn.Write(request); err != nil {
+		return err
+	}
+	resp, err := http.ReadResponse(in, nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != p.status {
+		body, _ := io.ReadAll(resp.Body)
+		return fmt.Errorf("got %s %.200s", resp.Status, body)
+	}
+	_, err = io.Copy(io.Discard, resp.Body)
+	return err
+}

@@ -1,0 +1,97 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// process is a server that a benchmark has started.
+type process struct {
+	cmd     *exec.Cmd
+	address string
+	exited  chan struct{}
+}
+
+// start runs a server on the given cores, and waits until it takes connections.
+func (l *lab) start(cores, address string, command ...string) (*process, error) {
+	cmd := exec.Command("taskset", append([]string{"-c", cores}, command...)...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.dir}
+	cmd.Stderr = os.Stderr
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	p := &process{cmd, address, make(chan struct{})}
+	go func() {
+		_ = cmd.Wait()
+		close(p.exited)
+	}()
+	l.processes = append(l.processes, p)
+	return p, l.await(command[0]+" listens", 10*time.Second, func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+}
+
+func (p *process) stop(signal syscall.Signal) {
+	_ = p.cmd.Process.Signal(signal)
+	<-p.exited
+}
+
+// await polls until something has happened, at most for limit.
+func (l *lab) await(what string, limit time.Duration, happened func() bool) error {
+	for start := time.Now(); !happened(); time.Sleep(max(time.Millisecond, time.Since(start)/100)) {
+		if time.Since(start) > limit || l.ctx.Err() != nil {
+			return fmt.Errorf("gave up waiting until %s", what)
+		}
+	}
+	return nil
+}
+
+func freeAddress() (string, error) {
+	ln, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return ln.Addr().String(), ln.Close()
+}
+
+// residentMB returns the memory in use now, and peakMB the most so far.
+func (p *process) residentMB() float64 { return p.status("VmRSS:") }
+func (p *process) peakMB() float64     { return p.status("VmHWM:") }
+
+func (p *process) status(field string) float64 {
+	_, rest, _ := strings.Cut(p.proc("status"), field)
+	return number(strings.Fields(rest)[0]) * 1024 / 1e6
+}
+
+// cpu returns the processor time used so far, in seconds.
+func (p *process) cpu() float64 {
+	const ticksPerSecond = 100
+	_, rest, _ := strings.Cut(p.proc("stat"), ") ")
+	fields := strings.Fields(rest)
+	return (number(fields[11]) + number(fields[12])) / ticksPerSecond
+}
+
+func (p *process) proc(file string) string {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file))
+	if err != nil {
+		panic(fmt.Sprintf("the server has died: %v", err))
+	}
+	return string(text)
+}
+
+func number(text string) float64 {
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		panic(err)
+	}
+	return n
+}

@@ -1,0 +1,70 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// summary ends every script. wrk's errors include statuses from 400 up.
+const summary = `
+function done(s, latency)
+	local e = s.errors
+	print(string.format("RESULT %d %d %d", s.requests, s.duration, e.connect + e.read + e.write + e.status + e.timeout))
+end`
+
+// script writes a wrk script, which can read each of files as a string of that name.
+func (l *lab) script(lua string, files map[string][]byte) (string, error) {
+	dir, err := os.MkdirTemp(l.dir, "wrk-")
+	if err != nil {
+		return "", err
+	}
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			return "", err
+		}
+		lua = fmt.Sprintf("local %s = io.open(%q):read('*a')\n%s", name, path, lua)
+	}
+	path := filepath.Join(dir, "script.lua")
+	return path, os.WriteFile(path, []byte("function init(args) math.randomseed(args[1]) end\n"+lua+summary), 0o600)
+}
+
+// visitScript visits uniformly random codes.
+func (l *lab) visitScript(codes codeList) (string, error) {
+	return l.script(`
+		local count = #codes / 7
+		function request()
+			local at = math.random(count) * 7
+			return "GET /" .. codes:sub(at - 6, at) .. " HTTP/1.1\r\nHost: sho.rt\r\n\r\n"
+		end`, map[string][]byte{"codes": codes})
+}
+
+// throughput is the rounds of one load on one server.
+type throughput struct {
+	perSecond series
+	cpuMicros series // of the server, for each request
+	requests  float64
+}
+
+// wrk adds a round of as many requests as the server can answer. Any failed
+// request is an error.
+func (l *lab) wrk(into *throughput, p *process, script string, length time.Duration) error {
+	cpu := p.cpu()
+	out, err := exec.CommandContext(l.ctx, "wrk", "--threads", "1", "--connections", fmt.Sprint(connections),
+		"--duration", fmt.Sprint(int(length.Seconds())), "--script", script, "http://"+p.address, "--", fmt.Sprint(time.Now().UnixMicro()%1e9)).CombinedOutput()
+	var requests, micros, failures float64
+	_, result, _ := strings.Cut(string(out), "RESULT ")
+	if _, scanErr := fmt.Sscan(result, &requests, &micros, &failures); err != nil || scanErr != nil || failures > 0 || requests == 0 {
+		return fmt.Errorf("wrk failed:\n%s", out)
+	}
+	into.perSecond.add(requests / micros * 1e6)
+	into.cpuMicros.add((p.cpu() - cpu) / requests * 1e6)
+	into.requests += requests
+	return nil
+}

@@ -1,0 +1,67 @@
+package client
+
+import "time"
+
+// Link is a short link.
+type Link struct {
+	Code           string     `json:"code"`
+	Domain         string     `json:"domain"`
+	ShortURL       string     `json:"short_url"`
+	URL            string     `json:"url" doc:"The destination."`
+	Title          string     `json:"title"`
+	Tags           []string   `json:"tags" nullable:"false"`
+	State          string     `json:"state" enum:"active,scheduled,expired,disabled"`
+	CreatedAt      time.Time  `json:"created_at"`
+	StartsAt       *time.Time `json:"starts_at" doc:"Null if it worked from its creation."`
+	ExpiresAt      *time.Time `json:"expires_at" doc:"Null if it never expires."`
+	RedirectStatus int        `json:"redirect_status" enum:"301,302,307,308"`
+	ForwardQuery   bool       `json:"forward_query"`
+	Disabled       bool       `json:"disabled"`
+}
+
+// NewLink asks for a link. Only URL is required.
+type NewLink struct {
+	URL            string              `json:"url" example:"https://example.com/a/long/address" doc:"The destination, up to 32 KiB. Without a scheme it gets https://."`
+	Alias          string              `json:"alias,omitempty" doc:"A code of your choice: letters, digits, emoji and _, with - or . inside."`
+	Domain         string              `json:"domain,omitempty" doc:"One of the server's domains; the main one by default."`
+	Title          string              `json:"title,omitempty" doc:"Up to 1,000 characters."`
+	Tags           []string            `json:"tags,omitempty" doc:"Up to 50, of up to 100 characters each."`
+	StartsAt       time.Time           `json:"starts_at,omitzero" nullable:"true" doc:"Until then, visits get 404."`
+	ExpiresAt      Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. Without this or expires_in, the server's default life applies."`
+	ExpiresIn      string              `json:"expires_in,omitempty" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
+	RedirectStatus int                 `json:"redirect_status,omitempty" enum:"301,302,307,308" doc:"302 by default."`
+	ForwardQuery   bool                `json:"forward_query,omitempty" doc:"Append the query of a visit to the destination."`
+	Disabled       bool                `json:"disabled,omitempty" doc:"While true, visits get 410."`
+	Reuse          bool                `json:"reuse,omitempty" doc:"Return your live link to exactly this URL on this domain, unchanged, if there is one."`
+	LongCode       bool                `json:"long_code,omitempty" doc:"Use 22 random characters, which cannot be found by guessing."`
+}
+
+// LinkPatch changes a link. What it leaves out stays, and null clears.
+type LinkPatch struct {
+	URL            Optional[string]    `json:"url,omitzero"`
+	Title          Optional[string]    `json:"title,omitzero" nullable:"true"`
+	Tags           Optional[[]string]  `json:"tags,omitzero" doc:"Replaces all tags."`
+	StartsAt       Optional[time.Time] `json:"starts_at,omitzero" nullable:"true"`
+	ExpiresAt      Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. A later time, or null, revives an expired link."`
+	ExpiresIn      Optional[string]    `json:"expires_in,omitzero" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
+	RedirectStatus Optional[int]       `json:"redirect_status,omitzero" nullable:"true" enum:"301,302,307,308"`
+	ForwardQuery   Optional[bool]      `json:"forward_query,omitzero" nullable:"true"`
+	Disabled       Optional[bool]      `json:"disabled,omitzero" nullable:"true"`
+}
+
+// LinkPage is one page of a list of links.
+type LinkPage struct {
+	Items      []Link  `json:"items" nullable:"false"`
+	NextCursor *string `json:"next_cursor" doc:"The cursor of the next page; null on the last."`
+}
+
+// LinkResult is what became of one link of a batch.
+type LinkResult struct {
+	Link  *Link    `json:"link,omitempty"`
+	Error *Problem `json:"error,omitempty"`
+}
+
+// LinkResults answers a batch.
+type LinkResults struct {
+	Results []LinkResult `json:"results" nullable:"false" doc:"A link or an error for each link asked for, in order."`
+}

@@ -1,0 +1,102 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+// LinkRef names a link. An empty Domain is the main one.
+type LinkRef struct {
+	Domain, Code string
+}
+
+func (ref LinkRef) request(method, suffix string) request {
+	return request{method: method, path: "/links/" + url.PathEscape(ref.Code) + suffix, query: url.Values{"domain": {ref.Domain}}}
+}
+
+// LinkQuery selects among the caller's links. All that it names must hold.
+type LinkQuery struct {
+	Search string // words, each in the code, the URL, the title or a tag
+	Tags   []string
+	State  string
+	Limit  int // of one page; 0 is the server's default
+	Cursor string
+}
+
+// CreateLink makes a link.
+func (c *Client) CreateLink(ctx context.Context, link NewLink, options ...Option) (Link, error) {
+	return call[Link](ctx, c, request{method: http.MethodPost, path: "/links", body: link, options: options})
+}
+
+// CreateLinks makes up to 1,000 links. One that is refused does not stop the rest.
+func (c *Client) CreateLinks(ctx context.Context, links []NewLink, options ...Option) ([]LinkResult, error) {
+	body := map[string][]NewLink{"links": append([]NewLink{}, links...)}
+	answer, err := call[LinkResults](ctx, c, request{method: http.MethodPost, path: "/links/batch", body: body, options: options})
+	return answer.Results, err
+}
+
+// Link returns a link.
+func (c *Client) Link(ctx context.Context, ref LinkRef) (Link, error) {
+	return call[Link](ctx, c, ref.request(http.MethodGet, ""))
+}
+
+// ListLinks returns one page of the caller's links, newest first.
+func (c *Client) ListLinks(ctx context.Context, q LinkQuery) (LinkPage, error) {
+	query := url.Values{"q": {q.Search}, "tag": q.Tags, "state": {q.State}, "cursor": {q.Cursor}, "limit": {unlessZero(q.Limit)}}
+	return call[LinkPage](ctx, c, request{method: http.MethodGet, path: "/links", query: query})
+}
+
+// AllLinks yields the links of every page in turn. An error is the last thing
+// that it yields.
+func (c *Client) AllLinks(ctx context.Context, q LinkQuery) iter.Seq2[Link, error] {
+	return func(yield func(Link, error) bool) {
+		for q := q; ; {
+			page, err := c.ListLinks(ctx, q)
+			if err != nil {
+				yield(Link{}, err)
+				return
+			}
+			for _, link := range page.Items {
+				if !yield(link, nil) {
+					return
+				}
+			}
+			if page.NextCursor == nil {
+				return
+			}
+			q.Cursor = *page.NextCursor
+		}
+	}
+}
+
+// EditLink changes a link, and returns it as it now is.
+func (c *Client) EditLink(ctx context.Context, ref LinkRef, patch LinkPatch) (Link, error) {
+	r := ref.request(http.MethodPatch, "")
+	r.body = patch
+	return call[Link](ctx, c, r)
+}
+
+// DeleteLink removes a link for good.
+func (c *Client) DeleteLink(ctx context.Context, ref LinkRef) error {
+	_, err := c.send(ctx, ref.request(http.MethodDelete, ""))
+	return err
+}
+
+// LinkQR returns the QR code of a short URL as "png" or "svg", size pixels
+// wide. An empty format and a size of 0 take the server's defaults.
+func (c *Client) LinkQR(ctx context.Context, ref LinkRef, format string, size int) ([]byte, error) {
+	r := ref.request(http.MethodGet, "/qr")
+	r.query.Set("format", format)
+	r.query.Set("size", unlessZero(size))
+	return c.send(ctx, r)
+}
+
+func unlessZero(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}

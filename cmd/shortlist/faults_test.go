@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"shortlist/client"
+	"shortlist/internal/engine/enginetest"
+	"shortlist/internal/testkit"
+)
+
+func serveOn(place enginetest.Place) []string {
+	return []string{"shortlist", "serve", "--data=" + place.Data, "--database=" + place.Database}
+}
+
+func TestEveryAcknowledgedLinkSurvivesAKill(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		var acknowledged sync.Map
+		for round := range 3 {
+			server := spawn(t, serveOn(place)...)
+			var count atomic.Int64
+			var writers sync.WaitGroup
+			for writer := range 16 {
+				writers.Go(func() {
+					for i := range 1000 {
+						made, err := server.CreateLink(t.Context(), client.NewLink{URL: fmt.Sprintf("https://example.com/%d/%d/%d", round, writer, i)})
+						if err != nil {
+							return
+						}
+						if _, twice := acknowledged.LoadOrStore(made.Code, made.URL); twice {
+							t.Errorf("%s was issued twice", made.Code)
+						}
+						count.Add(1)
+					}
+				})
+			}
+			testkit.Eventually(t, "links are being made", func() bool { return count.Load() > 300 })
+			server.kill()
+			writers.Wait()
+		}
+		server := spawn(t, serveOn(place)...)
+		for code, url := range acknowledged.Range {
+			testkit.Same(t, code.(string), server.location(t, code.(string)), url.(string))
+		}
+	})
+}
+
+func TestAFullDiskRefusesWritesAndKeepsRedirecting(t *testing.T) {
+	// The server gets a small disk of its own, in a mount namespace of its own.
+	dir := t.TempDir()
+	onSmallDisk := []string{"unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8m tmpfs "$0" && exec "$@"`, dir}
+	if out, err := exec.Command(onSmallDisk[0], append(onSmallDisk[1:], "true")...).CombinedOutput(); err != nil {
+		t.Skipf("this machine cannot mount a small disk: %v %s", err, out)
+	}
+	server := spawn(t, append(onSmallDisk, "shortlist", "serve", "--data="+dir, "--cache-size=1MiB")...)
+	filler := fmt.Sprintf("/proc/%d/root%s/filler", server.cmd.Process.Pid, dir)
+	testkit.OK(t, os.WriteFile(filler, make([]byte, 4<<20), 0o600))
+
+	link := client.NewLink{URL: "https://example.com/" + strings.Repeat("x", 30_000)}
+	var codes []string
+	var err error
+	for err == nil && len(codes) < 1000 {
+		var made client.Link
+		if made, err = server.CreateLink(t.Context(), link); err == nil {
+			codes = append(codes, made.Code)
+		}
+	}
+	problem, ok := errors.AsType[*client.Problem](err)
+	if !ok || problem.Status != http.StatusServiceUnavailable || !strings.Contains(problem.Detail, "disk is full") || len(codes) < 50 {
+		t.Fatalf("after %d links: %v", len(codes), err)
+	}
+	for _, code := range codes { // more than the cache holds
+		testkit.Same(t, code, server.location(t, code), link.URL)
+	}
+
+	testkit.OK(t, os.Remove(filler))
+	_, err = server.CreateLink(t.Context(), link)
+	testkit.OK(t, err)
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"shortlist/client"
+	"shortlist/internal/testkit"
+)
+
+// TestMain puts this test's own binary on the PATH, as shortlist.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"shortlist": main})
+}
+
+// TestScripts uses the commands as a person at a shell would.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TZ", "UTC")
+			env.Setenv("SHORTLIST_LISTEN", "127.0.0.1:0")
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await, "status": status},
+	})
+}
+
+// await DIR sets $URL once a server is running on that data folder.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	testkit.Eventually(scriptFailer{ts}, "the server starts", func() bool {
+		note, _ := os.ReadFile(ts.MkAbs(filepath.Join(args[0], "server.json")))
+		ts.Setenv("URL", string(serverURL.Find(note)))
+		return ts.Getenv("URL") != ""
+	})
+}
+
+// status CODE ARGS... runs shortlist, which must exit with that code.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := 0, ts.Exec("shortlist", args[1:]...)
+	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // Exec does not wrap it.
+		code = exit.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d (%v); want %s", code, err, args[0])
+	}
+}
+
+type scriptFailer struct{ *testscript.TestScript }
+
+func (scriptFailer) Helper() {}
+
+var serverURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
+
+// process is a server in a process of its own.
+type process struct {
+	*client.Client
+
+	url string
+	cmd *exec.Cmd
+}
+
+// spawn runs a command that ends in starting a server, and waits until it serves.
+func spawn(t *testing.T, command ...string) *process {
+	t.Helper()
+	const key = "the-administrators-key"
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SHORTLIST_LISTEN=127.0.0.1:0", "SHORTLIST_ADMIN_KEY=" + key}
+	cmd.Stderr = t.Output()
+	out, err := cmd.StdoutPipe()
+	testkit.OK(t, err)
+	testkit.OK(t, cmd.Start())
+	p := &process{cmd: cmd}
+	t.Cleanup(p.kill)
+	greeting, err := bufio.NewReader(out).ReadString('\n')
+	testkit.OK(t, err)
+	p.url = serverURL.FindString(greeting)
+	p.Client = client.New(p.url, key)
+	return p
+}
+
+// kill is kill -9.
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+// location returns where a code redirects to, without going there.
+func (p *process) location(t *testing.T, code string) string {
+	t.Helper()
+	resp, err := p.HTTP.Get(p.url + "/" + code)
+	testkit.OK(t, err)
+	defer resp.Body.Close()
+	_, _ = io.Copy(io.Discard, resp.Body)
+	return resp.Header.Get("Location")
+}

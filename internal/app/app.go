@@ -1,0 +1,162 @@
+// Package app wires a server together. It is the only package that names an
+// engine, and it owns the order of starting and stopping.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/link"
+	"shortlist/internal/serve/api"
+	"shortlist/internal/serve/front"
+	"shortlist/internal/serve/redirect"
+	"shortlist/internal/serve/web"
+	"shortlist/internal/shortcode"
+)
+
+// drainTimeout bounds the wait for requests under way when the server stops.
+const drainTimeout = 20 * time.Second
+
+// App is a server that holds its port and its store.
+type App struct {
+	URL      string // where this machine reaches it
+	BaseURL  string
+	DataDir  string // in full; empty on PostgreSQL
+	LocalKey string // see account.Service.LocalKey
+	// NewAdminKey is the key that this start made, if it was the first.
+	NewAdminKey string
+
+	config   Config
+	log      *slog.Logger
+	listener net.Listener
+	store    *sqlstore.Store
+	cleaner  *link.Cleaner
+	front    *front.Server
+	draining atomic.Bool
+}
+
+// Open makes a server ready. Connections wait until Run, which must follow.
+func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err error) {
+	a := &App{config: config, log: log}
+	// The port comes first, so that a start that cannot serve changes nothing.
+	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Listen); err != nil {
+		return nil, fmt.Errorf("cannot listen (is a server running already? --listen chooses another address): %w", err)
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.close())
+		}
+	}()
+	a.URL = localURL(config.Listen, a.listener.Addr())
+	policy, err := config.policy(a.URL)
+	if err != nil {
+		return nil, err
+	}
+	a.BaseURL = policy.Domains.BaseURL()
+	if err := a.openStore(ctx); err != nil {
+		return nil, err
+	}
+	return a, a.wire(ctx, policy)
+}
+
+func (a *App) openStore(ctx context.Context) (err error) {
+	if a.config.Database != "" {
+		a.store, err = sqlstore.OpenPostgres(ctx, a.config.Database)
+		return err
+	}
+	if a.DataDir, err = filepath.Abs(a.config.Data); err != nil {
+		return err
+	}
+	a.store, err = sqlstore.OpenSQLite(ctx, a.DataDir)
+	return err
+}
+
+func (a *App) wire(ctx context.Context, policy link.Policy) error {
+	codeKey, err := a.store.Secret(ctx, "codes")
+	if err != nil {
+		return err
+	}
+	space, err := shortcode.NewSpace(codeKey, shortcode.Length)
+	if err != nil {
+		return err
+	}
+	resolver := link.NewResolver(a.store, uint64(a.config.CacheSize))
+	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), resolver)
+	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
+	accounts := account.NewService(a.store)
+	a.LocalKey = accounts.LocalKey()
+
+	metrics := a.newMetrics(resolver)
+	apiHandler := api.New(api.Services{Accounts: accounts, Links: links}, a.log)
+	webHandler := web.New(web.Config{BaseURL: a.BaseURL, Metrics: metrics.handler(), Ping: a.store.Ping, Draining: a.draining.Load})
+	a.front = front.New(front.Config{
+		Visits: redirect.New(policy.Domains, resolver, policy.Now, a.log),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.Path, api.Prefix+"/") {
+				apiHandler.ServeHTTP(w, r)
+			} else {
+				webHandler.ServeHTTP(w, r)
+			}
+		}),
+		Refuse: api.Refuse, Patience: front.Patience, Metrics: metrics, Log: a.log,
+	})
+
+	// Last, because a key that was made and then not shown would be lost.
+	a.NewAdminKey, err = accounts.Found(ctx, a.config.AdminKey)
+	return err
+}
+
+// Run serves until ctx ends. It then stops taking requests, finishes those under
+// way, stops the background work and closes the store.
+func (a *App) Run(ctx context.Context) error {
+	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	workers.Go(func() { a.cleaner.Run(background, a.log) })
+
+	err := a.serve(ctx)
+
+	stopBackground()
+	workers.Wait()
+	return errors.Join(err, a.close())
+}
+
+func (a *App) serve(ctx context.Context) error {
+	served := make(chan error, 1)
+	go func() { served <- a.front.Serve(a.listener) }()
+	select {
+	case err := <-served:
+		return fmt.Errorf("the listener failed: %w", err)
+	case <-ctx.Done():
+	}
+
+	a.log.Info("stopping")
+	a.draining.Store(true)
+	time.Sleep(time.Duration(a.config.DrainDelay))
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if err := a.front.Shutdown(drain); err != nil {
+		a.log.Warn("some requests did not finish in time", "error", err)
+	}
+	_ = a.listener.Close() // in case Serve had yet to begin
+	<-served
+	return nil
+}
+
+func (a *App) close() error {
+	_ = a.listener.Close() // it may be closed already
+	if a.store == nil {
+		return nil
+	}
+	return a.store.Close()
+}

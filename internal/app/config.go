@@ -1,0 +1,84 @@
+package app
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"shortlist/internal/duration"
+	"shortlist/internal/link"
+)
+
+// Config is the server's configuration. Each field declares its flag, its
+// environment variable, its default and its line in docs/configuration.md.
+type Config struct {
+	Listen   string   `group:"Address" default:"127.0.0.1:8080" help:"Address to listen on. Use :8080 for every interface."`
+	BaseURL  string   `group:"Address" placeholder:"URL" help:"Start of short URLs, such as https://sho.rt; from --listen by default. Links survive a change of it."`
+	Domains  []string `group:"Address" placeholder:"HOST" help:"Further short domains, each with its own codes."`
+	Data     string   `group:"Storage" default:"./shortlist-data" help:"Folder of the embedded store."`
+	Database string   `group:"Storage" placeholder:"URL" help:"Use PostgreSQL, at postgres://user:password@host/name, in place of the embedded store."`
+
+	CacheSize Size   `group:"Storage" default:"64MiB" help:"Memory for cached links, at about 300 bytes each."`
+	AdminKey  string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
+
+	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none; 0 is for ever."`
+	KeepExpired    duration.Value `group:"Links" default:"1y" help:"How long an expired link can be revived before it is removed."`
+	RecycleAfter   duration.Value `group:"Links" default:"0" help:"Return removed codes and aliases to use after this quarantine; 0 is never."`
+	CleanupWindow  link.Window    `group:"Links" placeholder:"FROM-TO" help:"Clean up only within these hours: 02:00-05:00 in UTC, or \"02:00-05:00 Europe/Berlin\"."`
+	MaxAliasLength int            `group:"Links" default:"64" help:"Longest alias, in characters, up to 200."`
+	Schemes        []string       `group:"Links" placeholder:"SCHEME" help:"Schemes to allow in destinations beside http and https, such as mailto."`
+
+	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`
+
+	// Now is the clock; nil is the real one.
+	Now func() time.Time `kong:"-"`
+}
+
+// Size is a number of bytes, written like 64MiB or 1GB.
+type Size uint64
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n < humanize.MiByte {
+		return fmt.Errorf("%q is not a size of at least 1MiB, such as 64MiB or 1GB", text)
+	}
+	*s = Size(n)
+	return nil
+}
+
+// policy checks what the configuration says about links.
+func (c *Config) policy(address string) (link.Policy, error) {
+	p := link.Policy{
+		MaxAliasLength: c.MaxAliasLength, Now: c.Now,
+		DefaultTTL: time.Duration(c.DefaultTTL), KeepExpired: time.Duration(c.KeepExpired), RecycleAfter: time.Duration(c.RecycleAfter),
+	}
+	if p.Now == nil {
+		p.Now = time.Now
+	}
+	if p.MaxAliasLength < 1 || p.MaxAliasLength > link.AliasLengthCeiling {
+		return p, fmt.Errorf("--max-alias-length must be between 1 and %d", link.AliasLengthCeiling)
+	}
+	var err error
+	if p.Schemes, err = link.ParseSchemes(c.Schemes); err != nil {
+		return p, fmt.Errorf("--schemes: %w", err)
+	}
+	if c.BaseURL != "" {
+		address = c.BaseURL
+	}
+	p.Domains, err = link.NewDomains(address, c.Domains)
+	return p, err
+}
+
+// localURL returns the URL at which this machine reaches a listener.
+func localURL(listen string, bound net.Addr) string {
+	host, _, _ := net.SplitHostPort(listen)
+	if addr, err := netip.ParseAddr(host); host == "" || err == nil && addr.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(bound.(*net.TCPAddr).Port))
+}

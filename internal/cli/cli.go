@@ -1,0 +1,114 @@
+// Package cli is the command line: the server's flags, and the commands that
+// call a server through its API.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"shortlist/client"
+)
+
+// The exit codes. Scripts rely on them.
+const (
+	exitOK          = 0
+	exitFailed      = 1
+	exitUsage       = 2 // the command line, or a value that the server refused
+	exitNotFound    = 3
+	exitConflict    = 4
+	exitDenied      = 5
+	exitUnavailable = 6 // worth trying again
+)
+
+var exitOfStatus = map[int]int{
+	http.StatusBadRequest:            exitUsage,
+	http.StatusRequestEntityTooLarge: exitUsage,
+	http.StatusUnprocessableEntity:   exitUsage,
+	http.StatusNotFound:              exitNotFound,
+	http.StatusConflict:              exitConflict,
+	http.StatusUnauthorized:          exitDenied,
+	http.StatusForbidden:             exitDenied,
+	http.StatusTooManyRequests:       exitUnavailable,
+	http.StatusBadGateway:            exitUnavailable,
+	http.StatusServiceUnavailable:    exitUnavailable,
+	http.StatusGatewayTimeout:        exitUnavailable,
+}
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the server."`
+	Link  linkCommand  `cmd:"" help:"Make and manage short links."`
+}
+
+// console is where a command writes: its result to out, and remarks to err.
+type console struct {
+	out, err io.Writer
+}
+
+// exitError is an error with an exit code of its own.
+type exitError struct {
+	error
+
+	code int
+}
+
+func failWith(code int, format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), code}
+}
+
+// Main runs the command in args, and returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	err := run(ctx, args, console{stdout, stderr})
+	if err == nil {
+		return exitOK
+	}
+	fmt.Fprintln(stderr, "shortlist:", printable(err.Error()))
+	return exitCode(err)
+}
+
+func run(ctx context.Context, args []string, c console) error {
+	parsed, err := newParser(&commands{}, c).Parse(args)
+	if err != nil {
+		return failWith(exitUsage, "%w (see --help)", err)
+	}
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return parsed.Run(c)
+}
+
+func newParser(into *commands, c console) *kong.Kong {
+	return kong.Must(into,
+		kong.Name("shortlist"),
+		kong.Description("Short links that you own."),
+		kong.Writers(c.out, c.err),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.PostBuild(completeFlags),
+	)
+}
+
+func exitCode(err error) int {
+	if e, ok := errors.AsType[exitError](err); ok {
+		return e.code
+	}
+	if problem, ok := errors.AsType[*client.Problem](err); ok && exitOfStatus[problem.Status] != 0 {
+		return exitOfStatus[problem.Status]
+	}
+	if _, ok := errors.AsType[*url.Error](err); ok {
+		return exitUnavailable
+	}
+	return exitFailed
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"shortlist/internal/testkit"
+)
+
+var update = flag.Bool("update", false, "rewrite the table in docs/configuration.md")
+
+func TestTheDocsListEveryFlag(t *testing.T) {
+	const path, marker = "../../docs/configuration.md", "<!-- Written by: go test ./internal/cli -update -->\n"
+	table, group := "", ""
+	flags := slices.Clone(serveFlags(newParser(&commands{}, console{io.Discard, io.Discard})))
+	order := map[string]int{}
+	for i, f := range slices.Backward(flags) {
+		order[f.Group.Key] = i
+	}
+	slices.SortStableFunc(flags, func(a, b *kong.Flag) int { return order[a.Group.Key] - order[b.Group.Key] })
+	for _, f := range flags {
+		if f.Group.Key != group {
+			group = f.Group.Key
+			table += "\n## " + group + "\n\n| Flag | Default | Meaning |\n|---|---|---|\n"
+		}
+		table += strings.ReplaceAll(fmt.Sprintf("| `--%s` | `%s` | %s |\n", f.Name, f.Default, f.Help), "`` ", "")
+	}
+
+	page, err := os.ReadFile(path)
+	testkit.OK(t, err)
+	head, written, _ := strings.Cut(string(page), marker)
+	if *update {
+		testkit.OK(t, os.WriteFile(path, []byte(head+marker+table), 0o644))
+		return
+	}
+	testkit.Same(t, "the table (go test ./internal/cli -update rewrites it)", written, table)
+}
+
+func TestTextCannotSteerTheTerminal(t *testing.T) {
+	var out strings.Builder
+	testkit.OK(t, printTable(&out, [][]string{{"\x1b[2Ja\nb\u202e", "x"}, {"漢字", "y"}}))
+	testkit.Same(t, "the table", out.String(), "\ufffd[2Ja b\ufffd  x\n漢字      y\n")
+}
+
+func TestSecretFilesAsEditorsSaveThem(t *testing.T) {
+	for content, want := range map[string]string{
+		"key": "key", "key\n": "key", "\ufeffkey \r\n\r\n": "key", "": "", "key\nmore": "", "\xff\xfek\x00e\x00y\x00": "",
+	} {
+		path := filepath.Join(t.TempDir(), "secret")
+		testkit.OK(t, os.WriteFile(path, []byte(content), 0o600))
+		var got string
+		if err := readSecret(&got, "key", path); (err != nil) != (want == "") || err == nil && got != want {
+			t.Errorf("%q gave %q, %v; want %q", content, got, err, want)
+		}
+	}
+}

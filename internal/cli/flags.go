@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// completeFlags gives each of the server's flags its environment variable, and
+// shows its default in the help.
+func completeFlags(k *kong.Kong) error {
+	for _, flag := range serveFlags(k) {
+		flag.Envs = []string{"SHORTLIST_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
+		flag.Tag.Envs = flag.Envs
+		flag.PlaceHolder = cmp.Or(flag.Default, flag.PlaceHolder)
+	}
+	return nil
+}
+
+func serveFlags(k *kong.Kong) []*kong.Flag {
+	for _, command := range k.Model.Children {
+		if command.Name == "serve" {
+			return command.Flags
+		}
+	}
+	return nil
+}
+
+// readSecret sets the secret of a flag from the file that its -file form
+// names, if it names one.
+func readSecret(secret *string, flag, path string) error {
+	if path == "" {
+		return nil
+	}
+	if *secret != "" {
+		return failWith(exitUsage, "--%[1]s and --%[1]s-file are both set; keep one", flag)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("--%s-file: %w", flag, err)
+	}
+	// Editors add a line break, and those on Windows a byte-order mark.
+	*secret = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if *secret == "" || strings.ContainsAny(*secret, "\x00\r\n") {
+		return failWith(exitUsage, "--%s-file: %s must hold one line of UTF-8 text", flag, path)
+	}
+	return nil
+}

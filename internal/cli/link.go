@@ -1,0 +1,222 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shortlist/client"
+	"shortlist/internal/link"
+)
+
+type linkCommand struct {
+	remote
+
+	Add  linkAdd    `cmd:"" help:"Shorten a URL."`
+	List linkList   `cmd:"" aliases:"ls" help:"List your links, newest first."`
+	Show linkShow   `cmd:"" help:"Show a link."`
+	Edit linkEdit   `cmd:"" help:"Change a link."`
+	Rm   linkRemove `cmd:"" help:"Delete links for good."`
+}
+
+// ProvideClient is how kong gives the subcommands their client.
+func (l *linkCommand) ProvideClient(ctx context.Context) (*client.Client, error) {
+	return l.connect(ctx)
+}
+
+// LinkArg names a link on the command line.
+type LinkArg struct {
+	Code   string `arg:"" help:"The link's code or short URL."`
+	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
+}
+
+func (a LinkArg) ref() client.LinkRef {
+	if u, err := url.Parse(a.Code); err == nil && u.Host != "" {
+		path := strings.TrimRight(u.Path, "/")
+		return client.LinkRef{Domain: u.Host, Code: path[strings.LastIndexByte(path, '/')+1:]}
+	}
+	return client.LinkRef{Domain: a.Domain, Code: a.Code}
+}
+
+type linkAdd struct {
+	URL    string   `arg:"" help:"The destination."`
+	Alias  string   `short:"a" help:"A code of your choice."`
+	Domain string   `placeholder:"HOST" help:"One of the server's domains."`
+	Title  string   `help:"A title to find it by."`
+	Tags   []string `name:"tag" short:"t" help:"A tag. Repeat it, or separate tags with commas."`
+	life
+	Status       int  `placeholder:"302" help:"Redirect with 301, 302, 307 or 308."`
+	ForwardQuery bool `help:"Append the query of a visit to the destination."`
+	Disabled     bool `help:"Make it turned off."`
+	Reuse        bool `help:"Return your live link to exactly this URL, if there is one."`
+	LongCode     bool `help:"Use 22 random characters, which cannot be found by guessing."`
+}
+
+func (a *linkAdd) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	life, err := a.patch()
+	if err != nil {
+		return err
+	}
+	made, err := server.CreateLink(ctx, client.NewLink{
+		URL: a.URL, Alias: a.Alias, Domain: a.Domain, Title: a.Title, Tags: a.Tags,
+		StartsAt: valueOf(life.StartsAt), ExpiresAt: life.ExpiresAt, ExpiresIn: valueOf(life.ExpiresIn),
+		RedirectStatus: a.Status, ForwardQuery: a.ForwardQuery, Disabled: a.Disabled, Reuse: a.Reuse, LongCode: a.LongCode,
+	})
+	if err != nil {
+		return err
+	}
+	if parent.JSON {
+		return printJSON(c.out, made)
+	}
+	// The short URL stands alone on standard output, ready for a pipe.
+	_, err = fmt.Fprintln(c.out, printable(made.ShortURL))
+	fmt.Fprintln(c.err, "Expires:", when(made.ExpiresAt, "never"))
+	return err
+}
+
+type linkList struct {
+	Search []string `arg:"" optional:"" help:"Words to look for in codes, URLs, titles and tags."`
+	Tags   []string `name:"tag" short:"t" help:"Only links with this tag."`
+	State  string   `help:"Only links that are active, scheduled, expired or disabled."`
+	Limit  uint     `short:"n" default:"50" help:"The most to list; 0 is all."`
+}
+
+func (l *linkList) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	query := client.LinkQuery{Search: strings.Join(l.Search, " "), Tags: l.Tags, State: l.State, Limit: link.MaxPage}
+	if l.Limit > 0 && l.Limit < link.MaxPage {
+		query.Limit = int(l.Limit) + 1
+	}
+	links := []client.Link{}
+	for found, err := range server.AllLinks(ctx, query) {
+		if err != nil {
+			return err
+		}
+		if l.Limit > 0 && uint(len(links)) == l.Limit {
+			defer fmt.Fprintf(c.err, "There are more than these %d; --limit 0 lists all.\n", l.Limit)
+			break
+		}
+		links = append(links, found)
+	}
+	if parent.JSON {
+		return printJSON(c.out, links)
+	}
+	if len(links) == 0 {
+		fmt.Fprintln(c.err, "No links found.")
+		return nil
+	}
+	rows := [][]string{{"SHORT URL", "STATE", "EXPIRES", "DESTINATION", "TITLE"}}
+	for _, found := range links {
+		rows = append(rows, []string{readable(found.ShortURL), found.State, when(found.ExpiresAt, "never"), clip(found.URL, 60), clip(found.Title, 40)})
+	}
+	return printTable(c.out, rows)
+}
+
+type linkShow struct{ LinkArg }
+
+func (s *linkShow) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	found, err := server.Link(ctx, s.ref())
+	if err != nil {
+		return err
+	}
+	return parent.printLink(c, found)
+}
+
+type linkEdit struct {
+	LinkArg
+
+	URL   *string   `help:"A new destination."`
+	Title *string   `help:"A new title; \"\" clears it."`
+	Tags  *[]string `name:"tag" short:"t" help:"Replace the tags; \"\" clears them."`
+	life
+	Status       *int  `placeholder:"302" help:"Redirect with 301, 302, 307 or 308."`
+	ForwardQuery *bool `negatable:"" help:"Append the query of a visit to the destination."`
+	Disabled     *bool `negatable:"enabled" help:"Turn it off, or on again."`
+}
+
+func (e *linkEdit) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	patch, err := e.patch()
+	if err != nil {
+		return err
+	}
+	if e.Tags != nil {
+		patch.Tags = client.Set(slices.DeleteFunc(*e.Tags, func(tag string) bool { return tag == "" }))
+	}
+	patch.URL, patch.Title, patch.RedirectStatus = ifGiven(e.URL), ifGiven(e.Title), ifGiven(e.Status)
+	patch.ForwardQuery, patch.Disabled = ifGiven(e.ForwardQuery), ifGiven(e.Disabled)
+	if reflect.ValueOf(patch).IsZero() {
+		return failWith(exitUsage, "nothing to change; give a flag such as --url or --expires (see --help)")
+	}
+	edited, err := server.EditLink(ctx, e.ref(), patch)
+	if err != nil {
+		return err
+	}
+	return parent.printLink(c, edited)
+}
+
+type linkRemove struct {
+	Codes  []string `arg:"" name:"code" help:"The links' codes or short URLs."`
+	Domain string   `placeholder:"HOST" help:"The links' domain, unless it is the main one."`
+}
+
+func (r *linkRemove) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	for _, code := range r.Codes {
+		if err := server.DeleteLink(ctx, LinkArg{code, r.Domain}.ref()); err != nil {
+			return fmt.Errorf("%s: %w", code, err)
+		}
+		if !parent.JSON {
+			fmt.Fprintln(c.out, "Deleted", printable(code))
+		}
+	}
+	if parent.JSON {
+		return printJSON(c.out, map[string][]string{"deleted": r.Codes})
+	}
+	return nil
+}
+
+func (l *linkCommand) printLink(c console, found client.Link) error {
+	if l.JSON {
+		return printJSON(c.out, found)
+	}
+	redirect := strconv.Itoa(found.RedirectStatus)
+	if found.ForwardQuery {
+		redirect += ", forwarding the query"
+	}
+	rows := [][]string{
+		{"Short URL", readable(found.ShortURL)},
+		{"Destination", found.URL},
+		{"Title", found.Title},
+		{"Tags", strings.Join(found.Tags, ", ")},
+		{"State", found.State},
+		{"Redirect", redirect},
+		{"Created", when(&found.CreatedAt, "")},
+		{"Starts", when(found.StartsAt, "")},
+		{"Expires", when(found.ExpiresAt, "never")},
+	}
+	return printTable(c.out, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
+}
+
+// readable shows a short URL's alias in its own script.
+func readable(shortURL string) string {
+	if plain, err := url.PathUnescape(shortURL); err == nil {
+		return plain
+	}
+	return shortURL
+}
+
+func ifGiven[T any](flag *T) client.Optional[T] {
+	if flag == nil {
+		return client.Optional[T]{}
+	}
+	return client.Set(*flag)
+}
+
+func valueOf[T any](o client.Optional[T]) (value T) {
+	if p := o.Pointer(); p != nil {
+		return *p
+	}
+	return value
+}

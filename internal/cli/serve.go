@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"shortlist/internal/app"
+	"shortlist/internal/serve/web"
+)
+
+// shortKey is the length under which a chosen key could be guessed.
+const shortKey = 16
+
+type serveCommand struct {
+	app.Config
+
+	DatabaseFile string `group:"Storage" placeholder:"FILE" help:"Read --database from a file."`
+	AdminKeyFile string `group:"Access" placeholder:"FILE" help:"Read --admin-key from a file."`
+
+	LogFormat string     `group:"Operation" default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`
+	LogLevel  slog.Level `group:"Operation" default:"info" help:"Least level to log: debug, info, warn or error."`
+}
+
+func (s *serveCommand) Run(ctx context.Context, c console) error {
+	if err := cmp.Or(readSecret(&s.Database, "database", s.DatabaseFile), readSecret(&s.AdminKey, "admin-key", s.AdminKeyFile)); err != nil {
+		return err
+	}
+	log := s.logger(c.err)
+	server, err := app.Open(ctx, s.Config, log)
+	if err != nil {
+		return err
+	}
+	withdraw, err := announce(localServer{URL: server.URL, Key: server.LocalKey}, server.DataDir)
+	if err != nil {
+		log.Warn("commands on this machine will need --server and --key", "error", err)
+	}
+	defer withdraw()
+	if s.AdminKey != "" && len(s.AdminKey) < shortKey {
+		log.Warn("--admin-key is short enough to be guessed; use at least 16 random characters")
+	}
+	greet(c.out, server)
+	log.Info("serving", "url", server.URL, "base_url", server.BaseURL, "store", cmp.Or(server.DataDir, "PostgreSQL"))
+	return server.Run(ctx)
+}
+
+func (s *serveCommand) logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: s.LogLevel}
+	if s.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}
+
+// greet goes to standard output, which keeps the key out of the log.
+func greet(w io.Writer, server *app.App) {
+	text := fmt.Sprintf("Shortlist is serving %s, with its data in %s.\n", server.URL, cmp.Or(server.DataDir, "PostgreSQL"))
+	if server.NewAdminKey != "" {
+		text += fmt.Sprintf("\nThis is the administrator's key. Keep it: it is shown only once.\n\n  %s\n\nShorten a link:\n\n  %s\n\n",
+			server.NewAdminKey, web.ExampleCommand(server.URL, server.NewAdminKey))
+	}
+	fmt.Fprint(w, text)
+}

@@ -1,0 +1,182 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"shortlist/internal/engine/enginetest"
+	"shortlist/internal/fault"
+	"shortlist/internal/link"
+	"shortlist/internal/testkit"
+)
+
+var noon = testkit.NewClock().Now()
+
+func plainLink(id int64, code string) link.Link {
+	return link.Link{
+		ID: id, Version: 1, Code: code, Kind: link.Generated, Owner: 1,
+		URL: "https://example.com/", Location: "https://example.com/", Status: 302, CreatedAt: noon,
+	}
+}
+
+func conflictAt(err error) int {
+	if conflict, ok := errors.AsType[*link.ConflictError](err); ok {
+		return conflict.Change
+	}
+	return -2
+}
+
+func TestALinkComesBackWhole(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		want := link.Link{
+			ID: 1 << 45, Version: 1, Domain: "b.example", Code: "Straße", Kind: link.Alias, Owner: 7, APIKey: 9,
+			URL: "https://ü.example/" + strings.Repeat("ü", 16000), Location: "https://xn--tda.example/",
+			Title: `'); DROP TABLE links; -- ? $1`, Tags: []string{"Ünï", `a,"b"`}, Status: 308, ForwardQuery: true, Disabled: true,
+			CreatedAt: noon.Add(time.Microsecond), StartsAt: noon.Add(time.Hour), ExpiresAt: noon.AddDate(5000, 0, 0),
+		}
+		store := place.Open(t)
+		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: want}}, nil))
+		testkit.OK(t, store.Close())
+
+		store = place.Open(t)
+		got, err := store.Link(t.Context(), link.Ref{Domain: "b.example", Key: "strasse"})
+		testkit.OK(t, err)
+		testkit.Same(t, "the link", got, want)
+		for _, ref := range []link.Ref{{Key: "strasse"}, {Domain: "b.example", Key: "Strasse"}} {
+			_, err = store.Link(t.Context(), ref)
+			wantFault(t, fmt.Sprint(ref), err, fault.NotFound)
+		}
+	})
+}
+
+func TestApplyIsAllOrNothing(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		store := place.Open(t)
+		stored := plainLink(1, "stored")
+		receipt := link.Receipt{Owner: 1, Key: "used", Fingerprint: []byte{0, 1}, Answer: []byte("{}"), CreatedAt: noon}
+		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: stored}}, &receipt))
+
+		stale, reborn := stored, stored
+		stale.Version, reborn.ID = 2, 99
+		fresh, unused := link.Change{New: plainLink(2, "fresh")}, receipt
+		unused.Key = "unused"
+		for name, bad := range map[string]link.Change{
+			"a taken key":     {New: plainLink(3, "stored")},
+			"a key twice":     {New: plainLink(3, "fresh")},
+			"a rival":         {New: plainLink(3, "Stored"), Rival: "stored"},
+			"another version": {Old: &stale, New: stale},
+			"another link":    {Old: &reborn, New: reborn},
+		} {
+			testkit.Same(t, name, conflictAt(store.Apply(t.Context(), []link.Change{fresh, bad}, &unused)), 1)
+		}
+		testkit.Same(t, "a used receipt", conflictAt(store.Apply(t.Context(), []link.Change{fresh}, &receipt)), -1)
+
+		_, err := store.Link(t.Context(), fresh.New.Ref())
+		wantFault(t, "the link beside the conflicts", err, fault.NotFound)
+		for key, want := range map[string]*link.Receipt{"used": &receipt, "unused": nil} {
+			got, err := store.Receipt(t.Context(), 1, key)
+			testkit.OK(t, err)
+			testkit.Same(t, "receipt "+key, got, want)
+		}
+	})
+}
+
+// Writes that arrive together share a transaction, but not their fate.
+func TestOneWritesConflictSparesTheOthers(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		store := place.Open(t)
+		errs := make([]error, 200)
+		var writers sync.WaitGroup
+		for i := range errs {
+			writers.Go(func() {
+				errs[i] = store.Apply(t.Context(), []link.Change{{New: plainLink(int64(i+1), fmt.Sprint("pair", i/2))}}, nil)
+			})
+		}
+		writers.Wait()
+		for i, err := range errs {
+			got, readErr := store.Link(t.Context(), link.Ref{Key: fmt.Sprint("pair", i/2)})
+			testkit.OK(t, readErr)
+			if won := got.ID == int64(i+1); won && err != nil || !won && conflictAt(err) != 0 {
+				t.Errorf("write %d got %v, and the store holds link %d", i+1, err, got.ID)
+			}
+		}
+	})
+}
+
+func TestListsAgreeWithAPlainModel(t *testing.T) {
+	words := []string{"Alpha", "ÄRGER", "100%", "a_b", `back\slash`, "axb"}
+	someWords := rapid.SliceOfNDistinct(rapid.SampledFrom(words), 0, 2, rapid.ID)
+	someTime := rapid.SampledFrom([]time.Time{{}, noon.Add(-time.Hour), noon, noon.Add(time.Microsecond)})
+	someURL := rapid.Map(rapid.SampledFrom(words), func(word string) string { return "https://example.com/" + word })
+	someLink := rapid.Custom(func(t *rapid.T) link.Link {
+		url := someURL.Draw(t, "url")
+		return link.Link{
+			Version: 1, Kind: link.Generated, Owner: rapid.Int64Range(1, 2).Draw(t, "owner"), URL: url, Location: url,
+			Title: strings.Join(someWords.Draw(t, "title"), " "), Tags: someWords.Draw(t, "tags"),
+			CreatedAt: noon.Add(time.Duration(rapid.IntRange(0, 9).Draw(t, "age")) * time.Second),
+			StartsAt:  someTime.Draw(t, "starts"), ExpiresAt: someTime.Draw(t, "expires"), Disabled: rapid.IntRange(0, 5).Draw(t, "off") == 5,
+		}
+	})
+	fold := func(words []string) (folded []string) {
+		for _, word := range words {
+			folded = append(folded, link.Fold(word))
+		}
+		return folded
+	}
+	matches := func(l link.Link, f link.Filter) bool {
+		text := link.Fold(strings.Join(append([]string{l.Code, l.URL, l.Title}, l.Tags...), " "))
+		return !l.Removed() && l.Owner == f.Owner && (f.URL == "" || f.URL == l.URL) && (f.State == "" || f.State == l.State(f.Now)) &&
+			!slices.ContainsFunc(f.Words, func(word string) bool { return !strings.Contains(text, word) }) &&
+			!slices.ContainsFunc(f.Tags, func(tag string) bool { return !slices.Contains(fold(l.Tags), tag) })
+	}
+
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		store := place.Open(t)
+		var model []link.Link
+		for i := range 150 {
+			// Each link is stored as something else first, which an edit must wipe out.
+			before, l := someLink.Example(i+1000), someLink.Example(i)
+			l.ID, l.Code, l.Version = int64(i+1), fmt.Sprint("Code", i), 2
+			before.ID, before.Code = l.ID, l.Code
+			if i%10 == 0 {
+				l = link.Link{ID: l.ID, Code: l.Code, Version: 2, Owner: l.Owner, CreatedAt: l.CreatedAt, RemovedAt: noon}
+			}
+			testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: before}, {Old: &before, New: l}}, nil))
+			model = append(model, l)
+		}
+		slices.Reverse(model)
+		slices.SortStableFunc(model, func(a, b link.Link) int { return b.CreatedAt.Compare(a.CreatedAt) })
+
+		ctx := t.Context()
+		testkit.Check(t, func(t *rapid.T) {
+			f := link.Filter{
+				Owner: 1, Now: noon, Limit: rapid.IntRange(5, 30).Draw(t, "limit"),
+				Words: fold(someWords.Draw(t, "words")), Tags: fold(someWords.Draw(t, "tags")),
+				URL:   rapid.OneOf(rapid.Just(""), rapid.Just(""), someURL).Draw(t, "url"),
+				State: rapid.SampledFrom([]link.State{"", link.Active, link.Scheduled, link.Expired, link.Disabled}).Draw(t, "state"),
+			}
+			var got, want []int64
+			for _, l := range model {
+				if matches(l, f) {
+					want = append(want, l.ID)
+				}
+			}
+			for more := true; more; {
+				page, err := store.Links(ctx, f)
+				testkit.OK(t, err)
+				for _, l := range page {
+					got, f.After = append(got, l.ID), &link.Position{CreatedAt: l.CreatedAt, ID: l.ID}
+				}
+				more = len(page) == f.Limit
+			}
+			testkit.Same(t, "the links", got, want)
+		})
+	})
+}

@@ -1,0 +1,105 @@
+// Package enginetest gives tests empty stores on real engines.
+package enginetest
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/testkit"
+)
+
+// Place is where a store lives. One of its fields is set.
+type Place struct {
+	Data     string // a folder, for SQLite
+	Database string // a URL, for PostgreSQL
+}
+
+// Each runs a test on an empty place in each engine.
+func Each(t *testing.T, test func(*testing.T, Place)) {
+	t.Helper()
+	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
+	t.Run("postgres", func(t *testing.T) { test(t, Postgres(t)) })
+}
+
+// SQLite returns an empty folder.
+func SQLite(t *testing.T) Place { return Place{Data: t.TempDir()} }
+
+// Postgres returns a new schema in the database at $SHORTLIST_DATABASE. Without
+// that variable it skips the test, or fails it if $REQUIRE_ENGINES is set.
+func Postgres(t *testing.T) Place {
+	t.Helper()
+	server := os.Getenv("SHORTLIST_DATABASE")
+	if server == "" {
+		const advice = "PostgreSQL is not running; first: export $(scripts/engines up postgres)"
+		if os.Getenv("REQUIRE_ENGINES") != "" {
+			t.Fatal(advice)
+		}
+		t.Skip(advice)
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	Place{Database: server}.Exec(t, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { Place{Database: server}.Exec(t, "DROP SCHEMA "+schema+" CASCADE") })
+
+	u, err := url.Parse(server)
+	testkit.OK(t, err)
+	query := u.Query()
+	query.Set("search_path", schema)
+	u.RawQuery = query.Encode()
+	return Place{Database: u.String()}
+}
+
+// TryOpen opens the store, and closes it when the test ends.
+func (p Place) TryOpen(t *testing.T) (*sqlstore.Store, error) {
+	t.Helper()
+	open, where := sqlstore.OpenSQLite, p.Data
+	if p.Database != "" {
+		open, where = sqlstore.OpenPostgres, p.Database
+	}
+	store, err := open(t.Context(), where)
+	if err == nil {
+		t.Cleanup(func() { testkit.OK(t, store.Close()) })
+	}
+	return store, err
+}
+
+// Open is TryOpen for a store that must open.
+func (p Place) Open(t *testing.T) *sqlstore.Store {
+	t.Helper()
+	store, err := p.TryOpen(t)
+	testkit.OK(t, err)
+	return store
+}
+
+// Exec runs a statement behind the store's back.
+func (p Place) Exec(t *testing.T, statement string) {
+	t.Helper()
+	db := p.connect(t)
+	defer db.Close()
+	_, err := db.Exec(statement)
+	testkit.OK(t, err)
+}
+
+// Count returns the number of rows in a table, which a WHERE clause may follow.
+func (p Place) Count(t *testing.T, from string) (n int) {
+	t.Helper()
+	db := p.connect(t)
+	defer db.Close()
+	testkit.OK(t, db.QueryRow("SELECT count(*) FROM "+from).Scan(&n))
+	return n
+}
+
+func (p Place) connect(t *testing.T) *sql.DB {
+	t.Helper()
+	driver, source := "sqlite", "file:"+p.Data+"/shortlist.db?_pragma=busy_timeout(5000)"
+	if p.Database != "" {
+		driver, source = "pgx", p.Database
+	}
+	db, err := sql.Open(driver, source)
+	testkit.OK(t, err)
+	return db
+}

@@ -1,0 +1,47 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"shortlist/internal/link"
+)
+
+// ExpiredLinks implements link.CleanupStore.
+func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
+	return s.links(ctx, `links WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
+}
+
+// RecycleCodes implements link.CleanupStore.
+func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (dropped int, err error) {
+	err = s.transact(ctx, func(tx session) error {
+		var generated []string
+		// The outer condition spares a tombstone that its owner has just taken back.
+		err := tx.rows(`DELETE FROM links WHERE removed_at IS NOT NULL
+			AND id IN (SELECT id FROM links WHERE removed_at <= ? ORDER BY removed_at LIMIT ?) RETURNING code, kind`,
+			[]any{by.UnixMicro(), limit}, func(rows *sql.Rows) error {
+				var l link.Link
+				err := rows.Scan(&l.Code, &l.Kind)
+				if dropped++; l.Kind == link.Generated {
+					generated = append(generated, l.Code)
+				}
+				return err
+			})
+		for i := 0; i < len(generated) && err == nil; i++ {
+			_, err = tx.exec(`INSERT INTO recycled_codes (code) VALUES (?) ON CONFLICT DO NOTHING`, generated[i])
+		}
+		return err
+	})
+	return dropped, err
+}
+
+// DropReceipts implements link.CleanupStore.
+func (s *Store) DropReceipts(ctx context.Context, by time.Time, limit int) (dropped int, err error) {
+	err = s.transact(ctx, func(tx session) (err error) {
+		dropped, err = tx.exec(`DELETE FROM receipts WHERE (owner, key) IN
+			(SELECT owner, key FROM receipts WHERE created_at <= ? ORDER BY created_at LIMIT ?)`, by.UnixMicro(), limit)
+		return err
+	})
+	return dropped, err
+}

@@ -1,0 +1,78 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// session runs the statements of one call or one transaction. It translates
+// them for the engine, and the engine's errors into faults.
+type session struct {
+	ctx   context.Context
+	store *Store
+	db    interface {
+		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+		QueryRowContext(context.Context, string, ...any) *sql.Row
+	}
+}
+
+// exec runs a statement, and returns how many rows it changed.
+func (s session) exec(statement string, args ...any) (int, error) {
+	result, err := s.db.ExecContext(s.ctx, s.store.dialect.translate(statement), args...)
+	if err != nil {
+		return 0, s.store.unavailable(err)
+	}
+	n, err := result.RowsAffected()
+	return int(n), s.store.unavailable(err)
+}
+
+// row reads the first row of a query into dest.
+func (s session) row(query string, args []any, dest ...any) (found bool, err error) {
+	err = s.db.QueryRowContext(s.ctx, s.store.dialect.translate(query), args...).Scan(dest...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, s.store.unavailable(err)
+}
+
+// rows calls each for every row of a query. It must run no statement itself.
+func (s session) rows(query string, args []any, each func(*sql.Rows) error) error {
+	rows, err := s.db.QueryContext(s.ctx, s.store.dialect.translate(query), args...)
+	if err != nil {
+		return s.store.unavailable(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := each(rows); err != nil {
+			return s.store.unavailable(err)
+		}
+	}
+	return s.store.unavailable(rows.Err())
+}
+
+// micros returns the stored form of t, which is NULL for the zero time.
+func micros(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return t.UnixMicro()
+}
+
+// storedTime scans what micros stored.
+type storedTime time.Time
+
+func (t *storedTime) Scan(value any) error {
+	switch v := value.(type) {
+	case nil:
+		*t = storedTime{}
+	case int64:
+		*t = storedTime(time.UnixMicro(v).UTC())
+	default:
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// The files of a data folder.
+const (
+	databaseFile = "shortlist.db"
+	lockFile     = "lock"
+)
+
+var (
+	// FULL syncs the log at every commit, and fullfsync makes that real on macOS.
+	writerPragmas = []string{
+		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)",
+		"cache_size(-32768)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)",
+	}
+	readerPragmas = []string{"query_only(ON)", "cache_size(-8192)"}
+
+	// sqliteSchema translates the migrations. Only a column typed INTEGER can
+	// be a table's row id.
+	sqliteSchema = strings.NewReplacer("BIGINT", "INTEGER", "BYTEA", "BLOB", ` COLLATE "C"`, "", "/* WITHOUT ROWID */", "WITHOUT ROWID")
+)
+
+// OpenSQLite opens the store in a data folder, making both if need be. The
+// folder is locked until the store is closed or the process ends.
+func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the data folder (choose another with --data): %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot use the data folder (choose another with --data): %w", err)
+	case !locked:
+		return nil, fmt.Errorf("another server is using the data folder %s; stop it, or choose another with --data", dir)
+	}
+
+	s := &Store{dialect: sqliteDialect{}}
+	s.closers = append(s.closers, lock)
+	path := filepath.Join(dir, databaseFile)
+	readers := min(max(runtime.GOMAXPROCS(0), 4), 16)
+	for _, pool := range []struct {
+		db      **sql.DB
+		size    int
+		pragmas []string
+	}{{&s.writes, 1, writerPragmas}, {&s.lookups, readers, readerPragmas}, {&s.scans, readers, readerPragmas}} {
+		if *pool.db, err = sqlitePool(path, pool.size, pool.pragmas); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		s.closers = append(s.closers, *pool.db)
+	}
+	if s, err = s.start(ctx, migrator{dialect: goose.DialectSQLite3, translate: sqliteSchema.Replace}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func sqlitePool(path string, size int, pragmas []string) (*sql.DB, error) {
+	options := url.Values{"_pragma": append([]string{"busy_timeout(5000)"}, pragmas...), "_txlock": {"immediate"}}
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	connector, err := sqlite.NewConnector(dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(preparingConnector{connector})
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return db, nil
+}
+
+type sqliteDialect struct{}
+
+// translate relies on SQLite's LIKE ignoring the case of ASCII letters.
+func (sqliteDialect) translate(statement string) string {
+	return strings.ReplaceAll(statement, " ILIKE ", " LIKE ")
+}
+
+// bound sets no limit: no network lies between us and SQLite, and a context
+// that can end costs two goroutines a statement.
+func (sqliteDialect) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithoutCancel(ctx), func() {}
+}
+
+func (sqliteDialect) explain(err error) string {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return ""
+	}
+	switch e.Code() & 0xff {
+	case sqlite3.SQLITE_FULL:
+		return diskFull
+	case sqlite3.SQLITE_IOERR:
+		return "the store's disk is full or failing; check its space and quota"
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return "the store's file is damaged; restore it from a backup"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,101 @@
+// Package sqlstore keeps everything in SQLite or PostgreSQL. Each query is
+// written once, in PostgreSQL's dialect with ? for parameters; a dialect holds
+// the little that differs.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"shortlist/internal/fault"
+)
+
+// How long a call may take before it gives up with an Unavailable fault.
+const (
+	lookupTimeout = 2 * time.Second
+	writeTimeout  = 5 * time.Second
+	scanTimeout   = 15 * time.Second
+)
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	// Point reads have connections of their own, so that no search or write
+	// keeps a visit waiting.
+	lookups, scans, writes *sql.DB
+
+	dialect dialect
+	commits *committer
+	closers []io.Closer // in the order of opening
+}
+
+// dialect is the seam between the two engines.
+type dialect interface {
+	// translate rewrites a statement for the engine.
+	translate(statement string) string
+	// bound limits a read that is quick unless the engine is in trouble.
+	bound(ctx context.Context) (context.Context, context.CancelFunc)
+	// explain names the cause of an engine's error for callers, if it can.
+	explain(err error) string
+}
+
+const diskFull = "the store's disk is full; free some space and try again"
+
+// start finishes opening a store, or closes it.
+func (s *Store) start(ctx context.Context, m migrator) (*Store, error) {
+	if err := m.migrate(ctx, s); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.commits = newCommitter(s)
+	s.closers = append(s.closers, s.commits)
+	return s, nil
+}
+
+// Close finishes the writes under way and closes the database.
+func (s *Store) Close() error {
+	var errs []error
+	for _, c := range slices.Backward(s.closers) {
+		errs = append(errs, c.Close())
+	}
+	s.closers = nil
+	return errors.Join(errs...)
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := s.lookup(ctx, `SELECT 1`, nil, new(int))
+	return err
+}
+
+// lookup reads at most one row, by a unique index.
+func (s *Store) lookup(ctx context.Context, query string, args []any, dest ...any) (found bool, err error) {
+	ctx, cancel := s.dialect.bound(ctx)
+	defer cancel()
+	return session{ctx, s, s.lookups}.row(query, args, dest...)
+}
+
+// scan reads any number of rows.
+func (s *Store) scan(ctx context.Context, query string, args []any, each func(*sql.Rows) error) error {
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	return session{ctx, s, s.scans}.rows(query, args, each)
+}
+
+// unavailable turns an engine's error into a fault.
+func (s *Store) unavailable(err error) error {
+	if err == nil {
+		return nil
+	}
+	message := s.dialect.explain(err)
+	switch {
+	case message != "":
+	case errors.Is(err, context.DeadlineExceeded):
+		message = "the store did not answer in time; try again shortly"
+	default:
+		message = "the store is not available; try again shortly"
+	}
+	return &fault.Error{Kind: fault.Unavailable, Message: message, Cause: err}
+}

@@ -1,0 +1,135 @@
+package link
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"shortlist/internal/fault"
+)
+
+// AliasLengthCeiling is the most that an operator may allow, in characters.
+const AliasLengthCeiling = 200
+
+const (
+	nonJoiner  = '\u200c' // part of Persian and Indic spelling
+	joiner     = '\u200d' // the same, and joins emoji
+	textStyle  = '\ufe0e'
+	emojiStyle = '\ufe0f'
+)
+
+var reserved = map[string]bool{"robots.txt": true, "favicon.ico": true, "yourls-api.php": true}
+
+// emoji covers Unicode's Extended_Pictographic property, by whole blocks where
+// those hold little else, with the flags and skin tones among them.
+var emoji = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{0x00a9, 0x00ae, 5},
+		{0x203c, 0x2049, 13},
+		{0x2122, 0x2139, 23},
+		{0x2194, 0x2199, 1},
+		{0x21a9, 0x21aa, 1},
+		{0x231a, 0x231b, 1},
+		{0x2328, 0x23cf, 167},
+		{0x23e9, 0x23fa, 1},
+		{0x24c2, 0x24c2, 1},
+		{0x25aa, 0x25ab, 1},
+		{0x25b6, 0x25c0, 10},
+		{0x25fb, 0x25fe, 1},
+		{0x2600, 0x27bf, 1},
+		{0x2934, 0x2935, 1},
+		{0x2b05, 0x2b07, 1},
+		{0x2b1b, 0x2b1c, 1},
+		{0x2b50, 0x2b55, 5},
+		{0x3030, 0x303d, 13},
+		{0x3297, 0x3299, 2},
+	},
+	R32:         []unicode.Range32{{0x1f000, 0x1faff, 1}},
+	LatinOffset: 1,
+}
+
+// Fold returns the form in which aliases, tags and searches are compared: NFC,
+// without case, and without the marks that choose how an emoji is drawn.
+func Fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == textStyle || r == emojiStyle:
+			return -1
+		case unicode.Is(unicode.Cherokee, r):
+			return unicode.ToLower(r) // cases.Fold swaps this script's cases
+		}
+		return r
+	}, text)
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))
+}
+
+// parseAlias returns the alias in NFC, or why it cannot be one.
+func parseAlias(alias string, maxLength int) (string, error) {
+	alias = norm.NFC.String(alias)
+	if n := utf8.RuneCountInString(alias); n > maxLength {
+		return "", fault.Field("alias", "has %d characters; the limit is %d", n, maxLength)
+	}
+	if i := misfit(alias); i >= 0 {
+		r, _ := utf8.DecodeRuneInString(alias[i:])
+		if r == '-' || r == '.' {
+			return "", fault.Field("alias", "cannot start or end with %q", r)
+		}
+		return "", fault.Field("alias", "cannot have %q there; use letters, digits, emoji and _, with - or . inside", r)
+	}
+	if reserved[Fold(alias)] {
+		return "", fault.Field("alias", "%q is reserved", alias)
+	}
+	return alias, nil
+}
+
+// couldBeCode reports whether a link might have this code, in some spelling.
+// What fails here is not worth asking a store about.
+func couldBeCode(code string) bool {
+	const maxBytes = 4 * utf8.UTFMax * AliasLengthCeiling // a character may be decomposed into four
+	return code != "" && len(code) <= maxBytes && misfit(code) < 0
+}
+
+// misfit returns the offset of the first character that may not stand where it
+// does in a code, or -1.
+func misfit(code string) int {
+	var prev rune
+	for i, r := range code {
+		var fits bool
+		switch {
+		case r == '-' || r == '.':
+			fits = i > 0 && i < len(code)-1
+		case r == '#' || r == '*':
+			fits = strings.HasPrefix(strings.TrimPrefix(code[i+1:], string(emojiStyle)), "\u20e3") // a keycap
+		case unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r):
+			fits = false // letters that show nothing
+		case r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Nl, emoji):
+			fits = true
+		case r == joiner || r == nonJoiner:
+			fits = prev >= utf8.RuneSelf && prev != joiner && prev != nonJoiner
+		case r >= 0xe0020 && r <= 0xe007f: // tags spell out the flags of regions
+			fits = prev == '🏴' || prev >= 0xe0020 && prev < 0xe007f
+		case unicode.IsMark(r):
+			fits = i > 0 && prev != '-' && prev != '.'
+		}
+		if !fits {
+			return i
+		}
+		prev = r
+	}
+	return -1
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

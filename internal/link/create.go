@@ -1,0 +1,175 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"hash/crc32"
+	"net/http"
+	"slices"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+)
+
+// MaxBatch bounds the links that one request creates.
+const MaxBatch = 1000
+
+// CheckBatch refuses a request for more than MaxBatch links.
+func CheckBatch(size int) error {
+	if size > MaxBatch {
+		return fault.Field("links", "has more than the limit of %d links", MaxBatch)
+	}
+	return nil
+}
+
+// Draft asks for a link. Its JSON form is what a fingerprint is taken of.
+type Draft struct {
+	Fields
+
+	Alias    string `json:"alias,omitempty"`
+	Domain   string `json:"domain,omitempty"`
+	Reuse    bool   `json:"reuse,omitempty"`
+	LongCode bool   `json:"long_code,omitempty"`
+
+	// Fault, if set, is why the draft could not be read. It becomes its result.
+	Fault *fault.Error `json:"fault,omitempty"`
+}
+
+// Result is the link that a draft gave, or the reason that it gave none.
+type Result struct {
+	Link  *Link        `json:"link,omitempty"`
+	Fault *fault.Error `json:"fault,omitempty"`
+}
+
+// Outcome answers a request to create links.
+type Outcome struct {
+	At      time.Time `json:"at"`
+	Results []Result  `json:"results"` // one for each draft, in order
+}
+
+// Create makes a link of each draft that can be one, all in one durable step.
+// A request repeated under the same non-empty key changes nothing, and gets the
+// outcome of the first.
+func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Draft, key string) (Outcome, error) {
+	if err := CheckBatch(len(drafts)); err != nil {
+		return Outcome{}, err
+	}
+	now := instant(s.Now())
+	receipt, err := newReceipt(caller.User, key, drafts, now)
+	if err != nil {
+		return Outcome{}, err
+	}
+	wishes := make([]wish, len(drafts))
+	for i, d := range drafts {
+		wishes[i].reuse = d.Reuse
+		wishes[i].link, wishes[i].err = s.draw(caller, d, now)
+	}
+	defer s.lockReuse(wishes)()
+
+	for range maxAttempts + len(drafts) {
+		version := s.resolver.version.Load()
+		p, err := s.plan(ctx, wishes, now)
+		if err != nil {
+			return Outcome{}, err
+		}
+		// The receipt is read after planning. If a twin of this request has just
+		// taken the alias, its answer is then sure to be found.
+		if earlier, found, err := s.replay(ctx, receipt); found || err != nil {
+			return earlier, err
+		}
+		err = s.commit(ctx, p, receipt)
+		if conflict, ok := errors.AsType[*ConflictError](err); ok {
+			if conflict.Change >= 0 {
+				p.origins[conflict.Change].link.ID = 0 // take the next number
+			}
+			continue
+		}
+		if err != nil {
+			return Outcome{}, err
+		}
+		for i := range p.changes {
+			s.resolver.fill(version, &p.changes[i].New)
+		}
+		return p.Outcome, nil
+	}
+	return Outcome{}, errContended
+}
+
+// commit stores a plan. A request that gave no link at all leaves no receipt,
+// so that it can be corrected and sent again under the same key.
+func (s *Service) commit(ctx context.Context, p *plan, receipt *Receipt) error {
+	gaveLink := slices.ContainsFunc(p.Results, func(r Result) bool { return r.Link != nil })
+	if !gaveLink || len(p.changes) == 0 && receipt == nil {
+		return nil
+	}
+	if err := receipt.record(p.Outcome); err != nil {
+		return err
+	}
+	return s.store.Apply(ctx, p.changes, receipt)
+}
+
+// draw makes as much of a link as can be made without the store.
+func (s *Service) draw(caller account.Caller, d Draft, now time.Time) (l Link, err error) {
+	if d.Fault != nil {
+		return l, d.Fault
+	}
+	l = Link{Version: 1, Kind: Generated, Owner: caller.User, APIKey: caller.Key, Status: http.StatusFound, CreatedAt: now}
+	if d.URL == nil {
+		d.URL = new("")
+	}
+	if err := s.set(&l, d.Fields, now); err != nil {
+		return l, err
+	}
+	if d.ExpiresAt == nil && d.ExpiresIn == nil && s.DefaultTTL > 0 {
+		l.ExpiresAt = s.defaultExpiry(l.StartsAt, now)
+	}
+	if !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now) {
+		return l, fault.Field("expires_at", "is in the past")
+	}
+	if l.Domain, err = s.Domains.parse(d.Domain); err != nil {
+		return l, err
+	}
+	switch {
+	case d.Alias != "" && d.LongCode:
+		err = fault.Field("long_code", "cannot be given together with alias")
+	case d.Alias != "":
+		l.Kind = Alias
+		l.Code, err = parseAlias(d.Alias, s.MaxAliasLength)
+	case d.LongCode:
+		l.Kind = Long
+	}
+	return l, err
+}
+
+// defaultExpiry counts the default life from when the link starts to work.
+func (s *Service) defaultExpiry(starts, now time.Time) time.Time {
+	if starts.Before(now) {
+		starts = now
+	}
+	if end := starts.Add(s.DefaultTTL); end.Before(latest) {
+		return instant(end)
+	}
+	return time.Time{}
+}
+
+// lockReuse makes requests to reuse the same URL take turns, so that the later
+// one finds the link of the earlier. Locking in order rules out a deadlock.
+func (s *Service) lockReuse(wishes []wish) (unlock func()) {
+	var stripes []int
+	for i := range wishes {
+		if w := &wishes[i]; w.reuse {
+			stripes = append(stripes, int(crc32.ChecksumIEEE([]byte(w.link.URL))%uint32(len(s.reusing))))
+		}
+	}
+	slices.Sort(stripes)
+	stripes = slices.Compact(stripes)
+	for _, i := range stripes {
+		s.reusing[i].Lock()
+	}
+	return func() {
+		for _, i := range stripes {
+			s.reusing[i].Unlock()
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package link
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"shortlist/internal/fault"
+)
+
+// Domains are the hosts that a server's short URLs start with. Links of the
+// main domain are stored without its name, so they survive a change of it.
+type Domains struct {
+	scheme string
+	main   site
+	others []site
+}
+
+type site struct {
+	name       string // the host, with the port if there is one
+	host, port string
+	path       string // empty, or a prefix that a proxy takes off
+}
+
+// NewDomains returns the main domain at baseURL, and the others under the same
+// scheme.
+func NewDomains(baseURL string, others []string) (*Domains, error) {
+	scheme, rest, _ := strings.Cut(baseURL, "://")
+	d := &Domains{scheme: strings.ToLower(scheme)}
+	var ok bool
+	if d.main, ok = d.parseSite(rest); !ok || d.scheme != "http" && d.scheme != "https" {
+		return nil, fmt.Errorf("--base-url %q is not an address such as https://sho.rt", baseURL)
+	}
+	for _, name := range others {
+		other, ok := d.parseSite(strings.TrimSpace(name))
+		if !ok || other.path != "" {
+			return nil, fmt.Errorf("--domains: %q is not a host name such as go.example.com", name)
+		}
+		if other.name == d.main.name {
+			return nil, fmt.Errorf("--domains: %q is the main domain already; list only further ones", name)
+		}
+		d.others = append(d.others, other)
+	}
+	return d, nil
+}
+
+func (d *Domains) parseSite(address string) (site, bool) {
+	parsed, err := parseWeb(d.scheme+":", "//"+address)
+	ok := err == nil && !strings.ContainsAny(address, "@?#")
+	s := site{host: strings.TrimSuffix(parsed.host, "."), port: parsed.port, path: strings.TrimRight(parsed.path, "/")}
+	s.name = strings.TrimSuffix(s.host+":"+s.port, ":")
+	return s, ok
+}
+
+// ForHost returns the domain that a request's lower-case Host header selects.
+func (d *Domains) ForHost(header string) string {
+	if len(d.others) == 0 {
+		return ""
+	}
+	_, host, port, _ := splitAuthority(header)
+	host, port = strings.TrimSuffix(host, "."), strings.TrimPrefix(port, ":")
+	for _, s := range d.others {
+		if s.host == host && (s.port == "" || s.port == port) {
+			return s.name
+		}
+	}
+	return ""
+}
+
+// parse returns the stored form of a domain that a caller named.
+func (d *Domains) parse(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	if named, ok := d.parseSite(name); ok && named.path == "" {
+		if slices.Contains(d.others, named) {
+			return named.name, nil
+		}
+		if named.name == d.main.name {
+			return "", nil
+		}
+	}
+	names := []string{d.main.name}
+	for _, s := range d.others {
+		names = append(names, s.name)
+	}
+	return "", fault.Field("domain", "%.80q is not served here; the domains are %s", name, strings.Join(names, ", "))
+}
+
+// Name returns the host by which a stored domain is known.
+func (d *Domains) Name(domain string) string {
+	if domain == "" {
+		return d.main.name
+	}
+	return domain
+}
+
+// BaseURL returns the start of the main domain's URLs, without a final slash.
+func (d *Domains) BaseURL() string { return d.scheme + "://" + d.main.name + d.main.path }
+
+// ShortURL returns the address of l, in ASCII.
+func (d *Domains) ShortURL(l *Link) string {
+	start := d.BaseURL()
+	if l.Domain != "" {
+		start = d.scheme + "://" + l.Domain
+	}
+	return start + "/" + url.PathEscape(l.Code)
+}
+
+// isShortURL reports whether a visit to dest would come back to this server as
+// a visit to a link.
+func (d *Domains) isShortURL(dest destination) bool {
+	host := strings.TrimSuffix(dest.host, ".")
+	leadsTo := func(s site) bool {
+		sameHost := s.host == host || isLoopback(s.host) && isLoopback(host)
+		samePort := s.port == dest.port || s.port == "" && dest.port == d.main.port
+		rest, under := strings.CutPrefix(dest.path, s.path+"/")
+		return sameHost && samePort && under && IsVisit("/"+rest)
+	}
+	return leadsTo(d.main) || slices.ContainsFunc(d.others, leadsTo)
+}
+
+func isLoopback(host string) bool {
+	if host == "localhost" {
+		return true
+	}
+	addr, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil && addr.Unmap().IsLoopback()
+}
+
+// IsVisit reports whether a URL's path belongs to a link, and not to one of the
+// server's own pages or its API.
+func IsVisit(path string) bool {
+	rest := strings.TrimPrefix(path, "/")
+	return rest != "" && rest != "-" && !strings.HasPrefix(rest, "-/") && !strings.HasPrefix(rest, "api/v1/") && !reserved[rest]
+}

@@ -1,0 +1,156 @@
+package link
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"shortlist/internal/duration"
+	"shortlist/internal/fault"
+)
+
+// Bounds on what describes a link. Lengths are in characters.
+const (
+	MaxTitleLength = 1000
+	MaxTags        = 50
+	MaxTagLength   = 100
+)
+
+var (
+	redirectStatuses = []int{http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect}
+
+	earliest = time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC)
+	latest   = time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)
+)
+
+// Fields are the parts of a link that its owner sets, at creation or later.
+// A nil field is left alone, and a pointer to the zero value clears it.
+type Fields struct {
+	URL          *string    `json:"url,omitempty"`
+	Title        *string    `json:"title,omitempty"`
+	Tags         *[]string  `json:"tags,omitempty"`
+	StartsAt     *time.Time `json:"starts_at,omitempty"`
+	ExpiresAt    *time.Time `json:"expires_at,omitempty"`
+	ExpiresIn    *string    `json:"expires_in,omitempty"`
+	Status       *int       `json:"status,omitempty"`
+	ForwardQuery *bool      `json:"forward_query,omitempty"`
+	Disabled     *bool      `json:"disabled,omitempty"`
+}
+
+// set checks the fields and writes them to l.
+func (s *Service) set(l *Link, f Fields, now time.Time) error {
+	if f.ForwardQuery != nil {
+		l.ForwardQuery = *f.ForwardQuery
+	}
+	if f.Disabled != nil {
+		l.Disabled = *f.Disabled
+	}
+	return cmp.Or(s.setURL(l, f.URL), l.setTitle(f.Title), l.setTags(f.Tags), l.setStatus(f.Status), l.setLife(f, now))
+}
+
+func (s *Service) setURL(l *Link, raw *string) error {
+	if raw == nil {
+		return nil
+	}
+	dest, err := parseDestination(*raw, s.Schemes)
+	if err != nil {
+		return err
+	}
+	if s.Domains.isShortURL(dest) {
+		return fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
+	}
+	l.URL, l.Location = dest.url, dest.location
+	return nil
+}
+
+func (l *Link) setTitle(title *string) error {
+	if title == nil {
+		return nil
+	}
+	l.Title = *title
+	return checkText("title", l.Title, MaxTitleLength)
+}
+
+// setTags trims the tags, and keeps the first of any that differ only in case.
+func (l *Link) setTags(tags *[]string) error {
+	if tags == nil {
+		return nil
+	}
+	if len(*tags) > MaxTags {
+		return fault.Field("tags", "has %d tags; the limit is %d", len(*tags), MaxTags)
+	}
+	l.Tags = nil
+	seen := map[string]bool{}
+	for _, tag := range *tags {
+		tag = strings.TrimSpace(tag)
+		if err := checkText("tags", tag, MaxTagLength); err != nil {
+			return err
+		}
+		folded := Fold(tag)
+		if folded == "" {
+			return fault.Field("tags", "has an empty tag")
+		}
+		if !seen[folded] {
+			seen[folded] = true
+			l.Tags = append(l.Tags, tag)
+		}
+	}
+	return nil
+}
+
+func (l *Link) setStatus(status *int) error {
+	if status == nil {
+		return nil
+	}
+	if l.Status = cmp.Or(*status, http.StatusFound); !slices.Contains(redirectStatuses, l.Status) {
+		return fault.Field("redirect_status", "must be 301, 302, 307 or 308, not %d", l.Status)
+	}
+	return nil
+}
+
+func (l *Link) setLife(f Fields, now time.Time) error {
+	if f.ExpiresIn != nil {
+		if f.ExpiresAt != nil {
+			return fault.Field("expires_in", "cannot be given together with expires_at")
+		}
+		life, err := duration.Parse(*f.ExpiresIn)
+		if err != nil {
+			return fault.Field("expires_in", "%v", err)
+		}
+		if life < time.Millisecond {
+			return fault.Field("expires_in", "must be more than 0; for a link that never expires, set expires_at to null")
+		}
+		f.ExpiresAt = new(now.Add(life))
+	}
+	if err := cmp.Or(setTime(&l.StartsAt, f.StartsAt, "starts_at"), setTime(&l.ExpiresAt, f.ExpiresAt, "expires_at")); err != nil {
+		return err
+	}
+	if !l.ExpiresAt.IsZero() && !l.StartsAt.Before(l.ExpiresAt) {
+		return fault.Field("starts_at", "must be before the link expires, at %s", l.ExpiresAt.Format(time.RFC3339))
+	}
+	return nil
+}
+
+func setTime(dst, t *time.Time, field string) error {
+	if t == nil {
+		return nil
+	}
+	if *dst = instant(*t); !t.IsZero() && (dst.Before(earliest) || dst.After(latest)) {
+		return fault.Field(field, "must be between the years %d and %d", earliest.Year(), latest.Year())
+	}
+	return nil
+}
+
+// checkText refuses text that is too long, or that a store could not keep.
+func checkText(field, text string, maxLength int) error {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return fault.Field(field, "must be UTF-8 text without NUL characters")
+	}
+	if n := utf8.RuneCountInString(text); n > maxLength {
+		return fault.Field(field, "has %d characters; the limit is %d", n, maxLength)
+	}
+	return nil
+}

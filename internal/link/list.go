@@ -1,0 +1,105 @@
+package link
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"strings"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+)
+
+// Bounds on a list.
+const (
+	MaxPage         = 1000
+	MaxSearchLength = 2000
+	MaxSearchWords  = 20
+)
+
+// Query asks for a page of the caller's links. All that it names must hold.
+type Query struct {
+	Search string // words, each of which is in the code, URL, title or a tag
+	Tags   []string
+	State  State
+	Cursor string
+	Limit  int
+}
+
+// Page is part of a list.
+type Page struct {
+	Links []Link
+	Next  string // the cursor of the next page; empty on the last
+}
+
+// List returns the caller's links, newest first.
+func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Page, error) {
+	filter, err := s.filter(caller, q)
+	if err != nil {
+		return Page{}, err
+	}
+	links, err := s.store.Links(ctx, filter)
+	if err != nil || len(links) <= q.Limit {
+		return Page{Links: links}, err
+	}
+	return Page{Links: links[:q.Limit], Next: links[q.Limit-1].position().cursor()}, nil
+}
+
+func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
+	// One link more than the page holds tells whether there is a next page.
+	f := Filter{Owner: caller.User, State: q.State, Now: s.Now(), Limit: q.Limit + 1}
+	if q.Limit < 1 || q.Limit > MaxPage {
+		return f, fault.Field("limit", "must be between 1 and %d", MaxPage)
+	}
+	if err := checkText("q", q.Search, MaxSearchLength); err != nil {
+		return f, err
+	}
+	for word := range strings.FieldsSeq(q.Search) {
+		// A pasted short URL finds its link.
+		f.Words = append(f.Words, Fold(strings.TrimPrefix(word, s.Domains.BaseURL()+"/")))
+	}
+	if len(f.Words) > MaxSearchWords {
+		return f, fault.Field("q", "has %d words; the limit is %d", len(f.Words), MaxSearchWords)
+	}
+	if len(q.Tags) > MaxTags {
+		return f, fault.Field("tag", "is given %d times; the limit is %d", len(q.Tags), MaxTags)
+	}
+	for _, tag := range q.Tags {
+		if err := checkText("tag", tag, MaxTagLength); err != nil {
+			return f, err
+		}
+		f.Tags = append(f.Tags, Fold(strings.TrimSpace(tag)))
+	}
+	var err error
+	f.After, err = parseCursor(q.Cursor)
+	return f, err
+}
+
+// SearchText returns the folded text in which a store looks for a Filter's
+// words. It leaves out a URL in ASCII, which the store searches where it is.
+func (l *Link) SearchText() string {
+	parts := append([]string{l.Code, l.Title}, l.Tags...)
+	if !isASCII(l.URL) {
+		parts = append(parts, l.URL)
+	}
+	return Fold(strings.Join(parts, " "))
+}
+
+func (l *Link) position() *Position { return &Position{l.CreatedAt, l.ID} }
+
+func (p *Position) cursor() string {
+	raw := binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro()))
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(raw, uint64(p.ID)))
+}
+
+func parseCursor(cursor string) (*Position, error) {
+	if cursor == "" {
+		return nil, nil
+	}
+	raw, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || len(raw) != 16 {
+		return nil, fault.Field("cursor", "is not the next_cursor of this list")
+	}
+	return &Position{time.UnixMicro(int64(binary.BigEndian.Uint64(raw))), int64(binary.BigEndian.Uint64(raw[8:]))}, nil
+}

@@ -1,0 +1,149 @@
+// Package api is the JSON API under /api/v1/, and its OpenAPI description.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/time/rate"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/link"
+)
+
+// Prefix starts the path of every route.
+const Prefix = "/api/v1"
+
+// Services are the rules that the API exposes.
+type Services struct {
+	Accounts *account.Service
+	Links    *link.Service
+}
+
+type server struct {
+	Services
+
+	huma    huma.API
+	log     *slog.Logger
+	outages rate.Sometimes // keeps an outage from flooding the log
+}
+
+// huma takes these two settings only as globals.
+func init() {
+	huma.NewError = newProblem
+	huma.ValidateStrictCasing = true
+}
+
+// New returns the API's handler.
+func New(services Services, log *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+	s := &server{Services: services, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
+	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
+	s.huma.UseMiddleware(s.authenticate)
+	s.linkRoutes()
+	mux.HandleFunc("/", noRoute(mux))
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Every body is JSON, whatever it is called: curl -d calls it a form.
+		r.Header.Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil { // or the pair would be dropped unseen
+			Refuse(w, http.StatusBadRequest, "the query is not properly escaped: "+shorten(err.Error()))
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func config(baseURL string) huma.Config {
+	c := huma.DefaultConfig("Shortlist", "1")
+	c.Info.Description = "Short links. Times are RFC 3339, and errors are RFC 9457 problems."
+	c.Servers = []*huma.Server{{URL: baseURL}}
+	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
+	c.Security = []map[string][]string{{"key": {}}}
+	c.OpenAPIPath = Prefix + "/openapi"
+	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil
+	c.Formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
+	c.RejectUnknownQueryParameters = true
+
+	schemas := c.Components.Schemas
+	describeAs[client.Optional[string], string](schemas)
+	describeAs[client.Optional[[]string], []string](schemas)
+	describeAs[client.Optional[int], int](schemas)
+	describeAs[client.Optional[bool], bool](schemas)
+	describeAs[client.Optional[time.Time], time.Time](schemas)
+	describeAs[problem, client.Problem](schemas)
+	describeAs[batchItem, client.NewLink](schemas)
+	return c
+}
+
+// describeAs gives T the schema of Like.
+func describeAs[T, Like any](schemas huma.Registry) {
+	schemas.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[Like]())
+}
+
+// route adds an operation whose handler is told the caller, and returns faults.
+func route[In, Out any](s *server, op huma.Operation, handler func(context.Context, account.Caller, *In) (*Out, error)) {
+	op.Path = Prefix + op.Path
+	op.BodyReadTimeout = -1 // the listener sets the pace
+	op.Errors = append(op.Errors, http.StatusUnauthorized, http.StatusServiceUnavailable)
+	if op.MaxBodyBytes > 0 {
+		op.Errors = append(op.Errors, http.StatusBadRequest, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge)
+	}
+	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, ctx.Value(callerKey{}).(account.Caller), in)
+		if err != nil {
+			p := s.refuse(err)
+			return nil, huma.ErrorWithHeaders(p, p.headers())
+		}
+		return out, nil
+	})
+}
+
+// body is a request or an answer that is nothing but its body.
+type body[T any] struct{ Body T }
+
+type callerKey struct{}
+
+// authenticate runs before the body is read, so a stranger costs no memory.
+func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+	scheme, key, _ := strings.Cut(ctx.Header("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		key = ""
+	}
+	caller, err := s.Accounts.Authenticate(ctx.Context(), strings.TrimSpace(key))
+	if err != nil {
+		_, w := humago.Unwrap(ctx)
+		s.refuse(err).write(w)
+		return
+	}
+	next(huma.WithValue(ctx, callerKey{}, caller))
+}
+
+// noRoute answers a request that no operation takes, as a problem too.
+func noRoute(mux *http.ServeMux) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var allowed []string
+		probe := *r
+		for _, probe.Method = range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+			if _, pattern := mux.Handler(&probe); pattern != "/" {
+				allowed = append(allowed, probe.Method)
+			}
+		}
+		if len(allowed) == 0 {
+			Refuse(w, http.StatusNotFound, "there is no such route; see "+Prefix+"/openapi.json")
+			return
+		}
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		Refuse(w, http.StatusMethodNotAllowed, "this route takes "+w.Header().Get("Allow"))
+	}
+}

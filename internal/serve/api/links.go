@@ -1,0 +1,130 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/link"
+)
+
+// Bounds on a request's body.
+const (
+	maxLinkBytes  = 1 << 20
+	maxBatchBytes = 16 << 20
+)
+
+func (s *server) linkRoutes() {
+	tags, missing := []string{"Links"}, []int{http.StatusNotFound}
+	route(s, huma.Operation{
+		OperationID: "create-link", Summary: "Create a link", Tags: tags, Method: http.MethodPost, Path: "/links",
+		DefaultStatus: http.StatusCreated, MaxBodyBytes: maxLinkBytes, Errors: []int{http.StatusConflict},
+	}, s.createLink)
+	route(s, huma.Operation{
+		OperationID: "create-links", Summary: "Create up to 1,000 links", Tags: tags, Method: http.MethodPost, Path: "/links/batch",
+		MaxBodyBytes: maxBatchBytes, SkipValidateBody: true, // so that one bad link fails alone
+	}, s.createLinks)
+	route(s, huma.Operation{
+		OperationID: "list-links", Summary: "List your links, newest first", Tags: tags, Method: http.MethodGet, Path: "/links",
+	}, s.listLinks)
+	route(s, huma.Operation{
+		OperationID: "get-link", Summary: "Get a link", Tags: tags, Method: http.MethodGet, Path: "/links/{code}", Errors: missing,
+	}, s.getLink)
+	route(s, huma.Operation{
+		OperationID: "edit-link", Summary: "Change a link", Tags: tags, Method: http.MethodPatch, Path: "/links/{code}", Errors: missing,
+		MaxBodyBytes: maxLinkBytes,
+	}, s.editLink)
+	route(s, huma.Operation{
+		OperationID: "delete-link", Summary: "Delete a link", Tags: tags, Method: http.MethodDelete, Path: "/links/{code}", Errors: missing,
+	}, s.deleteLink)
+	route(s, huma.Operation{
+		OperationID: "get-link-qr", Summary: "Get a link's QR code", Tags: tags, Method: http.MethodGet, Path: "/links/{code}/qr", Errors: missing,
+		Responses: qrResponses(),
+	}, s.linkQR)
+}
+
+// LinkRef names a link in a request. It is exported only for huma's sake.
+type LinkRef struct {
+	Code   string `path:"code"`
+	Domain string `query:"domain" doc:"The link's domain, unless it is the main one."`
+}
+
+// Paging selects a page of a list.
+type Paging struct {
+	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+}
+
+type listLinksRequest struct {
+	Paging
+
+	Search string   `query:"q" doc:"Words, each of which must be in the code, the URL, the title or a tag. Case is ignored."`
+	Tags   []string `query:"tag,explode" doc:"A tag that the links must have. Repeat it to require several."`
+	State  string   `query:"state" enum:"active,scheduled,expired,disabled"`
+}
+
+func (s *server) listLinks(ctx context.Context, caller account.Caller, in *listLinksRequest) (*body[client.LinkPage], error) {
+	page, err := s.Links.List(ctx, caller, link.Query{
+		Search: in.Search, Tags: in.Tags, State: link.State(in.State), Cursor: in.Cursor, Limit: in.Limit,
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := client.LinkPage{Items: make([]client.Link, len(page.Links)), NextCursor: unlessZero(page.Next)}
+	now := s.Links.Now()
+	for i := range page.Links {
+		out.Items[i] = s.present(&page.Links[i], now)
+	}
+	return &body[client.LinkPage]{out}, nil
+}
+
+func (s *server) getLink(ctx context.Context, caller account.Caller, in *LinkRef) (*body[client.Link], error) {
+	return s.answerLink(s.Links.Get(ctx, caller, in.Domain, in.Code))
+}
+
+type editLinkRequest struct {
+	LinkRef
+
+	Body client.LinkPatch
+}
+
+func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLinkRequest) (*body[client.Link], error) {
+	p := in.Body
+	return s.answerLink(s.Links.Edit(ctx, caller, in.Domain, in.Code, link.Fields{
+		URL: p.URL.Pointer(), Title: p.Title.Pointer(), Tags: p.Tags.Pointer(),
+		StartsAt: p.StartsAt.Pointer(), ExpiresAt: p.ExpiresAt.Pointer(), ExpiresIn: p.ExpiresIn.Pointer(),
+		Status: p.RedirectStatus.Pointer(), ForwardQuery: p.ForwardQuery.Pointer(), Disabled: p.Disabled.Pointer(),
+	}))
+}
+
+func (s *server) deleteLink(ctx context.Context, caller account.Caller, in *LinkRef) (*struct{}, error) {
+	return nil, s.Links.Delete(ctx, caller, in.Domain, in.Code)
+}
+
+func (s *server) answerLink(l link.Link, err error) (*body[client.Link], error) {
+	if err != nil {
+		return nil, err
+	}
+	return &body[client.Link]{s.present(&l, s.Links.Now())}, nil
+}
+
+func (s *server) present(l *link.Link, now time.Time) client.Link {
+	return client.Link{
+		Code: l.Code, Domain: s.Links.Domains.Name(l.Domain), ShortURL: s.Links.Domains.ShortURL(l),
+		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
+		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
+		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled,
+	}
+}
+
+func unlessZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}

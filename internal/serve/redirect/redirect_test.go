@@ -1,0 +1,35 @@
+package redirect
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"testing"
+	"time"
+
+	"shortlist/internal/link"
+	"shortlist/internal/testkit"
+)
+
+// anyLink has a link at every key. The visits themselves are tested on real
+// stores, in package app.
+type anyLink struct{}
+
+func (anyLink) Link(_ context.Context, ref link.Ref) (link.Link, error) {
+	return link.Link{Domain: ref.Domain, Code: ref.Key, Location: "https://example.com/", Status: http.StatusFound}, nil
+}
+
+func TestACachedVisitAllocatesNothing(t *testing.T) {
+	domains, err := link.NewDomains("https://sho.rt", []string{"b.example:81"})
+	testkit.OK(t, err)
+	h := New(domains, link.NewResolver(anyLink{}, 1<<20), time.Now, slog.Default())
+	for _, host := range []string{"sho.rt", "b.example:81"} {
+		visit, ctx := Visit{Method: http.MethodGet, Host: host, Path: "/aBcDeF1", Query: "a=1"}, t.Context()
+		allocations := testing.AllocsPerRun(1000, func() {
+			if h.Answer(ctx, &visit).Status != http.StatusFound {
+				t.Error("no redirect")
+			}
+		})
+		testkit.Same(t, "allocations at "+host, allocations, 0)
+	}
+}

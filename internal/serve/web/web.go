@@ -1,0 +1,84 @@
+// Package web serves the server's own pages and probes.
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+
+	"shortlist/internal/serve/page"
+)
+
+// Config is what the pages and probes report on.
+type Config struct {
+	BaseURL  string
+	Metrics  http.Handler
+	Ping     func(context.Context) error // of the store
+	Draining func() bool
+}
+
+// New returns the handler of every path that is neither a link nor the API.
+func New(c Config) http.Handler {
+	home := page.Page{
+		Title:   "Shortlist is running",
+		Text:    "Shorten a link with your API key:",
+		Literal: ExampleCommand(c.BaseURL, "YOUR_KEY"),
+		Button:  "API description",
+		Href:    template.URL("../api/v1/openapi.json"),
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", "-/") // relative, for a proxy that adds a prefix
+		w.WriteHeader(http.StatusFound)
+	})
+	mux.Handle("GET /-/{$}", show(http.StatusOK, home))
+	mux.Handle("GET /-/healthz", text("ok\n"))
+	mux.HandleFunc("GET /-/readyz", c.ready)
+	mux.Handle("GET /-/metrics", c.Metrics)
+	// Crawlers may follow links, so that previews and search ranking work.
+	mux.Handle("GET /robots.txt", text("User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\n"))
+	mux.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	mux.Handle("/", show(http.StatusNotFound, page.Page{Status: http.StatusNotFound, Title: "There is no such page"}))
+	return mux
+}
+
+// ExampleCommand returns a shell command that shortens a link.
+func ExampleCommand(server, key string) string {
+	return fmt.Sprintf(`curl %s/api/v1/links -H "Authorization: Bearer %s" -d '{"url": "https://example.com/"}'`, server, key)
+}
+
+// ready fails only while the server drains. Without its store a server still
+// answers for cached links, so a balancer should go on sending it visits.
+func (c Config) ready(w http.ResponseWriter, r *http.Request) {
+	status, report := http.StatusOK, map[string]string{"status": "ready"}
+	if c.Draining() {
+		status, report["status"] = http.StatusServiceUnavailable, "draining"
+	} else if c.Ping(r.Context()) != nil {
+		report["status"], report["detail"] = "degraded", "the store is not available; only cached links work"
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(report) // fails only if the client has left
+}
+
+func show(status int, p page.Page) http.HandlerFunc {
+	html := p.Render()
+	return func(w http.ResponseWriter, _ *http.Request) {
+		for _, header := range page.Headers {
+			w.Header().Set(header[0], header[1])
+		}
+		w.WriteHeader(status)
+		_, _ = w.Write(html)
+	}
+}
+
+func text(body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, body)
+	}
+}

@@ -1,0 +1,109 @@
+package shortcode
+
+import (
+	"context"
+	"sync"
+)
+
+// BlockSize is how many numbers a node leases at a time.
+const BlockSize = 1000
+
+// Block is a run of numbers that one node holds alone.
+type Block struct {
+	First uint64
+	// Recycled are codes to issue again, in place of the first numbers' own.
+	Recycled []string
+}
+
+// Leaser hands out blocks. It never hands out a number twice, crash or not.
+type Leaser interface {
+	// LeaseCodes takes the next size numbers and, with recycled set, up to as
+	// many codes that have left quarantine.
+	LeaseCodes(ctx context.Context, size int, recycled bool) (Block, error)
+}
+
+// Allocator issues the numbers of leased blocks. It leases the next block when
+// half of the current one is left, so that issuing seldom waits for the store.
+type Allocator struct {
+	space    *Space
+	leaser   Leaser
+	recycled bool
+
+	mu    sync.Mutex
+	block Block
+	left  int    // numbers not yet issued from block
+	next  *lease // nil until the next block has been asked for
+}
+
+// lease is a block on its way. Its fields may be read once done is closed.
+type lease struct {
+	done  chan struct{}
+	block Block
+	err   error
+}
+
+// NewAllocator returns an allocator that leases its first block when first
+// asked. With recycled set it issues recycled codes before new ones.
+func NewAllocator(space *Space, leaser Leaser, recycled bool) *Allocator {
+	return &Allocator{space: space, leaser: leaser, recycled: recycled}
+}
+
+// Next returns a number that was never issued before, and a code.
+func (a *Allocator) Next(ctx context.Context) (number uint64, code string, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.refill(ctx); err != nil {
+		return 0, "", err
+	}
+	i := BlockSize - a.left
+	if a.left--; a.left == BlockSize/2 {
+		a.next = a.lease(ctx)
+	}
+	number = a.block.First + uint64(i)
+	if i < len(a.block.Recycled) {
+		return number, a.block.Recycled[i], nil
+	}
+	code, err = a.space.Code(number)
+	return number, code, err
+}
+
+// refill waits, if need be, until the block has a number left. It lets go of
+// the lock meanwhile, so that all who wait share one lease and its failure.
+func (a *Allocator) refill(ctx context.Context) error {
+	for a.left == 0 {
+		if a.next == nil || a.next.failed() {
+			a.next = a.lease(ctx)
+		}
+		next := a.next
+		a.mu.Unlock()
+		<-next.done
+		a.mu.Lock()
+		if next.err != nil {
+			return next.err
+		}
+		if a.next == next {
+			a.block, a.left, a.next = next.block, BlockSize, nil
+		}
+	}
+	return nil
+}
+
+// lease asks for a block in the background. The request outlives the caller
+// that set it off, and ends with the leaser's own time limit.
+func (a *Allocator) lease(ctx context.Context) *lease {
+	l := &lease{done: make(chan struct{})}
+	go func() {
+		defer close(l.done)
+		l.block, l.err = a.leaser.LeaseCodes(context.WithoutCancel(ctx), BlockSize, a.recycled)
+	}()
+	return l
+}
+
+func (l *lease) failed() bool {
+	select {
+	case <-l.done:
+		return l.err != nil
+	default:
+		return false
+	}
+}

@@ -1,0 +1,128 @@
+// Package testkit holds what the tests of several packages share.
+package testkit
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"pgregory.net/rapid"
+)
+
+// Clock is a clock that moves only when it is told to.
+type Clock struct{ micros atomic.Int64 }
+
+// NewClock returns a clock that stands at noon on 1 June 2030, UTC.
+func NewClock() *Clock {
+	c := &Clock{}
+	c.Set(time.Date(2030, 6, 1, 12, 0, 0, 0, time.UTC))
+	return c
+}
+
+// Now returns the clock's time.
+func (c *Clock) Now() time.Time { return time.UnixMicro(c.micros.Load()).UTC() }
+
+// Set moves the clock to t.
+func (c *Clock) Set(t time.Time) { c.micros.Store(t.UnixMicro()) }
+
+// Advance moves the clock forwards by d.
+func (c *Clock) Advance(d time.Duration) { c.micros.Add(d.Microseconds()) }
+
+// Check runs a property test, on a fixed seed unless -rapid.seed gives another.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		OK(t, flag.Set("rapid.seed", "20300601"))
+	}
+	OK(t, flag.Set("rapid.nofailfile", "true"))
+	rapid.Check(t, property)
+}
+
+// Failer is a testing.TB or a *rapid.T.
+type Failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// OK ends the test on an error.
+func OK(t Failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("unexpected error: %v", err)
+	}
+}
+
+// Same ends the test unless got and want are deeply equal.
+func Same[T any](t Failer, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+// Contains ends the test unless text has every one of parts in it.
+func Contains(t Failer, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("%q is missing from:\n%.2000s", part, text)
+		}
+	}
+}
+
+// Race calls f n times at once, and counts its results.
+func Race[T comparable](n int, f func(i int) T) map[T]int {
+	var mu sync.Mutex
+	var racers sync.WaitGroup
+	counts := map[T]int{}
+	for i := range n {
+		racers.Go(func() {
+			result := f(i)
+			mu.Lock()
+			defer mu.Unlock()
+			counts[result]++
+		})
+	}
+	racers.Wait()
+	return counts
+}
+
+// CheckLeaks is a TestMain that fails if a goroutine outlives the tests.
+func CheckLeaks(m *testing.M) {
+	goleak.VerifyTestMain(m,
+		// These end when their cache is collected, within ten seconds, and never.
+		goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp"),
+		goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.(*workerPool).Start.func2"),
+		goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.updateServerDate.func1"),
+	)
+}
+
+// Eventually waits for something that the test cannot be told of.
+func Eventually(t Failer, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// PublicData returns the path of a file of other people's test data, which is
+// kept beside the checkout and not in it. It skips the test if that is absent.
+func PublicData(t *testing.T, name string) string {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	path := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "data", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("the public test data is absent: %v", err)
+	}
+	return path
+}

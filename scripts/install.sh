@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Installs the programs that tests and benchmarks need. Sourced, not run.
+
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/shortlist/tools
+
+fail() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# install_debian installs Debian packages, and fails where it has no right to.
+install_debian() {
+  local as_root=()
+  command -v apt-get >/dev/null || return 1
+  if [ "$(id -u)" != 0 ]; then
+    sudo -n true 2>/dev/null || return 1
+    as_root=(sudo)
+  fi
+  echo "Installing $* with apt-get" >&2
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# install_conda installs a conda-forge package under $tools/NAME.
+install_conda() {
+  command -v micromamba >/dev/null || return 1
+  echo "Installing $1 with micromamba" >&2
+  micromamba create -y -q -p "$tools/$1" -c conda-forge "$1" >&2
+}
+
+# need makes sure of a program, given its name and its Debian package.
+need() {
+  command -v "$1" >/dev/null || install_debian "$2" || fail "$1 is missing; install it (on Debian: apt-get install $2)"
+}
