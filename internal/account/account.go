@@ -6,6 +6,9 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
+	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"shortlist/internal/fault"
 )
@@ -37,11 +40,21 @@ type Store interface {
 type Service struct {
 	store    Store
 	localKey string
+	known    *otter.Cache[string, Caller] // by the key's hash
 }
+
+// A key that was found is believed for a moment, which spares a busy client a
+// look-up for each request.
+const (
+	maxKnownKeys = 10_000
+	knownKeyLife = 500 * time.Millisecond
+)
 
 // NewService returns a service on store.
 func NewService(store Store) *Service {
-	return &Service{store: store, localKey: newKey()}
+	return &Service{store: store, localKey: newKey(), known: otter.Must(&otter.Options[string, Caller]{
+		MaximumSize: maxKnownKeys, ExpiryCalculator: otter.ExpiryWriting[string, Caller](knownKeyLife),
+	})}
 }
 
 // LocalKey returns an administrator's key for commands on the server's own
@@ -52,6 +65,7 @@ func (s *Service) LocalKey() string { return s.localKey }
 // the stored one. With none chosen the first start makes one, and only that
 // call returns it.
 func (s *Service) Found(ctx context.Context, chosen string) (made string, err error) {
+	defer s.known.InvalidateAll()
 	key := chosen
 	if key == "" {
 		key = newKey()
@@ -76,7 +90,9 @@ func (s *Service) Authenticate(ctx context.Context, key string) (Caller, error) 
 	if subtle.ConstantTimeCompare([]byte(key), []byte(s.localKey)) == 1 {
 		return Founder, nil
 	}
-	caller, err := s.store.CallerByKey(ctx, hash(key))
+	caller, err := s.known.Get(ctx, string(hash(key)), otter.LoaderFunc[string, Caller](func(ctx context.Context, hash string) (Caller, error) {
+		return s.store.CallerByKey(context.WithoutCancel(ctx), []byte(hash)) // others may be waiting for it
+	}))
 	if fault.Is(err, fault.NotFound) {
 		return Caller{}, fault.New(fault.Unauthenticated, "the API key is not known")
 	}

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -120,6 +121,10 @@ func (a *App) wire(ctx context.Context, policy link.Policy) error {
 // Run serves until ctx ends. It then stops taking requests, finishes those under
 // way, stops the background work and closes the store.
 func (a *App) Run(ctx context.Context) error {
+	// Never touched, this takes no memory. It makes the collector wait for as
+	// much garbage, where a small heap would have it run twenty times a second.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
+
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
 	workers.Go(func() { a.cleaner.Run(background, a.log) })
@@ -149,8 +154,7 @@ func (a *App) serve(ctx context.Context) error {
 		a.log.Warn("some requests did not finish in time", "error", err)
 	}
 	_ = a.listener.Close() // in case Serve had yet to begin
-	<-served
-	return nil
+	return <-served
 }
 
 func (a *App) close() error {

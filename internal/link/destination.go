@@ -43,7 +43,17 @@ type destination struct {
 	location string // url in the ASCII that a Location header takes
 
 	// For http and https, as a browser sees them. A default port is empty.
-	host, port, path string
+	host, port string
+	tail       string // what follows them
+}
+
+// path returns the path that a browser asks for, with its dot segments resolved.
+func (d destination) path() string {
+	parsed, err := whatwg.Parse("http://host" + d.tail)
+	if err != nil {
+		return d.tail // no path is invalid
+	}
+	return parsed.Pathname()
 }
 
 // ParseSchemes checks the schemes that an operator allows beside http and
@@ -128,17 +138,18 @@ func parseWeb(prefix, rest string) (destination, error) {
 	if err != nil {
 		return destination{}, err
 	}
-	// Browsers pass an ASCII host through without decoding its punycode, while
-	// the parser would refuse labels that do not decode.
-	disguised := strings.ReplaceAll(ascii, "xn--", "xn00")
-	path := tail[:indexOrEnd(tail, "?#")]
-	parsed, err := whatwg.Parse(prefix + "//" + disguised + port + path)
-	if err != nil {
-		return destination{}, fmt.Errorf("%.80q is not a valid host and port", host+port)
-	}
-	d := destination{url: prefix + slashes + address, host: parsed.Hostname(), port: parsed.Port(), path: parsed.Pathname()}
-	if disguised != ascii {
-		d.host = ascii
+	d := destination{url: prefix + slashes + address, host: ascii, tail: tail}
+	if port != "" || !isPlainName(ascii) {
+		// Browsers pass an ASCII host through without decoding its punycode,
+		// while the parser would refuse labels that do not decode.
+		disguised := strings.ReplaceAll(ascii, "xn--", "xn00")
+		parsed, err := whatwg.Parse(prefix + "//" + disguised + port)
+		if err != nil {
+			return destination{}, fmt.Errorf("%.80q is not a valid host and port", host+port)
+		}
+		if d.port = parsed.Port(); disguised == ascii {
+			d.host = parsed.Hostname()
+		}
 	}
 	if !isASCII(host) || strings.Contains(host, "%") {
 		host = d.host
@@ -147,10 +158,20 @@ func parseWeb(prefix, rest string) (destination, error) {
 	return d, nil
 }
 
+// isPlainName reports whether host is an ordinary name, and so needs no parser:
+// one that cannot be an IP address, since its last label starts with a letter.
+func isPlainName(host string) bool {
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	return last != "" && 'a' <= last[0] && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
+}
+
 // splitAuthority cuts "user@host:port/tail" where a browser would. The parts
 // keep their delimiters, so that together they are the address.
 func splitAuthority(address string) (user, host, port, tail string) {
-	end := indexOrEnd(address, `/\?#`)
+	end := strings.IndexAny(address, `/\?#`)
+	if end < 0 {
+		end = len(address)
+	}
 	start := strings.LastIndexByte(address[:end], '@') + 1
 	user, host, tail = address[:start], address[start:end], address[end:]
 	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
@@ -178,13 +199,6 @@ func asciiHost(host string) (string, error) {
 		return "", fmt.Errorf("%.80q is not a valid host", host)
 	}
 	return strings.ToLower(ascii), nil
-}
-
-func indexOrEnd(text, chars string) int {
-	if i := strings.IndexAny(text, chars); i >= 0 {
-		return i
-	}
-	return len(text)
 }
 
 // Escape percent-encodes controls, spaces and non-ASCII bytes, and nothing

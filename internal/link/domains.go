@@ -49,7 +49,7 @@ func NewDomains(baseURL string, others []string) (*Domains, error) {
 func (d *Domains) parseSite(address string) (site, bool) {
 	parsed, err := parseWeb(d.scheme+":", "//"+address)
 	ok := err == nil && !strings.ContainsAny(address, "@?#")
-	s := site{host: strings.TrimSuffix(parsed.host, "."), port: parsed.port, path: strings.TrimRight(parsed.path, "/")}
+	s := site{host: strings.TrimSuffix(parsed.host, "."), port: parsed.port, path: strings.TrimRight(parsed.path(), "/")}
 	s.name = strings.TrimSuffix(s.host+":"+s.port, ":")
 	return s, ok
 }
@@ -116,8 +116,11 @@ func (d *Domains) isShortURL(dest destination) bool {
 	leadsTo := func(s site) bool {
 		sameHost := s.host == host || isLoopback(s.host) && isLoopback(host)
 		samePort := s.port == dest.port || s.port == "" && dest.port == d.main.port
-		rest, under := strings.CutPrefix(dest.path, s.path+"/")
-		return sameHost && samePort && under && IsVisit("/"+rest)
+		if !sameHost || !samePort {
+			return false
+		}
+		rest, under := strings.CutPrefix(dest.path(), s.path+"/")
+		return under && IsVisit("/"+rest)
 	}
 	return leadsTo(d.main) || slices.ContainsFunc(d.others, leadsTo)
 }

@@ -75,10 +75,15 @@ func (r *Resolver) load(ctx context.Context, domain, code string) (*Target, erro
 
 func (r *Resolver) fill(version uint64, l *Link) *Target {
 	target := l.target()
+	// Side by side, a visit fetches the two strings from memory as one.
+	both := l.Code + l.Location
+	code := both[:len(l.Code)]
+	target.Location = both[len(code):]
+
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.version.Load() == version {
-		r.cache.Set(spelling{l.Domain, l.Code}, &target)
+		r.cache.Set(spelling{l.Domain, code}, &target)
 	}
 	return &target
 }

@@ -99,7 +99,7 @@ func Race[T comparable](n int, f func(i int) T) map[T]int {
 func CheckLeaks(m *testing.M) {
 	goleak.VerifyTestMain(m,
 		// These end when their cache is collected, within ten seconds, and never.
-		goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp"),
+		goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.periodicCleanUp[...]"),
 		goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.(*workerPool).Start.func2"),
 		goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.updateServerDate.func1"),
 	)

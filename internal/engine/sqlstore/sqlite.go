@@ -54,6 +54,8 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 		return nil, fmt.Errorf("another server is using the data folder %s; stop it, or choose another with --data", dir)
 	}
 
+	_, _ = sqlite.Fdatasync(true) // as durable as fsync and quicker, where there is one
+
 	s := &Store{dialect: sqliteDialect{}}
 	s.closers = append(s.closers, lock)
 	path := filepath.Join(dir, databaseFile)

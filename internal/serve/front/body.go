@@ -23,12 +23,10 @@ func (b *requestBody) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	start := time.Now()
-	if err := b.x.conn.SetReadDeadline(start.Add(b.credit)); err != nil {
-		return 0, err
-	}
+	b.x.conn.expectBy(start.Add(b.credit))
 	n, err := b.stream.Read(p)
 	b.x.stall.Reset(stallTimeout)
-	b.credit = min(b.credit-time.Since(start)+time.Duration(n)*time.Second/minBodyRate, b.x.patience)
+	b.credit = min(b.credit-time.Since(start)+time.Duration(n)*time.Second/minBodyRate, b.x.conn.patience)
 	b.left -= int64(n)
 	if err == io.EOF {
 		if b.left > 0 {

@@ -1,13 +1,12 @@
 package front
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"iter"
-	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -30,8 +29,7 @@ const (
 type exchange struct {
 	*response
 
-	conn     net.Conn
-	patience time.Duration
+	conn     *conn
 	stall    *time.Timer
 	cancel   context.CancelFunc
 	resume   func() (struct{}, bool)
@@ -49,7 +47,7 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 		s.refuse(ctx, http.StatusBadRequest, "the address has a % that is not part of an escape such as %20")
 		return
 	}
-	x := &exchange{response: newResponse(), conn: ctx.Conn(), patience: s.Patience, stall: time.AfterFunc(stallTimeout, cancel), cancel: cancel}
+	x := &exchange{response: newResponse(), conn: ctx.Conn().(*conn), stall: time.AfterFunc(stallTimeout, cancel), cancel: cancel}
 	var body *requestBody
 	if r.ContentLength != 0 {
 		body = &requestBody{x: x, stream: ctx.RequestBodyStream(), left: r.ContentLength, credit: s.Patience}
@@ -63,6 +61,7 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 				s.logPanic(cause)
 			}
 		}()
+		growStack()
 		x.send = func() bool { return suspend(struct{}{}) }
 		s.Handler.ServeHTTP(x.response, r)
 	})
@@ -86,6 +85,15 @@ func (s *Server) bridge(ctx *fasthttp.RequestCtx) {
 	} else {
 		ctx.Response.SetBodyRaw(x.pending)
 	}
+}
+
+// growStack takes a new goroutine's stack to a handler's size in one step.
+// Doubling its way there, with every frame to move, cost a tenth of a create.
+//
+//go:noinline
+func growStack() {
+	var frame [12 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func (s *Server) logPanic(cause any) {
@@ -120,12 +128,12 @@ func (x *exchange) Read(p []byte) (int, error) {
 		if _, more := x.resume(); x.panicked {
 			return 0, io.ErrUnexpectedEOF // so that the answer does not look whole
 		} else if !more && len(x.pending) == 0 {
-			return 0, cmp.Or(x.conn.SetWriteDeadline(time.Now().Add(x.patience)), io.EOF)
+			return 0, io.EOF
 		}
 	}
 	n := copy(p, x.pending)
 	x.pending = x.pending[n:]
-	return n, x.conn.SetWriteDeadline(time.Now().Add(x.patience))
+	return n, nil
 }
 
 // Close ends the handler's context, fails its writes, and waits for it to return.

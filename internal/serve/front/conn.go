@@ -1,31 +1,92 @@
 package front
 
 import (
+	"errors"
 	"io"
 	"net"
+	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
 )
 
-// lingerTime is how long a refused client may go on sending.
-const lingerTime = time.Second
+const (
+	// idleTimeout is longer than that of common balancers, so that they are
+	// the side that closes.
+	idleTimeout = 2 * time.Minute
+	// lingerTime is how long a refused client may go on sending.
+	lingerTime = time.Second
+)
 
-type listener struct{ net.Listener }
+type listener struct {
+	net.Listener
+
+	patience time.Duration
+}
 
 func (l listener) Accept() (net.Conn, error) {
 	c, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return &conn{Conn: c}, nil
+	_ = c.SetWriteDeadline(time.Now().Add(l.patience)) // a closed socket fails its first read too
+	return &conn{Conn: c, patience: l.patience, reading: untimed}, nil
 }
 
+// conn times a client out without touching a timer for a request that comes in
+// one piece. fasthttp's own three deadlines a request cost 5% of a redirect.
+//
+// A deadline is left standing, and when it strikes an idle wait or a write it
+// is set afresh, once. Those thus get between one and two times their limit.
 type conn struct {
 	net.Conn
 
-	linger atomic.Bool
+	patience time.Duration
+	reading  phase
+	linger   atomic.Bool
+}
+
+type phase int
+
+const (
+	idle    phase = iota // between requests
+	untimed              // within a request that has had no deadline set
+	timed
+)
+
+// expectBy sets the deadline for the rest of a request.
+func (c *conn) expectBy(t time.Time) {
+	c.reading = timed
+	_ = c.SetReadDeadline(t) // a closed socket fails the read too
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if c.reading == untimed {
+		c.expectBy(time.Now().Add(c.patience))
+	}
+	n, err := c.Conn.Read(p)
+	if c.reading != idle {
+		return n, err
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = c.SetReadDeadline(time.Now().Add(idleTimeout))
+		n, err = c.Conn.Read(p)
+	}
+	c.reading = untimed
+	return n, err
+}
+
+func (c *conn) Write(p []byte) (written int, err error) {
+	c.reading = idle
+	for fresh := false; ; fresh = true {
+		n, err := c.Conn.Write(p[written:])
+		written += n
+		if !errors.Is(err, os.ErrDeadlineExceeded) || fresh && n < minBodyRate {
+			return written, err
+		}
+		_ = c.SetWriteDeadline(time.Now().Add(c.patience))
+	}
 }
 
 // hangUp ends the connection after an answer that left the request unread.

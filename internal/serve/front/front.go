@@ -29,9 +29,6 @@ const (
 	Patience = 10 * time.Second
 
 	maxConnections = 20_000
-	// idleTimeout is longer than that of common balancers, so that they are
-	// the side that closes.
-	idleTimeout = 2 * time.Minute
 
 	internalError = "something went wrong on the server; its log has the cause"
 )
@@ -67,9 +64,6 @@ func New(c Config) *Server {
 		Logger:         silence{},
 		Concurrency:    maxConnections,
 		ReadBufferSize: MaxHeaderBytes,
-		ReadTimeout:    c.Patience,
-		WriteTimeout:   c.Patience,
-		IdleTimeout:    idleTimeout,
 
 		// Bodies go to the handlers as streams, with nothing read ahead, and
 		// each handler sets its own bound.
@@ -103,7 +97,7 @@ func New(c Config) *Server {
 }
 
 // Serve answers on ln until Shutdown.
-func (s *Server) Serve(ln net.Listener) error { return s.fast.Serve(listener{ln}) }
+func (s *Server) Serve(ln net.Listener) error { return s.fast.Serve(listener{ln, s.Patience}) }
 
 // Shutdown stops listening, and waits for the requests under way or for ctx.
 func (s *Server) Shutdown(ctx context.Context) error { return s.fast.ShutdownWithContext(ctx) }

@@ -209,3 +209,14 @@ func TestABodyThatIsCutShortIsAnError(t *testing.T) {
 	testkit.OK(t, w.Conn.(*net.TCPConn).CloseWrite())
 	testkit.Same(t, "the answer", w.answer(), "200 4 unexpected EOF")
 }
+
+func TestAConnectionOutlivesItsDeadlinesButAStalledRequestDoesNot(t *testing.T) {
+	w := dial(t, 100*time.Millisecond, count)
+	for range 2 {
+		w.send(get)
+		testkit.Same(t, "the answer", w.answer(), "200 0 <nil>")
+		time.Sleep(250 * time.Millisecond)
+	}
+	w.send(post)
+	testkit.Contains(t, w.answer(), "408")
+}
