@@ -69,7 +69,7 @@ func uncached(l *lab) error {
 	var flat throughput
 	var p99 series
 	for range l.rounds {
-		if err := l.wrk(&flat, s.process, script, l.round); err != nil {
+		if err := cmp.Or(s.warm(), l.wrk(&flat, s.process, script, l.round), s.warm()); err != nil {
 			return err
 		}
 		latencies, err := pace{

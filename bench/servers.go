@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,6 +21,8 @@ const adminKey = "the-benchmarks-own-key"
 type server struct {
 	*process
 	*client.Client
+
+	data string
 }
 
 func (l *lab) shortlist(cores, data string, flags ...string) (*server, error) {
@@ -32,8 +35,25 @@ func (l *lab) shortlist(cores, data string, flags ...string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{p, client.New("http://"+address, adminKey)}
+	s := &server{p, client.New("http://"+address, adminKey), data}
 	return s, l.await("the server is ready", time.Minute, func() bool { return strings.Contains(s.page("/-/readyz"), `"ready"`) })
+}
+
+// warm reads the store's file into the system's page cache, from which some
+// machines drop what has been idle for seconds, however much memory is free.
+func (s *server) warm() error {
+	file, err := os.Open(filepath.Join(s.data, "shortlist.db"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for buffer := make([]byte, 1<<20); err == nil; {
+		_, err = file.Read(buffer)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 func (s *server) page(path string) string {

@@ -34,7 +34,7 @@ type Link struct {
 }
 
 // Kind says where a link's code came from.
-type Kind int
+type Kind int64
 
 // The kinds of code. Their values are stored.
 const (

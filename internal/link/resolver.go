@@ -39,6 +39,7 @@ type spelling struct{ domain, code string }
 func NewResolver(store Getter, maxBytes uint64) *Resolver {
 	return &Resolver{store: store, cache: otter.Must(&otter.Options[spelling, *Target]{
 		MaximumWeight: maxBytes,
+		Executor:      func(upkeep func()) { upkeep() }, // quicker than the goroutine that it would start
 		Weigher: func(key spelling, t *Target) uint32 {
 			return uint32(entryOverhead + len(key.code) + len(t.Location))
 		},

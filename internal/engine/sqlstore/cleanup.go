@@ -10,7 +10,7 @@ import (
 
 // ExpiredLinks implements link.CleanupStore.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
-	return s.links(ctx, `links WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
+	return s.scanLinks(ctx, `links WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
 }
 
 // RecycleCodes implements link.CleanupStore.

@@ -2,7 +2,6 @@ package sqlstore
 
 import (
 	"context"
-	"database/sql"
 	"strings"
 
 	"shortlist/internal/link"
@@ -54,7 +53,7 @@ func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 		where.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, pattern, pattern)
 	}
 	where.addState(f.State, f.Now.UnixMicro())
-	return s.links(ctx, from+` WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
+	return s.scanLinks(ctx, from+` WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
 }
 
 // addState selects the links for which link.Link.State gives state.
@@ -72,17 +71,9 @@ func (c *conditions) addState(state link.State, now int64) {
 	}
 }
 
-// links reads links, given what follows FROM in the query.
-func (s *Store) links(ctx context.Context, from string, args ...any) ([]link.Link, error) {
-	var links []link.Link
-	err := s.scan(ctx, `SELECT `+linkColumns+` FROM `+from, args, func(rows *sql.Rows) error {
-		var row linkRow
-		if err := rows.Scan(row.fields()...); err != nil {
-			return err
-		}
-		l, err := row.decode()
-		links = append(links, l)
-		return err
-	})
-	return links, err
+// scanLinks reads any number of links, given what follows FROM in the query.
+func (s *Store) scanLinks(ctx context.Context, from string, args ...any) ([]link.Link, error) {
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	return session{ctx, s, s.scans}.links(from, args...)
 }

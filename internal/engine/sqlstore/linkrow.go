@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/binary"
 	"encoding/json"
 	"strings"
@@ -20,28 +21,28 @@ const (
 
 var linkParameters = "?" + strings.Repeat(", ?", strings.Count(writtenLinkColumns, ","))
 
-// linkRow receives linkColumns.
-type linkRow struct {
-	link link.Link
-	tags string
-}
-
-func (r *linkRow) fields() []any {
-	l := &r.link
-	return []any{
-		&l.ID, &l.Version, &l.Domain, &l.Code, &l.Kind, &l.Owner, &l.APIKey, &l.Status, &l.ForwardQuery, &l.Disabled,
+// links reads links, given what follows FROM in the query.
+func (s session) links(from string, args ...any) ([]link.Link, error) {
+	var (
+		links []link.Link
+		l     link.Link
+		tags  string
+	)
+	columns := []any{
+		&l.ID, &l.Version, &l.Domain, &l.Code, (*int64)(&l.Kind), &l.Owner, &l.APIKey, &l.Status, &l.ForwardQuery, &l.Disabled,
 		(*storedTime)(&l.CreatedAt), (*storedTime)(&l.StartsAt), (*storedTime)(&l.ExpiresAt), (*storedTime)(&l.RemovedAt),
-		&l.URL, &l.Location, &l.Title, &r.tags,
+		&l.URL, &l.Location, &l.Title, &tags,
 	}
-}
-
-func (r *linkRow) decode() (link.Link, error) {
-	r.link.Location = cmp.Or(r.link.Location, r.link.URL)
-	if r.tags == "" {
-		return r.link, nil
-	}
-	err := json.Unmarshal([]byte(r.tags), &r.link.Tags)
-	return r.link, err
+	err := s.rows(`SELECT `+linkColumns+` FROM `+from, args, func(rows *sql.Rows) error {
+		err := rows.Scan(columns...)
+		l.Location, l.Tags = cmp.Or(l.Location, l.URL), nil
+		if err == nil && tags != "" {
+			err = json.Unmarshal([]byte(tags), &l.Tags)
+		}
+		links = append(links, l)
+		return err
+	})
+	return links, err
 }
 
 // linkValues returns l as writtenLinkColumns.

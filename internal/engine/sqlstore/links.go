@@ -11,19 +11,6 @@ var (
 	updateLink = `UPDATE links SET (` + writtenLinkColumns + `) = (` + linkParameters + `) WHERE id = ? AND version = ?`
 )
 
-// Link implements link.Store.
-func (s *Store) Link(ctx context.Context, ref link.Ref) (link.Link, error) {
-	var row linkRow
-	found, err := s.lookup(ctx, `SELECT `+linkColumns+` FROM links WHERE domain = ? AND key = ?`, []any{ref.Domain, ref.Key}, row.fields()...)
-	if err != nil {
-		return link.Link{}, err
-	}
-	if !found {
-		return link.Link{}, link.ErrNotFound
-	}
-	return row.decode()
-}
-
 // Receipt implements link.Store.
 func (s *Store) Receipt(ctx context.Context, owner int64, key string) (*link.Receipt, error) {
 	r := link.Receipt{Owner: owner, Key: key}

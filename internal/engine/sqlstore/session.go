@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -52,6 +55,13 @@ func (s session) rows(query string, args []any, each func(*sql.Rows) error) erro
 		}
 	}
 	return s.store.unavailable(rows.Err())
+}
+
+// inList returns "(?, ?, …)" for one or more values, and its arguments. It repeats
+// the last up to a power of two, so that few statements need to be prepared.
+func inList(values []any) (list string, args []any) {
+	size := 1 << bits.Len(uint(len(values)-1))
+	return "(?" + strings.Repeat(", ?", size-1) + ")", slices.Concat(values, slices.Repeat(values[len(values)-1:], size-len(values)))
 }
 
 // micros returns the stored form of t, which is NULL for the zero time.

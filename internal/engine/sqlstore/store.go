@@ -29,6 +29,7 @@ type Store struct {
 
 	dialect dialect
 	commits *committer
+	reads   sharedReads
 	closers []io.Closer // in the order of opening
 }
 
@@ -49,7 +50,7 @@ func (s *Store) start(ctx context.Context, m migrator) (*Store, error) {
 	if err := m.migrate(ctx, s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.commits = newCommitter(s)
+	s.commits, s.reads.open = newCommitter(s), map[string]*sharedRead{}
 	s.closers = append(s.closers, s.commits)
 	return s, nil
 }
@@ -75,13 +76,6 @@ func (s *Store) lookup(ctx context.Context, query string, args []any, dest ...an
 	ctx, cancel := s.dialect.bound(ctx)
 	defer cancel()
 	return session{ctx, s, s.lookups}.row(query, args, dest...)
-}
-
-// scan reads any number of rows.
-func (s *Store) scan(ctx context.Context, query string, args []any, each func(*sql.Rows) error) error {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
-	defer cancel()
-	return session{ctx, s, s.scans}.rows(query, args, each)
 }
 
 // unavailable turns an engine's error into a fault.

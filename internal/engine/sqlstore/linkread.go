@@ -1,0 +1,82 @@
+package sqlstore
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"shortlist/internal/link"
+)
+
+// maxSharedRead bounds the keys that one query looks up.
+const maxSharedRead = 32
+
+// sharedReads lets look-ups that happen together share a query. Starting and
+// ending one costs as much as finding its row in SQLite, and a round trip in
+// PostgreSQL.
+type sharedReads struct {
+	mu   sync.Mutex
+	open map[string]*sharedRead // by domain: those that have yet to start
+}
+
+type sharedRead struct {
+	keys []any
+
+	done  chan struct{}
+	links map[string]*link.Link // by key
+	err   error
+}
+
+// Link implements link.Store.
+func (s *Store) Link(ctx context.Context, ref link.Ref) (link.Link, error) {
+	read, first := s.reads.join(ref)
+	if first {
+		// Whoever is ready to run may join. With nobody, this costs no time.
+		runtime.Gosched()
+		s.reads.seal(ref.Domain, read)
+		read.links, read.err = s.linksByKey(context.WithoutCancel(ctx), ref.Domain, read.keys)
+		close(read.done)
+	}
+	<-read.done
+	if read.err != nil {
+		return link.Link{}, read.err
+	}
+	l, found := read.links[ref.Key]
+	if !found {
+		return link.Link{}, link.ErrNotFound
+	}
+	return *l, nil
+}
+
+func (s *Store) linksByKey(ctx context.Context, domain string, keys []any) (map[string]*link.Link, error) {
+	ctx, cancel := s.dialect.bound(ctx)
+	defer cancel()
+	list, args := inList(keys)
+	links, err := session{ctx, s, s.lookups}.links(`links WHERE domain = ? AND key IN `+list, append([]any{domain}, args...)...)
+	byKey := make(map[string]*link.Link, len(links))
+	for i := range links {
+		byKey[links[i].Ref().Key] = &links[i]
+	}
+	return byKey, err
+}
+
+func (r *sharedReads) join(ref link.Ref) (read *sharedRead, first bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	read = r.open[ref.Domain]
+	if first = read == nil || len(read.keys) == maxSharedRead; first {
+		read = &sharedRead{done: make(chan struct{})}
+		r.open[ref.Domain] = read
+	}
+	read.keys = append(read.keys, ref.Key)
+	return read, first
+}
+
+// seal comes before the query, so that nobody gets an answer from before they asked.
+func (r *sharedReads) seal(domain string, read *sharedRead) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open[domain] == read {
+		delete(r.open, domain)
+	}
+}
