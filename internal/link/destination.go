@@ -143,7 +143,7 @@ func parseWeb(prefix, rest string) (destination, error) {
 		// Browsers pass an ASCII host through without decoding its punycode,
 		// while the parser would refuse labels that do not decode.
 		disguised := strings.ReplaceAll(ascii, "xn--", "xn00")
-		parsed, err := whatwg.Parse(prefix + "//" + disguised + port)
+		parsed, err := whatwg.Parse(prefix + "//" + disguised + port + "/")
 		if err != nil {
 			return destination{}, fmt.Errorf("%.80q is not a valid host and port", host+port)
 		}
