@@ -42,19 +42,25 @@ linters:
       rules:
         mechanisms:
           list-mode: lax
-          files: ["**/internal/{duration,fault,shortcode}/*.go"]
+          files: ["**/internal/{agent,calendar,duration,fault,geo,ledger,pace,shortcode,sketch}/*.go"]
           allow: [shortlist/internal/fault, shortlist/internal/testkit]
           deny: &ours
             - pkg: shortlist/
               desc: imports run one way; see docs/architecture.md
         rules:
           list-mode: lax
-          files: ["**/internal/{account,link}/*.go"]
+          files: ["**/internal/{account,click,link}/*.go"]
           allow:
             - shortlist/internal/account
+            - shortlist/internal/agent
+            - shortlist/internal/calendar
             - shortlist/internal/duration
             - shortlist/internal/fault
+            - shortlist/internal/geo
+            - shortlist/internal/ledger
+            - shortlist/internal/pace
             - shortlist/internal/shortcode
+            - shortlist/internal/sketch
             - shortlist/internal/testkit
           deny: *ours
         engines:

@@ -17,6 +17,8 @@ type Link struct {
 	RedirectStatus int        `json:"redirect_status" enum:"301,302,307,308"`
 	ForwardQuery   bool       `json:"forward_query"`
 	Disabled       bool       `json:"disabled"`
+	Clicks         int64      `json:"clicks" doc:"By people, of all time."`
+	Bots           int64      `json:"bots" doc:"Visits by programs, of all time."`
 }
 
 // NewLink asks for a link. Only URL is required.

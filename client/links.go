@@ -22,7 +22,8 @@ type LinkQuery struct {
 	Search string // words, each in the code, the URL, the title or a tag
 	Tags   []string
 	State  string
-	Limit  int // of one page; 0 is the server's default
+	Sort   string // "clicks" for the most clicked first
+	Limit  int    // of one page; 0 is the server's default
 	Cursor string
 }
 
@@ -45,7 +46,7 @@ func (c *Client) Link(ctx context.Context, ref LinkRef) (Link, error) {
 
 // ListLinks returns one page of the caller's links, newest first.
 func (c *Client) ListLinks(ctx context.Context, q LinkQuery) (LinkPage, error) {
-	query := url.Values{"q": {q.Search}, "tag": q.Tags, "state": {q.State}, "cursor": {q.Cursor}, "limit": {unlessZero(q.Limit)}}
+	query := url.Values{"q": {q.Search}, "tag": q.Tags, "state": {q.State}, "sort": {q.Sort}, "cursor": {q.Cursor}, "limit": {unlessZero(q.Limit)}}
 	return call[LinkPage](ctx, c, request{method: http.MethodGet, path: "/links", query: query})
 }
 

@@ -52,6 +52,35 @@ func TestEveryAcknowledgedLinkSurvivesAKill(t *testing.T) {
 	})
 }
 
+func TestAKillNeverCountsAClickTwice(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		server := spawn(t, serveOn(place)...)
+		_, err := server.CreateLinks(t.Context(), []client.NewLink{{URL: "example.com", Alias: "hot"}, {URL: "example.com", Alias: "last"}})
+		testkit.OK(t, err)
+		clicks := func(code string) int64 {
+			link, err := server.Link(t.Context(), client.LinkRef{Code: code})
+			testkit.OK(t, err)
+			return link.Clicks
+		}
+		var sent, seen int64
+		for range 3 {
+			for before := seen; seen == before && sent < 1e6; sent++ {
+				server.location(t, "hot")
+				seen = clicks("hot")
+			}
+			server.kill()
+			server = spawn(t, serveOn(place)...)
+		}
+		server.location(t, "last")
+		testkit.Eventually(t, "the ledger is folded", func() bool { return clicks("last") == 1 })
+		stats, err := server.Stats(t.Context(), nil, client.StatsQuery{})
+		testkit.OK(t, err)
+		if got := clicks("hot"); got < seen || got > sent || stats.Clicks != got+1 {
+			t.Errorf("sent %d and saw %d; the link has %d, and its owner %d", sent, seen, got, stats.Clicks)
+		}
+	})
+}
+
 func TestAFullDiskRefusesWritesAndKeepsRedirecting(t *testing.T) {
 	// The server gets a small disk of its own, in a mount namespace of its own.
 	dir := t.TempDir()

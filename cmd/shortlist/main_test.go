@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,7 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"await": await, "click": clickOn, "status": status},
 	})
 }
 
@@ -43,6 +45,16 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		note, _ := os.ReadFile(ts.MkAbs(filepath.Join(args[0], "server.json")))
 		ts.Setenv("URL", string(serverURL.Find(note)))
 		return ts.Getenv("URL") != ""
+	})
+}
+
+// click CODE visits a link at $URL as a person, and waits until that is counted.
+func clickOn(ts *testscript.TestScript, _ bool, args []string) {
+	server := &process{Client: client.New(ts.Getenv("URL"), ts.Getenv("SHORTLIST_ADMIN_KEY")), url: ts.Getenv("URL")}
+	server.location(scriptFailer{ts}, args[0])
+	testkit.Eventually(scriptFailer{ts}, "the click is counted", func() bool {
+		link, err := server.Link(context.Background(), client.LinkRef{Code: args[0]})
+		return err == nil && link.Clicks > 0
 	})
 }
 
@@ -97,9 +109,12 @@ func (p *process) kill() {
 }
 
 // location returns where a code redirects to, without going there.
-func (p *process) location(t *testing.T, code string) string {
+func (p *process) location(t testkit.Failer, code string) string {
 	t.Helper()
-	resp, err := p.HTTP.Get(p.url + "/" + code)
+	req, err := http.NewRequest(http.MethodGet, p.url+"/"+code, nil)
+	testkit.OK(t, err)
+	req.Header.Set("User-Agent", "curl/8")
+	resp, err := p.HTTP.Do(req)
 	testkit.OK(t, err)
 	defer resp.Body.Close()
 	_, _ = io.Copy(io.Discard, resp.Body)

@@ -17,8 +17,11 @@ import (
 	"time"
 
 	"shortlist/internal/account"
+	"shortlist/internal/click"
 	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/geo"
 	"shortlist/internal/link"
+	"shortlist/internal/pace"
 	"shortlist/internal/serve/api"
 	"shortlist/internal/serve/front"
 	"shortlist/internal/serve/redirect"
@@ -26,8 +29,12 @@ import (
 	"shortlist/internal/shortcode"
 )
 
-// drainTimeout bounds the wait for requests under way when the server stops.
-const drainTimeout = 20 * time.Second
+// How long a server that is stopping waits for the requests under way, and then
+// for the store to take its clicks.
+const (
+	drainTimeout = 20 * time.Second
+	saveTimeout  = 10 * time.Second
+)
 
 // App is a server that holds its port and its store.
 type App struct {
@@ -43,6 +50,8 @@ type App struct {
 	listener net.Listener
 	store    *sqlstore.Store
 	cleaner  *link.Cleaner
+	recorder *click.Recorder
+	folder   *click.Folder
 	front    *front.Server
 	draining atomic.Bool
 }
@@ -64,11 +73,15 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	if err != nil {
 		return nil, err
 	}
+	proxies, locate, err := config.visitors()
+	if err != nil {
+		return nil, err
+	}
 	a.BaseURL = policy.Domains.BaseURL()
 	if err := a.openStore(ctx); err != nil {
 		return nil, err
 	}
-	return a, a.wire(ctx, policy)
+	return a, a.wire(ctx, policy, proxies, locate)
 }
 
 func (a *App) openStore(ctx context.Context) (err error) {
@@ -83,7 +96,7 @@ func (a *App) openStore(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *App) wire(ctx context.Context, policy link.Policy) error {
+func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Proxies, locate geo.Locator) error {
 	codeKey, err := a.store.Secret(ctx, "codes")
 	if err != nil {
 		return err
@@ -95,14 +108,19 @@ func (a *App) wire(ctx context.Context, policy link.Policy) error {
 	resolver := link.NewResolver(a.store, uint64(a.config.CacheSize))
 	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), resolver)
 	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
+	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
+	a.folder = click.NewFolder(a.store, a.store, a.log)
 	accounts := account.NewService(a.store)
 	a.LocalKey = accounts.LocalKey()
 
 	metrics := a.newMetrics(resolver)
-	apiHandler := api.New(api.Services{Accounts: accounts, Links: links}, a.log)
+	apiHandler := api.New(api.Services{Accounts: accounts, Links: links, Reports: click.Reports{Store: a.store, Now: policy.Now}}, a.log)
 	webHandler := web.New(web.Config{BaseURL: a.BaseURL, Metrics: metrics.handler(), Ping: a.store.Ping, Draining: a.draining.Load})
 	a.front = front.New(front.Config{
-		Visits: redirect.New(policy.Domains, resolver, policy.Now, a.log),
+		Visits: redirect.New(redirect.Config{
+			Domains: policy.Domains, Links: resolver, Clicks: a.recorder,
+			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: policy.Now, Log: a.log,
+		}),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if strings.HasPrefix(r.URL.Path, api.Prefix+"/") {
 				apiHandler.ServeHTTP(w, r)
@@ -119,7 +137,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy) error {
 }
 
 // Run serves until ctx ends. It then stops taking requests, finishes those under
-// way, stops the background work and closes the store.
+// way, stops the background work, saves the last clicks and closes the store.
 func (a *App) Run(ctx context.Context) error {
 	// Never touched, this takes no memory. It makes the collector wait for as
 	// much garbage, where a small heap would have it run twenty times a second.
@@ -128,12 +146,29 @@ func (a *App) Run(ctx context.Context) error {
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
 	workers.Go(func() { a.cleaner.Run(background, a.log) })
+	workers.Go(func() { a.recorder.Run(background, a.log) })
+	workers.Go(func() { a.folder.Run(background) })
 
 	err := a.serve(ctx)
 
 	stopBackground()
 	workers.Wait()
-	return errors.Join(err, a.close())
+	return errors.Join(err, a.saveClicks(context.WithoutCancel(ctx)), a.close())
+}
+
+// saveClicks gives a store that is away a little while to take the last clicks.
+func (a *App) saveClicks(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
+	defer cancel()
+	for {
+		err := a.recorder.Flush(ctx)
+		if err == nil {
+			return nil
+		}
+		if !pace.Wait(ctx, time.Second) {
+			return fmt.Errorf("the last clicks are lost: %w", err)
+		}
+	}
 }
 
 func (a *App) serve(ctx context.Context) error {

@@ -8,9 +8,12 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/net/http/httpguts"
 
 	"shortlist/internal/duration"
+	"shortlist/internal/geo"
 	"shortlist/internal/link"
+	"shortlist/internal/serve/redirect"
 )
 
 // Config is the server's configuration. Each field declares its flag, its
@@ -31,6 +34,10 @@ type Config struct {
 	CleanupWindow  link.Window    `group:"Links" placeholder:"FROM-TO" help:"Clean up only within these hours: 02:00-05:00 in UTC, or \"02:00-05:00 Europe/Berlin\"."`
 	MaxAliasLength int            `group:"Links" default:"64" help:"Longest alias, in characters, up to 200."`
 	Schemes        []string       `group:"Links" placeholder:"SCHEME" help:"Schemes to allow in destinations beside http and https, such as mailto."`
+
+	TrustedProxies []string `group:"Visitors" default:"127.0.0.0/8,::1" help:"Networks whose X-Forwarded-For is believed, as CIDRs or addresses, or none."`
+	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A CDN's header with the visitor's country, such as CF-IPCountry. Believed from a trusted proxy."`
+	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A .mmdb file, MaxMind's or DB-IP's, to use in place of the built-in table of countries."`
 
 	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`
 
@@ -72,6 +79,23 @@ func (c *Config) policy(address string) (link.Policy, error) {
 	}
 	p.Domains, err = link.NewDomains(address, c.Domains)
 	return p, err
+}
+
+// visitors checks what the configuration says about visitors.
+func (c *Config) visitors() (proxies redirect.Proxies, locate geo.Locator, err error) {
+	if proxies, err = redirect.ParseProxies(c.TrustedProxies); err != nil {
+		return nil, nil, fmt.Errorf("--trusted-proxies: %w", err)
+	}
+	if c.CountryHeader != "" && !httpguts.ValidHeaderFieldName(c.CountryHeader) {
+		return nil, nil, fmt.Errorf("--country-header %q is not the name of a header", c.CountryHeader)
+	}
+	if c.GeoIP == "" {
+		return proxies, geo.BuiltIn, nil
+	}
+	if locate, err = geo.Open(c.GeoIP); err != nil {
+		return nil, nil, fmt.Errorf("--geoip: %w", err)
+	}
+	return proxies, locate, nil
 }
 
 // localURL returns the URL at which this machine reaches a listener.

@@ -24,6 +24,13 @@ func (a *App) newMetrics(resolver *link.Resolver) metrics {
 	m.counter("cache_misses_total", "Visits that had to ask the store.", func() uint64 { return resolver.Stats().Misses })
 	m.gauge("store_queued_writes", "Writes waiting for a commit.", func() uint64 { return uint64(a.store.QueuedWrites()) })
 	m.counter("links_cleaned_total", "Expired links that the clean-up has removed.", a.cleaner.Removed)
+
+	m.counter("clicks_recorded_total", "Clicks and bots' visits that were kept.", func() uint64 { return a.recorder.Stats().Recorded })
+	m.counter("clicks_dropped_total", "Clicks lost because their buffer was full.", func() uint64 { return a.recorder.Stats().Dropped })
+	m.gauge("clicks_waiting_bytes", "Clicks waiting for the store.", func() uint64 { return a.recorder.Stats().WaitingBytes })
+	m.counter("clicks_folded_total", "Clicks folded into statistics.", func() uint64 { return a.folder.Stats().Folded })
+	m.counter("clicks_damaged_total", "Stored batches and roll-ups that were found damaged.", func() uint64 { return a.folder.Stats().Damaged })
+	m.gauge("clicks_fold_lag_seconds", "How far statistics are behind the ledger.", func() uint64 { return uint64(a.folder.Stats().Lag.Seconds()) })
 	return m
 }
 

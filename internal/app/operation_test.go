@@ -73,6 +73,9 @@ func TestABadConfigurationIsRefusedByName(t *testing.T) {
 		"--domains=https://b.example":                            "--domains",
 		"--schemes=javascript":                                   "--schemes",
 		"--max-alias-length=0":                                   "--max-alias-length",
+		"--trusted-proxies=proxy":                                "--trusted-proxies",
+		"--country-header=a b":                                   "--country-header",
+		"--geoip=absent.mmdb":                                    "--geoip",
 		"--database=mysql://x":                                   "--database",
 	} {
 		_, err := app.Open(t.Context(), configure(t, enginetest.SQLite(t), flag), slog.New(slog.DiscardHandler))

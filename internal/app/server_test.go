@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -31,6 +32,7 @@ type server struct {
 	place enginetest.Place
 	clock *testkit.Clock
 	stop  func()
+	log   *bytes.Buffer // to be read once it has stopped
 }
 
 func configure(t *testing.T, place enginetest.Place, flags ...string) app.Config {
@@ -52,13 +54,14 @@ func startAt(t *testing.T, clock *testkit.Clock, place enginetest.Place, flags .
 	t.Helper()
 	config := configure(t, place, flags...)
 	config.Now = clock.Now
-	a, err := app.Open(t.Context(), config, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})))
+	var log bytes.Buffer
+	a, err := app.Open(t.Context(), config, slog.New(slog.NewTextHandler(io.MultiWriter(&log, t.Output()), &slog.HandlerOptions{Level: slog.LevelWarn})))
 	testkit.OK(t, err)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
 	stopped := make(chan error)
 	go func() { stopped <- a.Run(ctx) }()
 
-	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, place: place, clock: clock}
+	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, place: place, clock: clock, log: &log}
 	s.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
 	s.stop = sync.OnceFunc(func() {
 		s.HTTP.CloseIdleConnections()

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/alecthomas/kong"
 
+	"shortlist/client"
 	"shortlist/internal/testkit"
 )
 
@@ -61,4 +63,24 @@ func TestSecretFilesAsEditorsSaveThem(t *testing.T) {
 			t.Errorf("%q gave %q, %v; want %q", content, got, err, want)
 		}
 	}
+}
+
+func TestChart(t *testing.T) {
+	var series []client.Point
+	for day, clicks := range []int64{0, 1, 500, 1000} {
+		series = append(series, client.Point{Start: time.Date(2030, 6, 1+day, 0, 0, 0, 0, time.UTC), Clicks: clicks})
+	}
+	testkit.Same(t, "the chart", "\n"+chart(series, "day"), `
+1,000 ┤         ███
+      │         ███
+      │         ███
+      │         ███
+      │      ██████
+      │      ██████
+      │      ██████
+      │   ▁▁▁██████
+    0 └────────────
+       2030-06-01 to 2030-06-04, clicks per day
+`)
+	testkit.Contains(t, chart(slices.Repeat(series, 50), "hour"), "1,501 ┤", "clicks per 3 hours")
 }

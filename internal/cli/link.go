@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"shortlist/client"
 	"shortlist/internal/link"
 )
@@ -16,11 +18,12 @@ import (
 type linkCommand struct {
 	remote
 
-	Add  linkAdd    `cmd:"" help:"Shorten a URL."`
-	List linkList   `cmd:"" aliases:"ls" help:"List your links, newest first."`
-	Show linkShow   `cmd:"" help:"Show a link."`
-	Edit linkEdit   `cmd:"" help:"Change a link."`
-	Rm   linkRemove `cmd:"" help:"Delete links for good."`
+	Add   linkAdd    `cmd:"" help:"Shorten a URL."`
+	List  linkList   `cmd:"" aliases:"ls" help:"List your links."`
+	Show  linkShow   `cmd:"" help:"Show a link."`
+	Stats linkStats  `cmd:"" help:"Show the clicks on a link, or on all of yours."`
+	Edit  linkEdit   `cmd:"" help:"Change a link."`
+	Rm    linkRemove `cmd:"" help:"Delete links for good."`
 }
 
 // ProvideClient is how kong gives the subcommands their client.
@@ -82,11 +85,12 @@ type linkList struct {
 	Search []string `arg:"" optional:"" help:"Words to look for in codes, URLs, titles and tags."`
 	Tags   []string `name:"tag" short:"t" help:"Only links with this tag."`
 	State  string   `help:"Only links that are active, scheduled, expired or disabled."`
+	Sort   string   `default:"newest" enum:"newest,clicks" help:"Which come first: the newest, or those with the most clicks."`
 	Limit  uint     `short:"n" default:"50" help:"The most to list; 0 is all."`
 }
 
 func (l *linkList) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
-	query := client.LinkQuery{Search: strings.Join(l.Search, " "), Tags: l.Tags, State: l.State, Limit: link.MaxPage}
+	query := client.LinkQuery{Search: strings.Join(l.Search, " "), Tags: l.Tags, State: l.State, Sort: l.Sort, Limit: link.MaxPage}
 	if l.Limit > 0 && l.Limit < link.MaxPage {
 		query.Limit = int(l.Limit) + 1
 	}
@@ -108,9 +112,9 @@ func (l *linkList) Run(ctx context.Context, c console, parent *linkCommand, serv
 		fmt.Fprintln(c.err, "No links found.")
 		return nil
 	}
-	rows := [][]string{{"SHORT URL", "STATE", "EXPIRES", "DESTINATION", "TITLE"}}
+	rows := [][]string{{"SHORT URL", "CLICKS", "STATE", "EXPIRES", "DESTINATION", "TITLE"}}
 	for _, found := range links {
-		rows = append(rows, []string{readable(found.ShortURL), found.State, when(found.ExpiresAt, "never"), clip(found.URL, 60), clip(found.Title, 40)})
+		rows = append(rows, []string{readable(found.ShortURL), humanize.Comma(found.Clicks), found.State, when(found.ExpiresAt, "never"), clip(found.URL, 60), clip(found.Title, 40)})
 	}
 	return printTable(c.out, rows)
 }
@@ -191,6 +195,8 @@ func (l *linkCommand) printLink(c console, found client.Link) error {
 		{"Title", found.Title},
 		{"Tags", strings.Join(found.Tags, ", ")},
 		{"State", found.State},
+		{"Clicks", humanize.Comma(found.Clicks)},
+		{"Bots", humanize.Comma(found.Bots)},
 		{"Redirect", redirect},
 		{"Created", when(&found.CreatedAt, "")},
 		{"Starts", when(found.StartsAt, "")},

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"sync/atomic"
 	"time"
+
+	"shortlist/internal/pace"
 )
 
 // The clean-up handles at most 2,000 rows a second, ten times the design load
@@ -49,7 +51,7 @@ func (c *Cleaner) Run(ctx context.Context, log *slog.Logger) {
 	if c.links.RecycleAfter > 0 {
 		every = min(every, c.links.RecycleAfter)
 	}
-	for pause(ctx, max(every, time.Second)) {
+	for pace.Wait(ctx, max(every, time.Second)) {
 		if err := c.Sweep(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("clean-up failed and will be tried again", "error", err)
 		}
@@ -67,7 +69,7 @@ func (c *Cleaner) Sweep(ctx context.Context) error {
 			if n < cleanupBatch {
 				break
 			}
-			if !pause(ctx, cleanupPause) {
+			if !pace.Wait(ctx, cleanupPause) {
 				return ctx.Err()
 			}
 		}
@@ -103,14 +105,4 @@ func (c *Cleaner) recycle(ctx context.Context, now time.Time) (int, error) {
 
 func (c *Cleaner) dropReceipts(ctx context.Context, now time.Time) (int, error) {
 	return c.store.DropReceipts(ctx, now.Add(-ReceiptLife), cleanupBatch)
-}
-
-// pause waits for d, and reports whether ctx is still alive.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -31,6 +31,15 @@ type Link struct {
 	StartsAt  time.Time `json:"starts_at,omitzero"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	RemovedAt time.Time `json:"removed_at,omitzero"`
+
+	// Totals come with a list, and from the Service. No Change writes them.
+	Totals
+}
+
+// Totals are the visits to a link, of all time.
+type Totals struct {
+	Clicks int64 `json:"clicks,omitempty"`
+	Bots   int64 `json:"bots,omitempty"`
 }
 
 // Kind says where a link's code came from.
@@ -87,6 +96,7 @@ func (l *Link) State(now time.Time) State {
 
 // Target is the part of a link that a visit needs. Once shared it never changes.
 type Target struct {
+	ID, Owner    int64
 	Location     string
 	Status       int
 	ForwardQuery bool
@@ -96,7 +106,7 @@ type Target struct {
 }
 
 func (l *Link) target() Target {
-	t := Target{Location: l.Location, Status: l.Status, ForwardQuery: l.ForwardQuery, disabled: l.Disabled}
+	t := Target{ID: l.ID, Owner: l.Owner, Location: l.Location, Status: l.Status, ForwardQuery: l.ForwardQuery, disabled: l.Disabled}
 	if !l.StartsAt.IsZero() {
 		t.starts = l.StartsAt.UnixMicro()
 	}

@@ -20,11 +20,12 @@ const (
 
 // Query asks for a page of the caller's links. All that it names must hold.
 type Query struct {
-	Search string // words, each of which is in the code, URL, title or a tag
-	Tags   []string
-	State  State
-	Cursor string
-	Limit  int
+	Search   string // words, each of which is in the code, URL, title or a tag
+	Tags     []string
+	State    State
+	ByClicks bool
+	Cursor   string
+	Limit    int
 }
 
 // Page is part of a list.
@@ -33,7 +34,7 @@ type Page struct {
 	Next  string // the cursor of the next page; empty on the last
 }
 
-// List returns the caller's links, newest first.
+// List returns the caller's links, the newest or the most clicked first.
 func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Page, error) {
 	filter, err := s.filter(caller, q)
 	if err != nil {
@@ -48,7 +49,7 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 
 func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
 	// One link more than the page holds tells whether there is a next page.
-	f := Filter{Owner: caller.User, State: q.State, Now: s.Now(), Limit: q.Limit + 1}
+	f := Filter{Owner: caller.User, State: q.State, ByClicks: q.ByClicks, Now: s.Now(), Limit: q.Limit + 1}
 	if q.Limit < 1 || q.Limit > MaxPage {
 		return f, fault.Field("limit", "must be between 1 and %d", MaxPage)
 	}
@@ -86,20 +87,21 @@ func (l *Link) SearchText() string {
 	return Fold(strings.Join(parts, " "))
 }
 
-func (l *Link) position() *Position { return &Position{l.CreatedAt, l.ID} }
+func (l *Link) position() *Position { return &Position{l.CreatedAt, l.ID, l.Clicks} }
 
 func (p *Position) cursor() string {
-	raw := binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro()))
-	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(raw, uint64(p.ID)))
+	raw, _ := binary.Append(nil, binary.BigEndian, [3]int64{p.CreatedAt.UnixMicro(), p.ID, p.Clicks}) // numbers always encode
+	return base64.RawURLEncoding.EncodeToString(raw)
 }
 
 func parseCursor(cursor string) (*Position, error) {
 	if cursor == "" {
 		return nil, nil
 	}
+	var fields [3]int64
 	raw, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || len(raw) != 16 {
+	if n, _ := binary.Decode(raw, binary.BigEndian, &fields); err != nil || n == 0 || n != len(raw) {
 		return nil, fault.Field("cursor", "is not the next_cursor of this list")
 	}
-	return &Position{time.UnixMicro(int64(binary.BigEndian.Uint64(raw))), int64(binary.BigEndian.Uint64(raw[8:]))}, nil
+	return &Position{time.UnixMicro(fields[0]), fields[1], fields[2]}, nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // entryOverhead is what a cached link takes in memory beside its strings.
-const entryOverhead = 200
+const entryOverhead = 210
 
 // Resolver finds the target of a visit, through a cache that is bounded in
 // bytes and never holds absence.

@@ -58,7 +58,8 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code s
 	if !caller.MayManage(l.Owner) {
 		return Link{}, ErrNotFound
 	}
-	return l, nil
+	l.Totals, err = s.store.Totals(ctx, l.ID)
+	return l, err
 }
 
 // Edit sets fields of a link. Giving an expired link a new expiry revives it.

@@ -26,8 +26,10 @@ type Store interface {
 	Apply(ctx context.Context, changes []Change, receipt *Receipt) error
 	// Receipt returns the receipt that owner has under key, or nil.
 	Receipt(ctx context.Context, owner int64, key string) (*Receipt, error)
-	// Links returns the links that match, newest first, without tombstones.
+	// Links returns the links that match, without tombstones.
 	Links(ctx context.Context, filter Filter) ([]Link, error)
+	// Totals returns the totals of the link with this ID.
+	Totals(ctx context.Context, id int64) (Totals, error)
 }
 
 // Change writes New at its Ref, on conditions.
@@ -66,12 +68,17 @@ type Filter struct {
 	URL   string   // exactly
 	State State    // at Now
 	Now   time.Time
-	After *Position // where the page before this one ended
-	Limit int
+
+	// The list is newest first. With ByClicks, the links that have clicks come
+	// before that, by their clicks and then their IDs, the highest first.
+	ByClicks bool
+	After    *Position // where the page before this one ended
+	Limit    int
 }
 
 // Position is a link's place in a list.
 type Position struct {
 	CreatedAt time.Time
 	ID        int64
+	Clicks    int64
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"shortlist/internal/calendar"
 )
 
 // Window is a stretch of each day. The zero Window is the whole day.
@@ -25,9 +27,9 @@ func (w *Window) UnmarshalText(text []byte) error {
 	if fromErr != nil || toErr != nil || from.Equal(to) {
 		return fmt.Errorf("%q is not a window such as 02:00-05:00 or \"22:00-04:00 Europe/Berlin\"", text)
 	}
-	zone, err := time.LoadLocation(zoneName)
+	zone, err := calendar.Zone(zoneName)
 	if err != nil {
-		return fmt.Errorf("%q is not a time zone such as Europe/Berlin", zoneName)
+		return err
 	}
 	*w = Window{minuteOfDay(from), minuteOfDay(to), zone}
 	return nil

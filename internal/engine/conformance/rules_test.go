@@ -32,18 +32,18 @@ type node struct {
 	resolver *link.Resolver
 }
 
+func newNode(t *testing.T, place enginetest.Place, recycleAfter time.Duration) *node {
+	domains, err := link.NewDomains("https://sho.rt", nil)
+	testkit.OK(t, err)
+	n := &node{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}
+	n.space, err = shortcode.NewSpace(make([]byte, 32), shortcode.Length)
+	testkit.OK(t, err)
+	n.start(link.Policy{Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now}, n.store)
+	return n
+}
+
 func eachNode(t *testing.T, recycleAfter time.Duration, test func(*testing.T, *node)) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		domains, err := link.NewDomains("https://sho.rt", nil)
-		testkit.OK(t, err)
-		n := &node{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}
-		n.space, err = shortcode.NewSpace(make([]byte, 32), shortcode.Length)
-		testkit.OK(t, err)
-		n.start(link.Policy{
-			Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now,
-		}, n.store)
-		test(t, n)
-	})
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) { test(t, newNode(t, place, recycleAfter)) })
 }
 
 // start gives the node an empty cache and no block of codes.

@@ -10,7 +10,7 @@ import (
 
 // ExpiredLinks implements link.CleanupStore.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
-	return s.scanLinks(ctx, `links WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
+	return s.scanLinks(ctx, withTotals+` WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
 }
 
 // RecycleCodes implements link.CleanupStore.
@@ -37,11 +37,7 @@ func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (drop
 }
 
 // DropReceipts implements link.CleanupStore.
-func (s *Store) DropReceipts(ctx context.Context, by time.Time, limit int) (dropped int, err error) {
-	err = s.transact(ctx, func(tx session) (err error) {
-		dropped, err = tx.exec(`DELETE FROM receipts WHERE (owner, key) IN
-			(SELECT owner, key FROM receipts WHERE created_at <= ? ORDER BY created_at LIMIT ?)`, by.UnixMicro(), limit)
-		return err
-	})
-	return dropped, err
+func (s *Store) DropReceipts(ctx context.Context, by time.Time, limit int) (int, error) {
+	return s.execAlone(ctx, `DELETE FROM receipts WHERE (owner, key) IN
+		(SELECT owner, key FROM receipts WHERE created_at <= ? ORDER BY created_at LIMIT ?)`, by.UnixMicro(), limit)
 }

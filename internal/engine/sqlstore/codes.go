@@ -2,26 +2,10 @@ package sqlstore
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 
 	"shortlist/internal/shortcode"
 )
-
-// Secret returns the 32 random bytes that all nodes know by name, making them
-// the first time.
-func (s *Store) Secret(ctx context.Context, name string) ([]byte, error) {
-	secret := make([]byte, 32)
-	rand.Read(secret)
-	err := s.transact(ctx, func(tx session) error {
-		if _, err := tx.exec(`INSERT INTO secrets (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING`, name, secret); err != nil {
-			return err
-		}
-		_, err := tx.row(`SELECT value FROM secrets WHERE name = ?`, []any{name}, &secret)
-		return err
-	})
-	return secret, err
-}
 
 // LeaseCodes implements shortcode.Leaser.
 func (s *Store) LeaseCodes(_ context.Context, size int, recycled bool) (shortcode.Block, error) {

@@ -74,6 +74,19 @@ func (s *Store) transact(ctx context.Context, do func(session) error) error {
 	return s.unavailable(tx.Commit())
 }
 
+// execAlone runs one statement of background work, and returns how many rows
+// it changed.
+func (s *Store) execAlone(ctx context.Context, statement string, args ...any) (changed int, err error) {
+	err = s.transact(ctx, func(tx session) (err error) {
+		changed, err = tx.exec(statement, args...)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return changed, nil
+}
+
 // QueuedWrites returns how many writes are waiting for a commit.
 func (s *Store) QueuedWrites() int { return len(s.commits.queue) }
 

@@ -23,37 +23,72 @@ func (c *conditions) add(clause string, args ...any) {
 
 func (c *conditions) String() string { return strings.Join(c.clauses, " AND ") }
 
-// Links implements link.Store.
+// withTotals is the links, and the heads of those that have one.
+const withTotals = `links LEFT JOIN click_heads ON subject = id`
+
+// Links implements link.Store. Each way in is an index in the list's own order,
+// so a page is read up to its limit and no further.
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
-	// Each way in is an index that ends in (created_at, id), so a page is read
-	// in order and stops at its limit.
-	from := `links`
+	if !f.ByClicks {
+		return s.newestLinks(ctx, f, conditions{})
+	}
+	var clicked []link.Link
+	if f.After == nil || f.After.Clicks > 0 {
+		var err error
+		if clicked, err = s.mostClickedLinks(ctx, f); err != nil || len(clicked) == f.Limit {
+			return clicked, err
+		}
+		f.After, f.Limit = nil, f.Limit-len(clicked)
+	}
+	rest, err := s.newestLinks(ctx, f, conditions{clauses: []string{`coalesce(clicks, 0) = 0`}})
+	return append(clicked, rest...), err
+}
+
+func (s *Store) mostClickedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	var where conditions
+	where.add(`id = subject AND link_owner = ? AND clicks > 0`, f.Owner)
+	if f.After != nil {
+		where.add(`(clicks, subject) < (?, ?)`, f.After.Clicks, f.After.ID)
+	}
+	where.addFilters(f)
+	return s.scanLinks(ctx, `click_heads CROSS JOIN links WHERE `+where.String()+` ORDER BY clicks DESC, subject DESC LIMIT ?`, append(where.args, f.Limit)...)
+}
+
+func (s *Store) newestLinks(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {
+	from := withTotals
 	switch {
 	case f.URL != "":
 		// Adding 0 keeps the planners off the owner's index.
-		where.add(`url_hash = ? AND url = ? AND owner + 0 = ?`, urlHash(f.Owner, f.URL), f.URL, f.Owner)
+		where.add(`url_hash = ? AND owner + 0 = ?`, urlHash(f.Owner, f.URL), f.Owner)
 	case len(f.Tags) > 0:
-		from = `link_tags JOIN links USING (owner, created_at, id)`
+		from = `link_tags JOIN links USING (owner, created_at, id) LEFT JOIN click_heads ON subject = id`
 		where.add(`owner = ? AND tag = ?`, f.Owner, f.Tags[0])
 		f.Tags = f.Tags[1:]
 	default:
 		where.add(`owner = ?`, f.Owner)
 	}
-	where.add(`removed_at IS NULL`)
 	if f.After != nil {
 		where.add(`(created_at, id) < (?, ?)`, f.After.CreatedAt.UnixMicro(), f.After.ID)
 	}
+	where.addFilters(f)
+	return s.scanLinks(ctx, from+` WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
+}
+
+// addFilters adds the conditions that are checked on each link in turn.
+func (c *conditions) addFilters(f link.Filter) {
+	c.add(`removed_at IS NULL`)
+	if f.URL != "" {
+		c.add(`url = ?`, f.URL)
+	}
 	for _, tag := range f.Tags {
-		where.add(`EXISTS (SELECT 1 FROM link_tags t
+		c.add(`EXISTS (SELECT 1 FROM link_tags t
 			WHERE t.owner = links.owner AND t.tag = ? AND t.created_at = links.created_at AND t.id = links.id)`, tag)
 	}
 	for _, word := range f.Words {
 		pattern := "%" + likeEscaper.Replace(word) + "%"
-		where.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, pattern, pattern)
+		c.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, pattern, pattern)
 	}
-	where.addState(f.State, f.Now.UnixMicro())
-	return s.scanLinks(ctx, from+` WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
+	c.addState(f.State, f.Now.UnixMicro())
 }
 
 // addState selects the links for which link.Link.State gives state.
@@ -71,9 +106,9 @@ func (c *conditions) addState(state link.State, now int64) {
 	}
 }
 
-// scanLinks reads any number of links, given what follows FROM in the query.
+// scanLinks reads links with their totals, given what follows FROM in the query.
 func (s *Store) scanLinks(ctx context.Context, from string, args ...any) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	return session{ctx, s, s.scans}.links(from, args...)
+	return session{ctx, s, s.scans}.links(true, from, args...)
 }

@@ -52,7 +52,7 @@ func (s *Store) linksByKey(ctx context.Context, domain string, keys []any) (map[
 	ctx, cancel := s.dialect.bound(ctx)
 	defer cancel()
 	list, args := inList(keys)
-	links, err := session{ctx, s, s.lookups}.links(`links WHERE domain = ? AND key IN `+list, append([]any{domain}, args...)...)
+	links, err := session{ctx, s, s.lookups}.links(false, `links WHERE domain = ? AND key IN `+list, append([]any{domain}, args...)...)
 	byKey := make(map[string]*link.Link, len(links))
 	for i := range links {
 		byKey[links[i].Ref().Key] = &links[i]

@@ -21,8 +21,9 @@ const (
 
 var linkParameters = "?" + strings.Repeat(", ?", strings.Count(writtenLinkColumns, ","))
 
-// links reads links, given what follows FROM in the query.
-func (s session) links(from string, args ...any) ([]link.Link, error) {
+// links reads links, given what follows FROM in the query. With totals set, that
+// must join click_heads.
+func (s session) links(totals bool, from string, args ...any) ([]link.Link, error) {
 	var (
 		links []link.Link
 		l     link.Link
@@ -33,7 +34,11 @@ func (s session) links(from string, args ...any) ([]link.Link, error) {
 		(*storedTime)(&l.CreatedAt), (*storedTime)(&l.StartsAt), (*storedTime)(&l.ExpiresAt), (*storedTime)(&l.RemovedAt),
 		&l.URL, &l.Location, &l.Title, &tags,
 	}
-	err := s.rows(`SELECT `+linkColumns+` FROM `+from, args, func(rows *sql.Rows) error {
+	selected := `SELECT ` + linkColumns + ` FROM `
+	if totals {
+		selected, columns = `SELECT `+linkColumns+`, coalesce(clicks, 0), coalesce(bots, 0) FROM `, append(columns, &l.Clicks, &l.Bots)
+	}
+	err := s.rows(selected+from, args, func(rows *sql.Rows) error {
 		err := rows.Scan(columns...)
 		l.Location, l.Tags = cmp.Or(l.Location, l.URL), nil
 		if err == nil && tags != "" {

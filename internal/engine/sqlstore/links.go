@@ -68,6 +68,9 @@ func (s session) applyChange(c *link.Change) (bool, error) {
 			return false, err
 		}
 	}
+	if c.New.Removed() {
+		return true, s.dropStatistics(c.New.ID)
+	}
 	return true, s.eachTag(&c.New, `INSERT INTO link_tags (owner, tag, created_at, id) VALUES (?, ?, ?, ?)`)
 }
 

@@ -91,9 +91,10 @@ func sqlitePool(path string, size int, pragmas []string) (*sql.DB, error) {
 
 type sqliteDialect struct{}
 
-// translate relies on SQLite's LIKE ignoring the case of ASCII letters.
+// translate relies on SQLite's LIKE ignoring the case of ASCII letters, and on
+// its one writer needing no locks.
 func (sqliteDialect) translate(statement string) string {
-	return strings.ReplaceAll(statement, " ILIKE ", " LIKE ")
+	return strings.TrimSuffix(strings.ReplaceAll(statement, " ILIKE ", " LIKE "), " FOR UPDATE")
 }
 
 // bound sets no limit: no network lies between us and SQLite, and a context

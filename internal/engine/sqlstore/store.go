@@ -78,6 +78,13 @@ func (s *Store) lookup(ctx context.Context, query string, args []any, dest ...an
 	return session{ctx, s, s.lookups}.row(query, args, dest...)
 }
 
+// scan reads any number of rows.
+func (s *Store) scan(ctx context.Context, query string, args []any, each func(*sql.Rows) error) error {
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	return session{ctx, s, s.scans}.rows(query, args, each)
+}
+
 // unavailable turns an engine's error into a fault.
 func (s *Store) unavailable(err error) error {
 	if err == nil {

@@ -16,6 +16,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/account"
+	"shortlist/internal/click"
 	"shortlist/internal/link"
 )
 
@@ -26,6 +27,7 @@ const Prefix = "/api/v1"
 type Services struct {
 	Accounts *account.Service
 	Links    *link.Service
+	Reports  click.Reports
 }
 
 type server struct {
@@ -49,6 +51,7 @@ func New(services Services, log *slog.Logger) http.Handler {
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
 	s.huma.UseMiddleware(s.authenticate)
 	s.linkRoutes()
+	s.statsRoutes()
 	mux.HandleFunc("/", noRoute(mux))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -29,7 +29,7 @@ func (s *server) linkRoutes() {
 		MaxBodyBytes: maxBatchBytes, SkipValidateBody: true, // so that one bad link fails alone
 	}, s.createLinks)
 	route(s, huma.Operation{
-		OperationID: "list-links", Summary: "List your links, newest first", Tags: tags, Method: http.MethodGet, Path: "/links",
+		OperationID: "list-links", Summary: "List your links", Tags: tags, Method: http.MethodGet, Path: "/links",
 	}, s.listLinks)
 	route(s, huma.Operation{
 		OperationID: "get-link", Summary: "Get a link", Tags: tags, Method: http.MethodGet, Path: "/links/{code}", Errors: missing,
@@ -65,21 +65,19 @@ type listLinksRequest struct {
 	Search string   `query:"q" doc:"Words, each of which must be in the code, the URL, the title or a tag. Case is ignored."`
 	Tags   []string `query:"tag,explode" doc:"A tag that the links must have. Repeat it to require several."`
 	State  string   `query:"state" enum:"active,scheduled,expired,disabled"`
+	Sort   string   `query:"sort" enum:"newest,clicks" doc:"Which come first: the newest, by default, or those with the most clicks."`
 }
 
 func (s *server) listLinks(ctx context.Context, caller account.Caller, in *listLinksRequest) (*body[client.LinkPage], error) {
 	page, err := s.Links.List(ctx, caller, link.Query{
-		Search: in.Search, Tags: in.Tags, State: link.State(in.State), Cursor: in.Cursor, Limit: in.Limit,
+		Search: in.Search, Tags: in.Tags, State: link.State(in.State), ByClicks: in.Sort == "clicks", Cursor: in.Cursor, Limit: in.Limit,
 	})
 	if err != nil {
 		return nil, err
 	}
-	out := client.LinkPage{Items: make([]client.Link, len(page.Links)), NextCursor: unlessZero(page.Next)}
 	now := s.Links.Now()
-	for i := range page.Links {
-		out.Items[i] = s.present(&page.Links[i], now)
-	}
-	return &body[client.LinkPage]{out}, nil
+	items := each(page.Links, func(l link.Link) client.Link { return s.present(&l, now) })
+	return &body[client.LinkPage]{client.LinkPage{Items: items, NextCursor: unlessZero(page.Next)}}, nil
 }
 
 func (s *server) getLink(ctx context.Context, caller account.Caller, in *LinkRef) (*body[client.Link], error) {
@@ -117,7 +115,7 @@ func (s *server) present(l *link.Link, now time.Time) client.Link {
 		Code: l.Code, Domain: s.Links.Domains.Name(l.Domain), ShortURL: s.Links.Domains.ShortURL(l),
 		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
-		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled,
+		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,8 @@ func (l listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	_ = c.SetWriteDeadline(time.Now().Add(l.patience)) // a closed socket fails its first read too
-	return &conn{Conn: c, patience: l.patience, reading: untimed}, nil
+	peer := c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap().WithZone("")
+	return &conn{Conn: c, peer: peer, patience: l.patience, reading: untimed}, nil
 }
 
 // conn times a client out without touching a timer for a request that comes in
@@ -42,6 +44,7 @@ func (l listener) Accept() (net.Conn, error) {
 type conn struct {
 	net.Conn
 
+	peer     netip.Addr
 	patience time.Duration
 	reading  phase
 	linger   atomic.Bool

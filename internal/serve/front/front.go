@@ -3,6 +3,7 @@
 package front
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -112,9 +113,24 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	}
 	answer := s.Visits.Answer(context.Background(), &redirect.Visit{
 		Method: borrow(ctx.Method()), Host: borrow(uri.Host()), Path: path, Query: borrow(uri.QueryString()),
+		Peer: ctx.Conn().(*conn).peer, Headers: headers{&ctx.Request.Header},
 	})
 	s.visits[answer.Status].Inc()
 	writeAnswer(ctx, answer)
+}
+
+// headers lends out a request's headers.
+type headers struct{ *fasthttp.RequestHeader }
+
+func (h headers) Get(name string) string {
+	key := unsafe.Slice(unsafe.StringData(name), len(name))
+	first := h.PeekCanonical(key)
+	if len(first) > 0 && name == fasthttp.HeaderXForwardedFor { // the only list among those that are read
+		if lines := h.PeekAll(name); len(lines) > 1 {
+			return string(bytes.Join(lines, []byte(",")))
+		}
+	}
+	return borrow(first)
 }
 
 var (

@@ -8,11 +8,14 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"shortlist/internal/click"
 	"shortlist/internal/link"
 	"shortlist/internal/serve/page"
 )
@@ -20,10 +23,12 @@ import (
 // Visit is a request for a short link. Its strings borrow the listener's
 // buffers, so whatever outlives the answer must copy them.
 type Visit struct {
-	Method string
-	Host   string // in lower case
-	Path   string // as it was sent
-	Query  string // as it was sent, without the ?
+	Method  string
+	Host    string // in lower case
+	Path    string // as it was sent
+	Query   string // as it was sent, without the ?
+	Peer    netip.Addr
+	Headers Headers
 }
 
 // Answer is a redirect or a page. Neither may be cached.
@@ -56,28 +61,40 @@ func refusal(status int, title, text string) Answer {
 	return Answer{Status: status, Page: page.Page{Status: status, Title: title, Text: text}.Render()}
 }
 
+// Config is what a Handler works with.
+type Config struct {
+	Domains       *link.Domains
+	Links         *link.Resolver
+	Clicks        *click.Recorder
+	Proxies       Proxies
+	CountryHeader string // believed from Proxies; may be empty
+	Now           func() time.Time
+	Log           *slog.Logger
+}
+
 // Handler answers visits.
 type Handler struct {
-	domains *link.Domains
-	links   *link.Resolver
-	now     func() time.Time
-	log     *slog.Logger
+	Config
+
 	outages rate.Sometimes // keeps an outage from flooding the log
+	warned  atomic.Bool    // of a proxy that is not trusted
 }
 
-// New returns a handler for the links of domains.
-func New(domains *link.Domains, links *link.Resolver, now func() time.Time, log *slog.Logger) *Handler {
-	return &Handler{domains: domains, links: links, now: now, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
+// New returns a handler.
+func New(c Config) *Handler {
+	c.CountryHeader = http.CanonicalHeaderKey(c.CountryHeader)
+	return &Handler{Config: c, outages: rate.Sometimes{Interval: 10 * time.Second}}
 }
 
-// Answer decides a visit. A plain visit to a cached link allocates nothing.
+// Answer decides a visit, and counts it. A plain visit to a cached link allocates nothing.
 func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 	code, preview := parsePath(v.Path)
-	target, err := h.links.Resolve(ctx, h.domains.ForHost(v.Host), code)
+	target, err := h.Links.Resolve(ctx, h.Domains.ForHost(v.Host), code)
 	if err != nil {
 		return h.failure(err)
 	}
-	switch target.State(h.now()) {
+	now := h.Now()
+	switch target.State(now) {
 	case link.Scheduled:
 		return notFound
 	case link.Expired:
@@ -102,6 +119,7 @@ func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 			Href: template.URL(location), //nolint:gosec // The rules refuse every scheme that runs code.
 		}.Render()}
 	}
+	h.count(v, target, now)
 	return Answer{Status: target.Status, Location: location}
 }
 
@@ -109,7 +127,7 @@ func (h *Handler) failure(err error) Answer {
 	if errors.Is(err, link.ErrNotFound) {
 		return notFound
 	}
-	h.outages.Do(func() { h.log.Error("visits to uncached links are being refused", "error", err) })
+	h.outages.Do(func() { h.Log.Error("visits to uncached links are being refused", "error", err) })
 	return unavailable
 }
 

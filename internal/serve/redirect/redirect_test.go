@@ -4,9 +4,11 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"testing"
 	"time"
 
+	"shortlist/internal/click"
 	"shortlist/internal/link"
 	"shortlist/internal/testkit"
 )
@@ -22,9 +24,13 @@ func (anyLink) Link(_ context.Context, ref link.Ref) (link.Link, error) {
 func TestACachedVisitAllocatesNothing(t *testing.T) {
 	domains, err := link.NewDomains("https://sho.rt", []string{"b.example:81"})
 	testkit.OK(t, err)
-	h := New(domains, link.NewResolver(anyLink{}, 1<<20), time.Now, slog.Default())
+	h := New(Config{
+		Domains: domains, Links: link.NewResolver(anyLink{}, 1<<20), Clicks: click.NewRecorder(nil, nil, nil, time.Now, 0),
+		Proxies: Proxies{netip.MustParsePrefix("::1/128")}, CountryHeader: "Country", Now: time.Now, Log: slog.Default(),
+	})
+	headers := http.Header{"User-Agent": {"curl/8"}, "Referer": {"https://a.example/"}, "X-Forwarded-For": {"192.0.2.1"}}
 	for _, host := range []string{"sho.rt", "b.example:81"} {
-		visit, ctx := Visit{Method: http.MethodGet, Host: host, Path: "/aBcDeF1", Query: "a=1"}, t.Context()
+		visit, ctx := Visit{Method: http.MethodGet, Host: host, Path: "/aBcDeF1", Query: "a=1", Peer: netip.IPv6Loopback(), Headers: headers}, t.Context()
 		allocations := testing.AllocsPerRun(1000, func() {
 			if h.Answer(ctx, &visit).Status != http.StatusFound {
 				t.Error("no redirect")

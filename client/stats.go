@@ -1,0 +1,85 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Stats are the statistics of a link, or of all of a user's. All but Bots count
+// people only.
+type Stats struct {
+	From      time.Time `json:"from" doc:"The start of what was counted: the range, widened to whole quarters of an hour."`
+	To        time.Time `json:"to" doc:"Its end, which is left out."`
+	Clicks    int64     `json:"clicks"`
+	Visitors  *int64    `json:"visitors" doc:"The distinct visitors of each UTC day, added up, within 2%. Null under a filter."`
+	Bots      int64     `json:"bots"`
+	Partial   bool      `json:"partial" doc:"True if a filter may have missed clicks, in quarters of an hour with very many combinations."`
+	Series    []Point   `json:"series" nullable:"false" doc:"Every hour, day or month of the range. They add up to clicks."`
+	Countries []Share   `json:"countries" nullable:"false" doc:"ISO codes, or (unknown)."`
+	Referrers []Share   `json:"referrers" nullable:"false" doc:"Hosts, or (direct)."`
+	Browsers  []Share   `json:"browsers" nullable:"false"`
+	Systems   []Share   `json:"systems" nullable:"false"`
+	Devices   []Share   `json:"devices" nullable:"false" doc:"desktop, mobile, tablet or other."`
+}
+
+// Breakdowns yields the five breakdowns, each under the name of its filter.
+func (s *Stats) Breakdowns() iter.Seq2[string, []Share] {
+	return func(yield func(string, []Share) bool) {
+		_ = yield("country", s.Countries) && yield("referrer", s.Referrers) &&
+			yield("browser", s.Browsers) && yield("system", s.Systems) && yield("device", s.Devices)
+	}
+}
+
+// Point is the clicks of one hour, day or month.
+type Point struct {
+	Start  time.Time `json:"start"`
+	Clicks int64     `json:"clicks"`
+}
+
+// Share is the clicks that have one value. A breakdown has its largest first,
+// and adds up to the total: a last share of "(other)" holds any remainder.
+type Share struct {
+	Value  string `json:"value"`
+	Clicks int64  `json:"clicks"`
+}
+
+// StatsQuery selects clicks. Every field may be empty, and all filters must hold.
+type StatsQuery struct {
+	From     string `query:"from" doc:"An RFC 3339 time, or a date in tz. By default, 30 days before to."`
+	To       string `query:"to" doc:"An RFC 3339 time, which is left out, or a date in tz, which is counted in. By default, now."`
+	Zone     string `query:"tz" doc:"An IANA time zone such as Europe/Berlin; UTC by default."`
+	Interval string `query:"interval" enum:"hour,day,month" doc:"Of the series; day by default."`
+	Country  string `query:"country"`
+	Referrer string `query:"referrer"`
+	Browser  string `query:"browser"`
+	System   string `query:"system"`
+	Device   string `query:"device"`
+}
+
+// request asks for the statistics of a link, or with nil of all the caller's.
+func (q StatsQuery) request(ref *LinkRef, format string) request {
+	r := request{method: http.MethodGet, path: "/stats", query: url.Values{}}
+	if ref != nil {
+		r = ref.request(http.MethodGet, "/stats")
+	}
+	for name, value := range map[string]string{
+		"from": q.From, "to": q.To, "tz": q.Zone, "interval": q.Interval, "format": format,
+		"country": q.Country, "referrer": q.Referrer, "browser": q.Browser, "system": q.System, "device": q.Device,
+	} {
+		r.query.Set(name, value)
+	}
+	return r
+}
+
+// Stats returns the statistics of a link or, given nil, of all the caller's.
+func (c *Client) Stats(ctx context.Context, ref *LinkRef, q StatsQuery) (Stats, error) {
+	return call[Stats](ctx, c, q.request(ref, ""))
+}
+
+// StatsCSV returns what Stats does, as CSV for a spreadsheet.
+func (c *Client) StatsCSV(ctx context.Context, ref *LinkRef, q StatsQuery) ([]byte, error) {
+	return c.send(ctx, q.request(ref, "csv"))
+}

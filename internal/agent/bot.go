@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	// byHand are tools that people type a link into.
+	byHand = []string{"curl/", "wget"}
+
+	// trades are what programs say they do, and what they are built with.
+	trades = strings.Fields(`crawl spider slurp scrap fetch index archiv preview render screenshot thumb capture
+		monitor uptime check scan probe inspect audit verif validat synthetic survey research analy optimiz insights
+		feed reader agent proxy finder extract download headless phantom selenium puppeteer playwright lighthouse
+		http python java/ perl ruby php -user`)
+	// services send a browser's header with only their name added.
+	services = strings.Fields(`google- -google googleother pingdom gtmetrix ptst/ dareboost catchpoint datanyze hardenize
+		nikto openvas nessus nmap zgrab splash whatsapp/2. skypeuri outbrain embedly iframely`)
+	// endings are too short to mean anything in the middle of a word.
+	endings = []string{"bot", "bots", "rss"}
+	// innocents hold one of those words by chance.
+	innocents = strings.NewReplacer("cubot", "", "mozacfetch", "browser")
+
+	// contact is a host name, which is how a crawler's keeper can be reached.
+	contact = regexp.MustCompile(`[a-z0-9]\.(com|org|net|io|ai|co|de|fr|ru|uk|info|app|dev)($|[^a-z0-9._])`)
+
+	// platforms mark apps and old or small browsers, which do not call themselves Mozilla.
+	platforms = strings.Fields(`android iphone ipad (ios cfnetwork midp symbian blackberry amiga morphos playstation nintendo
+		windows win10 macintosh darwin roku tizen xbox mobile pinterest/ browser opera/ lynx/ elinks w3m/ dillo netsurf mosaic ucweb quicktime`)
+	// apps are opened by people, whatever else they say of themselves.
+	apps = []string{"microsoft office", "ms-office", "outlook", "googleapp/", "sonos/"}
+)
+
+// isBot judges a lower-case header. A program usually says what it is, or how
+// to reach its keeper; failing that, it does not bother to look like a browser.
+func isBot(header string) bool {
+	if slices.ContainsFunc(byHand, func(tool string) bool { return strings.HasPrefix(header, tool) }) {
+		return false
+	}
+	header = innocents.Replace(header)
+	if mentionsHost(header) || slices.ContainsFunc(endings, func(word string) bool { return endsWord(header, word) }) {
+		return true
+	}
+	if hasAny(header, apps) || strings.Contains(header, "; wv)") && !strings.Contains(header, "compatible") {
+		return false // a web view is inside somebody's app, which may have any name
+	}
+	if hasAny(header, trades) || hasAny(header, services) {
+		return true
+	}
+	if strings.Contains(header, "compatible") && !hasAny(header, []string{"msie ", "konqueror", "browse"}) {
+		return true
+	}
+	looksLikeBrowser := strings.HasPrefix(header, "mozilla/") && strings.Contains(header, "(")
+	return !looksLikeBrowser && !hasAny(header, platforms) && !strings.HasPrefix(header, "links (")
+}
+
+// endsWord reports whether a word of the header ends in these letters, and is
+// not part of a longer run of letters and digits, as in a model's name.
+func endsWord(header, letters string) bool {
+	for found := true; found; {
+		_, header, found = strings.Cut(header, letters)
+		if found && (header == "" || !unicode.In(rune(header[0]), unicode.Letter, unicode.Digit)) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionsHost runs the pattern only where a letter follows a dot, which in a
+// browser's header is rare.
+func mentionsHost(header string) bool {
+	for i := 1; i+1 < len(header); i++ {
+		if header[i] == '.' && 'a' <= header[i+1] && header[i+1] <= 'z' {
+			return contact.MatchString(header[i-1:])
+		}
+	}
+	return false
+}

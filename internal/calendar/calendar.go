@@ -1,0 +1,94 @@
+// Package calendar cuts time into the hours, days and months of a time zone.
+package calendar
+
+import (
+	"fmt"
+	"time"
+)
+
+// Step divides every offset and every change of the clocks in use today.
+const Step = 15 * time.Minute
+
+// Unit is a kind of period.
+type Unit string
+
+// The units.
+const (
+	Hour  Unit = "hour"
+	Day   Unit = "day"
+	Month Unit = "month"
+)
+
+// Zone returns the IANA time zone of that name, and UTC for none.
+func Zone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		return nil, fmt.Errorf("%.60q is not an IANA time zone such as Europe/Berlin", name)
+	}
+	return zone, nil
+}
+
+// Start returns when the period that holds t began, in t's zone. An hour that
+// the clocks repeat is two periods.
+func (u Unit) Start(t time.Time) time.Time {
+	if u != Hour {
+		return midnight(u.first(t), t.Location())
+	}
+	_, offset := t.Zone()
+	start := t.Truncate(Step)
+	for start.Minute() >= 15 {
+		earlier := start.Add(-Step)
+		if _, before := earlier.Zone(); before != offset {
+			break
+		}
+		start = earlier
+	}
+	return start
+}
+
+// Next returns when the period after the one that holds t begins.
+func (u Unit) Next(t time.Time) time.Time {
+	switch u {
+	case Hour:
+		next := t.Truncate(Step).Add(Step)
+		for !u.Start(next).Equal(next) {
+			next = next.Add(Step)
+		}
+		return next
+	case Month:
+		return midnight(u.first(t).AddDate(0, 1, 0), t.Location())
+	default:
+		return midnight(u.first(t).AddDate(0, 0, 1), t.Location())
+	}
+}
+
+// first returns the date on which the period that holds t begins.
+func (u Unit) first(t time.Time) time.Time {
+	date := dateOf(t)
+	if u == Month {
+		return date.AddDate(0, 0, 1-date.Day())
+	}
+	return date
+}
+
+// dateOf returns t's date in its own zone, as midnight in UTC.
+func dateOf(t time.Time) time.Time {
+	year, month, day := t.Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// Midnight returns when the date that t has in its own zone begins in another.
+func Midnight(t time.Time, zone *time.Location) time.Time { return midnight(dateOf(t), zone) }
+
+// midnight returns the first instant of a date in zone. Where the clocks change
+// at midnight, there may be no such time of day or two, and time.Date picks any.
+func midnight(date time.Time, zone *time.Location) time.Time {
+	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	for dateOf(t).Before(date) {
+		t = t.Add(Step)
+	}
+	for !dateOf(t.Add(-Step)).Before(date) {
+		t = t.Add(-Step)
+	}
+	return t
+}

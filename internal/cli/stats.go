@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"shortlist/client"
+)
+
+const (
+	chartWidth  = 72
+	chartHeight = 8
+	barWidth    = 20
+)
+
+type linkStats struct {
+	Code   string `arg:"" optional:"" help:"The link's code or short URL. Without one, all of your links."`
+	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
+
+	From     string `placeholder:"WHEN" help:"A date such as 2030-01-31, or an RFC 3339 time. By default, 30 days ago."`
+	To       string `placeholder:"WHEN" help:"The last date, or the time to stop at. By default, now."`
+	Zone     string `name:"tz" help:"An IANA time zone such as Europe/Berlin. By default, UTC."`
+	Interval string `default:"day" enum:"hour,day,month" help:"Of the chart: hour, day or month."`
+	Top      uint   `default:"5" help:"How many of each breakdown to show."`
+	CSV      bool   `help:"Print CSV, for a spreadsheet."`
+
+	Country  string `group:"Filters" help:"Only clicks from this country, such as DE."`
+	Referrer string `group:"Filters" help:"Only clicks from this host."`
+	Browser  string `group:"Filters" help:"Only clicks with this browser."`
+	System   string `group:"Filters" help:"Only clicks on this system."`
+	Device   string `group:"Filters" help:"Only clicks on a desktop, mobile, tablet or other."`
+}
+
+func (s *linkStats) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	var ref *client.LinkRef
+	if s.Code != "" {
+		ref = new(LinkArg{s.Code, s.Domain}.ref())
+	}
+	query := client.StatsQuery{
+		From: s.From, To: s.To, Zone: s.Zone, Interval: s.Interval,
+		Country: s.Country, Referrer: s.Referrer, Browser: s.Browser, System: s.System, Device: s.Device,
+	}
+	if s.CSV {
+		table, err := server.StatsCSV(ctx, ref, query)
+		if err == nil {
+			_, err = c.out.Write(table)
+		}
+		return err
+	}
+	stats, err := server.Stats(ctx, ref, query)
+	if err != nil {
+		return err
+	}
+	if parent.JSON {
+		return printJSON(c.out, stats)
+	}
+	return s.print(c.out, &stats)
+}
+
+func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
+	totals := "Clicks " + humanize.Comma(stats.Clicks)
+	if stats.Visitors != nil {
+		totals += "   Visitors " + humanize.Comma(*stats.Visitors)
+	}
+	fmt.Fprintf(w, "%s   Bots %s\n", totals, humanize.Comma(stats.Bots))
+	if stats.Partial {
+		fmt.Fprintln(w, "At the busiest times, the filter may have missed some clicks.")
+	}
+	if stats.Clicks == 0 {
+		return nil
+	}
+	fmt.Fprint(w, "\n", chart(stats.Series, s.Interval))
+
+	var rows [][]string
+	for name, shares := range stats.Breakdowns() {
+		rows = append(rows, nil, []string{strings.ToUpper(name)})
+		for _, share := range shares[:min(uint(len(shares)), s.Top)] {
+			part := float64(share.Clicks) / float64(stats.Clicks)
+			rows = append(rows, []string{
+				clip(share.Value, 40), fmt.Sprintf("%*s", len(humanize.Comma(stats.Clicks)), humanize.Comma(share.Clicks)),
+				fmt.Sprintf("%3.0f%%", 100*part), strings.Repeat("█", int(part*barWidth+0.5)),
+			})
+		}
+	}
+	return printTable(w, rows)
+}
+
+// chart draws a series that has some clicks as columns. Where there are more
+// points than fit, each column adds up several.
+func chart(series []client.Point, interval string) string {
+	each := (len(series) + chartWidth - 1) / chartWidth
+	var columns []int64
+	for points := range slices.Chunk(series, each) {
+		sum := int64(0)
+		for _, point := range points {
+			sum += point.Clicks
+		}
+		columns = append(columns, sum)
+	}
+	peak, width := slices.Max(columns), min(chartWidth/len(columns), 3)
+	top := humanize.Comma(peak)
+
+	var out strings.Builder
+	eighths := []rune(" ▁▂▃▄▅▆▇█")
+	for row := int64(chartHeight - 1); row >= 0; row-- {
+		line := fmt.Sprintf("%*s │", len(top), "")
+		if row == chartHeight-1 {
+			line = top + " ┤"
+		}
+		for _, clicks := range columns {
+			height := (clicks*chartHeight*8 + peak - 1) / peak // rounded up, so that one click shows
+			line += strings.Repeat(string(eighths[min(max(height-row*8, 0), 8)]), width)
+		}
+		out.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+
+	layout := map[string]string{"hour": "2006-01-02 15:04", "day": "2006-01-02", "month": "2006-01"}[interval]
+	if each > 1 {
+		interval = fmt.Sprintf("%d %ss", each, interval)
+	}
+	fmt.Fprintf(&out, "%*d └%s\n%*s  %s to %s, clicks per %s\n", len(top), 0, strings.Repeat("─", width*len(columns)),
+		len(top), "", series[0].Start.Format(layout), series[len(series)-1].Start.Format(layout), interval)
+	return out.String()
+}

@@ -1,0 +1,90 @@
+package click
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/sketch"
+)
+
+// batchVersion is the format of a batch in the ledger. It is a run of clicks,
+// each of them:
+//
+//	uvarint  link
+//	uvarint  owner
+//	uvarint  quarter, exclusive-or that of the click before
+//	uvarint  combo, without its referrer
+//
+// and then, unless it is a bot's:
+//
+//	uint32   the visitor's mark
+//	uvarint  referrer: 0 if unusable, or its number in the batch, from 1
+//	string   its host, if that number is new
+const batchVersion = 1
+
+// entry is a click as the ledger has it.
+type entry struct {
+	link, owner int64
+	quarter     Quarter
+	combo       combo // without its referrer
+	visitor     sketch.Mark
+	referrer    uint32 // a number from 1 in some list, or 0
+}
+
+type batchWriter struct {
+	data      []byte
+	quarter   Quarter
+	referrers map[string]uint32
+}
+
+// add writes a click, with the host of its referrer if that is usable.
+func (w *batchWriter) add(e *entry, host string, usable bool) {
+	for _, field := range [...]uint64{uint64(e.link), uint64(e.owner), uint64(e.quarter ^ w.quarter), uint64(e.combo >> referrerBits)} {
+		w.data = binary.AppendUvarint(w.data, field)
+	}
+	if w.quarter = e.quarter; e.combo.isBot() {
+		return
+	}
+	w.data = binary.LittleEndian.AppendUint32(w.data, uint32(e.visitor))
+	if !usable {
+		w.data = append(w.data, 0)
+		return
+	}
+	if number, known := w.referrers[host]; known {
+		w.data = binary.AppendUvarint(w.data, uint64(number))
+		return
+	}
+	number := uint32(len(w.referrers) + 1)
+	w.referrers[strings.Clone(host)] = number
+	w.data = ledger.AppendString(binary.AppendUvarint(w.data, uint64(number)), host)
+}
+
+// readBatch calls each for every click, with the number that intern has given
+// its referrer.
+func readBatch(sealed []byte, intern func(host []byte) uint32, each func(entry)) error {
+	in, err := ledger.Unseal(sealed, batchVersion)
+	if err != nil {
+		return err
+	}
+	referrers := []uint32{0}
+	for quarter := Quarter(0); in.More(); {
+		e := entry{link: int64(in.Uvarint()), owner: int64(in.Uvarint())}
+		quarter ^= Quarter(in.Uvarint())
+		e.quarter, e.combo = quarter, combo(in.Uvarint()<<referrerBits)
+		number := uint64(0)
+		if !e.combo.isBot() {
+			e.visitor = sketch.Mark(in.Uint32())
+			if number = in.Uvarint(); number == uint64(len(referrers)) {
+				referrers = append(referrers, intern(in.Field()))
+			}
+		}
+		if number >= uint64(len(referrers)) || e.link <= 0 || e.owner <= 0 || e.combo >= 1<<comboBits || quarter >= 1<<(64-comboBits) {
+			in.Fail()
+			break
+		}
+		e.referrer = referrers[number]
+		each(e)
+	}
+	return in.Close()
+}

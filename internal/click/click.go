@@ -1,0 +1,95 @@
+// Package click counts visits to links.
+//
+// A Recorder takes clicks off the redirect's hands and appends them to the
+// ledger. A Folder follows the ledger into a roll-up for each link and each
+// owner, and Reports are read from those.
+package click
+
+import (
+	"context"
+	"net/netip"
+	"time"
+
+	"shortlist/internal/calendar"
+	"shortlist/internal/geo"
+)
+
+// Stream is the name of the ledger's stream of clicks.
+const Stream = "clicks"
+
+// Click is one visit. Its address goes no further than the Recorder's memory.
+type Click struct {
+	Link, Owner int64
+	At          time.Time
+	Addr        netip.Addr
+	Country     geo.Country // as a CDN gave it; 0 to have it looked up
+	UserAgent   string
+	Referrer    string // the whole header
+}
+
+// Subject is whose clicks a roll-up holds.
+type Subject int64
+
+// OfLink returns the subject of one link's clicks, which is the link's id.
+func OfLink(id int64) Subject { return Subject(id) }
+
+// OfOwner returns the subject of the clicks on all of a user's links.
+func OfOwner(user int64) Subject { return Subject(-user) }
+
+// IsLink reports whether s is a link and not an owner.
+func (s Subject) IsLink() bool { return s > 0 }
+
+// Quarter numbers the quarters of an hour since 1970. Every time zone's hours
+// and days are made of whole ones.
+type Quarter uint32
+
+const quartersPerDay = Quarter(24 * time.Hour / calendar.Step)
+
+func quarterOf(t time.Time) Quarter { return Quarter(t.Unix() / int64(calendar.Step/time.Second)) }
+
+// day numbers the days since 1970, in UTC.
+func (q Quarter) day() uint32 { return uint32(q / quartersPerDay) }
+
+// Head is the part of a subject's roll-up that is still being added to. Keeping
+// it all in one row leaves the fold one write for each link.
+type Head struct {
+	Clicks, Bots int64 // of all time
+	Position     int64 // in the ledger, up to which the head and its pages count
+	Data         []byte
+}
+
+// Page is an older part of a roll-up. It never changes.
+type Page struct {
+	First, Last Quarter
+	Data        []byte
+}
+
+// SaltStore keeps the secrets under which visitors are told apart.
+type SaltStore interface {
+	// VisitorSalt returns the 32 random bytes that all nodes use on a day,
+	// making them the first time.
+	VisitorSalt(ctx context.Context, day uint32) ([]byte, error)
+	// DropVisitorSalts forgets those of the days before the given one.
+	DropVisitorSalts(ctx context.Context, before uint32) error
+}
+
+// FoldStore writes roll-ups. Removing a link removes its head in the same step.
+type FoldStore interface {
+	// UpdateHeads calls update for as many of subjects, from the first, as fit
+	// in one short transaction, and returns how many that was. It stores each
+	// head whose Position has changed, with the page that update returned, if
+	// any. A subject without a head gets an empty one, but a link that has been
+	// removed is passed over.
+	UpdateHeads(ctx context.Context, subjects []Subject, update func(i int, head *Head) (*Page, error)) (int, error)
+	// DropOrphanPages drops a few pages of removed links, and reports whether
+	// there may be more.
+	DropOrphanPages(ctx context.Context) (more bool, err error)
+}
+
+// ReadStore reads roll-ups.
+type ReadStore interface {
+	// Rollup calls each with the data of the subject's head, and of its pages
+	// that overlap the quarters from first to last, all as of one position. The
+	// data is valid only during the call.
+	Rollup(ctx context.Context, subject Subject, first, last Quarter, each func(data []byte) error) error
+}

@@ -1,0 +1,103 @@
+package click
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/pace"
+)
+
+// follower is the fold's name in the ledger.
+const follower = "rollups"
+
+// A round costs about the same for one click on a link as for many. So after a
+// round the folder rests for a multiple of the time that it took, and under load
+// the next is larger and cheaper for each click.
+const (
+	restFactor = 12
+	minRest    = 400 * time.Millisecond
+	maxRest    = 20 * time.Second
+	// maxLag cuts a rest short, where it and two long rounds would exceed this.
+	maxLag = 45 * time.Second
+)
+
+// Folder folds the ledger's clicks into roll-ups.
+type Folder struct {
+	stream ledger.Stream
+	store  FoldStore
+	log    *slog.Logger
+
+	folded, damaged atomic.Uint64
+	complete        atomic.Int64 // Unix nanoseconds: all that was in the ledger then is folded
+}
+
+// NewFolder returns a folder from one store into another.
+func NewFolder(from ledger.Store, into FoldStore, log *slog.Logger) *Folder {
+	f := &Folder{stream: ledger.Stream{Store: from, Name: Stream}, store: into, log: log}
+	f.complete.Store(time.Now().UnixNano())
+	return f
+}
+
+// Run folds until ctx ends. What is left is in the ledger, for the next start.
+func (f *Folder) Run(ctx context.Context) {
+	outages := rate.Sometimes{Interval: time.Minute}
+	for rest := time.Duration(0); pace.Wait(ctx, rest); {
+		start := time.Now()
+		err := f.Fold(ctx)
+		took := time.Since(start)
+		if rest = max(minRest, min(restFactor*took, maxRest, maxLag-2*took)); err != nil && ctx.Err() == nil {
+			outages.Do(func() { f.log.Warn("statistics are falling behind", "error", err) })
+			rest = time.Second
+		}
+	}
+}
+
+// Fold folds all that the ledger holds now, and then drops what is no longer
+// needed: those batches, and the statistics of removed links.
+func (f *Folder) Fold(ctx context.Context) error {
+	for behind := true; behind; {
+		start := time.Now()
+		r := &round{folder: f, latest: map[Subject]int32{}, numbers: map[string]uint32{}}
+		span, more, err := f.stream.Follow(ctx, follower, r)
+		if err != nil {
+			return err
+		}
+		if behind = more; !behind {
+			f.complete.Store(start.UnixNano())
+		}
+		if !span.Empty() {
+			f.folded.Add(uint64(r.count))
+			if err := f.stream.Trim(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	for start := time.Now(); time.Since(start) < minRest/restFactor; {
+		if more, err := f.store.DropOrphanPages(ctx); !more {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Folder) damage(err error) {
+	f.damaged.Add(1)
+	f.log.Error("some clicks are lost to damage in the store", "error", err)
+}
+
+// FolderStats describes a folder.
+type FolderStats struct {
+	Folded  uint64        // clicks since the start
+	Damaged uint64        // batches and heads that had to be given up
+	Lag     time.Duration // the most that a click in the ledger has waited
+}
+
+// Stats returns the folder's figures.
+func (f *Folder) Stats() FolderStats {
+	return FolderStats{f.folded.Load(), f.damaged.Load(), time.Since(time.Unix(0, f.complete.Load()))}
+}

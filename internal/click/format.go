@@ -1,0 +1,130 @@
+package click
+
+import (
+	"encoding/binary"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/sketch"
+)
+
+// rollupVersion is the format of a head's or a page's data:
+//
+//	uvarint  how many referrers, and then each as a string
+//	uvarint  how many days, and then for each: uvarint day, string sketch
+//
+// and then, to the end, for each quarter:
+//
+//	uvarint  quarter, less the one before
+//	string   cells
+//
+// A cell is six bytes, the lowest first: a combo above a nine-bit count. A count
+// of 0 there says that the next six bytes hold it. The fixed width lets a report
+// read millions of cells without a mispredicted branch for each.
+const rollupVersion = 1
+
+const (
+	cellBytes = 6
+	countBits = 8*cellBytes - comboBits
+	maxSmall  = 1<<countBits - 1
+)
+
+func appendWord(data []byte, word uint64) []byte {
+	return binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint32(data, uint32(word)), uint16(word>>32))
+}
+
+func word(data []byte) uint64 {
+	return uint64(binary.LittleEndian.Uint32(data)) | uint64(binary.LittleEndian.Uint16(data[4:]))<<32
+}
+
+// nextCell reads the first of some stored cells, of which there must be one.
+func nextCell(cells []byte) (c combo, count uint64, rest []byte) {
+	first := word(cells)
+	if count, rest = first&maxSmall, cells[cellBytes:]; count == 0 && len(rest) >= cellBytes {
+		count, rest = word(rest), rest[cellBytes:]
+	}
+	return combo(first >> countBits), count, rest
+}
+
+func (r *rollup) encode() []byte {
+	size := 32 + 16*len(r.referrers) + cellBytes*len(r.cells)
+	for _, v := range r.days {
+		size += v.sketch.Size()
+	}
+	data := binary.AppendUvarint(make([]byte, 0, size), uint64(len(r.referrers)))
+	for _, host := range r.referrers {
+		data = ledger.AppendString(data, host)
+	}
+	data = binary.AppendUvarint(data, uint64(len(r.days)))
+	for _, v := range r.days {
+		data = v.sketch.Append(binary.AppendUvarint(binary.AppendUvarint(data, uint64(v.day)), uint64(v.sketch.Size())))
+	}
+	before := Quarter(0)
+	for cells := range quarters(r.cells) {
+		words := len(cells)
+		for _, c := range cells {
+			if c.count > maxSmall {
+				words++
+			}
+		}
+		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(cells[0].quarter()-before)), uint64(words*cellBytes))
+		before = cells[0].quarter()
+		for _, c := range cells {
+			if above := uint64(c.combo()) << countBits; c.count > maxSmall {
+				data = appendWord(appendWord(data, above), c.count)
+			} else {
+				data = appendWord(data, above|c.count)
+			}
+		}
+	}
+	return ledger.Seal(data, rollupVersion)
+}
+
+// rollupReader is told of a stored roll-up's parts, in the order of its methods.
+// It reports false for a part that makes no sense.
+type rollupReader interface {
+	referrer(host []byte)
+	visitors(day uint32, s sketch.Sketch)
+	quarter(q Quarter, cells []byte) bool
+}
+
+func readRollup(data []byte, to rollupReader) error {
+	in, err := ledger.Unseal(data, rollupVersion)
+	if err != nil {
+		return err
+	}
+	for range in.Count() {
+		to.referrer(in.Field())
+	}
+	for range in.Count() {
+		day := uint32(in.Uvarint())
+		s, ok := sketch.Parse(in.Field())
+		if to.visitors(day, s); !ok {
+			in.Fail()
+		}
+	}
+	for q := Quarter(0); in.More(); {
+		q += Quarter(in.Uvarint())
+		if cells := in.Field(); len(cells)%cellBytes != 0 || !to.quarter(q, cells) {
+			in.Fail()
+		}
+	}
+	return in.Close()
+}
+
+func (r *rollup) referrer(host []byte) { r.referrers = append(r.referrers, string(host)) }
+
+func (r *rollup) visitors(day uint32, s sketch.Sketch) { r.days = append(r.days, visitors{day, s}) }
+
+func (r *rollup) quarter(q Quarter, cells []byte) bool {
+	for len(cells) > 0 {
+		c, count, rest := nextCell(cells)
+		if c.referrer() > len(r.referrers) {
+			return false
+		}
+		r.cells, cells = append(r.cells, cellOf(q, c, count)), rest
+	}
+	return true
+}
+
+// reset empties r, and keeps its memory.
+func (r *rollup) reset() { *r = rollup{r.referrers[:0], r.cells[:0], r.days[:0]} }

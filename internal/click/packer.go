@@ -1,0 +1,77 @@
+package click
+
+import (
+	"hash/maphash"
+	"net/netip"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+
+	"shortlist/internal/agent"
+	"shortlist/internal/geo"
+	"shortlist/internal/ledger"
+	"shortlist/internal/pace"
+)
+
+// knownAgents bounds the user agents whose reading is remembered.
+const knownAgents = 1 << 14
+
+// packer boils raw clicks down to what is kept of them.
+type packer struct {
+	salts  *salts
+	locate geo.Locator
+	pacer  pace.Pacer
+	buffer []byte
+
+	seed   maphash.Seed
+	agents map[uint64]knownAgent // by a hash under seed, which nobody can aim at
+}
+
+type knownAgent struct {
+	agent  agent.Agent
+	digest uint64 // the same on every node
+}
+
+func newPacker(store SaltStore, locate geo.Locator, now func() time.Time) *packer {
+	return &packer{salts: newSalts(store, now), locate: locate, seed: maphash.MakeSeed(), agents: map[uint64]knownAgent{}}
+}
+
+// pack returns raw as a sealed batch.
+func (p *packer) pack(raw *rawClicks) []byte {
+	w := batchWriter{data: p.buffer[:0], referrers: map[string]uint32{}}
+	text := unsafe.String(unsafe.SliceData(raw.text), len(raw.text)) // nothing keeps a part of it
+	for i := range raw.clicks {
+		c := &raw.clicks[i]
+		known := p.agent(text[:c.agentSize])
+		host, usable := referrerHost(text[c.agentSize:][:c.referrerSize])
+		text = text[c.agentSize+c.referrerSize:]
+
+		country := c.country
+		if country == 0 {
+			country = p.locate(netip.AddrFrom16(c.addr).Unmap())
+		}
+		w.add(&entry{
+			link: c.link, owner: c.owner, quarter: c.quarter, combo: comboOf(country, known.agent),
+			visitor: p.salts.mark(c.quarter.day(), &c.addr, known.digest),
+		}, host, usable)
+		p.pacer.Step()
+	}
+	p.buffer = ledger.Seal(w.data, batchVersion)
+	return slices.Clone(p.buffer)
+}
+
+func (p *packer) agent(header string) knownAgent {
+	key := maphash.String(p.seed, header)
+	known, ok := p.agents[key]
+	if !ok {
+		if len(p.agents) == knownAgents {
+			clear(p.agents) // the common ones are back in a moment
+		}
+		known = knownAgent{agent.Parse(header), xxhash.Sum64String(header)}
+		p.agents[key] = known
+		p.pacer.Yield()
+	}
+	return known
+}

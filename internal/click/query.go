@@ -1,0 +1,126 @@
+package click
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"shortlist/internal/agent"
+	"shortlist/internal/calendar"
+	"shortlist/internal/duration"
+	"shortlist/internal/fault"
+	"shortlist/internal/geo"
+)
+
+const (
+	// MaxPoints bounds a series.
+	MaxPoints = 10_000
+
+	defaultRange = 30 * duration.Day
+	firstYear    = 2000
+	lastYear     = 2200
+)
+
+// Query asks for a report. Every field may be empty.
+type Query struct {
+	// From and To are RFC 3339 times, or dates in Zone. A time in To is left
+	// out, and a date is counted in.
+	From, To string
+	Zone     string
+	Interval calendar.Unit
+
+	// The filters take values as a report gives them. All must hold.
+	Country, Referrer, Browser, System, Device string
+}
+
+// period is a query's range, widened to whole quarters and cut into points.
+type period struct {
+	from, to time.Time
+	starts   []time.Time
+}
+
+func (q *Query) period(now time.Time) (p period, err error) {
+	zone, err := calendar.Zone(q.Zone)
+	if err != nil {
+		return p, fault.Field("tz", "%v", err)
+	}
+	if p.to, err = parseTime("to", q.To, zone, now.Add(time.Nanosecond)); err != nil {
+		return p, err
+	}
+	if p.from, err = parseTime("from", q.From, zone, p.to.Add(-defaultRange)); err != nil {
+		return p, err
+	}
+	if !p.from.Before(p.to) {
+		return p, fault.Field("from", "must be before to, which is %s", p.to.In(zone).Format(time.RFC3339))
+	}
+	p.from, p.to = p.from.Truncate(calendar.Step).In(zone), p.to.Add(calendar.Step-1).Truncate(calendar.Step).In(zone)
+
+	unit := cmp.Or(q.Interval, calendar.Day)
+	if unit != calendar.Hour && unit != calendar.Day && unit != calendar.Month {
+		return p, fault.Field("interval", "must be hour, day or month")
+	}
+	for start := unit.Start(p.from); start.Before(p.to); start = unit.Next(start) {
+		if p.starts = append(p.starts, start); len(p.starts) > MaxPoints {
+			return p, fault.Field("interval", "gives more than %d points; choose a longer one, or a shorter range", MaxPoints)
+		}
+	}
+	return p, nil
+}
+
+func parseTime(field, text string, zone *time.Location, absent time.Time) (time.Time, error) {
+	if text == "" {
+		return absent, nil
+	}
+	// In a query string, an offset's unescaped + arrives as a space.
+	t, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "+", 1))
+	if err != nil {
+		if t, err = time.Parse(time.DateOnly, text); err != nil {
+			return t, fault.Field(field, "%.40q is not a date such as 2030-01-31, or a time such as 2030-01-31T18:00:00Z", text)
+		}
+		if field == "to" {
+			t = t.AddDate(0, 0, 1)
+		}
+		t = calendar.Midnight(t, zone)
+	}
+	if t.Year() < firstYear || t.Year() > lastYear {
+		return t, fault.Field(field, "must be between the years %d and %d", firstYear, lastYear)
+	}
+	return t, nil
+}
+
+// filter passes the combos whose bits under mask are want. The referrer's bits
+// differ from one roll-up to the next, so they are not among those yet.
+type filter struct {
+	mask, want combo
+	referrer   string
+}
+
+func (q *Query) filter() (f filter, err error) {
+	if q.Country != "" {
+		country, ok := geo.ParseCountry(q.Country)
+		if !ok && q.Country != unknown {
+			return f, fault.Field("country", "%.40q is not a two-letter code such as DE, or %s", q.Country, unknown)
+		}
+		f.mask, f.want = countryPart, combo(country)<<countryShift
+	}
+	if q.Referrer != "" {
+		if q.Referrer != direct && !isHostName(q.Referrer) {
+			return f, fault.Field("referrer", "%.40q is not a host such as news.example.com, or %s", q.Referrer, direct)
+		}
+		f.mask, f.referrer = f.mask|referrerPart, strings.ToLower(q.Referrer)
+	}
+	err = cmp.Or(f.require("browser", agent.Browser, q.Browser), f.require("system", agent.System, q.System), f.require("device", agent.Device, q.Device))
+	return f, err
+}
+
+func (f *filter) require(field string, facet agent.Facet, name string) error {
+	if name == "" {
+		return nil
+	}
+	value, ok := facet.Named(name)
+	if !ok {
+		return fault.Field(field, "%.40q is not one of %s", name, strings.Join(facet.Names(), ", "))
+	}
+	f.mask, f.want = f.mask|combo(facet.Mask())<<agentShift, f.want|combo(value)<<agentShift
+	return nil
+}

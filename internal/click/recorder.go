@@ -1,0 +1,189 @@
+package click
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"shortlist/internal/geo"
+	"shortlist/internal/ledger"
+	"shortlist/internal/pace"
+)
+
+const (
+	// packEvery leaves most of a second, which is what a crash may lose, for
+	// the commit.
+	packEvery = 400 * time.Millisecond
+	// maxRawClicks bounds the clicks between two packings.
+	maxRawClicks = 250_000
+	// maxHeaderBytes is as much of a header as is looked at.
+	maxHeaderBytes = 512
+	// MaxWaitingBytes is the usual bound on batches that wait for the store:
+	// about four million clicks.
+	MaxWaitingBytes = 64 << 20
+)
+
+// Recorder takes clicks, and appends them to the ledger in batches.
+type Recorder struct {
+	stream     ledger.Stream
+	maxWaiting int
+	name       string // starts the id of each batch
+
+	mu      sync.Mutex
+	raw     *rawClicks // being filled
+	waiting []waitingBatch
+	bytes   int // of waiting
+
+	packing sync.Mutex // guards what follows
+	packer  *packer
+	spare   *rawClicks
+	batches int64
+
+	shipping sync.Mutex
+
+	recorded, dropped atomic.Uint64
+}
+
+// rawClicks is clicks as they came, without pointers for the collector to follow.
+type rawClicks struct {
+	clicks []rawClick
+	text   []byte // each click's user agent and then its referrer
+}
+
+type rawClick struct {
+	link, owner             int64
+	addr                    [16]byte
+	quarter                 Quarter
+	country                 geo.Country
+	agentSize, referrerSize uint16
+}
+
+type waitingBatch struct {
+	id   string
+	data []byte
+}
+
+// NewRecorder returns a recorder that keeps at most maxWaiting bytes of clicks
+// while the store is away.
+func NewRecorder(store ledger.Store, salts SaltStore, locate geo.Locator, now func() time.Time, maxWaiting int) *Recorder {
+	return &Recorder{
+		stream: ledger.Stream{Store: store, Name: Stream}, maxWaiting: maxWaiting, name: rand.Text(),
+		raw: &rawClicks{}, spare: &rawClicks{}, packer: newPacker(salts, locate, now),
+	}
+}
+
+// Record takes a click. It only copies it, keeps no reference to its strings,
+// and never waits for the store.
+func (r *Recorder) Record(c *Click) {
+	userAgent, referrer := c.UserAgent[:min(len(c.UserAgent), maxHeaderBytes)], c.Referrer[:min(len(c.Referrer), maxHeaderBytes)]
+	click := rawClick{c.Link, c.Owner, c.Addr.As16(), quarterOf(c.At), c.Country, uint16(len(userAgent)), uint16(len(referrer))}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.raw.clicks) == maxRawClicks {
+		r.dropped.Add(1)
+		return
+	}
+	r.raw.clicks = append(r.raw.clicks, click)
+	r.raw.text = append(append(r.raw.text, userAgent...), referrer...)
+}
+
+// Run packs and appends until ctx ends. A Flush must follow.
+func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
+	// Packing goes on while an append hangs, since packed clicks are small.
+	packed := make(chan struct{}, 1)
+	go func() {
+		defer close(packed)
+		for pace.Wait(ctx, packEvery) {
+			r.pack(ctx)
+			select {
+			case packed <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	outages := rate.Sometimes{Interval: time.Minute}
+	for range packed {
+		if err := r.ship(ctx); err != nil && ctx.Err() == nil {
+			outages.Do(func() { log.Warn("clicks are waiting for the store", "error", err) })
+		}
+	}
+}
+
+// Flush returns once every click recorded so far is in the ledger. What an
+// error leaves out is kept for the next try.
+func (r *Recorder) Flush(ctx context.Context) error {
+	r.pack(ctx)
+	return r.ship(ctx)
+}
+
+// pack turns the raw clicks into a batch that waits for the store.
+func (r *Recorder) pack(ctx context.Context) {
+	r.packing.Lock()
+	defer r.packing.Unlock()
+	r.packer.salts.refresh(ctx)
+	r.mu.Lock()
+	raw := r.raw
+	r.raw = r.spare
+	r.mu.Unlock()
+
+	count := uint64(len(raw.clicks))
+	if count == 0 {
+		r.spare = &rawClicks{} // gives back what a burst took
+		return
+	}
+	r.batches++
+	batch := waitingBatch{r.name + strconv.FormatInt(r.batches, 36), r.packer.pack(raw)}
+	clear(raw.clicks)
+	r.spare = &rawClicks{raw.clicks[:0], raw.text[:0]}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.bytes+len(batch.data) > r.maxWaiting {
+		r.dropped.Add(count)
+		return
+	}
+	r.waiting, r.bytes = append(r.waiting, batch), r.bytes+len(batch.data)
+	r.recorded.Add(count)
+}
+
+// ship appends the waiting batches in order. One that fails keeps its id, so
+// that it counts once even if the commit did happen.
+func (r *Recorder) ship(ctx context.Context) error {
+	r.shipping.Lock()
+	defer r.shipping.Unlock()
+	r.mu.Lock()
+	batches := r.waiting
+	r.mu.Unlock()
+	for i, batch := range batches {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if _, err := r.stream.Append(ctx, batch.id, batch.data); err != nil {
+			return err
+		}
+		r.mu.Lock()
+		batches[i], r.waiting[0] = waitingBatch{}, waitingBatch{}
+		r.waiting, r.bytes = r.waiting[1:], r.bytes-len(batch.data)
+		r.mu.Unlock()
+	}
+	return nil
+}
+
+// RecorderStats describes a recorder.
+type RecorderStats struct {
+	Recorded, Dropped uint64 // clicks since the start
+	WaitingBytes      uint64
+}
+
+// Stats returns the recorder's figures.
+func (r *Recorder) Stats() RecorderStats {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return RecorderStats{r.recorded.Load(), r.dropped.Load(), uint64(r.bytes)}
+}

@@ -1,0 +1,119 @@
+package click
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"shortlist/internal/agent"
+	"shortlist/internal/geo"
+)
+
+// MaxShares bounds a breakdown. What does not fit is counted under "(other)".
+const MaxShares = 1000
+
+// Report is the statistics of a subject. All but Bots count people only.
+type Report struct {
+	From, To     time.Time // the range that was counted, in the query's zone
+	Clicks, Bots int64
+	Visitors     *int64 // the sum of each UTC day's; nil under a filter
+	// Partial says that a filter met quarters that were coarsened, where it may
+	// have missed clicks.
+	Partial bool
+	Series  []Point
+
+	// Each breakdown adds up to Clicks, and has its largest share first.
+	Countries, Referrers, Browsers, Systems, Devices []Share
+}
+
+// Point is the clicks of one hour, day or month.
+type Point struct {
+	Start  time.Time
+	Clicks int64
+}
+
+// Share is the clicks that have one value.
+type Share struct {
+	Value  string
+	Clicks int64
+}
+
+// Reports reads statistics. Whoever calls it has checked who is asking.
+type Reports struct {
+	Store ReadStore
+	Now   func() time.Time
+}
+
+// Report returns the statistics of a subject.
+func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, error) {
+	p, periodErr := q.period(r.Now())
+	f, filterErr := q.filter()
+	if err := cmp.Or(periodErr, filterErr); err != nil {
+		return Report{}, err
+	}
+	c := newCounter(p, f)
+	err := r.Store.Rollup(ctx, subject, c.first, c.last, func(data []byte) error {
+		if err := c.add(data); err != nil {
+			return fmt.Errorf("the roll-up of subject %d: %w", subject, err)
+		}
+		return nil
+	})
+	return c.report(p), err
+}
+
+func (c *counter) report(p period) Report {
+	r := Report{From: p.from, To: p.to, Bots: c.bots, Partial: c.partial}
+	for i, start := range p.starts {
+		r.Series = append(r.Series, Point{start, c.series[i]})
+		r.Clicks += c.series[i]
+	}
+	if c.mask == 0 {
+		r.Visitors = new(int64)
+		for _, v := range c.seen.days {
+			// The range may hold only a part of the day.
+			*r.Visitors += min(v.sketch.Count(), c.byDay[v.day])
+		}
+	}
+
+	countries := map[string]int64{unknown: c.countries[geo.Unknown]}
+	for country := geo.Country(1); country < geo.Unknown; country++ {
+		countries[country.String()] = c.countries[country]
+	}
+	referrers := make(map[string]int64, len(c.referrers))
+	for host, count := range c.referrers {
+		referrers[cmp.Or(host, direct)] = *count
+	}
+	byFacet := func(facet agent.Facet) []Share {
+		counts := map[string]int64{}
+		for a := agent.Agent(1); int(a) < len(c.agents); a++ {
+			if c.agents[a] > 0 {
+				counts[facet.Of(a)] += c.agents[a]
+			}
+		}
+		return shares(counts, r.Clicks)
+	}
+	r.Countries, r.Referrers = shares(countries, r.Clicks), shares(referrers, r.Clicks)
+	r.Browsers, r.Systems, r.Devices = byFacet(agent.Browser), byFacet(agent.System), byFacet(agent.Device)
+	return r
+}
+
+// shares ranks counts, and adds what they leave of total as the last.
+func shares(counts map[string]int64, total int64) []Share {
+	var list []Share
+	for value, count := range counts {
+		if count > 0 {
+			list = append(list, Share{value, count})
+		}
+	}
+	slices.SortFunc(list, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value)) })
+	list = list[:min(len(list), MaxShares)]
+	for _, share := range list {
+		total -= share.Clicks
+	}
+	if total > 0 {
+		list = append(list, Share{other, total})
+	}
+	return list
+}

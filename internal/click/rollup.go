@@ -1,0 +1,163 @@
+package click
+
+import (
+	"cmp"
+	"slices"
+
+	"shortlist/internal/sketch"
+)
+
+// pageAt is how many bytes of the past a head gathers before they become a page.
+// A link that is seldom opened thus stays one small row.
+const pageAt = 600
+
+// rollup is counted clicks. Roll-ups add up, however the clicks were divided
+// among them.
+type rollup struct {
+	referrers []string
+	cells     []cell     // sorted and distinct
+	days      []visitors // sorted and distinct
+}
+
+// cell counts the clicks of one combination in one quarter of an hour.
+type cell struct {
+	// slot is the quarter above the combo, so that cells sort as numbers.
+	slot  uint64
+	count uint64
+}
+
+func cellOf(q Quarter, c combo, count uint64) cell {
+	return cell{uint64(q)<<comboBits | uint64(c), count}
+}
+
+func (c cell) quarter() Quarter { return Quarter(c.slot >> comboBits) }
+func (c cell) combo() combo     { return combo(c.slot & (1<<comboBits - 1)) }
+
+func (c cell) with(changed combo) cell { return cellOf(c.quarter(), changed, c.count) }
+
+// visitors are the people of one UTC day.
+type visitors struct {
+	day    uint32
+	sketch sketch.Sketch
+}
+
+// merge adds more to r, and uses it up.
+func (r *rollup) merge(more *rollup) {
+	numbers := r.adopt(more.referrers)
+	for i, c := range more.cells {
+		more.cells[i] = c.with(c.combo().withReferrer(numbers[c.combo().referrer()]))
+	}
+	r.cells = addCells(r.cells, more.cells)
+	if len(r.cells) > maxCells {
+		r.cells = coarsen(r.cells)
+		r.prune()
+	}
+	for _, v := range more.days {
+		r.visitorsOn(v.day).Merge(v.sketch)
+	}
+}
+
+func (r *rollup) visitorsOn(day uint32) *sketch.Sketch {
+	i, found := slices.BinarySearchFunc(r.days, day, func(v visitors, day uint32) int { return cmp.Compare(v.day, day) })
+	if !found {
+		r.days = slices.Insert(r.days, i, visitors{day: day})
+	}
+	return &r.days[i].sketch
+}
+
+// adopt adds hosts to r's referrers, and returns the number there of each
+// number in hosts. A host that finds no room gets 0.
+func (r *rollup) adopt(hosts []string) []int {
+	find := func(host string) int { return slices.Index(r.referrers, host) + 1 }
+	if len(hosts) > 8 {
+		index := make(map[string]int, len(r.referrers))
+		for i, host := range r.referrers {
+			index[host] = i + 1
+		}
+		find = func(host string) int { return index[host] }
+	}
+	numbers := make([]int, len(hosts)+1)
+	for i, host := range hosts {
+		if numbers[i+1] = find(host); numbers[i+1] == 0 && len(r.referrers) < maxReferrers {
+			r.referrers = append(r.referrers, host)
+			numbers[i+1] = len(r.referrers)
+		}
+	}
+	return numbers
+}
+
+// prune drops the referrers that no cell has. The rest keep their order, and so
+// do the cells.
+func (r *rollup) prune() {
+	numbers := make([]int, len(r.referrers)+1)
+	for _, c := range r.cells {
+		numbers[c.combo().referrer()] = 1
+	}
+	numbers[0] = 0
+	var kept []string
+	for i, host := range r.referrers {
+		if numbers[i+1] != 0 {
+			kept = append(kept, host)
+			numbers[i+1] = len(kept)
+		}
+	}
+	r.referrers = kept
+	for i, c := range r.cells {
+		r.cells[i] = c.with(c.combo().withReferrer(numbers[c.combo().referrer()]))
+	}
+}
+
+// addCells returns the sum of sorted cells and loose ones, which it reorders.
+func addCells(sorted, loose []cell) []cell {
+	slices.SortFunc(loose, func(a, b cell) int { return cmp.Compare(a.slot, b.slot) })
+	sum := make([]cell, 0, len(sorted)+len(loose))
+	for _, c := range loose {
+		for len(sorted) > 0 && sorted[0].slot <= c.slot {
+			sum, sorted = append(sum, sorted[0]), sorted[1:]
+		}
+		if n := len(sum); n > 0 && sum[n-1].slot == c.slot {
+			sum[n-1].count += c.count
+		} else {
+			sum = append(sum, c)
+		}
+	}
+	return append(sum, sorted...)
+}
+
+// quarters yields the cells of each quarter in turn.
+func quarters(cells []cell) func(yield func([]cell) bool) {
+	return func(yield func([]cell) bool) {
+		for start, end := 0, 0; start < len(cells); start = end {
+			for end < len(cells) && cells[end].quarter() == cells[start].quarter() {
+				end++
+			}
+			if !yield(cells[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// turnPage takes what is before the latest quarter out of r, and returns it as
+// a page, if there is enough of it.
+func (r *rollup) turnPage() *Page {
+	latest := r.cells[len(r.cells)-1].quarter()
+	cells := slices.IndexFunc(r.cells, func(c cell) bool { return c.quarter() == latest })
+	size, days := cells*cellBytes, 0
+	for ; days < len(r.days) && r.days[days].day < latest.day(); days++ {
+		size += r.days[days].sketch.Size()
+	}
+	if size < pageAt || cells == 0 {
+		return nil
+	}
+	past := rollup{r.referrers, r.cells[:cells], r.days[:days]}
+	r.cells, r.days = r.cells[cells:], r.days[days:]
+	past.prune()
+	r.prune()
+
+	page := &Page{First: past.cells[0].quarter(), Last: past.cells[cells-1].quarter(), Data: past.encode()}
+	for _, v := range past.days { // any part of a day needs all of its visitors
+		page.First, page.Last = min(page.First, Quarter(v.day)*quartersPerDay), max(page.Last, Quarter(v.day+1)*quartersPerDay-1)
+	}
+	return page
+}

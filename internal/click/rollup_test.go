@@ -1,0 +1,162 @@
+package click
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"shortlist/internal/agent"
+	"shortlist/internal/geo"
+	"shortlist/internal/ledger"
+	"shortlist/internal/sketch"
+	"shortlist/internal/testkit"
+)
+
+var noon = testkit.NewClock().Now()
+
+func reportOn(t *testing.T, data []byte, q Query) Report {
+	t.Helper()
+	p, err := q.period(noon)
+	testkit.OK(t, err)
+	f, err := q.filter()
+	testkit.OK(t, err)
+	c := newCounter(p, f)
+	testkit.OK(t, c.add(data))
+	return c.report(p)
+}
+
+func byValue(shares []Share) map[string]int64 {
+	counts := map[string]int64{}
+	for _, share := range shares {
+		counts[share.Value] = share.Clicks
+	}
+	return counts
+}
+
+func TestCoarseningBoundsARollupAndKeepsEachBreakdownExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	want := map[string]map[string]int64{"country": {}, "referrer": {}, "browser": {}}
+	var r rollup
+	for range 50 {
+		var chunk rollup
+		for i := range 300 {
+			chunk.referrers = append(chunk.referrers, fmt.Sprint("host", i))
+		}
+		for range 2000 {
+			country, a, referrer := geo.Country(1+random.IntN(200)), agent.Agent((1+random.IntN(30))<<6), random.IntN(300)
+			chunk.cells = append(chunk.cells, cellOf(quarterOf(noon), comboOf(country, a).withReferrer(referrer+1), 1))
+			want["country"][country.String()]++
+			want["referrer"][chunk.referrers[referrer]]++
+			want["browser"][agent.Browser.Of(a)]++
+		}
+		r.merge(&chunk)
+	}
+	if len(r.cells) > 2*maxCells+200+30+300 {
+		t.Errorf("the roll-up has %d cells", len(r.cells))
+	}
+
+	data := r.encode()
+	all := reportOn(t, data, Query{})
+	testkit.Same(t, "clicks and partial", []any{all.Clicks, all.Partial}, []any{int64(100_000), false})
+	testkit.Same(t, "the breakdowns", map[string]map[string]int64{
+		"country": byValue(all.Countries), "referrer": byValue(all.Referrers), "browser": byValue(all.Browsers),
+	}, want)
+	for q, clicks := range map[Query]int64{
+		{Country: "DE"}: want["country"]["DE"], {Referrer: "host7"}: want["referrer"]["host7"], {Browser: "Edge"}: want["browser"]["Edge"],
+	} {
+		one := reportOn(t, data, q)
+		testkit.Same(t, fmt.Sprintf("%+v", q), []any{one.Clicks, one.Partial}, []any{clicks, true})
+	}
+}
+
+func TestAMillionReferrersDoNotDrownTheRealOne(t *testing.T) {
+	var r rollup
+	person := comboOf(geo.Unknown, agent.Parse("curl/8"))
+	for i := range 250 {
+		chunk := rollup{referrers: []string{"real.example"}, cells: []cell{cellOf(quarterOf(noon), person.withReferrer(1), 3)}}
+		for j := range 4000 {
+			chunk.referrers = append(chunk.referrers, fmt.Sprint("spam", i, "-", j))
+			chunk.cells = append(chunk.cells, cellOf(quarterOf(noon), person.withReferrer(j+2), 1))
+		}
+		r.merge(&chunk)
+	}
+	data := r.encode()
+	if len(r.referrers) > 2*maxCells || len(data) > 100<<10 {
+		t.Errorf("the roll-up has %d referrers in %d bytes", len(r.referrers), len(data))
+	}
+	report := reportOn(t, data, Query{})
+	testkit.Same(t, "clicks, the first referrer and the last", []any{report.Clicks, report.Referrers[0], report.Referrers[MaxShares:]},
+		[]any{int64(1_000_750), Share{"real.example", 750}, []Share{{other, 1_000_000 - MaxShares + 1}}})
+}
+
+func TestEndlessUserAgentsAreNotAllRemembered(t *testing.T) {
+	p := newPacker(nil, geo.BuiltIn, time.Now)
+	for i := range 3 * knownAgents {
+		p.agent(fmt.Sprint("curl/", i))
+	}
+	if len(p.agents) > knownAgents {
+		t.Errorf("%d are remembered", len(p.agents))
+	}
+}
+
+func TestReferrerHosts(t *testing.T) {
+	for header, want := range map[string]string{
+		"": "", "https://News.Example.com/a?b#c": "news.example.com", "http://u:p@example.com.:81": "example.com",
+		"android-app://com.example.mail/": "com.example.mail", "https://example.com?next=http://other/": "example.com",
+		"http://192.0.2.1/": "-", "http://[2001:db8::1]/": "-", "nonsense": "-", "https://=cmd()/": "-", "https://-1/": "-",
+		"https://a b/": "-", "https://" + strings.Repeat("a", 254): "-",
+	} {
+		host, ok := referrerHost(header)
+		if !ok {
+			host = "-"
+		}
+		testkit.Same(t, header, host, want)
+	}
+}
+
+func sampleRollup() *rollup {
+	r := &rollup{referrers: []string{"", "a.example"}, cells: []cell{
+		cellOf(7, comboOf(1, 64).withReferrer(1), maxSmall), cellOf(7, comboOf(1, 64).withReferrer(2), maxSmall+1), cellOf(900, comboOf(5, agent.Bot), 1<<40),
+	}}
+	r.visitorsOn(3).Add([]sketch.Mark{1, 2})
+	return r
+}
+
+func TestARollupComesBackWholeOrIsCalledDamaged(t *testing.T) {
+	want := sampleRollup()
+	data, got := want.encode(), &rollup{}
+	testkit.OK(t, readRollup(data, got))
+	testkit.Same(t, "the roll-up", got, want)
+	for i := range data {
+		data[i] ^= 4
+		testkit.Contains(t, fmt.Sprint(readRollup(data, &rollup{})), "damaged")
+		data[i] ^= 4
+	}
+	testkit.Contains(t, fmt.Sprint(readRollup(ledger.Seal(nil, 99), got)), "format 99", "upgrade")
+}
+
+// FuzzDecoders gives the decoders what has a right checksum and any content.
+func FuzzDecoders(f *testing.F) {
+	w := batchWriter{referrers: map[string]uint32{}}
+	w.add(&entry{link: 1, owner: 1, quarter: 7, combo: comboOf(1, 64)}, "a.example", true)
+	f.Add(w.data)
+	data := sampleRollup().encode()
+	f.Add(data[:len(data)-5])
+	f.Fuzz(func(t *testing.T, content []byte) {
+		sealed := ledger.Seal(content[:len(content):len(content)], 1)
+		_ = readBatch(sealed, func([]byte) uint32 { return 1 }, func(e entry) {
+			if e.link <= 0 || e.referrer > 1 {
+				t.Errorf("got %+v", e)
+			}
+		})
+		c := newCounter(period{time.Unix(0, 0), noon, []time.Time{time.Unix(0, 0)}}, filter{})
+		_ = c.add(sealed)
+		var r rollup
+		if readRollup(sealed, &r) == nil && len(r.referrers) <= maxReferrers {
+			r.prune()
+			testkit.OK(t, readRollup(r.encode(), &rollup{}))
+		}
+	})
+}

@@ -1,0 +1,173 @@
+package click
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/pace"
+	"shortlist/internal/sketch"
+)
+
+const (
+	// A round ends at about two million clicks, or at an hour of one node's batches.
+	maxRoundBytes   = 32 << 20
+	maxRoundBatches = 9000
+	// tallyChunk is how many clicks are sorted at a time.
+	tallyChunk = 4096
+	// tallyAhead is how many subjects are tallied before the store is called,
+	// so that none of that work happens within a transaction.
+	tallyAhead = 512
+)
+
+// round is one round of the fold. It implements ledger.Fold.
+type round struct {
+	folder *Folder
+	pacer  pace.Pacer
+
+	batches, bytes int
+	// The clicks of each subject are a chain through clicks, from latest.
+	// Nothing here has a pointer for the collector to follow.
+	clicks    [][]chained
+	count     int32
+	latest    map[Subject]int32
+	referrers []string
+	numbers   map[string]uint32 // in referrers, from 1
+
+	local []int // by number in referrers: the number in the chunk being tallied
+	head  rollup
+}
+
+type chained struct {
+	slot     uint64 // of a cell, without the referrer
+	visitor  sketch.Mark
+	referrer uint32
+	earlier  [2]int32 // the link's and the owner's click before this, from 1
+}
+
+// blockBits sizes the blocks of round.clicks, which grows without copying.
+const blockBits = 10
+
+func (r *round) at(i int32) *chained { return &r.clicks[(i-1)>>blockBits][(i-1)&(1<<blockBits-1)] }
+
+// Add implements ledger.Fold.
+func (r *round) Add(batch ledger.Batch) (bool, error) {
+	err := readBatch(batch.Data, r.intern, func(e entry) {
+		if r.count++; int(r.count) > len(r.clicks)<<blockBits {
+			r.clicks = append(r.clicks, make([]chained, 1<<blockBits))
+		}
+		link, owner := OfLink(e.link), OfOwner(e.owner)
+		*r.at(r.count) = chained{cellOf(e.quarter, e.combo, 0).slot, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]}}
+		r.latest[link], r.latest[owner] = r.count, r.count
+		r.pacer.Step()
+	})
+	if errors.Is(err, ledger.ErrDamaged) {
+		// Those clicks are beyond help, and must not hold up all later ones.
+		r.folder.damage(r.folder.stream.Blame(batch.Position, err))
+		err = nil
+	}
+	r.batches, r.bytes = r.batches+1, r.bytes+len(batch.Data)
+	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches, err
+}
+
+func (r *round) intern(host []byte) uint32 {
+	number, ok := r.numbers[string(host)]
+	if !ok {
+		r.referrers = append(r.referrers, string(host))
+		number = uint32(len(r.referrers))
+		r.numbers[r.referrers[number-1]] = number
+	}
+	return number
+}
+
+// Save implements ledger.Fold. Going in the order of the store's key makes
+// neighbours share its pages.
+func (r *round) Save(ctx context.Context, last int64) error {
+	subjects := slices.AppendSeq(make([]Subject, 0, len(r.latest)), maps.Keys(r.latest))
+	slices.SortFunc(subjects, func(a, b Subject) int {
+		r.pacer.Step()
+		return cmp.Compare(a, b)
+	})
+	r.local = make([]int, len(r.referrers)+1)
+	var tallies []tally
+	for len(subjects) > 0 {
+		for len(tallies) < min(len(subjects), tallyAhead) {
+			tallies = append(tallies, r.tally(subjects[len(tallies)]))
+		}
+		done, err := r.folder.store.UpdateHeads(ctx, subjects[:len(tallies)], func(i int, head *Head) (*Page, error) {
+			r.pacer.Yield()
+			return r.update(subjects[i], head, &tallies[i], last)
+		})
+		if err != nil {
+			return err
+		}
+		subjects, tallies = subjects[done:], slices.Delete(tallies, 0, done)
+		r.pacer.Yield()
+	}
+	return nil
+}
+
+// tally is what a round adds to one subject.
+type tally struct {
+	rollup
+
+	clicks, bots int64
+}
+
+func (r *round) tally(subject Subject) (t tally) {
+	chain := 1
+	if subject.IsLink() {
+		chain = 0
+	}
+	for next := r.latest[subject]; next != 0; {
+		var chunk rollup
+		var used []uint32
+		marks := map[uint32][]sketch.Mark{}
+		for ; next != 0 && len(chunk.cells) < tallyChunk; next = r.at(next).earlier[chain] {
+			click := r.at(next)
+			if click.referrer != 0 && r.local[click.referrer] == 0 {
+				chunk.referrers, used = append(chunk.referrers, r.referrers[click.referrer-1]), append(used, click.referrer)
+				r.local[click.referrer] = len(used)
+			}
+			c := cell{click.slot | uint64(r.local[click.referrer]), 1}
+			if chunk.cells = append(chunk.cells, c); c.combo().isBot() {
+				t.bots++
+				continue
+			}
+			t.clicks++
+			marks[c.quarter().day()] = append(marks[c.quarter().day()], click.visitor)
+		}
+		for _, number := range used {
+			r.local[number] = 0
+		}
+		for day, list := range marks {
+			t.visitorsOn(day).Add(list)
+		}
+		t.merge(&chunk)
+		r.pacer.Yield()
+	}
+	return t
+}
+
+func (r *round) update(subject Subject, head *Head, t *tally, last int64) (*Page, error) {
+	if head.Position >= last {
+		return nil, nil // an earlier try at this round got here
+	}
+	if r.head.reset(); len(head.Data) > 0 {
+		if err := readRollup(head.Data, &r.head); err != nil {
+			if err = fmt.Errorf("the roll-up of subject %d: %w", subject, err); !errors.Is(err, ledger.ErrDamaged) {
+				return nil, err
+			}
+			r.folder.damage(err)
+			r.head.reset()
+		}
+	}
+	r.head.merge(&t.rollup)
+	page := r.head.turnPage()
+	*head = Head{Clicks: head.Clicks + t.clicks, Bots: head.Bots + t.bots, Position: last, Data: r.head.encode()}
+	return page, nil
+}

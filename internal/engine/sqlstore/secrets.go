@@ -1,0 +1,29 @@
+package sqlstore
+
+import (
+	"context"
+	"crypto/rand"
+)
+
+const secretBytes = 32
+
+// Secret returns the 32 random bytes that all nodes know by name, making them
+// the first time.
+func (s *Store) Secret(ctx context.Context, name string) ([]byte, error) {
+	return s.sharedSecret(ctx, `INSERT INTO secrets (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING`,
+		`SELECT value FROM secrets WHERE name = ?`, name)
+}
+
+// sharedSecret offers a new secret under key, and reads whichever came first.
+func (s *Store) sharedSecret(ctx context.Context, offer, read string, key any) ([]byte, error) {
+	secret := make([]byte, secretBytes)
+	rand.Read(secret)
+	err := s.transact(ctx, func(tx session) error {
+		if _, err := tx.exec(offer, key, secret); err != nil {
+			return err
+		}
+		_, err := tx.row(read, []any{key}, &secret)
+		return err
+	})
+	return secret, err
+}

@@ -1,0 +1,86 @@
+// Package geo finds the country of an address.
+package geo
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+
+	"github.com/oschwald/maxminddb-golang/v2"
+	"github.com/phuslu/iploc"
+)
+
+// Country is an ISO 3166-1 code in ten bits. Its values are stored. The zero
+// value is no country, not even an unknown one.
+type Country uint16
+
+// Unknown is the code ZZ, which tables use for the same.
+const Unknown Country = 26 * 26
+
+// ParseCountry reads two letters in either case, and reports whether they can
+// be a country. What CDNs send for unknown ones and for Tor (XX, T1) is not.
+func ParseCountry(code string) (Country, bool) {
+	if len(code) != 2 {
+		return Unknown, false
+	}
+	first, second := Country(code[0]|0x20-'a'), Country(code[1]|0x20-'a')
+	c := first*26 + second + 1
+	if first >= 26 || second >= 26 || c == Unknown || c == 23*26+23+1 {
+		return Unknown, false
+	}
+	return c, true
+}
+
+func (c Country) String() string { return string([]byte{'A' + byte((c-1)/26), 'A' + byte((c-1)%26)}) }
+
+// Locator returns the country of an address, or Unknown.
+type Locator func(netip.Addr) Country
+
+// BuiltIn locates with IP2Location LITE's table. Its IPv6 half is unpacked when
+// it is first needed.
+func BuiltIn(addr netip.Addr) Country {
+	if !addr.IsGlobalUnicast() || addr.IsPrivate() {
+		return Unknown
+	}
+	country, _ := ParseCountry(iploc.IPCountry(addr.Unmap()))
+	return country
+}
+
+// Open returns a locator that uses a .mmdb file of countries or cities. The file
+// is read whole, so that an update may overwrite it.
+func Open(path string) (Locator, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	db, err := maxminddb.OpenBytes(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a .mmdb file (unpack it first, if it is an archive): %w", path, err)
+	}
+	const sample = 1000
+	seen := 0
+	for network := range db.Networks() {
+		if countryOf(network) != Unknown {
+			return func(addr netip.Addr) Country { return countryOf(db.Lookup(addr.Unmap())) }, nil
+		}
+		if seen++; seen == sample {
+			break
+		}
+	}
+	return nil, fmt.Errorf("%s is a %s file, which names no countries", path, db.Metadata.DatabaseType)
+}
+
+// layouts are where a record may have its country: MaxMind's and DB-IP's own
+// files, and the flat form in which both are redistributed.
+var layouts = [][]any{{"country", "iso_code"}, {"country_code"}, {"registered_country", "iso_code"}}
+
+func countryOf(record maxminddb.Result) Country {
+	for _, path := range layouts {
+		var code string
+		if record.DecodePath(&code, path...) == nil && code != "" {
+			country, _ := ParseCountry(code)
+			return country
+		}
+	}
+	return Unknown
+}

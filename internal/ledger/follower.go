@@ -1,0 +1,63 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"math"
+)
+
+// ErrMissing means that a batch is no longer kept, or was lost.
+var ErrMissing = errors.New("it is missing")
+
+// Fold is the work of one round.
+type Fold interface {
+	// Add takes in the round's next batch, and reports whether there is room
+	// for another. A round that is being done again gets all its batches anyway.
+	Add(Batch) (more bool, err error)
+	// Save writes the output, each piece together with last, and leaves out
+	// any piece that has last or a later position already.
+	Save(ctx context.Context, last int64) error
+}
+
+// Follow does the named follower's next round with fold, which must be fresh,
+// and returns the round. That is empty if there was nothing to do, and behind is
+// set if it may have stopped short of the stream's end. Several nodes may follow
+// under one name: they waste work, but count nothing twice.
+func (s Stream) Follow(ctx context.Context, follower string, fold Fold) (round Span, behind bool, err error) {
+	stored, err := s.Store.Round(ctx, s.Name, follower)
+	if err != nil {
+		return Span{}, false, err
+	}
+	again, wanted := !stored.Empty(), stored
+	if !again {
+		wanted.Last = math.MaxInt64
+	}
+	last, err := s.Read(ctx, wanted, func(batch Batch) (bool, error) {
+		more, err := fold.Add(batch)
+		behind = again || !more
+		return again || more, err
+	})
+	if err == nil && last < stored.Last {
+		err = s.missing(last + 1)
+	}
+	round = Span{stored.After, last}
+	if errors.Is(err, ErrMissing) {
+		if now, _ := s.Store.Round(ctx, s.Name, follower); now.After > stored.After {
+			return Span{}, false, nil // another node has finished these, and trimmed them
+		}
+	}
+	if err != nil || round.Empty() {
+		return Span{}, false, err
+	}
+
+	if !again {
+		if ours, err := s.Store.MoveRound(ctx, s.Name, follower, stored, round); !ours {
+			return Span{}, false, err
+		}
+	}
+	if err := fold.Save(ctx, last); err != nil {
+		return Span{}, false, err
+	}
+	_, err = s.Store.MoveRound(ctx, s.Name, follower, round, Span{last, last})
+	return round, behind, err
+}

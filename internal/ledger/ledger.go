@@ -1,0 +1,117 @@
+// Package ledger is a set of durable, ordered streams of batches, and the rule
+// by which their followers count each batch exactly once.
+//
+// A follower works in rounds. A round's span of positions is fixed in the store
+// before any of its output is written, and every piece of output is stored
+// together with the round's last position. After a crash the same round is done
+// again, and a piece that already has that position is left alone. So a round
+// can be committed in slices as small as the store likes.
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// IDLife is how long the id of an append is remembered, at the least.
+const IDLife = 24 * time.Hour
+
+// Bounds on one read from the store, and on one transaction of Trim.
+const (
+	readBatches = 256
+	readBytes   = 256 << 10
+	trimBatches = 16
+	trimIDs     = 500
+)
+
+// Batch is one append.
+type Batch struct {
+	Position int64  // from 1, without gaps
+	Data     []byte // sealed; see Seal
+}
+
+// Span is the positions after After, up to and including Last.
+type Span struct{ After, Last int64 }
+
+// Empty reports whether the span holds no position.
+func (s Span) Empty() bool { return s.Last <= s.After }
+
+// Store keeps streams.
+type Store interface {
+	// AppendBatch durably gives data the stream's next position, in one commit
+	// with whatever else is waiting. Positions become visible in order. If the
+	// id was used before, it only returns the position from then.
+	AppendBatch(ctx context.Context, stream, id string, data []byte, at time.Time) (int64, error)
+	// Batches returns the first batches of a span that are still kept: at most
+	// limit, and no more once they hold maxBytes.
+	Batches(ctx context.Context, stream string, span Span, limit, maxBytes int) ([]Batch, error)
+
+	// Round returns the follower's unfinished round, which is empty if there
+	// is none. Either way, After is how far the follower has got.
+	Round(ctx context.Context, stream, follower string) (Span, error)
+	// MoveRound changes the follower's round, and reports false if it is no
+	// longer from.
+	MoveRound(ctx context.Context, stream, follower string, from, to Span) (bool, error)
+
+	// DropBatches drops at most limit batches, which every follower of the
+	// stream has finished. A stream without followers keeps all.
+	DropBatches(ctx context.Context, stream string, limit int) (int, error)
+	// DropAppendIDs forgets at most limit ids from before the given time.
+	DropAppendIDs(ctx context.Context, before time.Time, limit int) (int, error)
+}
+
+// Stream is one stream of a store.
+type Stream struct {
+	Store Store
+	Name  string
+}
+
+// Append adds sealed data to the stream, and returns its position once it is
+// durable. After an error it may or may not be there: call again with the same id.
+func (s Stream) Append(ctx context.Context, id string, sealed []byte) (int64, error) {
+	return s.Store.AppendBatch(ctx, s.Name, id, sealed, time.Now())
+}
+
+// Read calls each for the batches of a span in order, until it returns false or
+// the stream ends. It returns the last position that each was given.
+func (s Stream) Read(ctx context.Context, span Span, each func(Batch) (more bool, err error)) (int64, error) {
+	for !span.Empty() {
+		batches, err := s.Store.Batches(ctx, s.Name, span, readBatches, readBytes)
+		if err != nil || len(batches) == 0 {
+			return span.After, err
+		}
+		for _, batch := range batches {
+			if batch.Position != span.After+1 {
+				return span.After, s.missing(span.After + 1)
+			}
+			more, err := each(batch)
+			if err != nil {
+				return span.After, s.Blame(batch.Position, err)
+			}
+			if span.After++; !more {
+				return span.After, nil
+			}
+		}
+	}
+	return span.After, nil
+}
+
+// Blame names the batch that err is about.
+func (s Stream) Blame(position int64, err error) error {
+	return fmt.Errorf("batch %d of the stream %q: %w", position, s.Name, err)
+}
+
+func (s Stream) missing(position int64) error { return s.Blame(position, ErrMissing) }
+
+// Trim drops the batches that every follower has finished, and old ids.
+func (s Stream) Trim(ctx context.Context) error {
+	for dropped := trimBatches; dropped == trimBatches; {
+		var err error
+		if dropped, err = s.Store.DropBatches(ctx, s.Name, trimBatches); err != nil {
+			return err
+		}
+	}
+	_, err := s.Store.DropAppendIDs(ctx, time.Now().Add(-IDLife), trimIDs)
+	return err
+}

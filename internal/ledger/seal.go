@@ -1,0 +1,100 @@
+package ledger
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+)
+
+// ErrDamaged means that stored bytes are not what was written.
+var ErrDamaged = errors.New("it is damaged")
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Seal appends to data the version of its format, and a checksum of both.
+func Seal(data []byte, version byte) []byte {
+	data = append(data, version)
+	return binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli))
+}
+
+// Unseal returns a reader of what Seal was given, which must be of this version.
+func Unseal(sealed []byte, version byte) (Reader, error) {
+	end := len(sealed) - crc32.Size
+	if end < 1 || crc32.Checksum(sealed[:end], castagnoli) != binary.LittleEndian.Uint32(sealed[end:]) {
+		return Reader{}, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
+	}
+	if found := sealed[end-1]; found != version {
+		return Reader{}, fmt.Errorf("it has format %d, and this program knows %d; upgrade Shortlist", found, version)
+	}
+	return Reader{rest: sealed[:end-1]}, nil
+}
+
+// AppendString appends text in the form that Reader.Field reads.
+func AppendString(data []byte, text string) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
+}
+
+// Reader reads a stored format. After a read that does not fit, it returns
+// zeros, and Close reports the damage.
+type Reader struct {
+	rest   []byte
+	broken bool
+}
+
+// More reports whether there is anything left to read.
+func (r *Reader) More() bool { return len(r.rest) > 0 }
+
+// Fail marks the data as damaged.
+func (r *Reader) Fail() { r.rest, r.broken = nil, true }
+
+// Close returns ErrDamaged unless exactly all of the data was read.
+func (r *Reader) Close() error {
+	if r.broken || r.More() {
+		return fmt.Errorf("%w: it does not follow its format", ErrDamaged)
+	}
+	return nil
+}
+
+// Uvarint reads what binary.AppendUvarint wrote.
+func (r *Reader) Uvarint() uint64 {
+	value, n := binary.Uvarint(r.rest)
+	if n <= 0 {
+		r.Fail()
+		return 0
+	}
+	r.rest = r.rest[n:]
+	return value
+}
+
+// Count reads the number of items that follow, each at least a byte long.
+func (r *Reader) Count() int {
+	n := r.Uvarint()
+	if n > uint64(len(r.rest)) {
+		r.Fail()
+		return 0
+	}
+	return int(n)
+}
+
+// Bytes returns the next n bytes, without copying them, or nil.
+func (r *Reader) Bytes(n int) []byte {
+	if n > len(r.rest) {
+		r.Fail()
+		return nil
+	}
+	taken := r.rest[:n:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+// Field returns bytes that follow their length, without copying them.
+func (r *Reader) Field() []byte { return r.Bytes(r.Count()) }
+
+// Uint32 reads four bytes, the lowest first.
+func (r *Reader) Uint32() uint32 {
+	if b := r.Bytes(4); b != nil {
+		return binary.LittleEndian.Uint32(b)
+	}
+	return 0
+}

@@ -1,0 +1,49 @@
+// Package pace keeps background work from holding up requests.
+package pace
+
+import (
+	"context"
+	"runtime"
+	"time"
+)
+
+// stint is how long work may keep the only core.
+const stint = time.Millisecond
+
+// Pacer makes one goroutine's long computation take turns with the network.
+//
+// With a single core, Go looks at the network only when nothing else can run,
+// or every 10 ms. runtime.Gosched does not help, since the caller can still
+// run. Sleeping does.
+type Pacer struct {
+	steps  uint
+	rested time.Time
+}
+
+// Step is for inner loops: it calls Yield now and then.
+func (p *Pacer) Step() {
+	if p.steps++; p.steps%512 == 0 {
+		p.Yield()
+	}
+}
+
+// Yield lets waiting requests go first, if the caller has had its stint.
+func (p *Pacer) Yield() {
+	if time.Since(p.rested) < stint {
+		return
+	}
+	if runtime.GOMAXPROCS(0) == 1 {
+		time.Sleep(50 * time.Microsecond)
+	}
+	p.rested = time.Now()
+}
+
+// Wait waits for d, and reports whether ctx is still alive.
+func Wait(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}

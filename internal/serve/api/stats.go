@@ -1,0 +1,116 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/calendar"
+	"shortlist/internal/click"
+)
+
+func (s *server) statsRoutes() {
+	responses := func() map[string]*huma.Response {
+		return map[string]*huma.Response{"200": {Description: "The statistics", Content: map[string]*huma.MediaType{
+			"application/json": {Schema: s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[client.Stats](), true, "")},
+			"text/csv":         {},
+		}}}
+	}
+	tags := []string{"Statistics"}
+	route(s, huma.Operation{
+		OperationID: "get-link-stats", Summary: "Get a link's statistics", Tags: tags, Method: http.MethodGet, Path: "/links/{code}/stats",
+		Errors: []int{http.StatusNotFound}, Responses: responses(),
+	}, s.linkStats)
+	route(s, huma.Operation{
+		OperationID: "get-stats", Summary: "Get the statistics of all your links", Tags: tags, Method: http.MethodGet, Path: "/stats",
+		Responses: responses(),
+	}, func(ctx context.Context, caller account.Caller, in *StatsRequest) (*file, error) {
+		return s.stats(ctx, click.OfOwner(caller.User), in)
+	})
+}
+
+// StatsRequest selects clicks, and the form of the answer.
+type StatsRequest struct {
+	client.StatsQuery
+
+	Format string `query:"format" enum:"json,csv" doc:"json by default, or csv if Accept asks for text/csv."`
+	Accept string `header:"Accept" hidden:"true"`
+}
+
+type linkStatsRequest struct {
+	LinkRef
+	StatsRequest
+}
+
+func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkStatsRequest) (*file, error) {
+	l, err := s.Links.Get(ctx, caller, in.Domain, in.Code)
+	if err != nil {
+		return nil, err
+	}
+	return s.stats(ctx, click.OfLink(l.ID), &in.StatsRequest)
+}
+
+func (s *server) stats(ctx context.Context, subject click.Subject, in *StatsRequest) (*file, error) {
+	r, err := s.Reports.Report(ctx, subject, click.Query{
+		From: in.From, To: in.To, Zone: in.Zone, Interval: calendar.Unit(in.Interval),
+		Country: in.Country, Referrer: in.Referrer, Browser: in.Browser, System: in.System, Device: in.Device,
+	})
+	if err != nil {
+		return nil, err
+	}
+	share := func(s click.Share) client.Share { return client.Share(s) }
+	stats := client.Stats{
+		From: r.From, To: r.To, Clicks: r.Clicks, Visitors: r.Visitors, Bots: r.Bots, Partial: r.Partial,
+		Series:    each(r.Series, func(p click.Point) client.Point { return client.Point(p) }),
+		Countries: each(r.Countries, share), Referrers: each(r.Referrers, share),
+		Browsers: each(r.Browsers, share), Systems: each(r.Systems, share), Devices: each(r.Devices, share),
+	}
+	var out bytes.Buffer
+	if in.Format == "csv" || in.Format == "" && strings.HasPrefix(in.Accept, "text/csv") {
+		err = csv.NewWriter(&out).WriteAll(statsRows(&stats))
+		return &file{"text/csv; charset=utf-8", out.Bytes()}, err
+	}
+	err = writeJSON(&out, stats)
+	return &file{"application/json", out.Bytes()}, err
+}
+
+// statsRows lays statistics out as one table. No cell can be a formula: the only
+// text from visitors is a referrer's host, which starts with a letter or digit.
+func statsRows(stats *client.Stats) [][]string {
+	rows := [][]string{{"section", "value", "count"}}
+	add := func(section, value string, count int64) {
+		rows = append(rows, []string{section, value, strconv.FormatInt(count, 10)})
+	}
+	add("total", "clicks", stats.Clicks)
+	if stats.Visitors != nil {
+		add("total", "visitors", *stats.Visitors)
+	}
+	add("total", "bots", stats.Bots)
+	for _, point := range stats.Series {
+		add("series", point.Start.Format(time.RFC3339), point.Clicks)
+	}
+	for section, shares := range stats.Breakdowns() {
+		for _, share := range shares {
+			add(section, share.Value, share.Clicks)
+		}
+	}
+	return rows
+}
+
+// each converts a list, and never returns nil, which JSON would write as null.
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
