@@ -10,7 +10,7 @@ import (
 )
 
 func creates(l *lab) error {
-	s, err := l.shortlist(serverCore, filepath.Join(l.dir, "data"))
+	s, err := l.shortlist(filepath.Join(l.dir, "data"))
 	if err != nil {
 		return err
 	}

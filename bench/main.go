@@ -32,6 +32,9 @@ var benchmarks = []benchmark{
 	{"cached", "redirects over 10,000 links, beside nginx", cached},
 	{"creates", "durable creates, one link a request", creates},
 	{"uncached", "redirects over 10 million links (the first run makes them, in .cache)", uncached},
+	{"tracked", "redirects for a varied audience, with the fold, beside nginx", tracked},
+	{"sustained", "20,000 clicks and 200 creates a second, over a million links", sustained},
+	{"reports", "statistics over 90 days and 11 million clicks", reports},
 }
 
 // lab is the setting of one benchmark. It ends what the benchmark starts.
@@ -47,13 +50,15 @@ type options struct {
 	binary string
 	rounds int
 	round  time.Duration
+	long   time.Duration
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.binary, "binary", "bin/shortlist", "the server to measure")
-	flag.IntVar(&o.rounds, "rounds", 5, "rounds to take the median of")
-	flag.DurationVar(&o.round, "round", 10*time.Second, "length of a round")
+	flag.IntVar(&o.rounds, "rounds", 7, "rounds to take the median of")
+	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
+	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
 		flag.PrintDefaults()

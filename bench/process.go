@@ -42,8 +42,12 @@ func (l *lab) start(cores, address string, command ...string) (*process, error) 
 
 func (p *process) stop(signal syscall.Signal) {
 	_ = p.cmd.Process.Signal(signal)
+	p.thaw()
 	<-p.exited
 }
+
+func (p *process) freeze() { _ = p.cmd.Process.Signal(syscall.SIGSTOP) }
+func (p *process) thaw()   { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
 
 // await polls until something has happened, at most for limit.
 func (l *lab) await(what string, limit time.Duration, happened func() bool) error {

@@ -15,7 +15,7 @@ func idle(l *lab) error {
 	var ready, resident series
 	for round := range l.rounds {
 		start := time.Now()
-		s, err := l.shortlist(serverCore, filepath.Join(l.dir, fmt.Sprint("data", round)))
+		s, err := l.shortlist(filepath.Join(l.dir, fmt.Sprint("data", round)))
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func idle(l *lab) error {
 }
 
 func cached(l *lab) error {
-	s, err := l.shortlist(serverCore, filepath.Join(l.dir, "data"))
+	s, err := l.shortlist(filepath.Join(l.dir, "data"))
 	if err != nil {
 		return err
 	}
@@ -45,6 +45,7 @@ func cached(l *lab) error {
 	}
 	var ours, theirs throughput
 	for range l.rounds {
+		s.freeze() // or its fold would run in nginx's time
 		if err := cmp.Or(l.wrk(&theirs, nginx, script, l.round), l.wrk(&ours, s.process, script, l.round)); err != nil {
 			return err
 		}

@@ -25,7 +25,11 @@ type server struct {
 	data string
 }
 
-func (l *lab) shortlist(cores, data string, flags ...string) (*server, error) {
+func (l *lab) shortlist(data string, flags ...string) (*server, error) {
+	return l.shortlistOn(serverCore, data, flags...)
+}
+
+func (l *lab) shortlistOn(cores, data string, flags ...string) (*server, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (l *lab) storedLinks(count int) (*server, codeList, error) {
 		return nil, nil, err
 	}
 	syscall.Sync() // or the copy is written out during the measurement
-	s, err := l.shortlist(serverCore, data)
+	s, err := l.shortlist(data)
 	return s, codes, err
 }
 
@@ -47,7 +47,7 @@ func (l *lab) makeStore(dir string, count int) (codeList, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, err
 	}
-	s, err := l.shortlist(serverCore, dir, "--default-ttl", "100y")
+	s, err := l.shortlist(dir, "--default-ttl", "100y")
 	if err != nil {
 		return nil, err
 	}

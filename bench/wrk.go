@@ -11,8 +11,12 @@ import (
 	"time"
 )
 
-// summary ends every script. wrk's errors include statuses from 400 up.
-const summary = `
+// frame ends every script. wrk's errors include statuses from 400 up.
+const frame = `
+function init(args)
+	math.randomseed(args[1])
+	os.execute("kill -CONT " .. args[2])
+end
 function done(s, latency)
 	local e = s.errors
 	print(string.format("RESULT %d %d %d", s.requests, s.duration, e.connect + e.read + e.write + e.status + e.timeout))
@@ -32,7 +36,7 @@ func (l *lab) script(lua string, files map[string][]byte) (string, error) {
 		lua = fmt.Sprintf("local %s = io.open(%q):read('*a')\n%s", name, path, lua)
 	}
 	path := filepath.Join(dir, "script.lua")
-	return path, os.WriteFile(path, []byte("function init(args) math.randomseed(args[1]) end\n"+lua+summary), 0o600)
+	return path, os.WriteFile(path, []byte(lua+frame), 0o600)
 }
 
 // visitScript visits uniformly random codes.
@@ -47,17 +51,21 @@ func (l *lab) visitScript(codes codeList) (string, error) {
 
 // throughput is the rounds of one load on one server.
 type throughput struct {
-	perSecond series
-	cpuMicros series // of the server, for each request
-	requests  float64
+	perSecond         series
+	cpuMicros         series // of the server, for each request
+	requests, seconds float64
 }
+
+func (t *throughput) overall() float64 { return t.requests / t.seconds }
 
 // wrk adds a round of as many requests as the server can answer. Any failed
 // request is an error.
 func (l *lab) wrk(into *throughput, p *process, script string, length time.Duration) error {
 	cpu := p.cpu()
-	out, err := exec.CommandContext(l.ctx, "wrk", "--threads", "1", "--connections", fmt.Sprint(connections),
-		"--duration", fmt.Sprint(int(length.Seconds())), "--script", script, "http://"+p.address, "--", fmt.Sprint(time.Now().UnixMicro()%1e9)).CombinedOutput()
+	// A frozen server thaws when the script has loaded.
+	cmd := exec.CommandContext(l.ctx, "wrk", "--threads", "1", "--connections", fmt.Sprint(connections),
+		"--duration", fmt.Sprint(int(length.Seconds())), "--script", script, "http://"+p.address, "--", fmt.Sprint(time.Now().UnixMicro()%1e9), fmt.Sprint(p.cmd.Process.Pid))
+	out, err := cmd.CombinedOutput()
 	var requests, micros, failures float64
 	_, result, _ := strings.Cut(string(out), "RESULT ")
 	if _, scanErr := fmt.Sscan(result, &requests, &micros, &failures); err != nil || scanErr != nil || failures > 0 || requests == 0 {
@@ -65,6 +73,6 @@ func (l *lab) wrk(into *throughput, p *process, script string, length time.Durat
 	}
 	into.perSecond.add(requests / micros * 1e6)
 	into.cpuMicros.add((p.cpu() - cpu) / requests * 1e6)
-	into.requests += requests
+	into.requests, into.seconds = into.requests+requests, into.seconds+micros/1e6
 	return nil
 }

@@ -19,6 +19,9 @@ func Null[T any]() Optional[T] { return Optional[T]{value: new(T), null: true} }
 // if it is null.
 func (o Optional[T]) Pointer() *T { return o.value }
 
+// IsNull reports whether the field is set to null.
+func (o Optional[T]) IsNull() bool { return o.null }
+
 // MarshalJSON implements json.Marshaler.
 func (o Optional[T]) MarshalJSON() ([]byte, error) {
 	if o.null {

@@ -61,7 +61,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	a := &App{config: config, log: log}
 	// The port comes first, so that a start that cannot serve changes nothing.
 	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Listen); err != nil {
-		return nil, fmt.Errorf("cannot listen (is a server running already? --listen chooses another address): %w", err)
+		return nil, fmt.Errorf("cannot listen on %q (--listen takes a free HOST:PORT, or :PORT): %w", config.Listen, err)
 	}
 	defer func() {
 		if err != nil {
@@ -107,6 +107,9 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 	}
 	resolver := link.NewResolver(a.store, uint64(a.config.CacheSize))
 	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), resolver)
+	if err := links.CheckDomains(ctx); err != nil {
+		return err
+	}
 	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
 	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
 	a.folder = click.NewFolder(a.store, a.store, a.log)
@@ -122,7 +125,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: policy.Now, Log: a.log,
 		}),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasPrefix(r.URL.Path, api.Prefix+"/") {
+			if strings.HasPrefix(r.URL.Path, api.Prefix) {
 				apiHandler.ServeHTTP(w, r)
 			} else {
 				webHandler.ServeHTTP(w, r)
@@ -132,7 +135,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 	})
 
 	// Last, because a key that was made and then not shown would be lost.
-	a.NewAdminKey, err = accounts.Found(ctx, a.config.AdminKey)
+	a.NewAdminKey, err = accounts.Found(ctx, strings.TrimSpace(a.config.AdminKey))
 	return err
 }
 

@@ -57,6 +57,11 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{"PATCH /links/here", `{"url": null}`, 422, "url: is required"},
 		{"PATCH /links/here", `{"title": "kept out", "url": "data:,"}`, 422, "url"},
 		{"PATCH /links/here", `{"expires_at": "2003-06-01T12:00:00Z"}`, 422, "removed at once"},
+		{"PATCH /links/here", `{"expires_at": "0001-01-01T00:00:00Z"}`, 422, "expires_at"},
+		{"POST /links", with(`"expires_at": "0001-01-01T00:00:00Z"`), 422, "expires_at: must be between"},
+		{"POST /links", with(`"expires_at": "2031-01-01T00:00:00+24:00"`), 422, "out of range"},
+		{"POST /links", with(`"redirect_status": 301.0`), 422, "redirect_status cannot be the number 301.0"},
+		{"GET ", ``, 404, "no such route"},
 		{"PATCH /links/there", `{}`, 404, "no such link"},
 		{"DELETE /links/%00", ``, 404, "no such link"},
 		{"GET /links/%zz", ``, 400, "escape"},
@@ -73,7 +78,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 	} {
 		t.Run(c.request, func(t *testing.T) {
 			method, path, _ := strings.Cut(c.request, " ")
-			refused(t, s.api(method, path, c.body), c.status, c.cause)
+			refused(t, s.api(method, path, c.body, "Idempotency-Key", "key"), c.status, c.cause)
 		})
 	}
 	testkit.Same(t, "the links afterwards", s.api(http.MethodGet, "/links", "").body, before)

@@ -1,6 +1,8 @@
 package app_test
 
 import (
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"shortlist/client"
+	"shortlist/internal/app"
 	"shortlist/internal/duration"
 	"shortlist/internal/engine/enginetest"
 	"shortlist/internal/testkit"
@@ -146,6 +149,21 @@ func TestEachDomainHasItsOwnCodes(t *testing.T) {
 	}, "--domains=b.example")
 }
 
+func TestADomainsLinksAreNeverOrphaned(t *testing.T) {
+	s := start(t, enginetest.SQLite(t), "--domains=b.example")
+	made := s.shorten(client.NewLink{URL: example, Alias: "구글", Domain: "b.example"})
+	found, err := s.ListLinks(t.Context(), client.LinkQuery{Search: made.ShortURL})
+	testkit.OK(t, err)
+	testkit.Same(t, "links found by the short URL", found.Items, []client.Link{made})
+	s.stop()
+	_, err = app.Open(t.Context(), configure(t, s.place, "--base-url=https://b.example"), slog.Default())
+	testkit.Contains(t, fmt.Sprint(err), "b.example has links of its own")
+
+	s = s.restart()
+	testkit.OK(t, s.DeleteLink(t.Context(), client.LinkRef{Domain: "b.example", Code: "구글"}))
+	refused(t, s.api(http.MethodGet, "/links/구글?domain=b.example", ""), 422, "not served here")
+}
+
 func TestCachedLinksOutliveTheStore(t *testing.T) {
 	place, cable := enginetest.Postgres(t).Cabled(t)
 	s := start(t, place)
@@ -154,7 +172,9 @@ func TestCachedLinksOutliveTheStore(t *testing.T) {
 	s.shorten(client.NewLink{URL: example, Alias: "Warm"})
 
 	cable.Pull()
-	leadsTo(t, s.visit("/Warm"), example)
+	for _, target := range []string{"/Warm", "/warm", "/WARM."} {
+		leadsTo(t, s.visit(target), example)
+	}
 	for _, r := range []reply{s.visit("/cold"), s.visit("/unknown"), s.api(http.MethodPost, "/links", `{"url": "example.com"}`)} {
 		testkit.Same(t, "status and Retry-After", []any{r.status, r.header.Get("Retry-After")}, []any{503, "5"})
 	}

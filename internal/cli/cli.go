@@ -70,6 +70,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
+	dropEmptyVariables()
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

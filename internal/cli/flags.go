@@ -20,6 +20,16 @@ func completeFlags(k *kong.Kong) error {
 	return nil
 }
 
+// dropEmptyVariables lets an empty variable mean the default, as it does in
+// Compose files and unit files that list every one.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "SHORTLIST_") {
+			_ = os.Unsetenv(name) // it came from there
+		}
+	}
+}
+
 func serveFlags(k *kong.Kong) []*kong.Flag {
 	for _, command := range k.Model.Children {
 		if command.Name == "serve" {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"reflect"
@@ -37,10 +38,15 @@ type LinkArg struct {
 	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
 }
 
+// ref takes all that follows a host as the code, so that a mistaken path finds
+// nothing and not some other link.
 func (a LinkArg) ref() client.LinkRef {
-	if u, err := url.Parse(a.Code); err == nil && u.Host != "" {
-		path := strings.TrimRight(u.Path, "/")
-		return client.LinkRef{Domain: u.Host, Code: path[strings.LastIndexByte(path, '/')+1:]}
+	_, address, hasScheme := strings.Cut(a.Code, "://")
+	if !hasScheme {
+		address = a.Code
+	}
+	if u, err := url.Parse("//" + address); err == nil && u.Path != "" {
+		return client.LinkRef{Domain: u.Host, Code: strings.Trim(u.Path, "/")}
 	}
 	return client.LinkRef{Domain: a.Domain, Code: a.Code}
 }
@@ -167,18 +173,21 @@ type linkRemove struct {
 }
 
 func (r *linkRemove) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
+	deleted := []string{}
+	var failures error
 	for _, code := range r.Codes {
 		if err := server.DeleteLink(ctx, LinkArg{code, r.Domain}.ref()); err != nil {
-			return fmt.Errorf("%s: %w", code, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", code, err))
+			continue
 		}
-		if !parent.JSON {
+		if deleted = append(deleted, code); !parent.JSON {
 			fmt.Fprintln(c.out, "Deleted", printable(code))
 		}
 	}
 	if parent.JSON {
-		return printJSON(c.out, map[string][]string{"deleted": r.Codes})
+		return errors.Join(failures, printJSON(c.out, map[string][]string{"deleted": deleted}))
 	}
-	return nil
+	return failures
 }
 
 func (l *linkCommand) printLink(c console, found client.Link) error {

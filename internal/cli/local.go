@@ -4,13 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"shortlist/client"
 )
 
 // localFile is the note that a server keeps in its data folder.
@@ -40,7 +41,7 @@ func announce(s localServer, dataDir string) (withdraw func(), err error) {
 	}
 	dir, err := noteDir()
 	if err == nil {
-		paths = append(paths, filepath.Join(dir, url.QueryEscape(s.address())+".json"))
+		paths = append(paths, filepath.Join(dir, url.QueryEscape(strings.TrimPrefix(s.URL, "http://"))+".json"))
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		failure := s.write(path)
@@ -70,12 +71,12 @@ func (s localServer) write(path string) error {
 	return os.WriteFile(path, note, 0o600)
 }
 
-func (s localServer) address() string { return strings.TrimPrefix(s.URL, "http://") }
-
-// listening tells a live note from one that a crash left behind.
-func (s localServer) listening(ctx context.Context) bool {
-	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", s.address())
-	return err == nil && conn.Close() == nil
+// live tells a running server's note from one that a crash left behind, even if
+// another server has the port by now.
+func (s localServer) live(ctx context.Context) bool {
+	_, err := client.New(s.URL, s.Key).ListLinks(ctx, client.LinkQuery{Limit: 1})
+	problem, answered := errors.AsType[*client.Problem](err)
+	return err == nil || answered && problem.Status == http.StatusServiceUnavailable
 }
 
 // is reports whether a URL given as --server names s.
@@ -96,7 +97,7 @@ func readNote(path string) (s localServer, ok bool) {
 func findLocal(ctx context.Context, dataDir, wanted string) (localServer, error) {
 	usable := func(path string) (localServer, bool) {
 		s, ok := readNote(path)
-		return s, ok && (wanted == "" || s.is(wanted)) && s.listening(ctx)
+		return s, ok && (wanted == "" || s.is(wanted)) && s.live(ctx)
 	}
 	if dataDir != "" {
 		if s, ok := usable(filepath.Join(dataDir, localFile)); ok {

@@ -23,7 +23,7 @@ func parseMoment(flag, text, none string) (moment, error) {
 	case none:
 		return moment{at: client.Null[time.Time]()}, nil
 	}
-	if d, err := duration.Parse(text); err == nil {
+	if d, err := duration.Parse(text); err == nil && d > 0 {
 		return moment{at: client.Set(time.Now().Add(d)), in: text}, nil
 	}
 	for _, layout := range timeLayouts {

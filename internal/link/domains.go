@@ -69,16 +69,17 @@ func (d *Domains) ForHost(header string) string {
 	return ""
 }
 
-// parse returns the stored form of a domain that a caller named.
-func (d *Domains) parse(name string) (string, error) {
+// parse returns the stored form of a domain that a caller named. For a host that
+// is not served it returns a fault too: it may have links from when it was.
+func (d *Domains) parse(name string) (domain string, err error) {
 	if name == "" {
 		return "", nil
 	}
 	if named, ok := d.parseSite(name); ok && named.path == "" {
-		if slices.Contains(d.others, named) {
-			return named.name, nil
+		if domain = named.name; slices.Contains(d.others, named) {
+			return domain, nil
 		}
-		if named.name == d.main.name {
+		if d.main.hasHost(named.host) && named.port == d.main.port {
 			return "", nil
 		}
 	}
@@ -86,7 +87,7 @@ func (d *Domains) parse(name string) (string, error) {
 	for _, s := range d.others {
 		names = append(names, s.name)
 	}
-	return "", fault.Field("domain", "%.80q is not served here; the domains are %s", name, strings.Join(names, ", "))
+	return domain, fault.Field("domain", "%.80q is not served here; the domains are %s", name, strings.Join(names, ", "))
 }
 
 // Name returns the host by which a stored domain is known.
@@ -109,20 +110,34 @@ func (d *Domains) ShortURL(l *Link) string {
 	return start + "/" + url.PathEscape(l.Code)
 }
 
-// isShortURL reports whether a visit to dest would come back to this server as
-// a visit to a link.
-func (d *Domains) isShortURL(dest destination) bool {
+// codeIn returns the escaped code in dest, if a visit to dest would come back to
+// this server as a visit to a link.
+func (d *Domains) codeIn(dest destination) (code string, isShortURL bool) {
 	host := strings.TrimSuffix(dest.host, ".")
-	leadsTo := func(s site) bool {
-		sameHost := s.host == host || isLoopback(s.host) && isLoopback(host)
-		samePort := s.port == dest.port || s.port == "" && dest.port == d.main.port
-		if !sameHost || !samePort {
-			return false
+	for _, s := range append([]site{d.main}, d.others...) {
+		if s.hasHost(host) && (s.port == dest.port || s.port == "" && dest.port == d.main.port) {
+			if code, under := strings.CutPrefix(dest.path(), s.path+"/"); under && IsVisit("/"+code) {
+				return code, true
+			}
 		}
-		rest, under := strings.CutPrefix(dest.path(), s.path+"/")
-		return under && IsVisit("/"+rest)
 	}
-	return leadsTo(d.main) || slices.ContainsFunc(d.others, leadsTo)
+	return "", false
+}
+
+// searchWord returns the code if word is a short URL, and otherwise word.
+func (d *Domains) searchWord(word string) string {
+	if dest, err := parseDestination(word, nil); err == nil {
+		if escaped, ok := d.codeIn(dest); ok {
+			if code, err := url.PathUnescape(escaped); err == nil && couldBeCode(code) {
+				return code
+			}
+		}
+	}
+	return word
+}
+
+func (s site) hasHost(host string) bool {
+	return s.host == host || isLoopback(s.host) && isLoopback(host)
 }
 
 func isLoopback(host string) bool {
@@ -137,5 +152,6 @@ func isLoopback(host string) bool {
 // server's own pages or its API.
 func IsVisit(path string) bool {
 	rest := strings.TrimPrefix(path, "/")
-	return rest != "" && rest != "-" && !strings.HasPrefix(rest, "-/") && !strings.HasPrefix(rest, "api/v1/") && !reserved[rest]
+	own := rest == "" || rest == "-" || rest == "api/v1" || strings.HasPrefix(rest, "-/") || strings.HasPrefix(rest, "api/v1/")
+	return !own && !reserved[rest]
 }

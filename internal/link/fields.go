@@ -59,7 +59,7 @@ func (s *Service) setURL(l *Link, raw *string) error {
 	if err != nil {
 		return err
 	}
-	if s.Domains.isShortURL(dest) {
+	if _, ours := s.Domains.codeIn(dest); ours {
 		return fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
 	}
 	l.URL, l.Location = dest.url, dest.location
@@ -116,7 +116,7 @@ func (l *Link) setLife(f Fields, now time.Time) error {
 		if f.ExpiresAt != nil {
 			return fault.Field("expires_in", "cannot be given together with expires_at")
 		}
-		life, err := duration.Parse(*f.ExpiresIn)
+		life, err := duration.Parse(cmp.Or(*f.ExpiresIn, "0"))
 		if err != nil {
 			return fault.Field("expires_in", "%v", err)
 		}

@@ -18,6 +18,8 @@ const (
 	MaxSearchWords  = 20
 )
 
+const maxFoldedURL = 2048
+
 // Query asks for a page of the caller's links. All that it names must hold.
 type Query struct {
 	Search   string // words, each of which is in the code, URL, title or a tag
@@ -57,8 +59,7 @@ func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
 		return f, err
 	}
 	for word := range strings.FieldsSeq(q.Search) {
-		// A pasted short URL finds its link.
-		f.Words = append(f.Words, Fold(strings.TrimPrefix(word, s.Domains.BaseURL()+"/")))
+		f.Words = append(f.Words, Fold(s.Domains.searchWord(word)))
 	}
 	if len(f.Words) > MaxSearchWords {
 		return f, fault.Field("q", "has %d words; the limit is %d", len(f.Words), MaxSearchWords)
@@ -78,11 +79,12 @@ func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
 }
 
 // SearchText returns the folded text in which a store looks for a Filter's
-// words. It leaves out a URL in ASCII, which the store searches where it is.
+// words. The store also searches the URL where it is, ignoring the case of ASCII
+// letters, so this has only the start of one that needs more folding.
 func (l *Link) SearchText() string {
 	parts := append([]string{l.Code, l.Title}, l.Tags...)
 	if !isASCII(l.URL) {
-		parts = append(parts, l.URL)
+		parts = append(parts, strings.ToValidUTF8(l.URL[:min(len(l.URL), maxFoldedURL)], ""))
 	}
 	return Fold(strings.Join(parts, " "))
 }

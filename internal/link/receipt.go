@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"shortlist/internal/fault"
@@ -29,7 +28,7 @@ func newReceipt(owner int64, key string, drafts []Draft, now time.Time) (*Receip
 	}
 	request := sha256.New()
 	if err := json.NewEncoder(request).Encode(drafts); err != nil {
-		return nil, fmt.Errorf("fingerprint the request: %w", err)
+		return nil, fault.New(fault.Invalid, "a time in the request has a year or an offset that is out of range")
 	}
 	return &Receipt{Owner: owner, Key: key, Fingerprint: request.Sum(nil), CreatedAt: now}, nil
 }

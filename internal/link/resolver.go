@@ -10,6 +10,9 @@ import (
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/singleflight"
+
+	"shortlist/internal/fault"
+	"shortlist/internal/shortcode"
 )
 
 // entryOverhead is what a cached link takes in memory beside its strings.
@@ -31,8 +34,8 @@ type Resolver struct {
 	version atomic.Uint64
 }
 
-// spelling is a link's code exactly as it was made. Caching under nothing else
-// spares a visit the folding, and leaves an edit one entry to drop.
+// spelling is a link's code as it was made, or an alias's folded form. No other
+// link can have either, so a hit needs neither folding nor the store.
 type spelling struct{ domain, code string }
 
 // NewResolver returns a resolver whose cache holds about maxBytes.
@@ -52,11 +55,15 @@ func (r *Resolver) Resolve(ctx context.Context, domain, code string) (*Target, e
 	if t, ok := r.cache.GetIfPresent(spelling{domain, code}); ok {
 		return t, nil
 	}
-	if !couldBeCode(code) {
-		return nil, ErrNotFound
-	}
 	r.misses.Add(1)
-	return r.load(ctx, domain, strings.Clone(code))
+	t, err := r.load(ctx, domain, strings.Clone(code))
+	if fault.Is(err, fault.Unavailable) && !shortcode.Fits(code) {
+		// Only a generated code could have come before the alias.
+		if alias, ok := r.cache.GetIfPresent(spelling{domain, Fold(code)}); ok && !shortcode.Fits(Fold(code)) {
+			return alias, nil
+		}
+	}
+	return t, err
 }
 
 // load reads a link once for all who miss it at the same time. A visit never
@@ -85,6 +92,9 @@ func (r *Resolver) fill(version uint64, l *Link) *Target {
 	defer r.mu.Unlock()
 	if r.version.Load() == version {
 		r.cache.Set(spelling{l.Domain, code}, &target)
+		if key := l.Ref().Key; key != code {
+			r.cache.Set(spelling{l.Domain, key}, &target)
+		}
 	}
 	return &target
 }
@@ -95,6 +105,7 @@ func (r *Resolver) forget(l *Link) {
 	defer r.mu.Unlock()
 	r.version.Add(1)
 	r.cache.Invalidate(spelling{l.Domain, l.Code})
+	r.cache.Invalidate(spelling{l.Domain, l.Ref().Key})
 }
 
 // CacheStats describes the cache.
@@ -110,6 +121,9 @@ func (r *Resolver) Stats() CacheStats {
 // find returns the link with exactly this code, or else the alias that differs
 // from it only in case. A removed code does not fall through to an alias.
 func find(ctx context.Context, store Getter, domain, code string) (Link, error) {
+	if !couldBeCode(code) {
+		return Link{}, ErrNotFound
+	}
 	l, err := store.Link(ctx, Ref{domain, code})
 	if errors.Is(err, ErrNotFound) {
 		if folded := Fold(code); folded != code {

@@ -1,8 +1,10 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -42,21 +44,29 @@ func NewService(policy Policy, store Store, codes *shortcode.Allocator, resolver
 	return &Service{Policy: policy, store: store, codes: codes, resolver: resolver}
 }
 
+// CheckDomains refuses a main domain that has links from when it was a further
+// one. They would stop working, and their codes could be given out again.
+func (s *Service) CheckDomains(ctx context.Context) error {
+	name := s.Domains.Name("")
+	clash, err := s.store.HasLinks(ctx, name)
+	if clash {
+		return fmt.Errorf("--base-url: %s has links of its own, from when it was in --domains; keep it there, and choose another main domain", name)
+	}
+	return err
+}
+
 // Get returns a link that the caller may manage.
 func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
-	domain, err := s.Domains.parse(domain)
-	if err != nil {
-		return Link{}, err
-	}
-	if !couldBeCode(code) {
-		return Link{}, ErrNotFound
+	domain, unserved := s.Domains.parse(domain)
+	if unserved != nil && domain == "" {
+		return Link{}, unserved
 	}
 	l, err := find(ctx, s.store, domain, code)
+	if errors.Is(err, ErrNotFound) || err == nil && !caller.MayManage(l.Owner) {
+		return Link{}, cmp.Or[error](unserved, ErrNotFound)
+	}
 	if err != nil {
 		return Link{}, err
-	}
-	if !caller.MayManage(l.Owner) {
-		return Link{}, ErrNotFound
 	}
 	l.Totals, err = s.store.Totals(ctx, l.ID)
 	return l, err

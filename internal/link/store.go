@@ -28,6 +28,8 @@ type Store interface {
 	Receipt(ctx context.Context, owner int64, key string) (*Receipt, error)
 	// Links returns the links that match, without tombstones.
 	Links(ctx context.Context, filter Filter) ([]Link, error)
+	// HasLinks reports whether a domain has any link or tombstone.
+	HasLinks(ctx context.Context, domain string) (bool, error)
 	// Totals returns the totals of the link with this ID.
 	Totals(ctx context.Context, id int64) (Totals, error)
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"strings"
 )
 
 const (
@@ -91,6 +92,12 @@ func spell(n uint64, length int) string {
 		n /= base
 	}
 	return string(code)
+}
+
+// Fits reports whether text has the shape of a code of 7 or 8 characters, or of
+// a Random one.
+func Fits(text string) bool {
+	return (len(text) == Length || len(text) == Length+1 || len(text) == LongLength) && strings.Trim(text, alphabet) == ""
 }
 
 // Random returns a code of LongLength uniformly random characters.

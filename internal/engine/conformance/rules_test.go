@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -231,5 +232,15 @@ func TestTheCacheIsFilledAtCreationAndBounded(t *testing.T) {
 			stats := n.resolver.Stats()
 			return stats.Bytes <= 1<<20 && stats.Links > 0 && stats.Links < 110
 		})
+	})
+}
+
+func TestAFullBatchWithManyTags(t *testing.T) {
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		d := draft("", "")
+		d.Tags = &[]string{"a", "b", "c", "d", "e", "f", "g"}
+		_, err := n.Create(t.Context(), member, slices.Repeat([]link.Draft{d}, link.MaxBatch), "")
+		testkit.OK(t, err)
+		testkit.Same(t, "tags", n.place.Count(t, "link_tags"), 7*link.MaxBatch)
 	})
 }

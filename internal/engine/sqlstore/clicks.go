@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"strings"
 	"time"
 
 	"shortlist/internal/click"
@@ -66,8 +65,7 @@ func (s session) updateHeads(subjects []click.Subject, update func(int, *click.H
 	if err != nil {
 		return err
 	}
-	const columns = 6
-	values := make([]any, 0, columns*len(subjects))
+	values := make([]any, 0, 6*len(subjects))
 	for i, subject := range subjects {
 		head := heads[subject]
 		if head == nil {
@@ -86,12 +84,8 @@ func (s session) updateHeads(subjects []click.Subject, update func(int, *click.H
 			values = append(values, int64(subject), head.owner, head.Clicks, head.Bots, head.Position, head.Data)
 		}
 	}
-	if len(values) == 0 {
-		return nil
-	}
-	_, err = s.exec(`INSERT INTO click_heads (subject, link_owner, clicks, bots, position, data) VALUES (?, ?, ?, ?, ?, ?)`+
-		strings.Repeat(`, (?, ?, ?, ?, ?, ?)`, len(values)/columns-1)+` ON CONFLICT (subject) DO UPDATE
-		SET clicks = excluded.clicks, bots = excluded.bots, position = excluded.position, data = excluded.data`, values...)
+	_, err = s.insert(`click_heads`, `subject, link_owner, clicks, bots, position, data`, `ON CONFLICT (subject) DO UPDATE
+		SET clicks = excluded.clicks, bots = excluded.bots, position = excluded.position, data = excluded.data`, values)
 	return err
 }
 

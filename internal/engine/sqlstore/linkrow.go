@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/json"
-	"strings"
 
 	"shortlist/internal/link"
 )
@@ -18,8 +17,6 @@ const (
 	// writtenLinkColumns add those that exist only to find a link by.
 	writtenLinkColumns = linkColumns + `, key, url_hash, search`
 )
-
-var linkParameters = "?" + strings.Repeat(", ?", strings.Count(writtenLinkColumns, ","))
 
 // links reads links, given what follows FROM in the query. With totals set, that
 // must join click_heads.

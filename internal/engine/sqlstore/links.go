@@ -2,14 +2,14 @@ package sqlstore
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"shortlist/internal/link"
 )
 
-var (
-	insertLink = `INSERT INTO links (` + writtenLinkColumns + `) VALUES (` + linkParameters + `) ON CONFLICT DO NOTHING`
-	updateLink = `UPDATE links SET (` + writtenLinkColumns + `) = (` + linkParameters + `) WHERE id = ? AND version = ?`
-)
+// linkChunk is how many new links one statement inserts.
+const linkChunk = 32
 
 // Receipt implements link.Store.
 func (s *Store) Receipt(ctx context.Context, owner int64, key string) (*link.Receipt, error) {
@@ -22,63 +22,131 @@ func (s *Store) Receipt(ctx context.Context, owner int64, key string) (*link.Rec
 	return &r, nil
 }
 
+// HasLinks implements link.Store.
+func (s *Store) HasLinks(ctx context.Context, domain string) (bool, error) {
+	return s.lookup(ctx, `SELECT 1 FROM links WHERE domain = ? LIMIT 1`, []any{domain}, new(int))
+}
+
+// linkWrite is a change, with what it stores worked out ahead of the transaction.
+type linkWrite struct {
+	*link.Change
+
+	index        int
+	values, tags []any
+}
+
 // Apply implements link.Store.
 func (s *Store) Apply(_ context.Context, changes []link.Change, receipt *link.Receipt) error {
+	var inserts, updates []linkWrite
+	for i := range changes {
+		w := linkWrite{&changes[i], i, linkValues(&changes[i].New), tagValues(&changes[i].New)}
+		if w.Old == nil {
+			inserts = append(inserts, w)
+		} else {
+			updates = append(updates, w)
+		}
+	}
 	return s.write(func(tx session) error {
-		if r := receipt; r != nil {
-			n, err := tx.exec(`INSERT INTO receipts (owner, key, created_at, fingerprint, answer) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-				r.Owner, r.Key, micros(r.CreatedAt), r.Fingerprint, r.Answer)
-			if err != nil {
-				return err
-			}
-			if n == 0 {
-				return &link.ConflictError{Change: -1}
-			}
+		err := tx.insertReceipt(receipt)
+		for i := 0; i < len(inserts) && err == nil; i += linkChunk {
+			err = tx.insertLinks(inserts[i:min(i+linkChunk, len(inserts))])
 		}
-		for i := range changes {
-			applied, err := tx.applyChange(&changes[i])
-			if err != nil {
-				return err
-			}
-			if !applied {
-				return &link.ConflictError{Change: i}
-			}
+		for i := 0; i < len(updates) && err == nil; i++ {
+			err = tx.updateLink(updates[i])
 		}
-		return nil
+		return err
 	})
 }
 
-// applyChange reports false if a condition of the change does not hold.
-func (s session) applyChange(c *link.Change) (bool, error) {
-	if c.Rival != "" {
-		taken, err := s.row(`SELECT 1 FROM links WHERE domain = ? AND key = ?`, []any{c.New.Domain, c.Rival}, new(int))
-		if taken || err != nil {
-			return false, err
-		}
+func (s session) insertReceipt(r *link.Receipt) error {
+	if r == nil {
+		return nil
 	}
-	statement, args := insertLink, linkValues(&c.New)
-	if c.Old != nil {
-		statement, args = updateLink, append(args, c.Old.ID, c.Old.Version)
+	n, err := s.exec(`INSERT INTO receipts (owner, key, created_at, fingerprint, answer) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		r.Owner, r.Key, micros(r.CreatedAt), r.Fingerprint, r.Answer)
+	if n == 0 && err == nil {
+		return &link.ConflictError{Change: -1}
 	}
-	if n, err := s.exec(statement, args...); n == 0 {
-		return false, err
-	}
-	if c.Old != nil {
-		if err := s.eachTag(c.Old, `DELETE FROM link_tags WHERE owner = ? AND tag = ? AND created_at = ? AND id = ?`); err != nil {
-			return false, err
-		}
-	}
-	if c.New.Removed() {
-		return true, s.dropStatistics(c.New.ID)
-	}
-	return true, s.eachTag(&c.New, `INSERT INTO link_tags (owner, tag, created_at, id) VALUES (?, ?, ?, ?)`)
+	return err
 }
 
-func (s session) eachTag(l *link.Link, statement string) error {
-	for _, tag := range l.Tags {
-		if _, err := s.exec(statement, l.Owner, link.Fold(tag), micros(l.CreatedAt), l.ID); err != nil {
+func (s session) insertLinks(writes []linkWrite) error {
+	var values, tags []any
+	for _, w := range writes {
+		values, tags = append(values, w.values...), append(tags, w.tags...)
+	}
+	n, err := s.insert(`links`, writtenLinkColumns, `ON CONFLICT DO NOTHING`, values)
+	for i := 0; n < len(writes) && err == nil; i++ { // find one that was left out
+		w := writes[i]
+		var stored bool
+		stored, err = s.row(`SELECT 1 FROM links WHERE id = ? AND domain = ? AND key = ? AND removed_at IS NULL`,
+			[]any{w.New.ID, w.New.Domain, w.New.Ref().Key}, new(int))
+		if err == nil && (!stored || i == len(writes)-1) {
+			err = &link.ConflictError{Change: w.index}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.finishLinks(writes, tags)
+}
+
+var updateLink = `UPDATE links SET (` + writtenLinkColumns + `) = ` + tuple(writtenLinkColumns) + ` WHERE id = ? AND version = ?`
+
+func (s session) updateLink(w linkWrite) error {
+	n, err := s.exec(updateLink, slices.Concat(w.values, []any{w.Old.ID, w.Old.Version})...)
+	if n == 0 && err == nil {
+		err = &link.ConflictError{Change: w.index}
+	}
+	if err == nil && len(w.Old.Tags) > 0 {
+		list, tags := inList(foldedTags(w.Old))
+		_, err = s.exec(`DELETE FROM link_tags WHERE owner = ? AND created_at = ? AND id = ? AND tag IN `+list,
+			append([]any{w.Old.Owner, micros(w.Old.CreatedAt), w.Old.ID}, tags...)...)
+	}
+	if err != nil {
+		return err
+	}
+	if w.New.Removed() {
+		return s.dropStatistics(w.New.ID)
+	}
+	return s.finishLinks([]linkWrite{w}, w.tags)
+}
+
+// finishLinks checks the rivals of links that have been written, and adds their tags.
+func (s session) finishLinks(writes []linkWrite, tags []any) error {
+	var rivals []any
+	for _, w := range writes {
+		if w.Rival != "" {
+			rivals = append(rivals, w.New.Domain, w.Rival)
+		}
+	}
+	if len(rivals) > 0 {
+		const either = ` OR domain = ? AND key = ?`
+		var taken link.Ref
+		found, err := s.row(`SELECT domain, key FROM links WHERE `+strings.Repeat(either, len(rivals)/2)[len(` OR `):], rivals, &taken.Domain, &taken.Key)
+		if found {
+			i := slices.IndexFunc(writes, func(w linkWrite) bool { return w.New.Domain == taken.Domain && w.Rival == taken.Key })
+			err = &link.ConflictError{Change: writes[i].index}
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := s.insert(`link_tags`, `owner, tag, created_at, id`, ``, tags)
+	return err
+}
+
+func foldedTags(l *link.Link) (tags []any) {
+	for _, tag := range l.Tags {
+		tags = append(tags, link.Fold(tag))
+	}
+	return tags
+}
+
+// tagValues returns l's rows of link_tags, end to end.
+func tagValues(l *link.Link) (values []any) {
+	for _, tag := range foldedTags(l) {
+		values = append(values, l.Owner, tag, micros(l.CreatedAt), l.ID)
+	}
+	return values
 }

@@ -33,6 +33,28 @@ func (s session) exec(statement string, args ...any) (int, error) {
 	return int(n), s.store.unavailable(err)
 }
 
+// insert adds rows, given as their values end to end, and returns how many went
+// in. It takes them in powers of two, so that few statements need to be prepared.
+func (s session) insert(table, columns, onConflict string, values []any) (inserted int, err error) {
+	const maxRows = 256
+	row := tuple(columns)
+	width := strings.Count(row, "?")
+	for len(values) > 0 {
+		rows := min(1<<(bits.Len(uint(len(values)/width))-1), maxRows)
+		n, err := s.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+row+strings.Repeat(", "+row, rows-1)+" "+onConflict, values[:rows*width]...)
+		if err != nil {
+			return 0, err
+		}
+		inserted, values = inserted+n, values[rows*width:]
+	}
+	return inserted, nil
+}
+
+// tuple returns "(?, ?, …)" for a list of columns.
+func tuple(columns string) string {
+	return "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"
+}
+
 // row reads the first row of a query into dest.
 func (s session) row(query string, args []any, dest ...any) (found bool, err error) {
 	err = s.db.QueryRowContext(s.ctx, s.store.dialect.translate(query), args...).Scan(dest...)

@@ -59,6 +59,10 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	s := &Store{dialect: sqliteDialect{}}
 	s.closers = append(s.closers, lock)
 	path := filepath.Join(dir, databaseFile)
+	// SQLite would let everyone read the file, which holds secrets.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = file.Close()
+	}
 	readers := min(max(runtime.GOMAXPROCS(0), 4), 16)
 	for _, pool := range []struct {
 		db      **sql.DB

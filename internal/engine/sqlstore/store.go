@@ -93,7 +93,7 @@ func (s *Store) unavailable(err error) error {
 	message := s.dialect.explain(err)
 	switch {
 	case message != "":
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, sql.ErrTxDone): // which a deadline has ended
 		message = "the store did not answer in time; try again shortly"
 	default:
 		message = "the store is not available; try again shortly"

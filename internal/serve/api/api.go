@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -49,7 +50,7 @@ func New(services Services, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
 	s := &server{Services: services, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
-	s.huma.UseMiddleware(s.authenticate)
+	s.huma.UseMiddleware(s.authenticate, checkLength)
 	s.linkRoutes()
 	s.statsRoutes()
 	mux.HandleFunc("/", noRoute(mux))
@@ -130,6 +131,16 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 		return
 	}
 	next(huma.WithValue(ctx, callerKey{}, caller))
+}
+
+// checkLength refuses a body that says it is too large, without waiting for it.
+func checkLength(ctx huma.Context, next func(huma.Context)) {
+	r, w := humago.Unwrap(ctx)
+	if limit := ctx.Operation().MaxBodyBytes; limit > 0 && r.ContentLength > limit {
+		Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body has %d bytes; the limit is %d", r.ContentLength, limit))
+		return
+	}
+	next(ctx)
 }
 
 // noRoute answers a request that no operation takes, as a problem too.

@@ -44,7 +44,7 @@ func draft(n *client.NewLink) link.Draft {
 		Alias: n.Alias, Domain: n.Domain, Reuse: n.Reuse, LongCode: n.LongCode,
 		Fields: link.Fields{
 			URL: &n.URL, Title: unlessZero(n.Title), Tags: &n.Tags,
-			StartsAt: unlessZero(n.StartsAt), ExpiresAt: n.ExpiresAt.Pointer(), ExpiresIn: unlessZero(n.ExpiresIn),
+			StartsAt: unlessZero(n.StartsAt), ExpiresAt: givenTime(n.ExpiresAt), ExpiresIn: unlessZero(n.ExpiresIn),
 			Status: unlessZero(n.RedirectStatus), ForwardQuery: unlessZero(n.ForwardQuery), Disabled: unlessZero(n.Disabled),
 		},
 	}

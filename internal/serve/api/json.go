@@ -38,6 +38,9 @@ func readJSON(data []byte, v any) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf(unreadable+"%w, at byte %d", err, syntax.Offset)
 	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be the %s", mismatch.Field, mismatch.Value)
+	}
 	return err
 }
 

@@ -45,6 +45,9 @@ func (s *server) linkRoutes() {
 		OperationID: "get-link-qr", Summary: "Get a link's QR code", Tags: tags, Method: http.MethodGet, Path: "/links/{code}/qr", Errors: missing,
 		Responses: qrResponses(),
 	}, s.linkQR)
+
+	status := s.huma.OpenAPI().Components.Schemas.Map()["LinkPatch"].Properties["redirect_status"]
+	status.Enum = append(status.Enum, nil) // which a tag cannot say
 }
 
 // LinkRef names a link in a request. It is exported only for huma's sake.
@@ -94,7 +97,7 @@ func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLi
 	p := in.Body
 	return s.answerLink(s.Links.Edit(ctx, caller, in.Domain, in.Code, link.Fields{
 		URL: p.URL.Pointer(), Title: p.Title.Pointer(), Tags: p.Tags.Pointer(),
-		StartsAt: p.StartsAt.Pointer(), ExpiresAt: p.ExpiresAt.Pointer(), ExpiresIn: p.ExpiresIn.Pointer(),
+		StartsAt: givenTime(p.StartsAt), ExpiresAt: givenTime(p.ExpiresAt), ExpiresIn: p.ExpiresIn.Pointer(),
 		Status: p.RedirectStatus.Pointer(), ForwardQuery: p.ForwardQuery.Pointer(), Disabled: p.Disabled.Pointer(),
 	}))
 }
@@ -117,6 +120,15 @@ func (s *server) present(l *link.Link, now time.Time) client.Link {
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
 		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots,
 	}
+}
+
+// givenTime keeps Go's zero time, which a client sends by mistake, from being
+// taken for null. The rules refuse it for its year.
+func givenTime(field client.Optional[time.Time]) *time.Time {
+	if t := field.Pointer(); t != nil && t.IsZero() && !field.IsNull() {
+		return new(t.Add(time.Second))
+	}
+	return field.Pointer()
 }
 
 func unlessZero[T comparable](value T) *T {

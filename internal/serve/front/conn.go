@@ -58,6 +58,16 @@ const (
 	timed
 )
 
+// track is told by fasthttp when a request's first byte is there, and when its
+// answer has been written.
+func track(c net.Conn, state fasthttp.ConnState) {
+	if c := c.(*conn); state == fasthttp.StateIdle {
+		c.reading = idle
+	} else if state == fasthttp.StateActive && c.reading == idle {
+		c.reading = untimed
+	}
+}
+
 // expectBy sets the deadline for the rest of a request.
 func (c *conn) expectBy(t time.Time) {
 	c.reading = timed
@@ -69,19 +79,14 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.expectBy(time.Now().Add(c.patience))
 	}
 	n, err := c.Conn.Read(p)
-	if c.reading != idle {
-		return n, err
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if c.reading == idle && errors.Is(err, os.ErrDeadlineExceeded) {
 		_ = c.SetReadDeadline(time.Now().Add(idleTimeout))
 		n, err = c.Conn.Read(p)
 	}
-	c.reading = untimed
 	return n, err
 }
 
 func (c *conn) Write(p []byte) (written int, err error) {
-	c.reading = idle
 	for fresh := false; ; fresh = true {
 		n, err := c.Conn.Write(p[written:])
 		written += n

@@ -62,6 +62,7 @@ func New(c Config) *Server {
 	s.fast = &fasthttp.Server{
 		Handler:        s.handle,
 		ErrorHandler:   s.unreadable,
+		ConnState:      track,
 		Logger:         silence{},
 		Concurrency:    maxConnections,
 		ReadBufferSize: MaxHeaderBytes,

@@ -220,3 +220,12 @@ func TestAConnectionOutlivesItsDeadlinesButAStalledRequestDoesNot(t *testing.T) 
 	w.send(post)
 	testkit.Contains(t, w.answer(), "408")
 }
+
+func TestAStallAfterAnAnswerIsCutOff(t *testing.T) {
+	for _, request := range []string{post + "Expect: 100-continue\r\nContent-Length: 50\r\n\r\n", get + post} {
+		w := dial(t, 100*time.Millisecond, count)
+		w.send(request)
+		w.answer()
+		testkit.Contains(t, w.answer(), "408")
+	}
+}

@@ -5,12 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"html/template"
 	"io"
 	"net/http"
 
 	"shortlist/internal/serve/page"
 )
+
+const description = "../api/v1/openapi.json"
 
 // Config is what the pages and probes report on.
 type Config struct {
@@ -27,13 +28,11 @@ func New(c Config) http.Handler {
 		Text:    "Shorten a link with your API key:",
 		Literal: ExampleCommand(c.BaseURL, "YOUR_KEY"),
 		Button:  "API description",
-		Href:    template.URL("../api/v1/openapi.json"),
+		Href:    description,
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Location", "-/") // relative, for a proxy that adds a prefix
-		w.WriteHeader(http.StatusFound)
-	})
+	mux.Handle("GET /{$}", leadTo("-/"))
+	mux.Handle("GET /-/docs", leadTo(description))
 	mux.Handle("GET /-/{$}", show(http.StatusOK, home))
 	mux.Handle("GET /-/healthz", text("ok\n"))
 	mux.HandleFunc("GET /-/readyz", c.ready)
@@ -73,6 +72,14 @@ func show(status int, p page.Page) http.HandlerFunc {
 		}
 		w.WriteHeader(status)
 		_, _ = w.Write(html)
+	}
+}
+
+// leadTo keeps its location relative, for a proxy that adds a prefix.
+func leadTo(location string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", location)
+		w.WriteHeader(http.StatusFound)
 	}
 }
 

@@ -1,0 +1,141 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"shortlist/client"
+)
+
+// tracked runs each server for a minute in all. The server is frozen between
+// its turns, so that its fold neither runs for free nor slows nginx down.
+func tracked(l *lab) error {
+	loads := map[string]*throughput{}
+	scripts, servers := map[string]string{}, map[string]*server{}
+	var nginx *process
+	for _, name := range []string{"many", "one"} {
+		s, err := l.shortlist(filepath.Join(l.dir, name))
+		if err != nil {
+			return err
+		}
+		codes, err := l.makeLinks(s, 10_000)
+		if err == nil && name == "many" {
+			nginx, err = l.nginx(codes)
+		} else {
+			codes = codes[:codeLength]
+		}
+		if err != nil {
+			return err
+		}
+		if scripts[name], err = l.audienceScript(codes); err != nil {
+			return err
+		}
+		servers[name], loads[name] = s, &throughput{}
+		s.freeze()
+	}
+	var theirs throughput
+	const turns, turn = 12, 5 * time.Second
+	for range turns {
+		if err := l.wrk(&theirs, nginx, scripts["many"], turn); err != nil {
+			return err
+		}
+		for name, s := range servers {
+			if err := l.wrk(loads[name], s.process, scripts[name], turn); err != nil {
+				return err
+			}
+			s.freeze()
+		}
+	}
+	for name, s := range servers {
+		if err := l.settle(s, loads[name]); err != nil {
+			return err
+		}
+	}
+	many, one := loads["many"], loads["one"]
+	report("nginx, redirects a second", theirs.perSecond)
+	report("10,000 links, redirects a second", many.perSecond)
+	report("  with the last fold's CPU time added", series{many.overall()})
+	report("  that over nginx's", series{many.overall() / theirs.overall()}, atLeast(0.75))
+	report("one link, redirects a second", one.perSecond)
+	report("  over that of 10,000, last folds added", series{one.overall() / many.overall()}, atLeast(1))
+	return nil
+}
+
+// settle waits for the fold, charges the load with its time, and checks that
+// the statistics have every redirect that the server answered.
+func (l *lab) settle(s *server, load *throughput) error {
+	s.thaw()
+	cpu, answered := s.cpu(), s.metric(`visits_total{status="302"}`)
+	for wait := 0; wait < 120 && s.metric("clicks_folded_total") < answered; wait++ {
+		time.Sleep(time.Second)
+	}
+	load.seconds += s.cpu() - cpu
+	answered = s.metric(`visits_total{status="302"}`)
+	stats, err := s.Stats(l.ctx, nil, client.StatsQuery{})
+	if err == nil && (float64(stats.Clicks+stats.Bots) != answered || answered < load.requests) {
+		err = fmt.Errorf("wrk saw %.0f redirects and the server %.0f, but %d are counted", load.requests, answered, stats.Clicks+stats.Bots)
+	}
+	return err
+}
+
+func sustained(l *lab) error {
+	s, codes, err := l.storedLinks(1_000_000)
+	if err != nil {
+		return err
+	}
+	endings := newAudience().endings(200_000)
+	visits := pace{
+		address: s.address, rate: 20_000, connections: connections, length: l.long, status: http.StatusFound,
+		request: func(buffer []byte) []byte {
+			fifth := codes.len() / 5
+			i := rand.IntN(fifth) * 5 // the popular links lie among the others
+			if rand.IntN(5) == 0 {
+				i += 1 + rand.IntN(4)
+			}
+			return append(append(append(buffer, "GET /"...), codes.at(i)...), endings[rand.IntN(len(endings))]...)
+		},
+	}
+	creates := pace{address: s.address, rate: 200, connections: 16, length: l.long, status: http.StatusCreated, request: createRequest}
+
+	var visitMs, createMs, lag, resident series
+	var group errgroup.Group
+	group.Go(func() (err error) { visitMs, err = visits.run(l.ctx); return err })
+	group.Go(func() (err error) { createMs, err = creates.run(l.ctx); return err })
+	for start := time.Now(); time.Since(start) < l.long && l.ctx.Err() == nil; time.Sleep(time.Second) {
+		lag.add(s.metric("clicks_fold_lag_seconds"))
+		resident.add(s.residentMB())
+	}
+	if err := cmp.Or(group.Wait(), l.settle(s, &throughput{requests: float64(len(visitMs))})); err != nil {
+		return err
+	}
+	s.stop(syscall.SIGTERM)
+
+	report("redirect p50 in ms", series{visitMs.quantile(0.5)})
+	report("redirect p99 in ms", series{visitMs.quantile(0.99)}, under(10))
+	report("create p99 in ms, at 200 a second", series{createMs.quantile(0.99)}, under(50))
+	third := len(lag) / 3
+	for i, name := range []string{"first", "second", "last"} {
+		report("longest lag of the fold in s, "+name+" third", series{slices.Max(lag[i*third:][:third])}, under(60))
+	}
+	for i, name := range []string{"first", "second", "last"} {
+		report("most MB resident, "+name+" third", series{slices.Max(resident[i*third:][:third])})
+	}
+	size, err := statisticsBytes(s.data)
+	report("bytes a click, once folded", series{size / float64(len(visitMs))}, under(30))
+	return err
+}
+
+func createRequest(buffer []byte) []byte {
+	body := fmt.Sprintf(`{"url": %q}`, destination(rand.IntN(1e9)))
+	return fmt.Appendf(buffer, "POST /api/v1/links HTTP/1.1\r\nHost: sho.rt\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", adminKey, len(body), body)
+}

@@ -1,0 +1,168 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"syscall"
+	"time"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/calendar"
+	"shortlist/internal/click"
+	"shortlist/internal/duration"
+	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/geo"
+)
+
+const (
+	historyClicks = 10_000_000
+	historyLength = 90 * duration.Day
+)
+
+func reports(l *lab) error {
+	s, codes, err := l.storedLinks(1_000_000)
+	if err != nil {
+		return err
+	}
+	s.stop(syscall.SIGTERM)
+	historyErr := l.writeHistory(s.data, codes.len())
+	size, err := statisticsBytes(s.data)
+	if err := cmp.Or(historyErr, err); err != nil {
+		return err
+	}
+	if s, err = l.shortlist(s.data); err != nil {
+		return err
+	}
+	hot, from := &client.LinkRef{Code: string(codes.at(0))}, time.Now().Add(-historyLength-duration.Day).Format(time.DateOnly)
+	for _, c := range []struct {
+		name  string
+		ref   *client.LinkRef
+		query client.StatsQuery
+	}{
+		{"a link with 10 million clicks", hot, client.StatsQuery{From: from, Zone: "Asia/Kathmandu"}},
+		{"the same with two filters", hot, client.StatsQuery{From: from, Country: "US", Device: "mobile"}},
+		{"its owner, with a million clicked links", nil, client.StatsQuery{From: from}},
+	} {
+		ms, err := l.time(s, func() error {
+			stats, err := s.Stats(l.ctx, c.ref, c.query)
+			if err == nil && c.query.Country == "" && stats.Clicks+stats.Bots < historyClicks {
+				err = fmt.Errorf("only %d visits are counted", stats.Clicks+stats.Bots)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		report("ms for "+c.name, ms, under(200))
+	}
+	ms, err := l.time(s, func() error {
+		_, err := s.ListLinks(l.ctx, client.LinkQuery{Sort: "clicks"})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	report("ms for the 100 most clicked", ms)
+	report("bytes a click, once folded", series{size / float64(historyClicks+codes.len())}, under(30))
+	return l.freshness(s, codes)
+}
+
+// time returns the milliseconds that a request takes in each round.
+func (l *lab) time(s *server, request func() error) (ms series, err error) {
+	err = s.warm()
+	for i := 0; i < l.rounds && err == nil; i++ {
+		start := time.Now()
+		err = request()
+		ms.add(time.Since(start).Seconds() * 1000)
+	}
+	return ms, err
+}
+
+// writeHistory passes clicks through the recorder and the fold, a quarter of an
+// hour at a time: historyClicks on the first link, and then one on every link.
+func (l *lab) writeHistory(data string, links int) error {
+	store, err := sqlstore.OpenSQLite(l.ctx, data)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	people, visitors := newAudience(), make([]visitor, 1<<20)
+	for i := range visitors {
+		visitors[i] = people.visitor()
+	}
+	const quarters = int(historyLength / calendar.Step)
+	now := time.Now().Add(-historyLength)
+	recorder := click.NewRecorder(store, store, geo.BuiltIn, func() time.Time { return now }, click.MaxWaitingBytes)
+	folder := click.NewFolder(store, store, slog.Default())
+	record := func(link int) {
+		v := &visitors[rand.IntN(len(visitors))]
+		recorder.Record(&click.Click{Link: int64(link), Owner: account.Founder.User, At: now, Addr: v.addr, UserAgent: v.agent, Referrer: v.referrer})
+	}
+	for q := range quarters {
+		for range (q+1)*historyClicks/quarters - q*historyClicks/quarters {
+			record(1)
+		}
+		for link := q * links / quarters; link < (q+1)*links/quarters; link++ {
+			record(link + 1)
+		}
+		if err := cmp.Or(recorder.Flush(l.ctx), folder.Fold(l.ctx)); err != nil {
+			return err
+		}
+		now = now.Add(calendar.Step)
+	}
+	return nil
+}
+
+// freshness times single clicks among 200 others a second.
+func (l *lab) freshness(s *server, codes codeList) error {
+	ending := newAudience().endings(1)[0]
+	others := make(chan error, 1)
+	go func() {
+		_, err := pace{
+			address: s.address, rate: 200, connections: 4, length: 20 * time.Second, status: http.StatusFound,
+			request: func(buffer []byte) []byte { return fmt.Appendf(buffer, "GET /%s%s", codes.any(), ending) },
+		}.run(l.ctx)
+		others <- err
+	}()
+	var waits series
+	for len(others) == 0 {
+		time.Sleep(rand.N(500 * time.Millisecond))
+		link, err := s.CreateLink(l.ctx, client.NewLink{URL: destination(0)})
+		if err != nil {
+			return err
+		}
+		start := time.Now()
+		if resp, err := s.HTTP.Get(link.ShortURL); err == nil { // this client follows no redirect
+			_ = resp.Body.Close()
+		}
+		if err := l.await("the click shows", time.Minute, func() bool {
+			link, _ := s.Link(l.ctx, client.LinkRef{Code: link.Code})
+			return link.Clicks+link.Bots > 0
+		}); err != nil {
+			return err
+		}
+		waits.add(time.Since(start).Seconds())
+	}
+	report("s until a click shows, at 200 a second", waits)
+	report("  the longest", series{waits.quantile(1)}, under(2))
+	return <-others
+}
+
+// statisticsBytes returns the pages that clicks take in a stopped server's store,
+// with their indexes and their slack.
+func statisticsBytes(data string) (size float64, err error) {
+	db, err := sql.Open("sqlite", "file:"+data+"/shortlist.db")
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	err = db.QueryRow(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%click%' OR name LIKE '%ledger%'`).Scan(&size)
+	return size, err
+}
