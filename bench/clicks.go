@@ -88,8 +88,8 @@ func (l *lab) settle(s *server, load *throughput) error {
 	return err
 }
 
-func sustained(l *lab) error {
-	s, codes, err := l.storedLinks(1_000_000)
+func sustained(l *lab, cores string) error {
+	s, codes, err := l.storedLinks(cores, 1_000_000)
 	if err != nil {
 		return err
 	}
@@ -115,11 +115,15 @@ func sustained(l *lab) error {
 		lag.add(s.metric("clicks_fold_lag_seconds"))
 		resident.add(s.residentMB())
 	}
+	cpu := s.cpu()
 	if err := cmp.Or(group.Wait(), l.settle(s, &throughput{requests: float64(len(visitMs))})); err != nil {
 		return err
 	}
+	missed := s.metric("cache_misses_total")
 	s.stop(syscall.SIGTERM)
 
+	report("% of a core in use", series{100 * cpu / l.long.Seconds()})
+	report("% of visits that missed the cache", series{100 * missed / float64(len(visitMs))})
 	report("redirect p50 in ms", series{visitMs.quantile(0.5)})
 	report("redirect p99 in ms", series{visitMs.quantile(0.99)}, under(10))
 	report("create p99 in ms, at 200 a second", series{createMs.quantile(0.99)}, under(50))

@@ -19,6 +19,7 @@ import (
 
 const (
 	serverCore  = "0"
+	bothCores   = "0,1"
 	connections = 64
 )
 
@@ -33,7 +34,8 @@ var benchmarks = []benchmark{
 	{"creates", "durable creates, one link a request", creates},
 	{"uncached", "redirects over 10 million links (the first run makes them, in .cache)", uncached},
 	{"tracked", "redirects for a varied audience, with the fold, beside nginx", tracked},
-	{"sustained", "20,000 clicks and 200 creates a second, over a million links", sustained},
+	{"sustained", "20,000 clicks and 200 creates a second, over a million links", func(l *lab) error { return sustained(l, serverCore) }},
+	{"sustained2", "the same, with the server also on the load's core", func(l *lab) error { return sustained(l, bothCores) }},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
 }
 

@@ -4,11 +4,11 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
+	"strconv"
 	"sync"
 	"time"
 
@@ -43,6 +43,7 @@ func (p pace) run(ctx context.Context) (series, error) {
 			return nil, err
 		}
 		defer conn.Close()
+		_ = conn.SetDeadline(time.Now().Add(p.length + time.Minute)) // a closed socket fails its first write too
 		group.Go(func() error {
 			in, buffer := bufio.NewReader(conn), []byte(nil)
 			for at := range due {
@@ -75,21 +76,23 @@ func (p pace) run(ctx context.Context) (series, error) {
 }
 
 func (p pace) exchange(conn net.Conn, in *bufio.Reader, request []byte) error {
-	if err := conn.SetDeadline(time.Now().Add(30 * time.Second)); err != nil {
-		return err
-	}
 	if _, err := conn.Write(request); err != nil {
 		return err
 	}
-	resp, err := http.ReadResponse(in, nil)
-	if err != nil {
-		return err
+	// Reading no more than this leaves the server more of a core that it shares.
+	line, err := in.ReadSlice('\n')
+	if err == nil && !bytes.HasPrefix(line[min(len(line), len("HTTP/1.1 ")):], strconv.AppendInt(request[:0], int64(p.status), 10)) {
+		return fmt.Errorf("got %q", line)
 	}
-	defer resp.Body.Close()
-	if resp.StatusCode != p.status {
-		body, _ := io.ReadAll(resp.Body)
-		return fmt.Errorf("got %s %.200s", resp.Status, body)
+	length := 0
+	for err == nil && len(line) > len("\r\n") {
+		line, err = in.ReadSlice('\n')
+		if value, ok := bytes.CutPrefix(line, []byte("Content-Length: ")); ok {
+			length, err = strconv.Atoi(string(bytes.TrimSpace(value)))
+		}
 	}
-	_, err = io.Copy(io.Discard, resp.Body)
+	if err == nil {
+		_, err = in.Discard(length)
+	}
 	return err
 }

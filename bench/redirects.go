@@ -59,7 +59,7 @@ func cached(l *lab) error {
 }
 
 func uncached(l *lab) error {
-	s, codes, err := l.storedLinks(10_000_000)
+	s, codes, err := l.storedLinks(serverCore, 10_000_000)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ const (
 )
 
 func reports(l *lab) error {
-	s, codes, err := l.storedLinks(1_000_000)
+	s, codes, err := l.storedLinks(serverCore, 1_000_000)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 
 // storedLinks starts a server on a copy of a store with count links. That is
 // made once for each schema, and kept.
-func (l *lab) storedLinks(count int) (*server, codeList, error) {
+func (l *lab) storedLinks(cores string, count int) (*server, codeList, error) {
 	schema, err := os.ReadFile("internal/engine/sqlstore/migrations/0001_links.sql")
 	if err != nil {
 		return nil, nil, err
@@ -36,7 +36,7 @@ func (l *lab) storedLinks(count int) (*server, codeList, error) {
 		return nil, nil, err
 	}
 	syscall.Sync() // or the copy is written out during the measurement
-	s, err := l.shortlist(data)
+	s, err := l.shortlistOn(cores, data)
 	return s, codes, err
 }
 

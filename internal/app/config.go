@@ -25,7 +25,7 @@ type Config struct {
 	Data     string   `group:"Storage" default:"./shortlist-data" help:"Folder of the embedded store."`
 	Database string   `group:"Storage" placeholder:"URL" help:"Use PostgreSQL, at postgres://user:password@host/name, in place of the embedded store."`
 
-	CacheSize Size   `group:"Storage" default:"64MiB" help:"Memory for cached links, at about 300 bytes each."`
+	CacheSize Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, at about 300 bytes each."`
 	AdminKey  string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
 
 	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none; 0 is for ever."`

@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// stint is how long work may keep the only core.
-const stint = time.Millisecond
+const (
+	// stint is how long work may keep the only core.
+	stint = time.Millisecond
+	// maxTurns is how often requests may go first in a row, so that the work
+	// gets on even when they would take the whole core.
+	maxTurns = 4
+)
 
 // Pacer makes one goroutine's long computation take turns with the network.
 //
@@ -32,8 +37,14 @@ func (p *Pacer) Yield() {
 	if time.Since(p.rested) < stint {
 		return
 	}
-	if runtime.GOMAXPROCS(0) == 1 {
+	for turn := 0; turn < maxTurns && runtime.GOMAXPROCS(0) == 1; turn++ {
 		time.Sleep(50 * time.Microsecond)
+		// Waking put us at the head of the queue. If going to its tail takes
+		// no time, nobody is waiting.
+		woke := time.Now()
+		if runtime.Gosched(); time.Since(woke) < stint/10 {
+			break
+		}
 	}
 	p.rested = time.Now()
 }
