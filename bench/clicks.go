@@ -107,6 +107,14 @@ func sustained(l *lab, cores string) error {
 	}
 	creates := pace{address: s.address, rate: 200, connections: 16, length: l.long, status: http.StatusCreated, request: createRequest}
 
+	// A server that has been up for a while has its popular links cached.
+	warmUp := visits
+	warmUp.length = min(l.long, 40*time.Second)
+	if _, err := warmUp.run(l.ctx); err != nil {
+		return err
+	}
+	cpu, missed, clicks := s.cpu(), s.metric("cache_misses_total"), s.metric(`visits_total{status="302"}`)
+
 	var visitMs, createMs, lag, resident series
 	var group errgroup.Group
 	group.Go(func() (err error) { visitMs, err = visits.run(l.ctx); return err })
@@ -115,11 +123,11 @@ func sustained(l *lab, cores string) error {
 		lag.add(s.metric("clicks_fold_lag_seconds"))
 		resident.add(s.residentMB())
 	}
-	cpu := s.cpu()
+	cpu = s.cpu() - cpu
 	if err := cmp.Or(group.Wait(), l.settle(s, &throughput{requests: float64(len(visitMs))})); err != nil {
 		return err
 	}
-	missed := s.metric("cache_misses_total")
+	missed = s.metric("cache_misses_total") - missed
 	s.stop(syscall.SIGTERM)
 
 	report("% of a core in use", series{100 * cpu / l.long.Seconds()})
@@ -135,7 +143,7 @@ func sustained(l *lab, cores string) error {
 		report("most MB resident, "+name+" third", series{slices.Max(resident[i*third:][:third])})
 	}
 	size, err := statisticsBytes(s.data)
-	report("bytes a click, once folded", series{size / float64(len(visitMs))}, under(30))
+	report("bytes a click, once folded", series{size / (clicks + float64(len(visitMs)))}, under(30))
 	return err
 }
 

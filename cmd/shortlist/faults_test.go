@@ -88,7 +88,7 @@ func TestAFullDiskRefusesWritesAndKeepsRedirecting(t *testing.T) {
 	if out, err := exec.Command(onSmallDisk[0], append(onSmallDisk[1:], "true")...).CombinedOutput(); err != nil {
 		t.Skipf("this machine cannot mount a small disk: %v %s", err, out)
 	}
-	server := spawn(t, append(onSmallDisk, "shortlist", "serve", "--data="+dir, "--cache-size=1MiB")...)
+	server := spawn(t, append(onSmallDisk, "shortlist", "serve", "--data="+dir)...)
 	filler := fmt.Sprintf("/proc/%d/root%s/filler", server.cmd.Process.Pid, dir)
 	testkit.OK(t, os.WriteFile(filler, make([]byte, 4<<20), 0o600))
 
@@ -105,7 +105,11 @@ func TestAFullDiskRefusesWritesAndKeepsRedirecting(t *testing.T) {
 	if !ok || problem.Status != http.StatusServiceUnavailable || !strings.Contains(problem.Detail, "disk is full") || len(codes) < 50 {
 		t.Fatalf("after %d links: %v", len(codes), err)
 	}
-	for _, code := range codes { // more than the cache holds
+	// An edit that fails drops its link from the cache, so some come from the disk.
+	for i, code := range codes {
+		if i%2 == 0 {
+			_, _ = server.EditLink(t.Context(), client.LinkRef{Code: code}, client.LinkPatch{Title: client.Set("edited")})
+		}
 		testkit.Same(t, code, server.location(t, code), link.URL)
 	}
 

@@ -49,6 +49,7 @@ type App struct {
 	log      *slog.Logger
 	listener net.Listener
 	store    *sqlstore.Store
+	resolver *link.Resolver
 	cleaner  *link.Cleaner
 	recorder *click.Recorder
 	folder   *click.Folder
@@ -105,8 +106,8 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 	if err != nil {
 		return err
 	}
-	resolver := link.NewResolver(a.store, uint64(a.config.CacheSize))
-	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), resolver)
+	a.resolver = link.NewResolver(a.store, uint64(a.config.CacheSize))
+	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
 	if err := links.CheckDomains(ctx); err != nil {
 		return err
 	}
@@ -116,12 +117,12 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 	accounts := account.NewService(a.store)
 	a.LocalKey = accounts.LocalKey()
 
-	metrics := a.newMetrics(resolver)
+	metrics := a.newMetrics()
 	apiHandler := api.New(api.Services{Accounts: accounts, Links: links, Reports: click.Reports{Store: a.store, Now: policy.Now}}, a.log)
 	webHandler := web.New(web.Config{BaseURL: a.BaseURL, Metrics: metrics.handler(), Ping: a.store.Ping, Draining: a.draining.Load})
 	a.front = front.New(front.Config{
 		Visits: redirect.New(redirect.Config{
-			Domains: policy.Domains, Links: resolver, Clicks: a.recorder,
+			Domains: policy.Domains, Links: a.resolver, Clicks: a.recorder,
 			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: policy.Now, Log: a.log,
 		}),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -197,6 +198,9 @@ func (a *App) serve(ctx context.Context) error {
 
 func (a *App) close() error {
 	_ = a.listener.Close() // it may be closed already
+	if a.resolver != nil {
+		a.resolver.Close()
+	}
 	if a.store == nil {
 		return nil
 	}

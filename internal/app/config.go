@@ -25,7 +25,7 @@ type Config struct {
 	Data     string   `group:"Storage" default:"./shortlist-data" help:"Folder of the embedded store."`
 	Database string   `group:"Storage" placeholder:"URL" help:"Use PostgreSQL, at postgres://user:password@host/name, in place of the embedded store."`
 
-	CacheSize Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, at about 300 bytes each."`
+	CacheSize Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, each its URL and 50 bytes; at least 32MiB."`
 	AdminKey  string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
 
 	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none; 0 is for ever."`
@@ -51,8 +51,8 @@ type Size uint64
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Size) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if err != nil || n < humanize.MiByte {
-		return fmt.Errorf("%q is not a size of at least 1MiB, such as 64MiB or 1GB", text)
+	if err != nil || n < link.MinCacheBytes || n > humanize.TiByte {
+		return fmt.Errorf("%q is not a size from 32MiB to 1TiB, such as 500MB", text)
 	}
 	*s = Size(n)
 	return nil

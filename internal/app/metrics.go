@@ -6,22 +6,19 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"shortlist/internal/link"
 )
 
 // metrics reads the figures that the rules and engines keep, which spares those
 // packages any knowledge of Prometheus.
 type metrics struct{ *prometheus.Registry }
 
-func (a *App) newMetrics(resolver *link.Resolver) metrics {
+func (a *App) newMetrics() metrics {
 	m := metrics{prometheus.NewRegistry()}
 	m.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
-	m.gauge("cache_links", "Links in the local cache.", func() uint64 { return resolver.Stats().Links })
-	m.gauge("cache_bytes", "Size of the local cache.", func() uint64 { return resolver.Stats().Bytes })
+	m.gauge("cache_bytes", "Size of the local cache.", func() uint64 { return a.resolver.Stats().Bytes })
 	m.gauge("cache_limit_bytes", "Bound of the local cache.", func() uint64 { return uint64(a.config.CacheSize) })
-	m.counter("cache_misses_total", "Visits that had to ask the store.", func() uint64 { return resolver.Stats().Misses })
+	m.counter("cache_misses_total", "Visits that had to ask the store.", func() uint64 { return a.resolver.Stats().Misses })
 	m.gauge("store_queued_writes", "Writes waiting for a commit.", func() uint64 { return uint64(a.store.QueuedWrites()) })
 	m.counter("links_cleaned_total", "Expired links that the clean-up has removed.", a.cleaner.Removed)
 

@@ -23,7 +23,7 @@ func TestProbesPagesAndMetrics(t *testing.T) {
 		testkit.Same(t, target, s.visit(target).status, want)
 	}
 	testkit.Contains(t, s.visit("/-/metrics").body,
-		`shortlist_visits_total{status="302"} 1`, `shortlist_visits_total{status="404"} 1`, "shortlist_cache_links 1", "shortlist_cache_misses_total 1",
+		`shortlist_visits_total{status="302"} 1`, `shortlist_visits_total{status="404"} 1`, "shortlist_cache_bytes 65536", "shortlist_cache_misses_total 1",
 		`shortlist_request_duration_seconds_count{route="POST /api/v1/links",status="201"} 1`)
 }
 

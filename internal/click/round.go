@@ -39,7 +39,11 @@ type round struct {
 	numbers   map[string]uint32 // in referrers, from 1
 
 	local []int // by number in referrers: the number in the chunk being tallied
-	head  rollup
+
+	// Memory that serves one subject after another.
+	head, chunk rollup
+	used        []uint32
+	marks       []sketch.Mark
 }
 
 type chained struct {
@@ -93,6 +97,7 @@ func (r *round) Save(ctx context.Context, last int64) error {
 		return cmp.Compare(a, b)
 	})
 	r.local = make([]int, len(r.referrers)+1)
+	r.used, r.marks = make([]uint32, 0, tallyChunk), make([]sketch.Mark, 0, tallyChunk)
 	var tallies []tally
 	for len(subjects) > 0 {
 		for len(tallies) < min(len(subjects), tallyAhead) {
@@ -123,10 +128,16 @@ func (r *round) tally(subject Subject) (t tally) {
 	if subject.IsLink() {
 		chain = 0
 	}
+	chunk, used, marks, day := &r.chunk, r.used, r.marks[:0], uint32(0)
+	addMarks := func() {
+		if len(marks) > 0 {
+			t.visitorsOn(day).Add(marks)
+		}
+		marks = marks[:0]
+	}
 	for next := r.latest[subject]; next != 0; {
-		var chunk rollup
-		var used []uint32
-		marks := map[uint32][]sketch.Mark{}
+		chunk.reset()
+		used = used[:0]
 		for ; next != 0 && len(chunk.cells) < tallyChunk; next = r.at(next).earlier[chain] {
 			click := r.at(next)
 			if click.referrer != 0 && r.local[click.referrer] == 0 {
@@ -139,15 +150,17 @@ func (r *round) tally(subject Subject) (t tally) {
 				continue
 			}
 			t.clicks++
-			marks[c.quarter().day()] = append(marks[c.quarter().day()], click.visitor)
+			if c.quarter().day() != day {
+				addMarks()
+				day = c.quarter().day()
+			}
+			marks = append(marks, click.visitor)
 		}
 		for _, number := range used {
 			r.local[number] = 0
 		}
-		for day, list := range marks {
-			t.visitorsOn(day).Add(list)
-		}
-		t.merge(&chunk)
+		addMarks()
+		t.merge(chunk)
 		r.pacer.Yield()
 	}
 	return t

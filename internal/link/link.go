@@ -94,7 +94,7 @@ func (l *Link) State(now time.Time) State {
 	return t.State(now)
 }
 
-// Target is the part of a link that a visit needs. Once shared it never changes.
+// Target is the part of a link that a visit needs.
 type Target struct {
 	ID, Owner    int64
 	Location     string

@@ -2,17 +2,19 @@
 package pace
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"time"
 )
 
 const (
-	// stint is how long work may keep the only core.
 	stint = time.Millisecond
 	// maxTurns is how often requests may go first in a row, so that the work
 	// gets on even when they would take the whole core.
 	maxTurns = 4
+	// With more cores than this, requests have enough without the work's.
+	fewCores = 2
 )
 
 // Pacer makes one goroutine's long computation take turns with the network.
@@ -21,6 +23,9 @@ const (
 // or every 10 ms. runtime.Gosched does not help, since the caller can still
 // run. Sleeping does.
 type Pacer struct {
+	// Stint is how long the work may go on at a time; a millisecond by default.
+	Stint time.Duration
+
 	steps  uint
 	rested time.Time
 }
@@ -34,10 +39,10 @@ func (p *Pacer) Step() {
 
 // Yield lets waiting requests go first, if the caller has had its stint.
 func (p *Pacer) Yield() {
-	if time.Since(p.rested) < stint {
+	if time.Since(p.rested) < cmp.Or(p.Stint, stint) || runtime.GOMAXPROCS(0) > fewCores {
 		return
 	}
-	for turn := 0; turn < maxTurns && runtime.GOMAXPROCS(0) == 1; turn++ {
+	for turn := 0; turn < maxTurns; turn++ {
 		time.Sleep(50 * time.Microsecond)
 		// Waking put us at the head of the queue. If going to its tail takes
 		// no time, nobody is waiting.

@@ -49,7 +49,8 @@ func eachNode(t *testing.T, recycleAfter time.Duration, test func(*testing.T, *n
 
 // start gives the node an empty cache and no block of codes.
 func (n *node) start(policy link.Policy, reads link.Getter) {
-	n.resolver = link.NewResolver(reads, 1<<20)
+	n.resolver = link.NewResolver(reads, link.MinCacheBytes)
+	n.t.Cleanup(n.resolver.Close)
 	n.Service = link.NewService(policy, n.store, shortcode.NewAllocator(n.space, n.store, policy.RecycleAfter > 0), n.resolver)
 }
 
@@ -82,7 +83,7 @@ func (n *node) make(caller account.Caller, d link.Draft) *link.Link {
 // visit returns the state of a code as a visitor finds it, or "absent".
 func (n *node) visit(code string) link.State {
 	n.t.Helper()
-	target, err := n.resolver.Resolve(n.t.Context(), "", code)
+	target, err := n.resolver.Resolve(n.t.Context(), "", code, &link.Scratch{})
 	if errors.Is(err, link.ErrNotFound) {
 		return "absent"
 	}
@@ -155,7 +156,7 @@ func TestRacingEditsAreAllKept(t *testing.T) {
 		testkit.Same(t, "answers", answers, map[string]int{fmt.Sprint(nil, link.Active): 50})
 		l, err := n.Get(t.Context(), member, "", "busy")
 		testkit.OK(t, err)
-		target, err := n.resolver.Resolve(t.Context(), "", "busy")
+		target, err := n.resolver.Resolve(t.Context(), "", "busy", &link.Scratch{})
 		testkit.OK(t, err)
 		testkit.Same(t, "the version", l.Version, 51)
 		testkit.Same(t, "the cached destination", target.Location, l.Location)
@@ -212,26 +213,12 @@ func TestASlowFillCannotUndoAnEdit(t *testing.T) {
 	})
 }
 
-func TestTheCacheIsFilledAtCreationAndBounded(t *testing.T) {
+func TestTheCacheIsFilledAtCreation(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		testkit.Same(t, "before", n.visit("Later"), "absent")
 		n.make(member, draft("Later", ""))
 		testkit.Same(t, "after", n.visit("Later"), link.Active)
 		testkit.Same(t, "misses", n.resolver.Stats().Misses, 1)
-
-		drafts := make([]link.Draft, 400)
-		for i := range drafts {
-			drafts[i].URL = new(fmt.Sprintf("https://example.com/%010000d", i))
-		}
-		outcome, err := n.Create(t.Context(), member, drafts, "")
-		testkit.OK(t, err)
-		for _, result := range outcome.Results {
-			testkit.Same(t, "a link past the cache's bound", n.visit(result.Link.Code), link.Active)
-		}
-		testkit.Eventually(t, "the cache is within its bound", func() bool {
-			stats := n.resolver.Stats()
-			return stats.Bytes <= 1<<20 && stats.Links > 0 && stats.Links < 110
-		})
 	})
 }
 

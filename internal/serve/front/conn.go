@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"shortlist/internal/link"
 )
 
 const (
@@ -47,6 +49,7 @@ type conn struct {
 	peer     netip.Addr
 	patience time.Duration
 	reading  phase
+	scratch  link.Scratch
 	linger   atomic.Bool
 }
 

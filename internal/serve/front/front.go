@@ -112,9 +112,10 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 		s.bridge(ctx)
 		return
 	}
+	conn := ctx.Conn().(*conn)
 	answer := s.Visits.Answer(context.Background(), &redirect.Visit{
 		Method: borrow(ctx.Method()), Host: borrow(uri.Host()), Path: path, Query: borrow(uri.QueryString()),
-		Peer: ctx.Conn().(*conn).peer, Headers: headers{&ctx.Request.Header},
+		Peer: conn.peer, Scratch: &conn.scratch, Headers: headers{&ctx.Request.Header},
 	})
 	s.visits[answer.Status].Inc()
 	writeAnswer(ctx, answer)

@@ -29,6 +29,9 @@ type Visit struct {
 	Query   string // as it was sent, without the ?
 	Peer    netip.Addr
 	Headers Headers
+
+	// Scratch holds the answer's Location until it has been sent.
+	Scratch *link.Scratch
 }
 
 // Answer is a redirect or a page. Neither may be cached.
@@ -89,7 +92,7 @@ func New(c Config) *Handler {
 // Answer decides a visit, and counts it. A plain visit to a cached link allocates nothing.
 func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 	code, preview := parsePath(v.Path)
-	target, err := h.Links.Resolve(ctx, h.Domains.ForHost(v.Host), code)
+	target, err := h.Links.Resolve(ctx, h.Domains.ForHost(v.Host), code, v.Scratch)
 	if err != nil {
 		return h.failure(err)
 	}
@@ -119,7 +122,7 @@ func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 			Href: template.URL(location), //nolint:gosec // The rules refuse every scheme that runs code.
 		}.Render()}
 	}
-	h.count(v, target, now)
+	h.count(v, &target, now)
 	return Answer{Status: target.Status, Location: location}
 }
 

@@ -30,7 +30,7 @@ func TestACachedVisitAllocatesNothing(t *testing.T) {
 	})
 	headers := http.Header{"User-Agent": {"curl/8"}, "Referer": {"https://a.example/"}, "X-Forwarded-For": {"192.0.2.1"}}
 	for _, host := range []string{"sho.rt", "b.example:81"} {
-		visit, ctx := Visit{Method: http.MethodGet, Host: host, Path: "/aBcDeF1", Query: "a=1", Peer: netip.IPv6Loopback(), Headers: headers}, t.Context()
+		visit, ctx := Visit{Method: http.MethodGet, Host: host, Path: "/aBcDeF1", Query: "a=1", Peer: netip.IPv6Loopback(), Headers: headers, Scratch: &link.Scratch{}}, t.Context()
 		allocations := testing.AllocsPerRun(1000, func() {
 			if h.Answer(ctx, &visit).Status != http.StatusFound {
 				t.Error("no redirect")
