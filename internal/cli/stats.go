@@ -87,7 +87,11 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 			})
 		}
 	}
-	return printTable(w, rows)
+	if err := printTable(w, rows); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(w, "\nBuilt-in countries: IP2Location LITE, https://lite.ip2location.com")
+	return err
 }
 
 // chart draws a series that has some clicks as columns. Where there are more

@@ -18,7 +18,7 @@ const (
 	maxRoundBytes   = 32 << 20
 	maxRoundBatches = 9000
 	// tallyChunk is how many clicks are sorted at a time.
-	tallyChunk = 4096
+	tallyChunk = 16384
 	// tallyAhead is how many subjects are tallied before the store is called,
 	// so that none of that work happens within a transaction.
 	tallyAhead = 512

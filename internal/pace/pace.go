@@ -43,7 +43,7 @@ func (p *Pacer) Yield() {
 		return
 	}
 	for turn := 0; turn < maxTurns; turn++ {
-		time.Sleep(50 * time.Microsecond)
+		time.Sleep(stint / 2)
 		// Waking put us at the head of the queue. If going to its tail takes
 		// no time, nobody is waiting.
 		woke := time.Now()
