@@ -68,18 +68,18 @@ linters:
           deny:
             - pkg: shortlist/internal/serve
             - pkg: shortlist/internal/app
-            - pkg: shortlist/internal/cli
+            - pkg: shortlist/internal/cli$
             - pkg: shortlist/client
         serve:
           files: ["**/internal/serve/**"]
           deny:
             - pkg: shortlist/internal/engine
             - pkg: shortlist/internal/app
-            - pkg: shortlist/internal/cli
+            - pkg: shortlist/internal/cli$
         app:
           files: ["**/internal/app/*.go"]
           deny:
-            - pkg: shortlist/internal/cli
+            - pkg: shortlist/internal/cli$
         cli:
           files: ["**/internal/cli/*.go"]
           deny:

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -128,7 +127,7 @@ func sustained(l *lab, cores string) error {
 		return err
 	}
 	missed = s.metric("cache_misses_total") - missed
-	s.stop(syscall.SIGTERM)
+	s.stop()
 
 	report("% of a core in use", series{100 * cpu / l.long.Seconds()})
 	report("% of visits that missed the cache", series{100 * missed / float64(len(visitMs))})

@@ -111,7 +111,7 @@ func (b benchmark) runIn(l *lab) (err error) {
 	defer os.RemoveAll(l.dir)
 	defer func() {
 		for _, p := range l.processes {
-			p.stop(syscall.SIGTERM)
+			p.stop()
 		}
 	}()
 	return b.run(l)

@@ -40,8 +40,8 @@ func (l *lab) start(cores, address string, command ...string) (*process, error) 
 	})
 }
 
-func (p *process) stop(signal syscall.Signal) {
-	_ = p.cmd.Process.Signal(signal)
+func (p *process) stop() {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM)
 	p.thaw()
 	<-p.exited
 }

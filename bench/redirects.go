@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -22,7 +21,7 @@ func idle(l *lab) error {
 		ready.add(time.Since(start).Seconds() * 1000)
 		time.Sleep(3 * time.Second)
 		resident.add(s.residentMB())
-		s.stop(syscall.SIGTERM)
+		s.stop()
 	}
 	report("ms from a first start until ready", ready, under(1000))
 	report("MB resident", resident, under(40))

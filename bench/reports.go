@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
-	"syscall"
 	"time"
 
 	"shortlist/client"
@@ -31,7 +30,7 @@ func reports(l *lab) error {
 	if err != nil {
 		return err
 	}
-	s.stop(syscall.SIGTERM)
+	s.stop()
 	historyErr := l.writeHistory(s.data, codes.len())
 	size, err := statisticsBytes(s.data)
 	if err := cmp.Or(historyErr, err); err != nil {

@@ -52,7 +52,7 @@ func (l *lab) makeStore(dir string, count int) (codeList, error) {
 		return nil, err
 	}
 	codes, err := l.makeLinks(s, 1)
-	if s.stop(syscall.SIGTERM); err != nil {
+	if s.stop(); err != nil {
 		return nil, err
 	}
 	db, err := sql.Open("sqlite", "file:"+dir+"/shortlist.db?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-2000000)")

@@ -3,6 +3,7 @@ package click
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -145,7 +146,7 @@ func FuzzDecoders(f *testing.F) {
 	data := sampleRollup().encode()
 	f.Add(data[:len(data)-5])
 	f.Fuzz(func(t *testing.T, content []byte) {
-		sealed := ledger.Seal(content[:len(content):len(content)], 1)
+		sealed := ledger.Seal(slices.Clip(content), 1)
 		_ = readBatch(sealed, func([]byte) uint32 { return 1 }, func(e entry) {
 			if e.link <= 0 || e.referrer > 1 {
 				t.Errorf("got %+v", e)

@@ -42,7 +42,7 @@ func (p *Pacer) Yield() {
 	if time.Since(p.rested) < cmp.Or(p.Stint, stint) || runtime.GOMAXPROCS(0) > fewCores {
 		return
 	}
-	for turn := 0; turn < maxTurns; turn++ {
+	for range maxTurns {
 		time.Sleep(stint / 2)
 		// Waking put us at the head of the queue. If going to its tail takes
 		// no time, nobody is waiting.

@@ -34,11 +34,10 @@ func (n *node) clicks(r *click.Recorder, l *link.Link, count int) error {
 	return r.Flush(n.t.Context())
 }
 
-func (n *node) fold() *click.Folder {
+func (n *node) fold() {
 	n.t.Helper()
 	folder := click.NewFolder(n.store, n.store, slog.New(slog.NewTextHandler(n.t.Output(), nil)))
 	testkit.OK(n.t, folder.Fold(n.t.Context()))
-	return folder
 }
 
 // counted returns the clicks and the visitors of the last 30 days.
