@@ -33,6 +33,7 @@ func TestPeople(t *testing.T) {
 		android + "SamsungBrowser/27.0 Chrome/125.0.0.0 Mobile Safari/537.36":                      "Samsung Internet Android mobile",
 		android + "Chrome/140.0.0.0 Mobile Safari/537.36 musical_ly_2024 BytedanceWebview/d8a21c6": "TikTok Android mobile",
 		"Mozilla/5.0 (Linux; Android 13; CUBOT X70) " + webkit + "Chrome/140 Mobile Safari/537":    "Chrome Android mobile",
+		iPhone + "Mobile/15E148 [FBAN/FBIOS;FBCR/Telekom.de;FBID/phone]":                           "Facebook iOS mobile",
 		"curl/8.5.0":  "curl Other other",
 		"Wget/1.21.4": "Wget Other other",
 	} {
@@ -47,6 +48,7 @@ func TestBots(t *testing.T) {
 	for _, header := range []string{
 		"", " ", "Mozilla/5.0", "http.rb/5.2.0 (Mastodon/4.3.0; +https://social.example/)", "Slackbot-LinkExpanding 1.0", "WhatsApp/2.24.1 A",
 		"facebookexternalhit/1.1", "python-requests/2.32", "Go-http-client/1.1", "axios/1.7.0", "PycURL/7.45 libcurl/8.5.0", "SomethingNew/1.0",
+		windows + "WindowsPowerShell/5.1", "Microsoft Office Existence Discovery",
 		windows + webkit + "HeadlessChrome/140.0.0.0 Safari/537.36", android + "Chrome/140 Mobile Safari/537.36 (compatible; Newcomer/1.0)",
 	} {
 		if Parse(header) != Bot {

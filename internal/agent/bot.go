@@ -12,13 +12,15 @@ var (
 	byHand = []string{"curl/", "wget"}
 
 	// trades are what programs say they do, and what they are built with.
-	trades = strings.Fields(`crawl spider slurp scrap fetch index archiv preview render screenshot thumb capture
+	trades = strings.Fields(`crawl spider slurp scrap fetch index archiv render screenshot thumb capture
 		monitor uptime check scan probe inspect audit verif validat synthetic survey research analy optimiz insights
-		feed reader agent proxy finder extract download headless phantom selenium puppeteer playwright lighthouse
-		http python java/ perl ruby php -user`)
+		feed reader agent proxy finder extract download phantom selenium puppeteer playwright lighthouse
+		http python java/ perl ruby php powershell -user`)
 	// services send a browser's header with only their name added.
 	services = strings.Fields(`google- -google googleother pingdom gtmetrix ptst/ dareboost catchpoint datanyze hardenize
 		nikto openvas nessus nmap zgrab splash whatsapp/2. skypeuri outbrain embedly iframely`)
+	// giveaways mark a program even inside an app.
+	giveaways = []string{"headless", "preview", "discovery"}
 	// endings are too short to mean anything in the middle of a word.
 	endings = []string{"bot", "bots", "rss"}
 	// innocents hold one of those words by chance.
@@ -41,7 +43,9 @@ func isBot(header string) bool {
 		return false
 	}
 	header = innocents.Replace(header)
-	if mentionsHost(header) || slices.ContainsFunc(endings, func(word string) bool { return endsWord(header, word) }) {
+	// Facebook's app names the carrier, which may be called Example.com.
+	namesKeeper := mentionsHost(header) && !strings.Contains(header, "fbcr/")
+	if namesKeeper || hasAny(header, giveaways) || slices.ContainsFunc(endings, func(word string) bool { return endsWord(header, word) }) {
 		return true
 	}
 	if hasAny(header, apps) || strings.Contains(header, "; wv)") && !strings.Contains(header, "compatible") {

@@ -72,6 +72,7 @@ func TestWhatCountsAsAClick(t *testing.T) {
 			"section,value,count", "total,clicks,1", "total,bots,0", "series,2030-06-01T00:00:00Z,1",
 			"country,GB,1", "referrer,(direct),1", "browser,Firefox,1", "system,Linux,1", "device,desktop,1",
 		})
+		testkit.Contains(t, s.api(http.MethodGet, "/stats", "", "Accept", "text/csv").body, "total,bots,1000")
 		top := decode[client.LinkPage](t, s.api(http.MethodGet, "/links?sort=clicks", ""), 200).Items[0]
 		testkit.Same(t, "the most clicked", []any{top.Code, top.Clicks, top.Bots}, []any{"post", int64(3), int64(1000)})
 		testkit.Contains(t, s.api(http.MethodGet, "/links/off/stats", "").body, `"clicks":0,"visitors":0`, `"countries":[]`)
@@ -141,6 +142,7 @@ func TestBadQueriesForStatisticsAreRefusedByName(t *testing.T) {
 		"from=2030-06-02&to=2030-06-01": "from: must be before", "interval=week": "interval:", "interval=hour&from=2020-01-01": "interval: gives more",
 		"country=Germany": "country:", "referrer=https://a.example/": "referrer:", "browser=Netscape": "browser:", "system=BeOS": "system:",
 		"device=phone": "not one of other, desktop, mobile, tablet", "format=xml": "format:", "city=x": "city:",
+		"country=US&country=DE": "country: can be given only once",
 	} {
 		refused(t, s.api(http.MethodGet, "/stats?"+query, ""), 422, cause)
 	}

@@ -45,6 +45,9 @@ func (s *linkStats) Run(ctx context.Context, c console, parent *linkCommand, ser
 		From: s.From, To: s.To, Zone: s.Zone, Interval: s.Interval,
 		Country: s.Country, Referrer: s.Referrer, Browser: s.Browser, System: s.System, Device: s.Device,
 	}
+	if s.CSV && parent.JSON {
+		return failWith(exitUsage, "give --csv or --json, not both")
+	}
 	if s.CSV {
 		table, err := server.StatsCSV(ctx, ref, query)
 		if err == nil {

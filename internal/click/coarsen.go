@@ -2,8 +2,13 @@ package click
 
 import "slices"
 
-// maxCells bounds each kind of cell in one quarter of a roll-up.
-const maxCells = 2048
+const (
+	// maxCells bounds each kind of cell in one quarter of a roll-up.
+	maxCells = 2048
+	// newcomers is how many of the latest referrers are kept however small they
+	// are, so that they get the chance to grow.
+	newcomers = 1024
+)
 
 // coarsen bounds the cells of every quarter, by splitting the smallest.
 //
@@ -12,12 +17,17 @@ const maxCells = 2048
 // latter, they are split into a country and an agent. Each part of a click is
 // thus still counted exactly once, and only what went with what is forgotten.
 // Of lone referrers, which have no natural bound, the smallest are dropped.
-func coarsen(cells []cell) []cell {
+func coarsen(cells []cell, referrers int) []cell {
+	with := func(parts combo) func(combo) bool {
+		return func(c combo) bool { return c.parts() == parts }
+	}
 	var bounded []cell
 	for quarter := range quarters(cells) {
-		quarter = splitSmallest(quarter, countryPart|agentPart|referrerPart, countryPart|agentPart, referrerPart)
-		quarter = splitSmallest(quarter, countryPart|agentPart, countryPart, agentPart)
-		bounded = append(bounded, splitSmallest(quarter, referrerPart)...)
+		quarter = splitSmallest(quarter, with(countryPart|agentPart|referrerPart), countryPart|agentPart, referrerPart)
+		quarter = splitSmallest(quarter, with(countryPart|agentPart), countryPart, agentPart)
+		bounded = append(bounded, splitSmallest(quarter, func(c combo) bool {
+			return c.parts() == referrerPart && c.referrer() <= referrers-newcomers
+		})...)
 	}
 	return bounded
 }
@@ -32,15 +42,15 @@ func (c combo) parts() (parts combo) {
 	return parts
 }
 
-// splitSmallest keeps the maxCells largest cells that have exactly these parts,
-// and replaces each of the others with its pieces.
-func splitSmallest(cells []cell, parts combo, pieces ...combo) []cell {
+// splitSmallest keeps the maxCells largest cells of a kind, and
+// replaces each of the others with its pieces.
+func splitSmallest(cells []cell, ofKind func(combo) bool, pieces ...combo) []cell {
 	if len(cells) <= maxCells {
 		return cells
 	}
 	var counts []uint64
 	for _, c := range cells {
-		if c.combo().parts() == parts {
+		if ofKind(c.combo()) {
 			counts = append(counts, c.count)
 		}
 	}
@@ -55,7 +65,7 @@ func splitSmallest(cells []cell, parts combo, pieces ...combo) []cell {
 
 	kept, split := make([]cell, 0, len(cells)), make([]cell, 0, excess*len(pieces))
 	for _, c := range cells {
-		if c.combo().parts() != parts || c.count > bar || c.count == bar && onBar == 0 {
+		if !ofKind(c.combo()) || c.count > bar || c.count == bar && onBar == 0 {
 			kept = append(kept, c)
 			continue
 		}

@@ -38,7 +38,7 @@ type counter struct {
 
 func newCounter(p period, f filter) *counter {
 	c := &counter{
-		pacer:  pace.Pacer{Stint: 5 * time.Millisecond}, // somebody is waiting for this too
+		pacer:  pace.Pacer{Stint: 8 * time.Millisecond}, // somebody is waiting for this too
 		filter: f, first: quarterOf(p.from), last: quarterOf(p.to) - 1,
 		series: make([]int64, len(p.starts)), byDay: map[uint32]int64{}, referrers: map[string]*int64{},
 	}

@@ -22,6 +22,9 @@ const (
 	restFactor = 12
 	minRest    = 400 * time.Millisecond
 	maxRest    = 20 * time.Second
+	// maxRestEach is for each subject of the round. A small round that was slow
+	// has met a slow disk, not load.
+	maxRestEach = 2 * time.Millisecond
 	// maxLag cuts a rest short, where it and two long rounds would exceed this.
 	maxLag = 45 * time.Second
 )
@@ -48,9 +51,9 @@ func (f *Folder) Run(ctx context.Context) {
 	outages := rate.Sometimes{Interval: time.Minute}
 	for rest := time.Duration(0); pace.Wait(ctx, rest); {
 		start := time.Now()
-		err := f.Fold(ctx)
+		subjects, err := f.fold(ctx)
 		took := time.Since(start)
-		if rest = max(minRest, min(restFactor*took, maxRest, maxLag-2*took)); err != nil && ctx.Err() == nil {
+		if rest = max(minRest, min(restFactor*took, time.Duration(subjects)*maxRestEach, maxRest, maxLag-2*took)); err != nil && ctx.Err() == nil {
 			outages.Do(func() { f.log.Warn("statistics are falling behind", "error", err) })
 			rest = time.Second
 		}
@@ -60,29 +63,35 @@ func (f *Folder) Run(ctx context.Context) {
 // Fold folds all that the ledger holds now, and then drops what is no longer
 // needed: those batches, and the statistics of removed links.
 func (f *Folder) Fold(ctx context.Context) error {
+	_, err := f.fold(ctx)
+	return err
+}
+
+func (f *Folder) fold(ctx context.Context) (subjects int, _ error) {
 	for behind := true; behind; {
 		start := time.Now()
 		r := &round{folder: f, latest: map[Subject]int32{}, numbers: map[string]uint32{}}
 		span, more, err := f.stream.Follow(ctx, follower, r)
 		if err != nil {
-			return err
+			return subjects, err
 		}
 		if behind = more; !behind {
 			f.complete.Store(start.UnixNano())
 		}
 		if !span.Empty() {
+			subjects += len(r.latest)
 			f.folded.Add(uint64(r.count))
 			if err := f.stream.Trim(ctx); err != nil {
-				return err
+				return subjects, err
 			}
 		}
 	}
 	for start := time.Now(); time.Since(start) < minRest/restFactor; {
 		if more, err := f.store.DropOrphanPages(ctx); !more {
-			return err
+			return subjects, err
 		}
 	}
-	return nil
+	return subjects, nil
 }
 
 func (f *Folder) damage(err error) {

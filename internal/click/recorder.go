@@ -45,7 +45,7 @@ type Recorder struct {
 	spare   *rawClicks
 	batches int64
 
-	shipping sync.Mutex
+	shipping sync.Mutex // held while the store is called
 
 	recorded, dropped atomic.Uint64
 }
@@ -95,12 +95,13 @@ func (r *Recorder) Record(c *Click) {
 
 // Run packs and appends until ctx ends. A Flush must follow.
 func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
-	// Packing goes on while an append hangs, since packed clicks are small.
+	r.refreshSalts(ctx)
+	// Packing goes on while the store hangs, since packed clicks are small.
 	packed := make(chan struct{}, 1)
 	go func() {
 		defer close(packed)
 		for pace.Wait(ctx, packEvery) {
-			r.pack(ctx)
+			r.pack()
 			select {
 			case packed <- struct{}{}:
 			default:
@@ -109,6 +110,7 @@ func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 	}()
 	outages := rate.Sometimes{Interval: time.Minute}
 	for range packed {
+		r.refreshSalts(ctx)
 		if err := r.ship(ctx); err != nil && ctx.Err() == nil {
 			outages.Do(func() { log.Warn("clicks are waiting for the store", "error", err) })
 		}
@@ -118,15 +120,21 @@ func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 // Flush returns once every click recorded so far is in the ledger. What an
 // error leaves out is kept for the next try.
 func (r *Recorder) Flush(ctx context.Context) error {
-	r.pack(ctx)
+	r.refreshSalts(ctx)
+	r.pack()
 	return r.ship(ctx)
 }
 
+func (r *Recorder) refreshSalts(ctx context.Context) {
+	r.shipping.Lock()
+	defer r.shipping.Unlock()
+	r.packer.salts.refresh(ctx)
+}
+
 // pack turns the raw clicks into a batch that waits for the store.
-func (r *Recorder) pack(ctx context.Context) {
+func (r *Recorder) pack() {
 	r.packing.Lock()
 	defer r.packing.Unlock()
-	r.packer.salts.refresh(ctx)
 	r.mu.Lock()
 	raw := r.raw
 	r.raw = r.spare

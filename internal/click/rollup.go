@@ -7,9 +7,15 @@ import (
 	"shortlist/internal/sketch"
 )
 
-// pageAt is how many bytes of the past a head gathers before they become a page.
-// A link that is seldom opened thus stays one small row.
-const pageAt = 600
+const (
+	// pageAt is how many bytes of the past a head gathers before they become a
+	// page. A link that is seldom opened thus stays one small row.
+	pageAt = 600
+	// A subject with busyCells in a quarter gathers more, or its pages would be
+	// mostly the same list of referrers over and over.
+	busyCells  = 256
+	busyPageAt = 32 << 10
+)
 
 // rollup is counted clicks. Roll-ups add up, however the clicks were divided
 // among them.
@@ -49,7 +55,7 @@ func (r *rollup) merge(more *rollup) {
 	}
 	r.cells = addCells(r.cells, more.cells)
 	if len(r.cells) > maxCells {
-		r.cells = coarsen(r.cells)
+		r.cells = coarsen(r.cells, len(r.referrers))
 		r.prune()
 	}
 	for _, v := range more.days {
@@ -147,7 +153,8 @@ func (r *rollup) turnPage() *Page {
 	for ; days < len(r.days) && r.days[days].day < latest.day(); days++ {
 		size += r.days[days].sketch.Size()
 	}
-	if size < pageAt || cells == 0 {
+	busy := cells >= busyCells && r.cells[cells-busyCells].quarter() == r.cells[cells-1].quarter()
+	if cells == 0 || size < pageAt || busy && size < busyPageAt {
 		return nil
 	}
 	past := rollup{r.referrers, r.cells[:cells], r.days[:days]}

@@ -83,13 +83,16 @@ func TestAMillionReferrersDoNotDrownTheRealOne(t *testing.T) {
 		}
 		r.merge(&chunk)
 	}
+	for range 15 { // one at a time, after the flood
+		r.merge(&rollup{referrers: []string{"late.example"}, cells: []cell{cellOf(quarterOf(noon), person.withReferrer(1), 1)}})
+	}
 	data := r.encode()
-	if len(r.referrers) > 2*maxCells || len(data) > 100<<10 {
+	if len(r.referrers) > 2*maxCells+newcomers || len(data) > 120<<10 {
 		t.Errorf("the roll-up has %d referrers in %d bytes", len(r.referrers), len(data))
 	}
 	report := reportOn(t, data, Query{})
-	testkit.Same(t, "clicks, the first referrer and the last", []any{report.Clicks, report.Referrers[0], report.Referrers[MaxShares:]},
-		[]any{int64(1_000_750), Share{"real.example", 750}, []Share{{other, 1_000_000 - MaxShares + 1}}})
+	testkit.Same(t, "clicks, the first referrers and the last", []any{report.Clicks, report.Referrers[:2], report.Referrers[MaxShares:]},
+		[]any{int64(1_000_765), []Share{{"real.example", 750}, {"late.example", 15}}, []Share{{other, 1_000_000 - MaxShares + 2}}})
 }
 
 func TestEndlessUserAgentsAreNotAllRemembered(t *testing.T) {

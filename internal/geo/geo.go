@@ -17,6 +17,13 @@ type Country uint16
 // Unknown is the code ZZ, which tables use for the same.
 const Unknown Country = 26 * 26
 
+// Codes that are in use, but are no country's in ISO 3166.
+const (
+	noCountry Country = ('X'-'A')*26 + 'X' - 'A' + 1
+	europe    Country = ('E'-'A')*26 + 'U' - 'A' + 1
+	britain   Country = ('U'-'A')*26 + 'K' - 'A' + 1
+)
+
 // ParseCountry reads two letters in either case, and reports whether they can
 // be a country. What CDNs send for unknown ones and for Tor (XX, T1) is not.
 func ParseCountry(code string) (Country, bool) {
@@ -25,8 +32,11 @@ func ParseCountry(code string) (Country, bool) {
 	}
 	first, second := Country(code[0]|0x20-'a'), Country(code[1]|0x20-'a')
 	c := first*26 + second + 1
-	if first >= 26 || second >= 26 || c == Unknown || c == 23*26+23+1 {
+	if first >= 26 || second >= 26 || c == Unknown || c == noCountry || c == europe {
 		return Unknown, false
+	}
+	if c == britain {
+		return ParseCountry("GB")
 	}
 	return c, true
 }

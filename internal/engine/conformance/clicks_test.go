@@ -67,7 +67,7 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		deleted, expired, r := n.make(member, draft("again", "")), n.make(member, draft("", "1d")), n.recorder()
 		for range 3 {
-			testkit.OK(t, errors.Join(n.clicks(r, deleted, 300), n.clicks(r, expired, 300)))
+			testkit.OK(t, errors.Join(n.clicks(r, deleted, 150), n.clicks(r, expired, 150)))
 			n.fold()
 			n.clock.Advance(duration.Day)
 		}

@@ -18,6 +18,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/click"
+	"shortlist/internal/fault"
 	"shortlist/internal/link"
 )
 
@@ -50,7 +51,7 @@ func New(services Services, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
 	s := &server{Services: services, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
-	s.huma.UseMiddleware(s.authenticate, checkLength)
+	s.huma.UseMiddleware(s.authenticate, checkLength, checkRepeats)
 	s.linkRoutes()
 	s.statsRoutes()
 	mux.HandleFunc("/", noRoute(mux))
@@ -139,6 +140,20 @@ func checkLength(ctx huma.Context, next func(huma.Context)) {
 	if limit := ctx.Operation().MaxBodyBytes; limit > 0 && r.ContentLength > limit {
 		Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body has %d bytes; the limit is %d", r.ContentLength, limit))
 		return
+	}
+	next(ctx)
+}
+
+// checkRepeats refuses a second value for a parameter that takes one, which
+// would otherwise be dropped unseen.
+func checkRepeats(ctx huma.Context, next func(huma.Context)) {
+	r, w := humago.Unwrap(ctx)
+	query := r.URL.Query()
+	for _, p := range ctx.Operation().Parameters {
+		if p.In == "query" && p.Schema.Type != huma.TypeArray && len(query[p.Name]) > 1 {
+			faultProblem(fault.Field(p.Name, "can be given only once")).write(w)
+			return
+		}
 	}
 	next(ctx)
 }

@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/negotiation"
 
 	"shortlist/client"
 	"shortlist/internal/account"
@@ -75,7 +75,7 @@ func (s *server) stats(ctx context.Context, subject click.Subject, in *StatsRequ
 		Browsers: each(r.Browsers, share), Systems: each(r.Systems, share), Devices: each(r.Devices, share),
 	}
 	var out bytes.Buffer
-	if in.Format == "csv" || in.Format == "" && strings.HasPrefix(in.Accept, "text/csv") {
+	if in.Format == "csv" || in.Format == "" && negotiation.SelectQValueFast(in.Accept, []string{"application/json", "text/csv"}) == "text/csv" {
 		err = csv.NewWriter(&out).WriteAll(statsRows(&stats))
 		return &file{"text/csv; charset=utf-8", out.Bytes()}, err
 	}
