@@ -16,8 +16,8 @@ import (
 	"shortlist/client"
 )
 
-// tracked runs each server for a minute in all. The server is frozen between
-// its turns, so that its fold neither runs for free nor slows nginx down.
+// tracked runs each server for a minute in all. A turn is as long as the fold's
+// longest rest, and is charged with the fold that is still to do at its end.
 func tracked(l *lab) error {
 	loads := map[string]*throughput{}
 	scripts, servers := map[string]string{}, map[string]*server{}
@@ -40,30 +40,22 @@ func tracked(l *lab) error {
 			return err
 		}
 		servers[name], loads[name] = s, &throughput{}
-		s.freeze()
 	}
 	var theirs throughput
-	const turns, turn = 12, 5 * time.Second
-	for range turns {
-		if err := l.wrk(&theirs, nginx, scripts["many"], turn); err != nil {
-			return err
-		}
-		for name, s := range servers {
-			if err := l.wrk(loads[name], s.process, scripts[name], turn); err != nil {
-				return err
-			}
-			s.freeze()
-		}
+	const turns, turn = 3, 20 * time.Second
+	ours := func(name string) error {
+		return cmp.Or(l.wrk(loads[name], servers[name].process, scripts[name], turn), l.settle(servers[name], loads[name]))
 	}
-	for name, s := range servers {
-		if err := l.settle(s, loads[name]); err != nil {
+	nginxTurn := func() error { return l.wrk(&theirs, nginx, scripts["many"], turn/2) }
+	for range turns {
+		if err := cmp.Or(nginxTurn(), ours("many"), nginxTurn(), ours("one")); err != nil {
 			return err
 		}
 	}
 	many, one := loads["many"], loads["one"]
 	report("nginx, redirects a second", theirs.perSecond)
 	report("10,000 links, redirects a second", many.perSecond)
-	report("  with the last fold's CPU time added", series{many.overall()})
+	report("  with the last folds' CPU time added", series{many.overall()})
 	report("  that over nginx's", series{many.overall() / theirs.overall()}, atLeast(0.75))
 	report("one link, redirects a second", one.perSecond)
 	report("  over that of 10,000, last folds added", series{one.overall() / many.overall()}, atLeast(1))
@@ -73,7 +65,6 @@ func tracked(l *lab) error {
 // settle waits for the fold, charges the load with its time, and checks that
 // the statistics have every redirect that the server answered.
 func (l *lab) settle(s *server, load *throughput) error {
-	s.thaw()
 	cpu, answered := s.cpu(), s.metric(`visits_total{status="302"}`)
 	for wait := 0; wait < 120 && s.metric("clicks_folded_total") < answered; wait++ {
 		time.Sleep(time.Second)

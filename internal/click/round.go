@@ -21,7 +21,7 @@ const (
 	tallyChunk = 16384
 	// tallyAhead is how many subjects are tallied before the store is called,
 	// so that none of that work happens within a transaction.
-	tallyAhead = 512
+	tallyAhead = 1024
 )
 
 // round is one round of the fold. It implements ledger.Fold.

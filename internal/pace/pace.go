@@ -12,7 +12,7 @@ const (
 	stint = time.Millisecond
 	// maxTurns is how often requests may go first in a row, so that the work
 	// gets on even when they would take the whole core.
-	maxTurns = 4
+	maxTurns = 6
 	// With more cores than this, requests have enough without the work's.
 	fewCores = 2
 )

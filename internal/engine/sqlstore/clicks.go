@@ -13,6 +13,9 @@ import (
 const (
 	// headChunk is how many heads one statement reads or writes.
 	headChunk = 32
+	// Bounds on one transaction of a fold.
+	maxSliceTime  = 250 * time.Millisecond
+	maxSliceBytes = 1 << 20
 	// orphanChunk is how many pages one transaction drops.
 	orphanChunk = 200
 )
@@ -42,9 +45,21 @@ func (s *Store) UpdateHeads(ctx context.Context, subjects []click.Subject, updat
 		if _, err := tx.row(`SELECT 1 FROM counters WHERE name = 'folds' FOR UPDATE`, nil, new(int)); err != nil {
 			return err
 		}
-		for start := time.Now(); done < len(subjects) && time.Since(start) < groupTime; {
+		// Every commit empties the caches of SQLite's readers, so a slice goes on
+		// for longer while no other write is waiting.
+		start, written := time.Now(), 0
+		mayGoOn := func() bool {
+			took := time.Since(start)
+			return written < maxSliceBytes && (took < groupTime || took < maxSliceTime && s.waiting.Load() == 0)
+		}
+		for done < len(subjects) && mayGoOn() {
 			chunk := subjects[done:min(done+headChunk, len(subjects))]
-			if err := tx.updateHeads(chunk, func(i int, head *click.Head) (*click.Page, error) { return update(done+i, head) }); err != nil {
+			err := tx.updateHeads(chunk, func(i int, head *click.Head) (*click.Page, error) {
+				page, err := update(done+i, head)
+				written += len(head.Data)
+				return page, err
+			})
+			if err != nil {
 				return err
 			}
 			done += len(chunk)

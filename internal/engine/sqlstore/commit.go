@@ -61,7 +61,9 @@ func (s *Store) write(do func(session) error) error {
 func (s *Store) transact(ctx context.Context, do func(session) error) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
+	s.waiting.Add(1)
 	tx, err := s.writes.BeginTx(ctx, nil)
+	s.waiting.Add(-1)
 	if err != nil {
 		return s.unavailable(err)
 	}

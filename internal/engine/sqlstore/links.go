@@ -71,8 +71,8 @@ func (s session) insertReceipt(r *link.Receipt) error {
 }
 
 func (s session) insertLinks(writes []linkWrite) error {
-	var values, tags []any
-	for _, w := range writes {
+	values, tags := slices.Clip(writes[0].values), slices.Clip(writes[0].tags)
+	for _, w := range writes[1:] {
 		values, tags = append(values, w.values...), append(tags, w.tags...)
 	}
 	n, err := s.insert(`links`, writtenLinkColumns, `ON CONFLICT DO NOTHING`, values)

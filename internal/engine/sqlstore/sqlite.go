@@ -28,7 +28,7 @@ var (
 	writerPragmas = []string{
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)",
 		// A commit may walk the whole page cache, and a checkpoint holds up the next.
-		"cache_size(-12288)", "wal_autocheckpoint(2000)", "journal_size_limit(67108864)", "temp_store(MEMORY)",
+		"cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)", "temp_store(MEMORY)",
 	}
 	readerPragmas = []string{"query_only(ON)", "cache_size(-8192)"}
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"shortlist/internal/fault"
@@ -30,7 +31,8 @@ type Store struct {
 	dialect dialect
 	commits *committer
 	reads   sharedReads
-	closers []io.Closer // in the order of opening
+	waiting atomic.Int32 // transactions that have yet to get a connection
+	closers []io.Closer  // in the order of opening
 }
 
 // dialect is the seam between the two engines.
