@@ -42,14 +42,14 @@ linters:
       rules:
         mechanisms:
           list-mode: lax
-          files: ["**/internal/{agent,calendar,duration,fault,geo,ledger,pace,shortcode,sketch}/*.go"]
-          allow: [shortlist/internal/fault, shortlist/internal/testkit]
+          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,ranktree,shortcode,sketch}/*.go"]
+          allow: [shortlist/internal/fault, shortlist/internal/offheap, shortlist/internal/testkit]
           deny: &ours
             - pkg: shortlist/
               desc: imports run one way; see docs/architecture.md
         rules:
           list-mode: lax
-          files: ["**/internal/{account,click,link}/*.go"]
+          files: ["**/internal/{account,board,click,link}/*.go"]
           allow:
             - shortlist/internal/account
             - shortlist/internal/agent
@@ -58,6 +58,7 @@ linters:
             - shortlist/internal/fault
             - shortlist/internal/geo
             - shortlist/internal/ledger
+            - shortlist/internal/offheap
             - shortlist/internal/pace
             - shortlist/internal/shortcode
             - shortlist/internal/sketch

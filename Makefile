@@ -1,4 +1,4 @@
-.PHONY: build test lint bench
+.PHONY: build test lint bench bench-large
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/shortlist
@@ -14,3 +14,7 @@ lint:
 # ONLY="cached creates" picks benchmarks; bin/bench -h lists them.
 bench:
 	scripts/bench $(ONLY)
+
+# A board of 100 million members: a quarter of an hour, and 10 GB of memory and of disk.
+bench-large:
+	scripts/bench large

@@ -37,7 +37,12 @@ var benchmarks = []benchmark{
 	{"sustained", "20,000 clicks and 200 creates a second, over a million links", func(l *lab) error { return sustained(l, serverCore) }},
 	{"sustained2", "the same, with the server also on the load's core", func(l *lab) error { return sustained(l, bothCores) }},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
+	{"events", "score events on 5 million members, beside Valkey", events},
+	{"boards", "10,000 boards of 10 members", manyBoards},
 }
+
+// large runs only when it is named: it needs 10 GB of memory, and as much disk.
+var large = benchmark{"large", "a board of 100 million members under the design load, and after kill -9", largeBoard}
 
 // lab is the setting of one benchmark. It ends what the benchmark starts.
 type lab struct {
@@ -49,10 +54,11 @@ type lab struct {
 }
 
 type options struct {
-	binary string
-	rounds int
-	round  time.Duration
-	long   time.Duration
+	binary  string
+	rounds  int
+	round   time.Duration
+	long    time.Duration
+	members int
 }
 
 func main() {
@@ -61,10 +67,11 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 7, "rounds to take the median of")
 	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
+	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
 		flag.PrintDefaults()
-		for _, b := range benchmarks {
+		for _, b := range append(benchmarks, large) {
 			fmt.Fprintf(os.Stderr, "  %-10s %s\n", b.name, b.about)
 		}
 	}
@@ -78,16 +85,16 @@ func main() {
 func runAll(o options, names []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	chosen := benchmarks
+	chosen, all := benchmarks, append(slices.Clip(benchmarks), large)
 	if len(names) > 0 {
 		chosen = nil
 	}
 	for _, name := range names {
-		i := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		i := slices.IndexFunc(all, func(b benchmark) bool { return b.name == name })
 		if i < 0 {
 			return fmt.Errorf("there is no benchmark %q; -h lists them", name)
 		}
-		chosen = append(chosen, benchmarks[i])
+		chosen = append(chosen, all[i])
 	}
 	for _, b := range chosen {
 		fmt.Printf("\n%s: %s\n", b.name, b.about)

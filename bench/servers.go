@@ -60,6 +60,14 @@ func (s *server) warm() error {
 	return err
 }
 
+func (s *server) storeBytes() float64 {
+	info, err := os.Stat(filepath.Join(s.data, "shortlist.db"))
+	if err != nil {
+		panic(err)
+	}
+	return float64(info.Size())
+}
+
 func (s *server) page(path string) string {
 	resp, err := http.Get("http://" + s.address + path)
 	if err != nil {
@@ -71,8 +79,10 @@ func (s *server) page(path string) string {
 }
 
 // metric returns the value of a series, named without shortlist_.
-func (s *server) metric(name string) float64 {
-	_, rest, _ := strings.Cut(s.page("/-/metrics"), "\nshortlist_"+name+" ")
+func (s *server) metric(name string) float64 { return s.anyMetric("shortlist_" + name) }
+
+func (s *server) anyMetric(name string) float64 {
+	_, rest, _ := strings.Cut(s.page("/-/metrics"), "\n"+name+" ")
 	value, _, _ := strings.Cut(rest, "\n")
 	return number(value)
 }

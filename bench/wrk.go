@@ -56,6 +56,12 @@ type throughput struct {
 	requests, seconds float64
 }
 
+func (t *throughput) add(requests, seconds, cpuSeconds float64) {
+	t.perSecond.add(requests / seconds)
+	t.cpuMicros.add(cpuSeconds / requests * 1e6)
+	t.requests, t.seconds = t.requests+requests, t.seconds+seconds
+}
+
 func (t *throughput) overall() float64 { return t.requests / t.seconds }
 
 // wrk adds a round of as many requests as the server can answer. Any failed
@@ -71,8 +77,6 @@ func (l *lab) wrk(into *throughput, p *process, script string, length time.Durat
 	if _, scanErr := fmt.Sscan(result, &requests, &micros, &failures); err != nil || scanErr != nil || failures > 0 || requests == 0 {
 		return fmt.Errorf("wrk failed:\n%s", out)
 	}
-	into.perSecond.add(requests / micros * 1e6)
-	into.cpuMicros.add((p.cpu() - cpu) / requests * 1e6)
-	into.requests, into.seconds = into.requests+requests, into.seconds+micros/1e6
+	into.add(requests, micros/1e6, p.cpu()-cpu)
 	return nil
 }

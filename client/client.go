@@ -9,8 +9,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,6 +22,11 @@ import (
 // maxAnswerBytes is above a full page of links with the longest URLs.
 const maxAnswerBytes = 512 << 20
 
+// maxPage is the longest page of any list.
+const maxPage = 1000
+
+var errUnsendable = errors.New("the request cannot be sent")
+
 // Client calls one server with one key. It is safe for concurrent use.
 type Client struct {
 	// HTTP sends the requests. Replace it, if at all, before the first call.
@@ -28,7 +35,8 @@ type Client struct {
 	server, key string
 }
 
-// New returns a client of the server at a URL such as https://sho.rt.
+// New returns a client of the server at a URL such as https://sho.rt. Without a
+// key it can read public boards.
 func New(server, key string) *Client {
 	return &Client{
 		HTTP: &http.Client{
@@ -44,8 +52,8 @@ func New(server, key string) *Client {
 // Option changes a request.
 type Option func(*http.Request)
 
-// IdempotencyKey makes a create safe to repeat: for a day, the same request
-// under the same key takes effect once and gets the same answer.
+// IdempotencyKey makes creating links or posting events safe to repeat: for a day,
+// the same request under the same key takes effect once and gets the same answer.
 func IdempotencyKey(key string) Option {
 	return func(r *http.Request) { r.Header.Set("Idempotency-Key", key) }
 }
@@ -55,6 +63,8 @@ type request struct {
 	query        url.Values // empty values are left out
 	body         any
 	options      []Option
+	long         bool // it may outlast HTTP.Timeout
+	status       *int // if set, it gets the answer's
 }
 
 // call sends a request and decodes its JSON answer.
@@ -70,23 +80,45 @@ func call[T any](ctx context.Context, c *Client, r request) (T, error) {
 	return answer, nil
 }
 
+// do sends a request that has no answer but its status.
+func (c *Client) do(ctx context.Context, r request) error {
+	_, err := c.send(ctx, r)
+	return err
+}
+
 // send returns the body of a successful answer.
 func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
+	body, err := c.open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	return io.ReadAll(io.LimitReader(body, maxAnswerBytes))
+}
+
+// open returns the body of a successful answer, unread.
+func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	req, err := c.build(ctx, r)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errUnsendable, err)
 	}
-	resp, err := c.HTTP.Do(req)
+	sender := *c.HTTP
+	if r.long {
+		sender.Timeout = 0
+	}
+	resp, err := sender.Do(req)
 	if err != nil {
 		return nil, err
 	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
-	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
-		return body, err
+	if r.status != nil {
+		*r.status = resp.StatusCode
 	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp.Body, nil
+	}
+	defer resp.Body.Close()
 	problem := &Problem{}
-	if json.Unmarshal(body, problem) != nil || problem.Detail == "" { // a proxy's, perhaps
+	if json.NewDecoder(io.LimitReader(resp.Body, maxAnswerBytes)).Decode(problem) != nil || problem.Detail == "" { // a proxy's, perhaps
 		problem.Title, problem.Detail = http.StatusText(resp.StatusCode), c.server+" answered "+resp.Status
 	}
 	problem.Status = resp.StatusCode
@@ -110,7 +142,9 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 		}
 	}
 	req.URL.RawQuery = r.query.Encode()
-	req.Header.Set("Authorization", "Bearer "+c.key)
+	if c.key != "" {
+		req.Header.Set("Authorization", "Bearer "+c.key)
+	}
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
@@ -118,4 +152,23 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 		option(req)
 	}
 	return req, nil
+}
+
+// allPages yields the items of every page from a cursor on, and ends with any error.
+func allPages[T any](first string, page func(cursor string) (items []T, next *string, err error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for cursor := &first; cursor != nil; {
+			items, next, err := page(*cursor)
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			cursor = next
+		}
+	}
 }

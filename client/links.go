@@ -53,24 +53,12 @@ func (c *Client) ListLinks(ctx context.Context, q LinkQuery) (LinkPage, error) {
 // AllLinks yields the links of every page in turn. An error is the last thing
 // that it yields.
 func (c *Client) AllLinks(ctx context.Context, q LinkQuery) iter.Seq2[Link, error] {
-	return func(yield func(Link, error) bool) {
-		for q := q; ; {
-			page, err := c.ListLinks(ctx, q)
-			if err != nil {
-				yield(Link{}, err)
-				return
-			}
-			for _, link := range page.Items {
-				if !yield(link, nil) {
-					return
-				}
-			}
-			if page.NextCursor == nil {
-				return
-			}
-			q.Cursor = *page.NextCursor
-		}
-	}
+	return allPages(q.Cursor, func(cursor string) ([]Link, *string, error) {
+		q := q
+		q.Cursor = cursor
+		page, err := c.ListLinks(ctx, q)
+		return page.Items, page.NextCursor, err
+	})
 }
 
 // EditLink changes a link, and returns it as it now is.
@@ -82,8 +70,7 @@ func (c *Client) EditLink(ctx context.Context, ref LinkRef, patch LinkPatch) (Li
 
 // DeleteLink removes a link for good.
 func (c *Client) DeleteLink(ctx context.Context, ref LinkRef) error {
-	_, err := c.send(ctx, ref.request(http.MethodDelete, ""))
-	return err
+	return c.do(ctx, ref.request(http.MethodDelete, ""))
 }
 
 // LinkQR returns the QR code of a short URL as "png" or "svg", size pixels

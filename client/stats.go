@@ -83,3 +83,22 @@ func (c *Client) Stats(ctx context.Context, ref *LinkRef, q StatsQuery) (Stats, 
 func (c *Client) StatsCSV(ctx context.Context, ref *LinkRef, q StatsQuery) ([]byte, error) {
 	return c.send(ctx, q.request(ref, "csv"))
 }
+
+// TrendingLink is a link's place among the most clicked.
+type TrendingLink struct {
+	Rank   int   `json:"rank"`
+	Clicks int64 `json:"clicks" doc:"By people, in the period."`
+	Link   Link  `json:"link"`
+}
+
+// Trending is the most clicked links of a period.
+type Trending struct {
+	Items []TrendingLink `json:"items" nullable:"false"`
+}
+
+// Trending returns the caller's most clicked links of the present "day", "week" or
+// "month" in UTC: up to limit of them, or 100 for 0.
+func (c *Client) Trending(ctx context.Context, period string, limit int) ([]TrendingLink, error) {
+	trending, err := call[Trending](ctx, c, request{method: http.MethodGet, path: "/trending", query: url.Values{"period": {period}, "limit": {unlessZero(limit)}}})
+	return trending.Items, err
+}

@@ -117,3 +117,50 @@ func TestAFullDiskRefusesWritesAndKeepsRedirecting(t *testing.T) {
 	_, err = server.CreateLink(t.Context(), link)
 	testkit.OK(t, err)
 }
+
+// Each writer repeats what was under way at a kill, so all must count exactly once.
+func TestEveryEventCountsOnceThroughKills(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		const writers, members = 4, 500
+		var acknowledged [writers]atomic.Int64
+		post := func(server *process, writer int) error {
+			events := make([]client.Event, members)
+			for i := range events {
+				events[i] = client.Event{Member: fmt.Sprint(writer, "-", i), Value: 1}
+			}
+			_, err := server.PostEvents(t.Context(), "b", events, client.Wait(), client.IdempotencyKey(fmt.Sprint(writer, "-", acknowledged[writer].Load())))
+			if err == nil {
+				acknowledged[writer].Add(1)
+			}
+			return err
+		}
+		server := spawn(t, serveOn(place)...)
+		_, err := server.CreateBoard(t.Context(), client.NewBoard{Name: "b"})
+		testkit.OK(t, err)
+		for round := range 3 {
+			var running sync.WaitGroup
+			for writer := range writers {
+				running.Go(func() {
+					for i := 0; i < 5000 && post(server, writer) == nil; i++ { //nolint:revive // Posting is all that it does.
+					}
+				})
+			}
+			before := acknowledged[0].Load()
+			testkit.Eventually(t, "events arrive, and in the second round a snapshot is begun", func() bool {
+				return acknowledged[0].Load() > before+10 && (round != 1 || place.Count(t, "board_blocks") > 0)
+			})
+			server.kill()
+			running.Wait()
+			server = spawn(t, serveOn(place)...)
+		}
+		for writer := range writers {
+			testkit.OK(t, post(server, writer))
+			entries, err := server.Lookup(t.Context(), client.BoardRef{Name: "b"}, fmt.Sprint(writer, "-0"), fmt.Sprint(writer, "-", members-1))
+			testkit.OK(t, err)
+			want := acknowledged[writer].Load()
+			testkit.Same(t, "the scores", []int64{entries[0].Score, entries[1].Score}, []int64{want, want})
+		}
+		verdict, err := server.VerifyBoard(t.Context(), client.BoardRef{Name: "b"})
+		testkit.Same(t, "the verdict", []any{verdict, err}, []any{client.Verdict{Checked: writers * members}, nil})
+	})
+}

@@ -73,6 +73,8 @@ type scriptFailer struct{ *testscript.TestScript }
 
 func (scriptFailer) Helper() {}
 
+const adminKey = "the-administrators-key"
+
 var serverURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 // process is a server in a process of its own.
@@ -86,9 +88,8 @@ type process struct {
 // spawn runs a command that ends in starting a server, and waits until it serves.
 func spawn(t *testing.T, command ...string) *process {
 	t.Helper()
-	const key = "the-administrators-key"
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SHORTLIST_LISTEN=127.0.0.1:0", "SHORTLIST_ADMIN_KEY=" + key}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SHORTLIST_LISTEN=127.0.0.1:0", "SHORTLIST_ADMIN_KEY=" + adminKey}
 	cmd.Stderr = t.Output()
 	out, err := cmd.StdoutPipe()
 	testkit.OK(t, err)
@@ -98,7 +99,7 @@ func spawn(t *testing.T, command ...string) *process {
 	greeting, err := bufio.NewReader(out).ReadString('\n')
 	testkit.OK(t, err)
 	p.url = serverURL.FindString(greeting)
-	p.Client = client.New(p.url, key)
+	p.Client = client.New(p.url, adminKey)
 	return p
 }
 
@@ -119,4 +120,24 @@ func (p *process) location(t testkit.Failer, code string) string {
 	defer resp.Body.Close()
 	_, _ = io.Copy(io.Discard, resp.Body)
 	return resp.Header.Get("Location")
+}
+
+func TestWatchingPrintsEachChange(t *testing.T) {
+	server := spawn(t, "shortlist", "serve", "--data="+t.TempDir())
+	_, err := server.CreateBoard(t.Context(), client.NewBoard{Name: "b"})
+	testkit.OK(t, err)
+	watch := exec.CommandContext(t.Context(), "shortlist", "board", "top", "b", "--watch", "--json", "--server", server.url, "--key", adminKey)
+	out, err := watch.StdoutPipe()
+	testkit.OK(t, err)
+	testkit.OK(t, watch.Start())
+	lines := bufio.NewReader(out)
+	for _, want := range []string{`"items":[]`, `"score":1,`, `"score":2,`} {
+		line, err := lines.ReadString('\n')
+		testkit.OK(t, err)
+		testkit.Contains(t, line, want)
+		_, err = server.PostEvents(t.Context(), "b", []client.Event{{Member: "amy", Value: 1}})
+		testkit.OK(t, err)
+	}
+	testkit.OK(t, watch.Process.Signal(os.Interrupt))
+	testkit.OK(t, watch.Wait())
 }

@@ -27,6 +27,12 @@ func (c Caller) MayManage(owner int64) bool { return c.Admin || c.User == owner 
 // that the first start makes.
 var Founder = Caller{User: 1, Key: 1, Admin: true}
 
+// Nobody is a caller without a key, who owns nothing.
+var Nobody Caller
+
+// ErrNoKey asks Nobody for a key.
+var ErrNoKey = fault.New(fault.Unauthenticated, "send an API key in the header Authorization: Bearer KEY")
+
 // Store keeps users and the hashes of their keys.
 type Store interface {
 	// CallerByKey returns the holder of a key, or a NotFound fault.
@@ -85,7 +91,7 @@ func (s *Service) Found(ctx context.Context, chosen string) (made string, err er
 // Authenticate returns the caller who holds key.
 func (s *Service) Authenticate(ctx context.Context, key string) (Caller, error) {
 	if key == "" {
-		return Caller{}, fault.New(fault.Unauthenticated, "send an API key in the header Authorization: Bearer KEY")
+		return Caller{}, ErrNoKey
 	}
 	if subtle.ConstantTimeCompare([]byte(key), []byte(s.localKey)) == 1 {
 		return Founder, nil

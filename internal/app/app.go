@@ -9,15 +9,19 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"shortlist/internal/account"
+	"shortlist/internal/board"
 	"shortlist/internal/click"
+	"shortlist/internal/engine/memindex"
 	"shortlist/internal/engine/sqlstore"
 	"shortlist/internal/geo"
 	"shortlist/internal/link"
@@ -45,16 +49,19 @@ type App struct {
 	// NewAdminKey is the key that this start made, if it was the first.
 	NewAdminKey string
 
-	config   Config
-	log      *slog.Logger
-	listener net.Listener
-	store    *sqlstore.Store
-	resolver *link.Resolver
-	cleaner  *link.Cleaner
-	recorder *click.Recorder
-	folder   *click.Folder
-	front    *front.Server
-	draining atomic.Bool
+	config      Config
+	log         *slog.Logger
+	listener    net.Listener
+	store       *sqlstore.Store
+	resolver    *link.Resolver
+	cleaner     *link.Cleaner
+	recorder    *click.Recorder
+	folder      *click.Folder
+	boards      *board.Service
+	streams     api.Streams
+	front       *front.Server
+	stopServing context.CancelFunc
+	draining    atomic.Bool
 }
 
 // Open makes a server ready. Connections wait until Run, which must follow.
@@ -114,11 +121,20 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
 	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
 	a.folder = click.NewFolder(a.store, a.store, a.log)
+	a.boards = board.NewService(board.Config{
+		Store: a.store, Histories: a.store, Build: memindex.Build, Now: policy.Now, Log: a.log,
+		KeepPeriods: time.Duration(a.config.KeepPeriods), VerifyEvery: time.Duration(a.config.VerifyEvery),
+	})
 	accounts := account.NewService(a.store)
 	a.LocalKey = accounts.LocalKey()
 
 	metrics := a.newMetrics()
-	apiHandler := api.New(api.Services{Accounts: accounts, Links: links, Reports: click.Reports{Store: a.store, Now: policy.Now}}, a.log)
+	var serving context.Context
+	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
+	apiHandler := api.New(api.Services{
+		Accounts: accounts, Links: links, Reports: click.Reports{Store: a.store, Now: policy.Now},
+		Boards: a.boards, Streams: &a.streams, Serving: serving,
+	}, a.log)
 	webHandler := web.New(web.Config{BaseURL: a.BaseURL, Metrics: metrics.handler(), Ping: a.store.Ping, Draining: a.draining.Load})
 	a.front = front.New(front.Config{
 		Visits: redirect.New(redirect.Config{
@@ -143,15 +159,20 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 // Run serves until ctx ends. It then stops taking requests, finishes those under
 // way, stops the background work, saves the last clicks and closes the store.
 func (a *App) Run(ctx context.Context) error {
-	// Never touched, this takes no memory. It makes the collector wait for as
-	// much garbage, where a small heap would have it run twenty times a second.
-	defer runtime.KeepAlive(make([]byte, 24<<20))
+	// Unless told otherwise, the collector lets garbage reach half of what is live.
+	// The array is never touched and takes no memory, but counts as live: a small
+	// heap would be collected twenty times a second.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+	defer runtime.KeepAlive(make([]byte, 48<<20))
 
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
 	workers.Go(func() { a.cleaner.Run(background, a.log) })
 	workers.Go(func() { a.recorder.Run(background, a.log) })
 	workers.Go(func() { a.folder.Run(background) })
+	workers.Go(func() { a.boards.Run(background) })
 
 	err := a.serve(ctx)
 
@@ -187,6 +208,7 @@ func (a *App) serve(ctx context.Context) error {
 	a.log.Info("stopping")
 	a.draining.Store(true)
 	time.Sleep(time.Duration(a.config.DrainDelay))
+	a.stopServing()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if err := a.front.Shutdown(drain); err != nil {
@@ -200,6 +222,9 @@ func (a *App) close() error {
 	_ = a.listener.Close() // it may be closed already
 	if a.resolver != nil {
 		a.resolver.Close()
+	}
+	if a.boards != nil {
+		a.boards.Close()
 	}
 	if a.store == nil {
 		return nil

@@ -39,6 +39,9 @@ type Config struct {
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A CDN's header with the visitor's country, such as CF-IPCountry. Believed from a trusted proxy."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A .mmdb file, MaxMind's or DB-IP's, to use in place of the built-in table of countries."`
 
+	KeepPeriods duration.Value `group:"Boards" default:"0" help:"How long after its end a board's closed period is dropped, for good; 0 is never."`
+	VerifyEvery duration.Value `group:"Boards" default:"24h" help:"How often the boards in memory are compared with the ledger, and repaired; 0 is never."`
+
 	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`
 
 	// Now is the clock; nil is the real one.

@@ -28,6 +28,18 @@ func (a *App) newMetrics() metrics {
 	m.counter("clicks_folded_total", "Clicks folded into statistics.", func() uint64 { return a.folder.Stats().Folded })
 	m.counter("clicks_damaged_total", "Stored batches and roll-ups that were found damaged.", func() uint64 { return a.folder.Stats().Damaged })
 	m.gauge("clicks_fold_lag_seconds", "How far statistics are behind the ledger.", func() uint64 { return uint64(a.folder.Stats().Lag.Seconds()) })
+
+	m.counter("board_events_accepted_total", "Score events that were acknowledged.", func() uint64 { return a.boards.Stats().Accepted })
+	m.counter("board_events_throttled_total", "Score events refused because an index was behind.", func() uint64 { return a.boards.Stats().Throttled })
+	m.counter("board_events_applied_total", "Score events and removals applied to an index after its loading.", func() uint64 { return a.boards.Stats().Applied })
+	m.gauge("board_backlog_events", "Score events waiting for an index.", func() uint64 { return a.boards.Load().Backlog })
+	m.gauge("board_periods", "Boards' periods in memory.", func() uint64 { return a.boards.Load().Periods })
+	m.gauge("board_members", "Members in those periods.", func() uint64 { return a.boards.Load().Members })
+	m.counter("board_snapshots_total", "Snapshots that were made.", func() uint64 { return a.boards.Stats().Snapshots })
+	m.counter("board_mismatches_total", "Faults that were found in an index, and repaired.", func() uint64 { return a.boards.Stats().Mismatches })
+	m.counter("board_damaged_total", "Times that a board's batch or snapshot was found damaged.", func() uint64 { return a.boards.Stats().Damaged })
+	m.gauge("board_streams", "Open streams of a board's top.", func() uint64 { return uint64(a.streams.Open.Load()) })
+	m.counter("board_streams_dropped_total", "Streams that were ended because their reader was slow.", a.streams.Dropped.Load)
 	return m
 }
 

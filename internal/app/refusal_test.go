@@ -96,7 +96,7 @@ func TestEveryDescribedRouteNeedsAKey(t *testing.T) {
 	}
 	for path, operations := range description.Paths {
 		for method := range operations {
-			for header, cause := range map[string]string{"": "Authorization: Bearer", "Basic " + adminKey: "Authorization: Bearer", "Bearer x": "not known"} {
+			for header, cause := range map[string]string{"": "Authorization: Bearer", "Basic " + adminKey: "Authorization: Bearer", "Bearer x": "not known"} { // there is no public board
 				r := s.send(strings.ToUpper(method), strings.NewReplacer("{", "", "}", "").Replace(path), "{}", "Authorization", header)
 				refused(t, r, 401, cause)
 				testkit.Same(t, "the challenge", r.header.Get("WWW-Authenticate"), "Bearer")

@@ -1,4 +1,4 @@
-// Package calendar cuts time into the hours, days and months of a time zone.
+// Package calendar cuts time into the hours, days, weeks and months of a time zone.
 package calendar
 
 import (
@@ -16,6 +16,7 @@ type Unit string
 const (
 	Hour  Unit = "hour"
 	Day   Unit = "day"
+	Week  Unit = "week" // from Monday, as in ISO 8601
 	Month Unit = "month"
 )
 
@@ -32,7 +33,7 @@ func Zone(name string) (*time.Location, error) {
 // the clocks repeat is two periods.
 func (u Unit) Start(t time.Time) time.Time {
 	if u != Hour {
-		return midnight(u.first(t), t.Location())
+		return midnight(u.FirstDate(t), t.Location())
 	}
 	_, offset := t.Zone()
 	start := t.Truncate(Step)
@@ -55,20 +56,26 @@ func (u Unit) Next(t time.Time) time.Time {
 			next = next.Add(Step)
 		}
 		return next
+	case Week:
+		return midnight(u.FirstDate(t).AddDate(0, 0, 7), t.Location())
 	case Month:
-		return midnight(u.first(t).AddDate(0, 1, 0), t.Location())
+		return midnight(u.FirstDate(t).AddDate(0, 1, 0), t.Location())
 	default:
-		return midnight(u.first(t).AddDate(0, 0, 1), t.Location())
+		return midnight(u.FirstDate(t).AddDate(0, 0, 1), t.Location())
 	}
 }
 
-// first returns the date on which the period that holds t begins.
-func (u Unit) first(t time.Time) time.Time {
-	date := dateOf(t)
-	if u == Month {
+// FirstDate returns the date on which the period that holds t begins, as
+// midnight in UTC.
+func (u Unit) FirstDate(t time.Time) time.Time {
+	switch date := dateOf(t); u {
+	case Week:
+		return date.AddDate(0, 0, -(int(date.Weekday())+6)%7)
+	case Month:
 		return date.AddDate(0, 0, 1-date.Day())
+	default:
+		return date
 	}
-	return date
 }
 
 // dateOf returns t's date in its own zone, as midnight in UTC.

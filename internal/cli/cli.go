@@ -46,6 +46,7 @@ var exitOfStatus = map[int]int{
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	Link  linkCommand  `cmd:"" help:"Make and manage short links."`
+	Board boardCommand `cmd:"" help:"Make and read leaderboards."`
 }
 
 // console is where a command writes: its result to out, and remarks to err.
@@ -83,7 +84,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func run(ctx context.Context, args []string, c console) error {
-	parsed, err := newParser(&commands{}, c).Parse(args)
+	parsed, err := newParser(&commands{}, c).Parse(allowNegative(args))
 	if err != nil {
 		return failWith(exitUsage, "%w (see --help)", err)
 	}
@@ -94,7 +95,7 @@ func run(ctx context.Context, args []string, c console) error {
 func newParser(into *commands, c console) *kong.Kong {
 	return kong.Must(into,
 		kong.Name("shortlist"),
-		kong.Description("Short links that you own."),
+		kong.Description("Short links and leaderboards that you own."),
 		kong.Writers(c.out, c.err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.PostBuild(completeFlags),

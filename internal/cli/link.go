@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"reflect"
@@ -19,17 +18,13 @@ import (
 type linkCommand struct {
 	remote
 
-	Add   linkAdd    `cmd:"" help:"Shorten a URL."`
-	List  linkList   `cmd:"" aliases:"ls" help:"List your links."`
-	Show  linkShow   `cmd:"" help:"Show a link."`
-	Stats linkStats  `cmd:"" help:"Show the clicks on a link, or on all of yours."`
-	Edit  linkEdit   `cmd:"" help:"Change a link."`
-	Rm    linkRemove `cmd:"" help:"Delete links for good."`
-}
-
-// ProvideClient is how kong gives the subcommands their client.
-func (l *linkCommand) ProvideClient(ctx context.Context) (*client.Client, error) {
-	return l.connect(ctx)
+	Add      linkAdd      `cmd:"" help:"Shorten a URL."`
+	List     linkList     `cmd:"" aliases:"ls" help:"List your links."`
+	Show     linkShow     `cmd:"" help:"Show a link."`
+	Stats    linkStats    `cmd:"" help:"Show the clicks on a link, or on all of yours."`
+	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
+	Edit     linkEdit     `cmd:"" help:"Change a link."`
+	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
 }
 
 // LinkArg names a link on the command line.
@@ -173,21 +168,7 @@ type linkRemove struct {
 }
 
 func (r *linkRemove) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
-	deleted := []string{}
-	var failures error
-	for _, code := range r.Codes {
-		if err := server.DeleteLink(ctx, LinkArg{code, r.Domain}.ref()); err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s: %w", code, err))
-			continue
-		}
-		if deleted = append(deleted, code); !parent.JSON {
-			fmt.Fprintln(c.out, "Deleted", printable(code))
-		}
-	}
-	if parent.JSON {
-		return errors.Join(failures, printJSON(c.out, map[string][]string{"deleted": deleted}))
-	}
-	return failures
+	return parent.deleteEach(c, r.Codes, func(code string) error { return server.DeleteLink(ctx, LinkArg{code, r.Domain}.ref()) })
 }
 
 func (l *linkCommand) printLink(c console, found client.Link) error {

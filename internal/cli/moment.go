@@ -5,6 +5,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/duration"
+	"shortlist/internal/transfer"
 )
 
 // moment is a flag that takes a time, a duration from now, or the word for none.
@@ -12,8 +13,6 @@ type moment struct {
 	at client.Optional[time.Time]
 	in string // the duration, if it was given as one
 }
-
-var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly}
 
 // parseMoment reads a time without a zone in the machine's own.
 func parseMoment(flag, text, none string) (moment, error) {
@@ -26,10 +25,8 @@ func parseMoment(flag, text, none string) (moment, error) {
 	if d, err := duration.Parse(text); err == nil && d > 0 {
 		return moment{at: client.Set(time.Now().Add(d)), in: text}, nil
 	}
-	for _, layout := range timeLayouts {
-		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return moment{at: client.Set(t)}, nil
-		}
+	if t, err := transfer.ParseTime(text, time.Local); err == nil {
+		return moment{at: client.Set(t)}, nil
 	}
 	return moment{}, failWith(exitUsage, "--%s %q is not a duration such as 7d, a time such as 2030-01-31 or \"2030-01-31 18:00\", or %q", flag, text, none)
 }

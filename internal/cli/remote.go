@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/url"
 
 	"shortlist/client"
@@ -39,4 +41,42 @@ func (r *remote) connect(ctx context.Context) (*client.Client, error) {
 		return nil, err
 	}
 	return client.New(local.URL, cmp.Or(r.Key, local.Key)), nil
+}
+
+// ProvideClient is how kong gives the subcommands their client.
+func (r *remote) ProvideClient(ctx context.Context) (*client.Client, error) { return r.connect(ctx) }
+
+// ProvideRemote gives them these flags.
+func (r *remote) ProvideRemote() (*remote, error) { return r, nil }
+
+// print writes a result as JSON or as a table, whichever was asked for.
+func (r *remote) print(c console, result any, rows [][]string) error {
+	if r.JSON {
+		return printJSON(c.out, result)
+	}
+	return printTable(c.out, rows)
+}
+
+// say is print for a result of one line.
+func (r *remote) say(c console, result any, format string, args ...any) error {
+	return r.print(c, result, [][]string{{fmt.Sprintf(format, args...)}})
+}
+
+// deleteEach goes on past what cannot be deleted, and fails at the end.
+func (r *remote) deleteEach(c console, names []string, del func(name string) error) error {
+	deleted := []string{}
+	var failures error
+	for _, name := range names {
+		if err := del(name); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
+			continue
+		}
+		if deleted = append(deleted, name); !r.JSON {
+			fmt.Fprintln(c.out, "Deleted", printable(name))
+		}
+	}
+	if r.JSON {
+		return errors.Join(failures, printJSON(c.out, map[string][]string{"deleted": deleted}))
+	}
+	return failures
 }

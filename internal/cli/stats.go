@@ -97,6 +97,23 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 	return err
 }
 
+type linkTrending struct {
+	Period string `short:"p" default:"day" enum:"day,week,month" help:"The present day, week or month, in UTC."`
+	Limit  int    `short:"n" default:"20" help:"How many to list, up to 100."`
+}
+
+func (t *linkTrending) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	links, err := server.Trending(ctx, t.Period, t.Limit)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"RANK", "CLICKS", "SHORT URL", "DESTINATION"}}
+	for _, l := range links {
+		rows = append(rows, []string{fmt.Sprint(l.Rank), humanize.Comma(l.Clicks), readable(l.Link.ShortURL), clip(l.Link.URL, 60)})
+	}
+	return r.print(c, links, rows)
+}
+
 // chart draws a series that has some clicks as columns. Where there are more
 // points than fit, each column adds up several.
 func chart(series []client.Point, interval string) string {

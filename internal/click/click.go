@@ -53,6 +53,7 @@ func (q Quarter) day() uint32 { return uint32(q / quartersPerDay) }
 // Head is the part of a subject's roll-up that is still being added to. Keeping
 // it all in one row leaves the fold one write for each link.
 type Head struct {
+	Owner        int64 // the link's, or 0 in an owner's own head
 	Clicks, Bots int64 // of all time
 	Position     int64 // in the ledger, up to which the head and its pages count
 	Data         []byte
@@ -81,6 +82,10 @@ type FoldStore interface {
 	// any. A subject without a head gets an empty one, but a link that has been
 	// removed is passed over.
 	UpdateHeads(ctx context.Context, subjects []Subject, update func(i int, head *Head) (*Page, error)) (int, error)
+	// UpdateLeaders stores what update makes of each owner's trending lists, which
+	// are nil at first. It does as many as fit in one short transaction, and
+	// returns how many that was.
+	UpdateLeaders(ctx context.Context, owners []int64, update func(owner int64, old []byte) ([]byte, error)) (int, error)
 	// DropOrphanPages drops a few pages of removed links, and reports whether
 	// there may be more.
 	DropOrphanPages(ctx context.Context) (more bool, err error)
@@ -92,4 +97,6 @@ type ReadStore interface {
 	// that overlap the quarters from first to last, all as of one position. The
 	// data is valid only during the call.
 	Rollup(ctx context.Context, subject Subject, first, last Quarter, each func(data []byte) error) error
+	// Leaders returns an owner's trending lists, or nil.
+	Leaders(ctx context.Context, owner int64) ([]byte, error)
 }

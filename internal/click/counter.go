@@ -124,3 +124,5 @@ func (c *counter) quarter(q Quarter, cells []byte) bool {
 	c.byDay[q.day()] += clicks
 	return true
 }
+
+func (*counter) inPages(recent) {}

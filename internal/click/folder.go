@@ -70,7 +70,7 @@ func (f *Folder) Fold(ctx context.Context) error {
 func (f *Folder) fold(ctx context.Context) (subjects int, _ error) {
 	for behind := true; behind; {
 		start := time.Now()
-		r := &round{folder: f, latest: map[Subject]int32{}, numbers: map[string]uint32{}}
+		r := &round{folder: f, latest: map[Subject]int32{}, numbers: map[string]uint32{}, leaders: map[int64]*leaders{}}
 		span, more, err := f.stream.Follow(ctx, follower, r)
 		if err != nil {
 			return subjects, err

@@ -17,6 +17,11 @@ import (
 //	uvarint  quarter, less the one before
 //	string   cells
 //
+// A head that has pages ends with a quarter that has no cells, and then:
+//
+//	uvarint  the latest day in its pages
+//	uvarint  people's clicks there on that day, and likewise in its week and month
+//
 // A cell is six bytes, the lowest first: a combo above a nine-bit count. A count
 // of 0 there says that the next six bytes hold it. The fixed width lets a report
 // read millions of cells without a mispredicted branch for each.
@@ -76,6 +81,12 @@ func (r *rollup) encode() []byte {
 			}
 		}
 	}
+	if r.paged.day != 0 {
+		data = binary.AppendUvarint(append(data, 0, 0), uint64(r.paged.day))
+		for _, clicks := range r.paged.clicks {
+			data = binary.AppendUvarint(data, uint64(clicks))
+		}
+	}
 	return ledger.Seal(data, rollupVersion)
 }
 
@@ -85,6 +96,7 @@ type rollupReader interface {
 	referrer(host []byte)
 	visitors(day uint32, s sketch.Sketch)
 	quarter(q Quarter, cells []byte) bool
+	inPages(recent)
 }
 
 func readRollup(data []byte, to rollupReader) error {
@@ -104,7 +116,9 @@ func readRollup(data []byte, to rollupReader) error {
 	}
 	for q := Quarter(0); in.More(); {
 		q += Quarter(in.Uvarint())
-		if cells := in.Field(); len(cells)%cellBytes != 0 || !to.quarter(q, cells) {
+		if cells := in.Field(); len(cells) == 0 {
+			to.inPages(recent{uint32(in.Uvarint()), [...]int64{int64(in.Uvarint()), int64(in.Uvarint()), int64(in.Uvarint())}})
+		} else if len(cells)%cellBytes != 0 || !to.quarter(q, cells) {
 			in.Fail()
 		}
 	}
@@ -126,5 +140,9 @@ func (r *rollup) quarter(q Quarter, cells []byte) bool {
 	return true
 }
 
+func (r *rollup) inPages(paged recent) { r.paged = paged }
+
 // reset empties r, and keeps its memory.
-func (r *rollup) reset() { *r = rollup{r.referrers[:0], r.cells[:0], r.days[:0]} }
+func (r *rollup) reset() {
+	*r = rollup{referrers: r.referrers[:0], cells: r.cells[:0], days: r.days[:0]}
+}

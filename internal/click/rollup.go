@@ -23,6 +23,7 @@ type rollup struct {
 	referrers []string
 	cells     []cell     // sorted and distinct
 	days      []visitors // sorted and distinct
+	paged     recent     // in a head: what its pages have of the latest periods
 }
 
 // cell counts the clicks of one combination in one quarter of an hour.
@@ -157,7 +158,8 @@ func (r *rollup) turnPage() *Page {
 	if cells == 0 || size < pageAt || busy && size < busyPageAt {
 		return nil
 	}
-	past := rollup{r.referrers, r.cells[:cells], r.days[:days]}
+	past := rollup{referrers: r.referrers, cells: r.cells[:cells], days: r.days[:days]}
+	r.paged.count(past.cells)
 	r.cells, r.days = r.cells[cells:], r.days[days:]
 	past.prune()
 	r.prune()

@@ -38,6 +38,8 @@ type round struct {
 	referrers []string
 	numbers   map[string]uint32 // in referrers, from 1
 
+	leaders map[int64]*leaders // by owner, among the round's links
+
 	local []int // by number in referrers: the number in the chunk being tallied
 
 	// Memory that serves one subject after another.
@@ -71,7 +73,7 @@ func (r *round) Add(batch ledger.Batch) (bool, error) {
 	})
 	if errors.Is(err, ledger.ErrDamaged) {
 		// Those clicks are beyond help, and must not hold up all later ones.
-		r.folder.damage(r.folder.stream.Blame(batch.Position, err))
+		r.folder.damage(ledger.Blame(Stream, batch.Position, err))
 		err = nil
 	}
 	r.batches, r.bytes = r.batches+1, r.bytes+len(batch.Data)
@@ -112,6 +114,24 @@ func (r *round) Save(ctx context.Context, last int64) error {
 		}
 		subjects, tallies = subjects[done:], slices.Delete(tallies, 0, done)
 		r.pacer.Yield()
+	}
+	return r.saveLeaders(ctx)
+}
+
+func (r *round) saveLeaders(ctx context.Context) error {
+	for owners := slices.Sorted(maps.Keys(r.leaders)); len(owners) > 0; r.pacer.Yield() {
+		done, err := r.folder.store.UpdateLeaders(ctx, owners, func(owner int64, old []byte) ([]byte, error) {
+			err := r.leaders[owner].add(old)
+			if errors.Is(err, ledger.ErrDamaged) {
+				r.folder.damage(fmt.Errorf("the trending links of owner %d: %w", owner, err))
+				err = nil
+			}
+			return r.leaders[owner].encode(), err
+		})
+		if err != nil {
+			return err
+		}
+		owners = owners[done:]
 	}
 	return nil
 }
@@ -166,10 +186,7 @@ func (r *round) tally(subject Subject) (t tally) {
 	return t
 }
 
-func (r *round) update(subject Subject, head *Head, t *tally, last int64) (*Page, error) {
-	if head.Position >= last {
-		return nil, nil // an earlier try at this round got here
-	}
+func (r *round) update(subject Subject, head *Head, t *tally, last int64) (page *Page, _ error) {
 	if r.head.reset(); len(head.Data) > 0 {
 		if err := readRollup(head.Data, &r.head); err != nil {
 			if err = fmt.Errorf("the roll-up of subject %d: %w", subject, err); !errors.Is(err, ledger.ErrDamaged) {
@@ -179,8 +196,29 @@ func (r *round) update(subject Subject, head *Head, t *tally, last int64) (*Page
 			r.head.reset()
 		}
 	}
-	r.head.merge(&t.rollup)
-	page := r.head.turnPage()
-	*head = Head{Clicks: head.Clicks + t.clicks, Bots: head.Bots + t.bots, Position: last, Data: r.head.encode()}
+	if head.Position < last { // or else an earlier try at this round got here
+		r.head.merge(&t.rollup)
+		page = r.head.turnPage()
+		*head = Head{Owner: head.Owner, Clicks: head.Clicks + t.clicks, Bots: head.Bots + t.bots, Position: last, Data: r.head.encode()}
+	}
+	if subject.IsLink() {
+		r.nominate(int64(subject), head.Owner)
+	}
 	return page, nil
+}
+
+// nominate offers the link whose roll-up is in r.head to the trending lists.
+func (r *round) nominate(link, owner int64) {
+	counts := r.head.paged
+	counts.count(r.head.cells)
+	for _, owner := range [...]int64{owner, Everyone} {
+		l := r.leaders[owner]
+		if l == nil {
+			l = &leaders{}
+			r.leaders[owner] = l
+		}
+		for unit, clicks := range counts.clicks {
+			l.offer(uint32(unit), counts.day, Leader{link, clicks})
+		}
+	}
 }

@@ -2,6 +2,7 @@
 package duration
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -56,4 +57,19 @@ func (v *Value) UnmarshalText(text []byte) error {
 	d, err := Parse(string(text))
 	*v = Value(d)
 	return err
+}
+
+// Format writes d, to the millisecond, as Parse reads it.
+func Format(d time.Duration) string {
+	var text strings.Builder
+	for _, unit := range []struct {
+		name   string
+		length time.Duration
+	}{{"d", Day}, {"h", time.Hour}, {"m", time.Minute}, {"s", time.Second}, {"ms", time.Millisecond}} {
+		if d >= unit.length {
+			fmt.Fprint(&text, int64(d/unit.length), unit.name)
+			d %= unit.length
+		}
+	}
+	return cmp.Or(text.String(), "0s")
 }

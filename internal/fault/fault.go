@@ -13,10 +13,12 @@ type Kind string
 // The kinds of fault. Their values are stored with idempotent answers.
 const (
 	Internal        Kind = "internal"
+	Unreadable      Kind = "unreadable"
 	Invalid         Kind = "invalid"
 	Unauthenticated Kind = "unauthenticated"
 	NotFound        Kind = "not_found"
 	Conflict        Kind = "conflict"
+	Throttled       Kind = "throttled"
 	Unavailable     Kind = "unavailable"
 )
 

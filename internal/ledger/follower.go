@@ -38,7 +38,7 @@ func (s Stream) Follow(ctx context.Context, follower string, fold Fold) (round S
 		return again || more, err
 	})
 	if err == nil && last < stored.Last {
-		err = s.missing(last + 1)
+		err = Blame(s.Name, last+1, ErrMissing)
 	}
 	round = Span{stored.After, last}
 	if errors.Is(err, ErrMissing) {

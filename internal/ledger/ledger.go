@@ -37,15 +37,21 @@ type Span struct{ After, Last int64 }
 // Empty reports whether the span holds no position.
 func (s Span) Empty() bool { return s.Last <= s.After }
 
+// Source is the part of a store that reading a stream needs.
+type Source interface {
+	// Batches returns the first batches of a span that are still kept: at most
+	// limit, and no more once they hold maxBytes.
+	Batches(ctx context.Context, stream string, span Span, limit, maxBytes int) ([]Batch, error)
+}
+
 // Store keeps streams.
 type Store interface {
+	Source
+
 	// AppendBatch durably gives data the stream's next position, in one commit
 	// with whatever else is waiting. Positions become visible in order. If the
 	// id was used before, it only returns the position from then.
 	AppendBatch(ctx context.Context, stream, id string, data []byte, at time.Time) (int64, error)
-	// Batches returns the first batches of a span that are still kept: at most
-	// limit, and no more once they hold maxBytes.
-	Batches(ctx context.Context, stream string, span Span, limit, maxBytes int) ([]Batch, error)
 
 	// Round returns the follower's unfinished round, which is empty if there
 	// is none. Either way, After is how far the follower has got.
@@ -76,18 +82,23 @@ func (s Stream) Append(ctx context.Context, id string, sealed []byte) (int64, er
 // Read calls each for the batches of a span in order, until it returns false or
 // the stream ends. It returns the last position that each was given.
 func (s Stream) Read(ctx context.Context, span Span, each func(Batch) (more bool, err error)) (int64, error) {
+	return Read(ctx, s.Store, s.Name, span, each)
+}
+
+// Read is Stream.Read for a stream that something else appends to.
+func Read(ctx context.Context, from Source, stream string, span Span, each func(Batch) (more bool, err error)) (int64, error) {
 	for !span.Empty() {
-		batches, err := s.Store.Batches(ctx, s.Name, span, readBatches, readBytes)
+		batches, err := from.Batches(ctx, stream, span, readBatches, readBytes)
 		if err != nil || len(batches) == 0 {
 			return span.After, err
 		}
 		for _, batch := range batches {
 			if batch.Position != span.After+1 {
-				return span.After, s.missing(span.After + 1)
+				return span.After, Blame(stream, span.After+1, ErrMissing)
 			}
 			more, err := each(batch)
 			if err != nil {
-				return span.After, s.Blame(batch.Position, err)
+				return span.After, Blame(stream, batch.Position, err)
 			}
 			if span.After++; !more {
 				return span.After, nil
@@ -98,11 +109,9 @@ func (s Stream) Read(ctx context.Context, span Span, each func(Batch) (more bool
 }
 
 // Blame names the batch that err is about.
-func (s Stream) Blame(position int64, err error) error {
-	return fmt.Errorf("batch %d of the stream %q: %w", position, s.Name, err)
+func Blame(stream string, position int64, err error) error {
+	return fmt.Errorf("batch %d of the stream %q: %w", position, stream, err)
 }
-
-func (s Stream) missing(position int64) error { return s.Blame(position, ErrMissing) }
 
 // Trim drops the batches that every follower has finished, and old ids.
 func (s Stream) Trim(ctx context.Context) error {

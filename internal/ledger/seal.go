@@ -67,6 +67,12 @@ func (r *Reader) Uvarint() uint64 {
 	return value
 }
 
+// Varint reads what binary.AppendVarint wrote.
+func (r *Reader) Varint() int64 {
+	zigzag := r.Uvarint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
+
 // Count reads the number of items that follow, each at least a byte long.
 func (r *Reader) Count() int {
 	n := r.Uvarint()

@@ -72,6 +72,18 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code s
 	return l, err
 }
 
+// ByID returns those of the links with these IDs that the caller may manage.
+func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) (map[int64]*Link, error) {
+	links, err := s.store.LinksByID(ctx, ids)
+	byID := make(map[int64]*Link, len(links))
+	for i := range links {
+		if caller.MayManage(links[i].Owner) {
+			byID[links[i].ID] = &links[i]
+		}
+	}
+	return byID, err
+}
+
 // Edit sets fields of a link. Giving an expired link a new expiry revives it.
 func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code string, fields Fields) (Link, error) {
 	return s.change(ctx, caller, domain, code, func(l Link, now time.Time) (Link, error) {

@@ -28,6 +28,8 @@ type Store interface {
 	Receipt(ctx context.Context, owner int64, key string) (*Receipt, error)
 	// Links returns the links that match, without tombstones.
 	Links(ctx context.Context, filter Filter) ([]Link, error)
+	// LinksByID returns those that exist, without tombstones, in any order.
+	LinksByID(ctx context.Context, ids []int64) ([]Link, error)
 	// HasLinks reports whether a domain has any link or tombstone.
 	HasLinks(ctx context.Context, domain string) (bool, error)
 	// Totals returns the totals of the link with this ID.

@@ -17,6 +17,10 @@ const (
 	fewCores = 2
 )
 
+// Urgent is the Stint of work that someone is waiting for. Each rest costs about a
+// millisecond, which would halve its speed at the default.
+const Urgent = 6 * time.Millisecond
+
 // Pacer makes one goroutine's long computation take turns with the network.
 //
 // With a single core, Go looks at the network only when nothing else can run,

@@ -41,8 +41,7 @@ func (s *Store) DropVisitorSalts(ctx context.Context, before uint32) error {
 // UpdateHeads implements click.FoldStore.
 func (s *Store) UpdateHeads(ctx context.Context, subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) (done int, err error) {
 	err = s.transact(ctx, func(tx session) error {
-		// Two nodes' slices take turns, even over heads that are yet to be made.
-		if _, err := tx.row(`SELECT 1 FROM counters WHERE name = 'folds' FOR UPDATE`, nil, new(int)); err != nil {
+		if err := tx.lockFold(); err != nil {
 			return err
 		}
 		// Every commit empties the caches of SQLite's readers, so a slice goes on
@@ -69,10 +68,10 @@ func (s *Store) UpdateHeads(ctx context.Context, subjects []click.Subject, updat
 	return done, err
 }
 
-type headRow struct {
-	click.Head
-
-	owner int64
+// lockFold makes two nodes' slices take turns, even over rows that are yet to be made.
+func (s session) lockFold() error {
+	_, err := s.row(`SELECT 1 FROM counters WHERE name = 'folds' FOR UPDATE`, nil, new(int))
+	return err
 }
 
 func (s session) updateHeads(subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) error {
@@ -87,7 +86,7 @@ func (s session) updateHeads(subjects []click.Subject, update func(int, *click.H
 			continue
 		}
 		before := head.Position
-		page, err := update(i, &head.Head)
+		page, err := update(i, head)
 		if err == nil && page != nil {
 			_, err = s.exec(`INSERT INTO click_pages (subject, last_quarter, position, first_quarter, data) VALUES (?, ?, ?, ?, ?)`,
 				int64(subject), int64(page.Last), head.Position, int64(page.First), page.Data)
@@ -96,7 +95,7 @@ func (s session) updateHeads(subjects []click.Subject, update func(int, *click.H
 			return err
 		}
 		if head.Position != before {
-			values = append(values, int64(subject), head.owner, head.Clicks, head.Bots, head.Position, head.Data)
+			values = append(values, int64(subject), head.Owner, head.Clicks, head.Bots, head.Position, head.Data)
 		}
 	}
 	_, err = s.insert(`click_heads`, `subject, link_owner, clicks, bots, position, data`, `ON CONFLICT (subject) DO UPDATE
@@ -106,18 +105,18 @@ func (s session) updateHeads(subjects []click.Subject, update func(int, *click.H
 
 // lockHeads returns the heads of the subjects that exist, empty if they are new.
 // The locks keep a link from being removed until its head is written.
-func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*headRow, error) {
+func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*click.Head, error) {
 	ids := make([]any, len(subjects))
 	for i, subject := range subjects {
 		ids[i] = int64(subject)
 	}
-	heads := make(map[click.Subject]*headRow, len(subjects))
+	heads := make(map[click.Subject]*click.Head, len(subjects))
 	list, args := inList(ids)
 	err := s.rows(`SELECT subject, link_owner, clicks, bots, position, data FROM click_heads WHERE subject IN `+list+` FOR UPDATE`, args,
 		func(rows *sql.Rows) error {
 			var subject int64
-			var h headRow
-			err := rows.Scan(&subject, &h.owner, &h.Clicks, &h.Bots, &h.Position, &h.Data)
+			var h click.Head
+			err := rows.Scan(&subject, &h.Owner, &h.Clicks, &h.Bots, &h.Position, &h.Data)
 			heads[click.Subject(subject)] = &h
 			return err
 		})
@@ -128,7 +127,7 @@ func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*headRow
 		case subject.IsLink():
 			ids = append(ids, int64(subject))
 		default:
-			heads[subject] = &headRow{}
+			heads[subject] = &click.Head{}
 		}
 	}
 	if err != nil || len(ids) == 0 {
@@ -137,8 +136,8 @@ func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*headRow
 	list, args = inList(ids)
 	return heads, s.rows(`SELECT id, owner FROM links WHERE id IN `+list+` AND removed_at IS NULL FOR UPDATE`, args, func(rows *sql.Rows) error {
 		var id int64
-		var h headRow
-		err := rows.Scan(&id, &h.owner)
+		var h click.Head
+		err := rows.Scan(&id, &h.Owner)
 		heads[click.OfLink(id)] = &h
 		return err
 	})

@@ -106,6 +106,19 @@ func (c *conditions) addState(state link.State, now int64) {
 	}
 }
 
+// LinksByID implements link.Store.
+func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	values := make([]any, len(ids))
+	for i, id := range ids {
+		values[i] = id
+	}
+	list, args := inList(values)
+	return s.scanLinks(ctx, withTotals+` WHERE id IN `+list+` AND removed_at IS NULL`, args...)
+}
+
 // scanLinks reads links with their totals, given what follows FROM in the query.
 func (s *Store) scanLinks(ctx context.Context, from string, args ...any) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)

@@ -33,14 +33,16 @@ func (s session) exec(statement string, args ...any) (int, error) {
 	return int(n), s.store.unavailable(err)
 }
 
+// maxInsertRows bounds the rows of one statement.
+const maxInsertRows = 256
+
 // insert adds rows, given as their values end to end, and returns how many went
 // in. It takes them in powers of two, so that few statements need to be prepared.
 func (s session) insert(table, columns, onConflict string, values []any) (inserted int, err error) {
-	const maxRows = 256
 	row := tuple(columns)
 	width := strings.Count(row, "?")
 	for len(values) > 0 {
-		rows := min(1<<(bits.Len(uint(len(values)/width))-1), maxRows)
+		rows := min(1<<(bits.Len(uint(len(values)/width))-1), maxInsertRows)
 		n, err := s.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+row+strings.Repeat(", "+row, rows-1)+" "+onConflict, values[:rows*width]...)
 		if err != nil {
 			return 0, err

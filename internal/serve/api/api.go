@@ -13,10 +13,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
 	"shortlist/client"
 	"shortlist/internal/account"
+	"shortlist/internal/board"
 	"shortlist/internal/click"
 	"shortlist/internal/fault"
 	"shortlist/internal/link"
@@ -30,14 +32,20 @@ type Services struct {
 	Accounts *account.Service
 	Links    *link.Service
 	Reports  click.Reports
+	Boards   *board.Service
+	Streams  *Streams
+	// Serving ends when the server begins to stop, and with it what has no end of its own.
+	Serving context.Context
 }
 
 type server struct {
 	Services
 
-	huma    huma.API
-	log     *slog.Logger
-	outages rate.Sometimes // keeps an outage from flooding the log
+	mux      router
+	huma     huma.API
+	messages *otter.Cache[streamRequest, *message]
+	log      *slog.Logger
+	outages  rate.Sometimes // keeps an outage from flooding the log
 }
 
 // huma takes these two settings only as globals.
@@ -48,13 +56,14 @@ func init() {
 
 // New returns the API's handler.
 func New(services Services, log *slog.Logger) http.Handler {
-	mux := http.NewServeMux()
-	s := &server{Services: services, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
+	mux := router{http.NewServeMux()}
+	s := &server{Services: services, mux: mux, messages: newMessages(), log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
 	s.huma.UseMiddleware(s.authenticate, checkLength, checkRepeats)
 	s.linkRoutes()
 	s.statsRoutes()
-	mux.HandleFunc("/", noRoute(mux))
+	s.boardRoutes()
+	mux.HandleFunc("/", noRoute(mux.ServeMux))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Every body is JSON, whatever it is called: curl -d calls it a form.
@@ -69,9 +78,17 @@ func New(services Services, log *slog.Logger) http.Handler {
 	})
 }
 
+// router lets a member's name be the rest of a path. A single segment would not
+// match the name "/", which ServeMux takes for a trailing slash.
+type router struct{ *http.ServeMux }
+
+func (r router) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
+	r.ServeMux.HandleFunc(strings.Replace(pattern, "{member}", "{member...}", 1), handler)
+}
+
 func config(baseURL string) huma.Config {
 	c := huma.DefaultConfig("Shortlist", "1")
-	c.Info.Description = "Short links. Times are RFC 3339, and errors are RFC 9457 problems."
+	c.Info.Description = "Short links and leaderboards. Times are RFC 3339, and errors are RFC 9457 problems."
 	c.Servers = []*huma.Server{{URL: baseURL}}
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
 	c.Security = []map[string][]string{{"key": {}}}
@@ -105,7 +122,7 @@ func route[In, Out any](s *server, op huma.Operation, handler func(context.Conte
 		op.Errors = append(op.Errors, http.StatusBadRequest, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge)
 	}
 	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handler(ctx, ctx.Value(callerKey{}).(account.Caller), in)
+		out, err := handler(ctx, callerOf(ctx), in)
 		if err != nil {
 			p := s.refuse(err)
 			return nil, huma.ErrorWithHeaders(p, p.headers())
@@ -119,13 +136,24 @@ type body[T any] struct{ Body T }
 
 type callerKey struct{}
 
-// authenticate runs before the body is read, so a stranger costs no memory.
-func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+func callerOf(ctx context.Context) account.Caller { return ctx.Value(callerKey{}).(account.Caller) }
+
+// identify returns the holder of a request's key. An operation that states its own
+// security takes Nobody too, and decides for itself.
+func (s *server) identify(ctx huma.Context) (account.Caller, error) {
 	scheme, key, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
+	if key = strings.TrimSpace(key); !strings.EqualFold(scheme, "Bearer") {
 		key = ""
 	}
-	caller, err := s.Accounts.Authenticate(ctx.Context(), strings.TrimSpace(key))
+	if key == "" && ctx.Operation().Security != nil {
+		return account.Nobody, nil
+	}
+	return s.Accounts.Authenticate(ctx.Context(), key)
+}
+
+// authenticate runs before the body is read, so a stranger costs no memory.
+func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
+	caller, err := s.identify(ctx)
 	if err != nil {
 		_, w := humago.Unwrap(ctx)
 		s.refuse(err).write(w)

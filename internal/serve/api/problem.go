@@ -18,12 +18,16 @@ const maxFieldErrors = 20
 
 const unknownField = "is not a field that this request takes"
 
+var errStopping = fault.New(fault.Unavailable, "the server is stopping; try again shortly")
+
 var statusOfKind = map[fault.Kind]int{
 	fault.Internal:        http.StatusInternalServerError,
+	fault.Unreadable:      http.StatusBadRequest,
 	fault.Invalid:         http.StatusUnprocessableEntity,
 	fault.Unauthenticated: http.StatusUnauthorized,
 	fault.NotFound:        http.StatusNotFound,
 	fault.Conflict:        http.StatusConflict,
+	fault.Throttled:       http.StatusTooManyRequests,
 	fault.Unavailable:     http.StatusServiceUnavailable,
 }
 
@@ -38,6 +42,8 @@ func (p *problem) headers() http.Header {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
+	case http.StatusTooManyRequests:
+		return http.Header{"Retry-After": {"1"}}
 	case http.StatusServiceUnavailable:
 		return http.Header{"Retry-After": {"5"}}
 	default:

@@ -36,6 +36,10 @@ func (s *server) statsRoutes() {
 	}, func(ctx context.Context, caller account.Caller, in *StatsRequest) (*file, error) {
 		return s.stats(ctx, click.OfOwner(caller.User), in)
 	})
+	route(s, huma.Operation{
+		OperationID: "get-trending", Summary: "Get your most clicked links of the day, week or month", Tags: tags, Method: http.MethodGet, Path: "/trending",
+		Description: "An administrator gets those of all users.",
+	}, s.trending)
 }
 
 // StatsRequest selects clicks, and the form of the answer.

@@ -56,6 +56,12 @@ CREATE TABLE click_pages (
     PRIMARY KEY (subject, last_quarter, position)
 );
 
+-- The most clicked links of each user, and of all under 0.
+CREATE TABLE click_leaders (
+    owner BIGINT PRIMARY KEY,
+    data  BYTEA NOT NULL
+);
+
 -- Removed links whose pages have yet to be dropped.
 CREATE TABLE click_orphans (
     subject BIGINT PRIMARY KEY

@@ -1,0 +1,57 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"time"
+)
+
+const (
+	// maxMessageBytes is above a top of 1,000 with the longest names.
+	maxMessageBytes = 2 << 20
+	// maxSilence is three of the server's heartbeats.
+	maxSilence = 45 * time.Second
+)
+
+var errSilent = errors.New("the server has gone silent")
+
+// WatchTop yields the first limit entries of a period, at once and then whenever
+// they change. It ends with an error: ctx's, a Problem, or io.ErrUnexpectedEOF if
+// the server has ended the stream, as it does to stop. Call it again to go on.
+func (c *Client) WatchTop(ctx context.Context, ref BoardRef, limit int) iter.Seq2[Top, error] {
+	return func(yield func(Top, error) bool) {
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
+		defer silence.Stop()
+
+		r := Paging{Limit: limit}.of(ref.request(http.MethodGet, "/stream"))
+		r.long = true
+		body, err := c.open(ctx, r)
+		if err != nil {
+			yield(Top{}, err)
+			return
+		}
+		defer body.Close()
+		lines := bufio.NewScanner(body)
+		lines.Buffer(nil, maxMessageBytes)
+		for err == nil && lines.Scan() {
+			silence.Stop() // the caller may take its time
+			if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
+				var top Top
+				if err = json.Unmarshal(data, &top); err == nil && !yield(top, nil) {
+					return
+				}
+			}
+			silence.Reset(maxSilence)
+		}
+		yield(Top{}, cmp.Or(context.Cause(ctx), lines.Err(), err, io.ErrUnexpectedEOF))
+	}
+}

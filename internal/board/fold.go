@@ -1,0 +1,105 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+
+	"github.com/cespare/xxhash/v2"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/offheap"
+	"shortlist/internal/pace"
+)
+
+// maxTailBytes bounds the ops that a fold holds in memory: some 45 million.
+const maxTailBytes = 1 << 30
+
+// memberHash, and then the name, is the order of members in a snapshot. Sorting
+// a tail by it needs no look at the names.
+func memberHash(member []byte) uint32 { return uint32(xxhash.Sum64(member)) }
+
+func compareMembers(aHash uint32, a []byte, bHash uint32, b []byte) int {
+	if aHash != bHash {
+		return cmp.Compare(aHash, bHash)
+	}
+	return bytes.Compare(a, b)
+}
+
+// fold works a period's members out from the ledger alone. It sorts the batches
+// after the snapshot by member, and merges them with the snapshot as that is read.
+// Loading an index, verifying one and making a snapshot are all this.
+type fold struct {
+	store   HistoryStore
+	scoring Scoring
+	history History
+	pacer   pace.Pacer
+
+	position int64 // the last that has been read
+	weight   int64 // of the batches read
+	// ops has each op as a member, whether it is a removal, a value and a time.
+	ops offheap.Array[byte]
+	// keys has each op's memberHash above its offset in ops.
+	keys offheap.Array[uint64]
+}
+
+// read takes in the batches up to last, or as many as there is room for.
+func (f *fold) read(ctx context.Context, last int64) (err error) {
+	var ops []Op
+	span := ledger.Span{After: f.history.Snapshot.Position, Last: last}
+	f.position, err = ledger.Read(ctx, f.store, f.history.Stream(), span, func(batch ledger.Batch) (bool, error) {
+		if ops, err = readBatch(ops[:0], batch.Data); err != nil {
+			return false, err
+		}
+		f.add(ops)
+		f.weight += Weight(batch.Data)
+		f.pacer.Yield()
+		return len(f.ops.Items) < maxTailBytes, nil
+	})
+	if err == nil && f.position < last && len(f.ops.Items) < maxTailBytes {
+		err = ledger.Blame(f.history.Stream(), f.position+1, ledger.ErrMissing)
+	}
+	return err
+}
+
+func (f *fold) free() {
+	f.ops.Free()
+	f.keys.Free()
+}
+
+func (f *fold) add(ops []Op) {
+	f.keys.Reserve(len(ops))
+	for i := range ops {
+		op := &ops[i]
+		f.keys.Items = append(f.keys.Items, uint64(memberHash(op.Member))<<32|uint64(len(f.ops.Items)))
+		f.ops.Reserve(2 + len(op.Member) + 8 + binary.MaxVarintLen64)
+		data := append(append(f.ops.Items, byte(len(op.Member))), op.Member...)
+		if op.Remove {
+			f.ops.Items = append(data, 1)
+		} else {
+			f.ops.Items = binary.AppendVarint(binary.LittleEndian.AppendUint64(append(data, 0), uint64(op.At)), op.Value)
+		}
+	}
+}
+
+func (f *fold) member(key uint64) []byte {
+	data := f.ops.Items[uint32(key):]
+	return data[1:][:data[0]]
+}
+
+func (f *fold) op(key uint64) Op {
+	op := Op{Member: f.member(key)}
+	data := f.ops.Items[int(uint32(key))+1+len(op.Member):]
+	if op.Remove = data[0] == 1; !op.Remove {
+		op.At = int64(binary.LittleEndian.Uint64(data[1:]))
+		op.Value, _ = binary.Varint(data[9:])
+	}
+	return op
+}
+
+// isDamage reports whether err says that the ledger has lost something.
+func isDamage(err error) bool {
+	return errors.Is(err, ledger.ErrDamaged) || errors.Is(err, ledger.ErrMissing)
+}

@@ -1,0 +1,257 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+)
+
+const (
+	// ReceiptLife is how long an idempotency key is remembered, at the least.
+	ReceiptLife = 24 * time.Hour
+	// MaxWait is the longest that Post waits for its events to be readable.
+	MaxWait = 5 * time.Second
+
+	maxAhead     = 5 * time.Minute
+	maxKeyLength = 255
+	keyField     = "Idempotency-Key"
+)
+
+// ErrTooManyEvents refuses a posting of more than MaxEvents.
+var ErrTooManyEvents = fault.Field("events", "has more than the limit of %d", MaxEvents)
+
+// Unstamped is the At of an event that leaves its time to the server.
+const Unstamped int64 = math.MinInt64
+
+// The years that an event's time can hold.
+var (
+	firstTime = time.Date(1700, 1, 1, 0, 0, 0, 0, time.UTC)
+	lastTime  = time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// EventTime returns t as an event's At. A time that is out of range becomes one
+// that Post refuses.
+func EventTime(t time.Time) int64 {
+	switch {
+	case t.Before(firstTime):
+		return firstTime.UnixNano() - 1
+	case t.After(lastTime):
+		return math.MaxInt64
+	default:
+		return t.UnixNano()
+	}
+}
+
+// Posting is a request to add events.
+type Posting struct {
+	Events []Op
+	Key    string // an idempotency key, or empty
+	Wait   bool   // until they can be read
+}
+
+// Post adds all of the events to the ledger, or none, and returns once they are
+// durable. It reports whether they are also known to be readable.
+func (s *Service) Post(ctx context.Context, caller account.Caller, name string, p Posting) (readable bool, err error) {
+	receipt, err := s.receipt(caller, &p)
+	if err != nil {
+		return false, err
+	}
+	for range maxAttempts {
+		t, b, err := s.manage(ctx, caller, name)
+		if err != nil {
+			return false, err
+		}
+		repeated, err := s.repeated(ctx, b.ID, receipt)
+		if err == nil && !repeated {
+			err = s.post(ctx, t, b, p.Events, receipt)
+		}
+		if errors.Is(err, ErrStale) {
+			t.doubt()
+			continue
+		}
+		return err == nil && p.Wait && s.settle(ctx, b.ID), err
+	}
+	return false, errContended
+}
+
+// receipt returns the receipt of a posting, or nil if it has no key.
+func (s *Service) receipt(caller account.Caller, p *Posting) (*Receipt, error) {
+	if p.Key == "" {
+		return nil, nil
+	}
+	if !utf8.ValidString(p.Key) || utf8.RuneCountInString(p.Key) > maxKeyLength || bytes.ContainsFunc([]byte(p.Key), unicode.IsControl) {
+		return nil, fault.Field(keyField, "must be at most %d characters of plain text", maxKeyLength)
+	}
+	w := batchWriter{data: make([]byte, 0, batchRoom(p.Events))}
+	for i := range p.Events {
+		w.add(&p.Events[i])
+	}
+	sum := sha256.Sum256(w.data)
+	return &Receipt{Key: fmt.Sprint(caller.User, " ", p.Key), Fingerprint: sum[:16], CreatedAt: s.Now()}, nil
+}
+
+// repeated comes before every check that depends on the time, so that a repeat
+// gets its answer even when the period has closed since.
+func (s *Service) repeated(ctx context.Context, board int64, r *Receipt) (bool, error) {
+	if r == nil {
+		return false, nil
+	}
+	earlier, err := s.Store.Fingerprint(ctx, board, r.Key)
+	if earlier != nil && !bytes.Equal(earlier, r.Fingerprint) {
+		return false, fault.Field(keyField, "was used before with a different request")
+	}
+	return earlier != nil, err
+}
+
+func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op, receipt *Receipt) error {
+	now := s.Now()
+	if err := b.check(events, now); err != nil {
+		return err
+	}
+	periods, stamp := b.sortOut(t, events, now)
+	for i := range periods {
+		p := &periods[i]
+		if p.view = s.views.get(PeriodKey{b.ID, p.period}); p.view == nil && p.period == b.periodOf(now) {
+			p.view = s.open(&b.Board, p.period)
+		}
+		if p.view == nil {
+			continue // it is loaded when it is read
+		}
+		admitted, err := p.view.admit(ctx, len(p.events))
+		if err != nil {
+			if fault.Is(err, fault.Throttled) {
+				s.throttled.Add(uint64(len(events)))
+			}
+			return err
+		}
+		// Even a commit that has failed may have happened.
+		defer p.view.expect(admitted)
+	}
+
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if t.latest.Load() != b {
+		return ErrStale
+	}
+	stamped := b.Board
+	stamped.Stamp = stamp
+	err := s.Store.Append(ctx, &stamped, encode(periods, t.bans), receipt)
+	if err == nil {
+		s.accepted.Add(uint64(len(events)))
+	}
+	return err
+}
+
+func (b *Board) check(events []Op, now time.Time) error {
+	if len(events) > MaxEvents {
+		return ErrTooManyEvents
+	}
+	open, latest := b.closedBefore(now), EventTime(now.Add(maxAhead))
+	for i := range events {
+		e := &events[i]
+		if cause := MemberFault(e.Member); cause != "" {
+			return fault.Field(fmt.Sprintf("events[%d].member", i), "%s", cause)
+		}
+		var cause string
+		switch {
+		case e.At == Unstamped:
+		case e.At < firstTime.UnixNano():
+			cause = fmt.Sprintf("is before the year %d", firstTime.Year())
+		case e.At > latest:
+			cause = "is more than five minutes ahead of the server's clock"
+		case b.periodOf(time.Unix(0, e.At)) < open:
+			cause = fmt.Sprintf("is in the period %s, which is closed for good", b.name(b.periodOf(time.Unix(0, e.At))))
+		}
+		if cause != "" {
+			return fault.Field(fmt.Sprintf("events[%d].at", i), "%s", cause)
+		}
+	}
+	return nil
+}
+
+// periodEvents is the part of a posting that falls in one period.
+type periodEvents struct {
+	period Period
+	events []Op
+	view   *view
+}
+
+// sortOut returns copies of the events, stamped, by period and then in the order
+// sent, and the time from which stamps are still free.
+func (b *Board) sortOut(t *tracker, events []Op, now time.Time) (periods []periodEvents, stamp int64) {
+	earliest := now.Truncate(time.Duration(stampStep))
+	if b.periodOf(now) < b.ClosedBefore { // the clock is behind that of whoever closed it
+		earliest, _ = b.bounds(b.ClosedBefore)
+	}
+	events, unstamped := slices.Clone(events), 0
+	for i := range events {
+		if events[i].At == Unstamped {
+			unstamped++
+		}
+	}
+	stamp = t.takeStamps(unstamped, earliest.UnixNano())
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
+	for i := range events {
+		if events[i].At == Unstamped {
+			events[i].At, stamp = stamp, stamp+stampStep
+		}
+		first, last = min(first, events[i].At), max(last, events[i].At)
+	}
+	if p := b.periodOf(time.Unix(0, first)); p == b.periodOf(time.Unix(0, last)) && len(events) > 0 {
+		return []periodEvents{{period: p, events: events}}, stamp
+	}
+	place := map[Period]int{}
+	for _, e := range events {
+		p := b.periodOf(time.Unix(0, e.At))
+		if _, found := place[p]; !found {
+			place[p], periods = len(periods), append(periods, periodEvents{period: p})
+		}
+		periods[place[p]].events = append(periods[place[p]].events, e)
+	}
+	slices.SortFunc(periods, func(a, b periodEvents) int { return cmp.Compare(a.period, b.period) })
+	return periods, stamp
+}
+
+// encode leaves out the events of those who are banned.
+func encode(periods []periodEvents, bans map[string]struct{}) (batches []PeriodBatch) {
+	for _, p := range periods {
+		w := batchWriter{data: make([]byte, 0, batchRoom(p.events))}
+		for i := range p.events {
+			if _, banned := bans[string(p.events[i].Member)]; !banned {
+				w.add(&p.events[i])
+			}
+		}
+		if len(w.data) > 0 {
+			batches = append(batches, PeriodBatch{p.period, w.seal()})
+		}
+	}
+	return batches
+}
+
+// batchRoom guesses the size of a batch.
+func batchRoom(events []Op) int { return 32 + 24*len(events) }
+
+// settle waits until the board's indexes have all that is in the ledger now, and
+// reports whether they do. An index that is loaded later will have it too.
+func (s *Service) settle(ctx context.Context, board int64) bool {
+	now := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, MaxWait)
+	defer cancel()
+	for _, v := range s.views.of(board) {
+		if _, err := v.await(ctx, now); err != nil && !errors.Is(err, errViewClosed) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,134 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+)
+
+// members returns the members as of the position that has been read, in the
+// order of compareMembers.
+func (f *fold) members(ctx context.Context) Members {
+	return func(each func([]byte, Standing) error) error {
+		if err := f.sort(ctx, f.keys.Items, 56); err != nil {
+			return err
+		}
+		m := merger{fold: f, rest: f.keys.Items, each: each}
+		if err := readSnapshot(ctx, f.store, &f.history, m.take); err != nil {
+			return err
+		}
+		for len(m.rest) > 0 {
+			if err := cmp.Or(m.newcomer(), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// merger goes through a fold's keys beside its snapshot.
+type merger struct {
+	*fold
+
+	rest []uint64 // the keys that are yet to be applied
+	each func([]byte, Standing) error
+}
+
+// take passes on a member of the snapshot, after the newcomers who come before.
+func (m *merger) take(hash uint32, member []byte, s Standing) error {
+	for len(m.rest) > 0 {
+		next := uint32(m.rest[0] >> 32)
+		if next > hash || next == hash && bytes.Compare(m.member(m.rest[0]), member) >= 0 {
+			break
+		}
+		if err := m.newcomer(); err != nil {
+			return err
+		}
+	}
+	return m.pass(hash, member, s)
+}
+
+func (m *merger) newcomer() error {
+	return m.pass(uint32(m.rest[0]>>32), m.member(m.rest[0]), Standing{})
+}
+
+// pass applies a member's ops, which are the next if there are any.
+func (m *merger) pass(hash uint32, member []byte, s Standing) error {
+	for ; len(m.rest) > 0 && uint32(m.rest[0]>>32) == hash; m.rest = m.rest[1:] {
+		if len(m.rest)%readAhead == 0 {
+			m.warm()
+		}
+		op := m.op(m.rest[0])
+		if !bytes.Equal(op.Member, member) {
+			break
+		}
+		s = m.scoring.Apply(s, &op)
+	}
+	if m.pacer.Step(); !s.Ranked {
+		return nil
+	}
+	return m.each(member, s)
+}
+
+const readAhead = 64
+
+// warm looks at the next ops, which lie anywhere, so that their cache misses overlap.
+func (m *merger) warm() {
+	var touched byte
+	for _, key := range m.rest[:readAhead] {
+		data := m.ops.Items[uint32(key):]
+		touched += data[0] + data[min(24, len(data)-1)]
+	}
+	runtime.KeepAlive(touched)
+}
+
+// sort puts the keys in the order of compareMembers, and each member's in the
+// ledger's. It deals them out by the hash's first byte, and then by the next,
+// until there are few enough to sort between two pauses.
+func (f *fold) sort(ctx context.Context, keys []uint64, shift uint) error {
+	const few = 2048
+	if len(keys) <= few || shift < 32 {
+		slices.Sort(keys)
+		f.partNamesakes(keys)
+		f.pacer.Yield()
+		return ctx.Err()
+	}
+	var next, end [256]int
+	for _, key := range keys {
+		end[byte(key>>shift)]++
+	}
+	for b := 1; b < len(end); b++ {
+		next[b] = end[b-1]
+		end[b] += end[b-1]
+	}
+	start := 0
+	for b := range end {
+		for next[b] < end[b] {
+			home := byte(keys[next[b]] >> shift)
+			keys[next[b]], keys[next[home]] = keys[next[home]], keys[next[b]]
+			next[home]++
+			f.pacer.Step()
+		}
+		if err := f.sort(ctx, keys[start:end[b]], shift-8); err != nil {
+			return err
+		}
+		start = end[b]
+	}
+	return nil
+}
+
+// partNamesakes orders by name the sorted keys that have the same hash.
+func (f *fold) partNamesakes(keys []uint64) {
+	for start, end := 0, 0; start < len(keys); start = end {
+		for end < len(keys) && keys[end]>>32 == keys[start]>>32 {
+			end++
+		}
+		if end-start > 1 {
+			slices.SortFunc(keys[start:end], func(a, b uint64) int {
+				return cmp.Or(bytes.Compare(f.member(a), f.member(b)), cmp.Compare(a, b))
+			})
+		}
+	}
+}

@@ -1,0 +1,171 @@
+package board
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+	"shortlist/internal/ledger"
+)
+
+var (
+	errCursor   = fault.Field("cursor", "is not a next_cursor of this list")
+	errUnranked = fault.New(fault.NotFound, "the member has no score in this period")
+)
+
+// Reading is what a read finds in a period.
+type Reading struct {
+	Page
+
+	Period           string
+	StartsAt, EndsAt time.Time // zero on an AllTime board
+	// Final says that the period is closed, and that all of its events are counted.
+	Final  bool
+	Public bool   // as the board is
+	Next   string // the cursor of the next page of the top, if there is one
+}
+
+// Top returns a period's entries from the first, or from a cursor. A cursor keeps
+// to its own period, so that paging can go on past midnight.
+func (s *Service) Top(ctx context.Context, caller account.Caller, name, period, cursor string, limit int) (Reading, error) {
+	var after *Entry
+	if cursor != "" {
+		var err error
+		if period, after, err = parseCursor(cursor, period); err != nil {
+			return Reading{}, err
+		}
+	}
+	r, err := s.read(ctx, caller, name, period, func(state *viewState) (Page, error) {
+		if top := state.top; after == nil && (limit <= len(top.Entries) || !top.More) {
+			n := min(limit, len(top.Entries))
+			return Page{top.Entries[:n:n], top.Total, int64(n) < top.Total}, nil
+		}
+		return state.index.Page(ctx, after, limit)
+	})
+	if err == nil && r.More {
+		r.Next = newCursor(r.Period, &r.Entries[len(r.Entries)-1])
+	}
+	return r, err
+}
+
+// Member returns a member's entry, and a reading of the 2n+1 entries around it.
+func (s *Service) Member(ctx context.Context, caller account.Caller, name, period, member string, n int) (Entry, Reading, error) {
+	r, err := s.read(ctx, caller, name, period, func(state *viewState) (Page, error) { return state.index.Around(ctx, member, n) })
+	if err != nil {
+		return Entry{}, r, err
+	}
+	i := slices.IndexFunc(r.Entries, func(e Entry) bool { return e.Member == member })
+	if i < 0 {
+		return Entry{}, r, errUnranked
+	}
+	return r.Entries[i], r, nil
+}
+
+// Percentile returns the percentage of a period's members who are ranked at or
+// below an entry.
+func (r *Reading) Percentile(e Entry) float64 {
+	return 100 * float64(r.Total-e.Rank+1) / float64(r.Total)
+}
+
+// Lookup returns the entries of those members who have a score, in rank order.
+func (s *Service) Lookup(ctx context.Context, caller account.Caller, name, period string, members []string) (Reading, error) {
+	if len(members) > MaxPage {
+		return Reading{}, fault.Field("members", "has more than the limit of %d", MaxPage)
+	}
+	for i, member := range members {
+		if MemberFault(member) != "" {
+			return Reading{}, checkMember(fmt.Sprintf("members[%d]", i), member)
+		}
+	}
+	return s.read(ctx, caller, name, period, func(state *viewState) (Page, error) { return state.index.Lookup(ctx, members) })
+}
+
+// read asks a period's index, once that is fresh enough.
+func (s *Service) read(ctx context.Context, caller account.Caller, name, period string, ask func(*viewState) (Page, error)) (Reading, error) {
+	for range maxAttempts {
+		t, b, err := s.find(ctx, name)
+		if err != nil {
+			return Reading{}, err
+		}
+		if !b.Public && !caller.MayManage(b.Owner) {
+			return Reading{}, ErrNotFound
+		}
+		now := s.Now()
+		p, err := b.kept(period, now)
+		if err != nil {
+			return Reading{}, err
+		}
+		r := Reading{Period: b.name(p), Final: p < b.ClosedBefore, Public: b.Public}
+		if !r.Final && p < b.closedBefore(now) {
+			if err := s.closeDue(ctx, name); err != nil {
+				return Reading{}, err
+			}
+			continue
+		}
+		r.StartsAt, r.EndsAt = b.bounds(p)
+		if r.Page, err = s.ask(ctx, b, p, ask); !errors.Is(err, errViewClosed) && !errors.Is(err, ErrIndexClosed) {
+			return r, err
+		}
+		t.doubt()
+	}
+	return Reading{}, errContended
+}
+
+func (s *Service) ask(ctx context.Context, b *settings, p Period, ask func(*viewState) (Page, error)) (Page, error) {
+	key := PeriodKey{b.ID, p}
+	v := s.views.get(key)
+	if v == nil && p != b.periodOf(s.Now()) {
+		// An empty period must not take the place of one that was slow to load.
+		if h, err := s.Histories.History(ctx, key); h.Head == 0 {
+			return Page{}, err
+		}
+	}
+	if v == nil {
+		v = s.open(&b.Board, p)
+	}
+	var since time.Time
+	if p < b.ClosedBefore {
+		since = b.closedSince
+	}
+	state, err := v.fresh(ctx, since)
+	if err != nil {
+		return Page{}, err
+	}
+	return ask(state)
+}
+
+// kept returns the period that a caller names, unless it has been dropped.
+func (b *Board) kept(name string, now time.Time) (Period, error) {
+	p, err := b.parse(name, now)
+	if err == nil && p < b.KeptFrom {
+		return p, fault.New(fault.NotFound, "the period %s is no longer kept", b.name(p))
+	}
+	return p, err
+}
+
+const cursorVersion = 1
+
+// newCursor marks a place in the order, and not a rank, so that members who move
+// past it push nobody else onto two pages.
+func newCursor(period string, e *Entry) string {
+	data := ledger.AppendString(ledger.AppendString(nil, period), e.Member)
+	data = binary.AppendVarint(binary.AppendVarint(data, e.Score), e.ReachedAt)
+	return base64.RawURLEncoding.EncodeToString(ledger.Seal(data, cursorVersion))
+}
+
+// parseCursor also checks the cursor against the period that came with it.
+func parseCursor(cursor, given string) (period string, after *Entry, err error) {
+	sealed, _ := base64.RawURLEncoding.DecodeString(cursor) // what is cut short fails its checksum
+	in, err := ledger.Unseal(sealed, cursorVersion)
+	period, after = string(in.Field()), &Entry{Member: string(in.Field()), Standing: Standing{Score: in.Varint(), ReachedAt: in.Varint()}}
+	if err != nil || in.Close() != nil || !slices.Contains([]string{"", "current", "previous", period}, given) {
+		return "", nil, errCursor
+	}
+	return period, after, nil
+}

@@ -1,0 +1,99 @@
+package board
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"unicode/utf8"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+)
+
+func checkMember(field, member string) error {
+	cause := MemberFault(member)
+	if !utf8.ValidString(member) {
+		cause = "is not UTF-8"
+	}
+	if cause != "" {
+		return fault.Field(field, "%s", cause)
+	}
+	return nil
+}
+
+func removal(member string) []byte {
+	var w batchWriter
+	w.add(&Op{Member: []byte(member), Remove: true})
+	return w.seal()
+}
+
+// Remove takes a member out of a period, even a closed one. Later events bring
+// them back.
+func (s *Service) Remove(ctx context.Context, caller account.Caller, name, period, member string) error {
+	if err := checkMember("member", member); err != nil {
+		return err
+	}
+	for range maxAttempts {
+		t, b, err := s.manage(ctx, caller, name)
+		if err != nil {
+			return err
+		}
+		p, err := b.kept(period, s.Now())
+		if err != nil {
+			return err
+		}
+		if err = s.Store.Append(ctx, &b.Board, []PeriodBatch{{p, removal(member)}}, nil); !errors.Is(err, ErrStale) {
+			if err == nil {
+				s.settle(ctx, b.ID)
+			}
+			return err
+		}
+		t.doubt()
+	}
+	return errContended
+}
+
+// Ban takes a member out of every open period, and drops their later events.
+func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) error {
+	if err := checkMember("member", member); err != nil {
+		return err
+	}
+	var id int64
+	err := s.change(ctx, caller, name, func(t *tracker, b *Board) error {
+		if _, banned := t.bans[member]; !banned && len(t.bans) >= MaxBans {
+			return fault.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
+		}
+		id = b.ID
+		return s.Store.UpdateBoard(ctx, b, &Ban{member, removal(member)})
+	})
+	if err == nil {
+		s.settle(ctx, id)
+	}
+	return err
+}
+
+// Unban lets a member's events count again. What was removed or dropped stays so.
+func (s *Service) Unban(ctx context.Context, caller account.Caller, name, member string) error {
+	if err := checkMember("member", member); err != nil {
+		return err
+	}
+	return s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
+		return s.Store.UpdateBoard(ctx, b, &Ban{Member: member})
+	})
+}
+
+// Bans lists those who are banned from a board, by name.
+func (s *Service) Bans(ctx context.Context, caller account.Caller, name, cursor string, limit int) (members []string, next string, err error) {
+	_, b, err := s.manage(ctx, caller, name)
+	if err != nil {
+		return nil, "", err
+	}
+	after, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil {
+		return nil, "", errCursor
+	}
+	if members, err = s.Store.Bans(ctx, b.ID, string(after), limit+1); len(members) > limit {
+		members, next = members[:limit], base64.RawURLEncoding.EncodeToString([]byte(members[limit-1]))
+	}
+	return members, next, err
+}

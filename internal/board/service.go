@@ -1,0 +1,183 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+)
+
+// maxAttempts bounds how often something is tried again after losing a race.
+const maxAttempts = 100
+
+var errContended = fault.New(fault.Unavailable, "too many requests are changing the board; try again")
+
+// Config is what a Service works with.
+type Config struct {
+	Store     Store
+	Histories HistoryStore
+	Build     BuildIndex
+	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
+	KeepPeriods time.Duration
+	// VerifyEvery is how often the indexes in memory are verified; 0 is never.
+	VerifyEvery time.Duration
+	Now         func() time.Time
+	Log         *slog.Logger
+}
+
+// Service keeps boards on behalf of callers. Its owner must call Close.
+type Service struct {
+	Config
+
+	known *otter.Cache[string, *tracker] // by the board's name
+	views views
+	// audits has a channel for each board that is being verified or rebuilt, by ID.
+	audits sync.Map
+	upkeep upkeep
+
+	life      context.Context
+	stop      context.CancelFunc
+	followers sync.WaitGroup
+
+	accepted, throttled, applied   atomic.Uint64
+	snapshots, mismatches, damaged atomic.Uint64
+}
+
+// NewService returns a service that is ready for calls. Run does its upkeep.
+func NewService(c Config) *Service {
+	s := &Service{Config: c, known: newTrackers()}
+	s.upkeep = upkeep{verified: c.Now(), givenUp: map[PeriodKey]time.Time{}}
+	s.life, s.stop = context.WithCancel(context.Background())
+	return s
+}
+
+// Close ends all work on indexes, and frees them. Nothing is lost: an event is in
+// the ledger before it is acknowledged.
+func (s *Service) Close() {
+	s.stop()
+	s.views.drop(func(*view) bool { return true })
+	s.followers.Wait()
+}
+
+// Create makes a board that the caller owns.
+func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (Board, error) {
+	b, err := d.board()
+	if err != nil {
+		return Board{}, err
+	}
+	b.Owner, b.CreatedAt = caller.User, s.Now().Truncate(time.Microsecond).UTC()
+	defer s.known.Invalidate(b.Name) // another node may have deleted its namesake just now
+	if b.ID, err = s.Store.CreateBoard(ctx, &b); errors.Is(err, ErrTaken) {
+		err = &fault.Error{Kind: fault.Conflict, Field: "name", Message: fmt.Sprintf("%q is taken", b.Name)}
+	}
+	return b, err
+}
+
+// Get returns a board that the caller may manage.
+func (s *Service) Get(ctx context.Context, caller account.Caller, name string) (Board, error) {
+	_, b, err := s.manage(ctx, caller, name)
+	if err != nil {
+		return Board{}, err
+	}
+	return b.Board, nil
+}
+
+// IsPublic reports whether a board of this name may be read by anyone.
+func (s *Service) IsPublic(ctx context.Context, name string) (bool, error) {
+	_, b, err := s.find(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && b.Public, err
+}
+
+// List returns the caller's boards, or all for an administrator, by name.
+func (s *Service) List(ctx context.Context, caller account.Caller, cursor string, limit int) (boards []Board, next string, err error) {
+	if cursor != "" && !validName.MatchString(cursor) {
+		return nil, "", errCursor
+	}
+	if caller == account.Nobody {
+		return nil, "", nil
+	}
+	owner := caller.User
+	if caller.Admin {
+		owner = 0
+	}
+	if boards, err = s.Store.Boards(ctx, owner, cursor, limit+1); len(boards) > limit {
+		boards, next = boards[:limit], boards[limit-1].Name
+	}
+	return boards, next, err
+}
+
+// Edit changes a board. A longer grace reopens no period that has closed.
+func (s *Service) Edit(ctx context.Context, caller account.Caller, name string, changes Changes) (edited Board, err error) {
+	err = s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
+		if err := changes.apply(b); err != nil {
+			return err
+		}
+		edited = *b
+		return s.Store.UpdateBoard(ctx, b, nil)
+	})
+	return edited, err
+}
+
+// Delete drops a board with all of its periods, and frees its name.
+func (s *Service) Delete(ctx context.Context, caller account.Caller, name string) error {
+	var id int64
+	err := s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
+		id = b.ID
+		return s.Store.DeleteBoard(ctx, b)
+	})
+	if err == nil {
+		s.views.drop(func(v *view) bool { return v.key.Board == id })
+	}
+	return err
+}
+
+// Stats describes a service.
+type Stats struct {
+	Accepted   uint64 // events acknowledged
+	Throttled  uint64 // events refused because an index was behind
+	Applied    uint64 // events and removals that an index has taken from the ledger since it was loaded
+	Snapshots  uint64
+	Mismatches uint64 // that verifying has found
+	Damaged    uint64 // times that the ledger was found damaged
+}
+
+// Stats returns the service's counts since the start.
+func (s *Service) Stats() Stats {
+	return Stats{s.accepted.Load(), s.throttled.Load(), s.applied.Load(), s.snapshots.Load(), s.mismatches.Load(), s.damaged.Load()}
+}
+
+// Load describes the indexes in memory.
+type Load struct {
+	Periods, Members uint64
+	Backlog          uint64 // events acknowledged here and yet to be applied
+}
+
+// Load returns the indexes' present size.
+func (s *Service) Load() (l Load) {
+	for _, v := range s.views.all() {
+		members, backlog := v.size()
+		l.Periods, l.Members, l.Backlog = l.Periods+1, l.Members+uint64(members), l.Backlog+uint64(backlog)
+	}
+	return l
+}
+
+// damage logs and counts a loss in the ledger, and returns the fault that names it.
+func (s *Service) damage(b *Board, p Period, err error) error {
+	s.damaged.Add(1)
+	s.Log.Error("a board's ledger is damaged", "board", b.Name, "period", b.name(p), "error", err)
+	return &fault.Error{
+		Kind: fault.Unavailable, Cause: err,
+		Message: fmt.Sprintf("period %s of the board %s cannot be read: %v; restore the store from a backup", b.name(p), b.Name, err),
+	}
+}

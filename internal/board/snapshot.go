@@ -1,0 +1,92 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"shortlist/internal/ledger"
+)
+
+// A snapshot is due when the batches after the last one are as large as that,
+// within these bounds. So disk and the time to load follow the number of members,
+// and a byte of events costs about one more of snapshot.
+const (
+	MinDueWeight = 32 << 10
+	maxDueWeight = 256 << 20
+)
+
+// blockBytes is small enough for a block's commit to hold up no other.
+const blockBytes = 256 << 10
+
+// snapshot folds a period's batches into a new snapshot. Until the last step, the
+// old one stands.
+func (s *Service) snapshot(ctx context.Context, b *Board, h History) error {
+	f := fold{store: s.Histories, scoring: b.Scoring, history: h}
+	defer f.free()
+	if err := f.read(ctx, h.Head); err != nil || f.position == h.Snapshot.Position {
+		return err
+	}
+	var (
+		made  = Snapshot{Position: f.position}
+		size  int64
+		block []byte
+	)
+	flush := func() error {
+		if len(block) == 0 {
+			return nil
+		}
+		sealed := ledger.Seal(block, blockVersion)
+		err := s.Histories.PutBlock(ctx, &h, made.Position, made.Blocks, sealed)
+		made.Blocks, size, block = made.Blocks+1, size+int64(len(sealed)), sealed[:0]
+		return err
+	}
+	err := f.members(ctx)(func(member []byte, standing Standing) error {
+		if len(block) == 0 {
+			block = startBlock(block, made.Position, made.Blocks)
+		}
+		made.Members++
+		if block = appendStanding(block, member, standing); len(block) < blockBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	if err == nil {
+		err = s.Histories.PutSnapshot(ctx, &h, made, f.weight, min(max(size, MinDueWeight), maxDueWeight))
+	}
+	if err == nil {
+		s.snapshots.Add(1)
+	}
+	return err
+}
+
+// readSnapshot calls each for the members of a history's snapshot, in order.
+func readSnapshot(ctx context.Context, store HistoryStore, h *History, each func(hash uint32, member []byte, s Standing) error) error {
+	r := blockReader{position: h.Snapshot.Position}
+	for number := range h.Snapshot.Blocks {
+		sealed, err := store.Block(ctx, h.PeriodKey, h.Snapshot.Position, number)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		unreadable := ledger.ErrMissing
+		if sealed != nil {
+			unreadable = r.read(sealed, number, func(hash uint32, member []byte, s Standing) bool {
+				err = each(hash, member, s)
+				return err == nil
+			})
+		}
+		if err != nil {
+			return err
+		}
+		if unreadable != nil {
+			return fmt.Errorf("block %d of the snapshot of the stream %q: %w", number, h.Stream(), unreadable)
+		}
+	}
+	if r.count != h.Snapshot.Members {
+		return fmt.Errorf("the snapshot of the stream %q: %w: it has %d members of %d", h.Stream(), ledger.ErrDamaged, r.count, h.Snapshot.Members)
+	}
+	return nil
+}

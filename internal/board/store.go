@@ -1,0 +1,128 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"shortlist/internal/ledger"
+)
+
+var (
+	// ErrTaken means that another board has the name.
+	ErrTaken = errors.New("the name is taken")
+	// ErrStale means that a write's condition did not hold, and nothing changed.
+	ErrStale = errors.New("what the change was planned on has changed")
+)
+
+// Store keeps boards. Every write is durable, and all or nothing. One that takes a
+// Board holds only while the stored board has that Version, so whatever the rules
+// made of its bans and closed periods is still true when it commits.
+type Store interface {
+	// CreateBoard stores a board and returns its ID, or ErrTaken.
+	CreateBoard(ctx context.Context, b *Board) (int64, error)
+	// Board returns the board of that name, or ErrNotFound.
+	Board(ctx context.Context, name string) (Board, error)
+	// Boards lists an owner's boards, or everyone's for 0, by name, after a name.
+	Boards(ctx context.Context, owner int64, after string, limit int) ([]Board, error)
+	// UpdateBoard stores b under the next version, with a ban if one is given, and
+	// drops the periods before b.KeptFrom.
+	UpdateBoard(ctx context.Context, b *Board, ban *Ban) error
+	// DeleteBoard drops a board with all of its periods.
+	DeleteBoard(ctx context.Context, b *Board) error
+	// BanChanges calls each for the members who were last banned or unbanned by a
+	// version after the given one.
+	BanChanges(ctx context.Context, board, afterVersion int64, each func(member string, banned bool)) error
+	// Bans lists those who are banned, by name, after a name.
+	Bans(ctx context.Context, board int64, after string, limit int) ([]string, error)
+
+	// Append adds batches to their periods' streams, moves the stored stamp up to
+	// b's, and keeps the receipt, if there is one, whose key must be free.
+	Append(ctx context.Context, b *Board, batches []PeriodBatch, receipt *Receipt) error
+	// Fingerprint returns that of the receipt with this key, or nil.
+	Fingerprint(ctx context.Context, board int64, key string) ([]byte, error)
+}
+
+// HistoryStore keeps the periods' streams and their snapshots.
+type HistoryStore interface {
+	ledger.Source
+	// History describes a period's stream. Its Head is 0 if there is none.
+	History(ctx context.Context, key PeriodKey) (History, error)
+	// Histories describes all of a board's, the earliest period first.
+	Histories(ctx context.Context, board int64) ([]History, error)
+	// Block returns a block of the snapshot at a position, or nil.
+	Block(ctx context.Context, key PeriodKey, position int64, number int) ([]byte, error)
+	// PutBlock stores a block of a snapshot to come. It returns ErrStale if the
+	// period is gone, or has another snapshot than h's.
+	PutBlock(ctx context.Context, h *History, position int64, number int, data []byte) error
+	// PutSnapshot replaces h's snapshot, on the same condition. It takes folded off
+	// TailWeight, sets DueWeight, and leaves what is replaced for Sweep.
+	PutSnapshot(ctx context.Context, h *History, s Snapshot, folded, due int64) error
+
+	// DueHistories returns some periods whose TailWeight has reached DueWeight.
+	DueHistories(ctx context.Context, after PeriodKey, limit int) ([]DueHistory, error)
+	// Sweep drops some of what snapshots have replaced, and of dropped periods,
+	// in one short transaction. spared is asked about each stream, with the last
+	// position that would go. Sweep reports whether it found anything to do.
+	Sweep(ctx context.Context, spared func(key PeriodKey, position int64) bool) (bool, error)
+	// DropBoardReceipts forgets at most limit receipts from before the given time.
+	DropBoardReceipts(ctx context.Context, before time.Time, limit int) (int, error)
+}
+
+// PeriodKey names a period among all boards'.
+type PeriodKey struct {
+	Board  int64
+	Period Period
+}
+
+// Stream returns the name of the period's stream.
+func (k PeriodKey) Stream() string { return fmt.Sprintf("board/%d/%d", k.Board, k.Period) }
+
+// PeriodBatch is a sealed batch for one period.
+type PeriodBatch struct {
+	Period Period
+	Data   []byte
+}
+
+// Weight is about what a batch takes on disk.
+func Weight(batch []byte) int64 { return int64(len(batch)) + 64 }
+
+// Ban bans a member, or lifts that.
+type Ban struct {
+	Member string
+	// Removal is the batch to append to each period from ClosedBefore on that has
+	// a stream. With nil, the ban is lifted.
+	Removal []byte
+}
+
+// Receipt remembers a request that came with an idempotency key.
+type Receipt struct {
+	Key         string
+	Fingerprint []byte
+	CreatedAt   time.Time
+}
+
+// History is what the ledger has of a period: a snapshot, and the batches since.
+type History struct {
+	PeriodKey
+	Head     int64 // the last batch's position
+	Snapshot Snapshot
+	// TailWeight is the Weight of the batches after the snapshot. At DueWeight,
+	// which starts as MinDueWeight, it is time for a new one.
+	TailWeight, DueWeight int64
+}
+
+// DueHistory is a period that needs a snapshot.
+type DueHistory struct {
+	PeriodKey
+	Name string // the board's
+}
+
+// Snapshot describes a period's members as of a position. The zero Snapshot is
+// that of an empty stream.
+type Snapshot struct {
+	Position int64
+	Blocks   int
+	Members  int64
+}

@@ -1,0 +1,179 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"shortlist/internal/account"
+)
+
+const (
+	// settingsLife is how long a board's settings are believed, and so how soon
+	// another node's change takes effect here.
+	settingsLife = 500 * time.Millisecond
+	maxTrackers  = 100_000
+	trackerLife  = 10 * time.Minute
+)
+
+// tracker is what this node knows of the board with some name.
+type tracker struct {
+	latest  atomic.Pointer[settings]
+	checked atomic.Pointer[time.Time] // when the store last confirmed latest
+	stamp   atomic.Int64
+
+	changing sync.Mutex // makes changes take turns
+	// mu guards bans, and setting latest. Appends hold it for reading and changes
+	// for writing, so that on one node neither makes the other stale.
+	mu   sync.RWMutex
+	bans map[string]struct{}
+}
+
+// settings is one version of a board.
+type settings struct {
+	Board
+
+	// closedSince is when this node learned of ClosedBefore. An index that has
+	// caught up with the ledger since then has all that a closed period will get.
+	closedSince time.Time
+}
+
+func newTrackers() *otter.Cache[string, *tracker] {
+	return otter.Must(&otter.Options[string, *tracker]{
+		MaximumSize: maxTrackers, ExpiryCalculator: otter.ExpiryAccessing[string, *tracker](trackerLife),
+	})
+}
+
+// find returns a board, whoever is asking.
+func (s *Service) find(ctx context.Context, name string) (*tracker, *settings, error) {
+	if !validName.MatchString(name) {
+		return nil, nil, ErrNotFound
+	}
+	t, found := s.known.GetIfPresent(name)
+	if found {
+		if checked := t.checked.Load(); checked != nil && time.Since(*checked) < settingsLife {
+			return t, t.latest.Load(), nil
+		}
+	}
+	asked := time.Now()
+	b, err := s.Store.Board(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !found {
+		t, _ = s.known.SetIfAbsent(name, &tracker{})
+	}
+	if old := t.latest.Load(); old == nil || old.ID != b.ID || old.Version != b.Version {
+		if err := s.adopt(ctx, t, &b); err != nil {
+			return nil, nil, err
+		}
+	}
+	// A change that has ended since we asked has left a mark that is long past.
+	if checked := t.checked.Load(); checked == nil || checked.Add(settingsLife).Before(asked) {
+		t.checked.CompareAndSwap(checked, &asked)
+	}
+	return t, t.latest.Load(), nil
+}
+
+// adopt makes b the tracker's latest, unless that is later still.
+func (s *Service) adopt(ctx context.Context, t *tracker, b *Board) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	old := t.latest.Load()
+	if old != nil && (old.ID > b.ID || old.ID == b.ID && old.Version >= b.Version) {
+		return nil
+	}
+	next, bans, since := &settings{*b, time.Now()}, map[string]struct{}{}, int64(1) // a new board has no bans
+	if old != nil && old.ID == b.ID {
+		if bans, since = t.bans, old.Version; old.ClosedBefore == b.ClosedBefore {
+			next.closedSince = old.closedSince
+		}
+	}
+	if b.Version > since {
+		err := s.Store.BanChanges(ctx, b.ID, since, func(member string, banned bool) {
+			if delete(bans, member); banned {
+				bans[member] = struct{}{}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	t.bans = bans
+	t.takeStamps(0, b.Stamp)
+	t.latest.Store(next)
+	return nil
+}
+
+// doubt makes the next find ask the store, and keeps one that has asked already
+// from vouching for its answer.
+func (t *tracker) doubt() { t.checked.Store(new(time.Now().Add(-settingsLife))) }
+
+// stampStep parts the times that the server gives to events. Many clients cannot
+// tell finer ones apart.
+const stampStep = int64(time.Microsecond)
+
+// takeStamps returns a time from earliest on, from which n steps are the caller's.
+func (t *tracker) takeStamps(n int, earliest int64) int64 {
+	for {
+		taken := t.stamp.Load()
+		first := max(taken, earliest)
+		if t.stamp.CompareAndSwap(taken, first+int64(n)*stampStep) {
+			return first
+		}
+	}
+}
+
+// manage returns a board that the caller may manage.
+func (s *Service) manage(ctx context.Context, caller account.Caller, name string) (*tracker, *settings, error) {
+	t, b, err := s.find(ctx, name)
+	if err == nil && !caller.MayManage(b.Owner) {
+		return nil, nil, ErrNotFound
+	}
+	return t, b, err
+}
+
+// server is the caller of what the service does unasked.
+var server = account.Caller{Admin: true}
+
+// change calls write with a copy of a board, in which the periods that are due
+// are closed. It starts over if another node's change has come first.
+func (s *Service) change(ctx context.Context, caller account.Caller, name string, write func(*tracker, *Board) error) error {
+	first, _, err := s.manage(ctx, caller, name)
+	if err != nil {
+		return err
+	}
+	first.changing.Lock()
+	defer first.changing.Unlock()
+	for range maxAttempts {
+		t, seen, err := s.manage(ctx, caller, name)
+		if err != nil {
+			return err
+		}
+		b := seen.Board
+		b.ClosedBefore = b.closedBefore(s.Now())
+		t.mu.Lock()
+		err = write(t, &b)
+		t.doubt()
+		t.mu.Unlock()
+		if !errors.Is(err, ErrStale) {
+			return err
+		}
+	}
+	return errContended
+}
+
+// closeDue closes the periods whose grace is over. Events that are on their way
+// to them commit before this, or never.
+func (s *Service) closeDue(ctx context.Context, name string) error {
+	return s.change(ctx, server, name, func(t *tracker, b *Board) error {
+		if b.ClosedBefore == t.latest.Load().ClosedBefore {
+			return nil
+		}
+		return s.Store.UpdateBoard(ctx, b, nil)
+	})
+}

@@ -1,0 +1,217 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"shortlist/internal/pace"
+)
+
+const (
+	tidyEvery = 2 * time.Second
+	// A period that is not used for idleLife leaves memory, unless it is the
+	// current one and has so many members that a read would notice the load.
+	idleLife     = 5 * time.Minute
+	largeMembers = 50_000
+	// expireEvery is how often periods are held against KeepPeriods.
+	expireEvery = time.Hour
+	// damagedRest is how long a period whose ledger is damaged gets no snapshot.
+	damagedRest = 10 * time.Minute
+	// upkeepChunk is how many rows one call to the store takes.
+	upkeepChunk = 500
+)
+
+// upkeep is what Tidy remembers, in the service's time.
+type upkeep struct {
+	sync.Mutex
+
+	expired, verified time.Time
+	givenUp           map[PeriodKey]time.Time // until when
+}
+
+// Run loads the large boards, and then tidies until ctx ends.
+func (s *Service) Run(ctx context.Context) {
+	outages := rate.Sometimes{Interval: time.Minute}
+	for err := s.preload(ctx); pace.Wait(ctx, tidyEvery); err = s.Tidy(ctx) {
+		if err != nil {
+			outages.Do(func() { s.Log.Warn("the upkeep of boards is falling behind", "error", err) })
+		}
+	}
+}
+
+func (s *Service) preload(ctx context.Context) error {
+	const usualEventBytes = 16
+	for b, err := range s.everyBoard(ctx) {
+		if err != nil {
+			return err
+		}
+		h, err := s.Histories.History(ctx, PeriodKey{b.ID, b.periodOf(s.Now())})
+		if err != nil {
+			return err
+		}
+		if h.Snapshot.Members+h.TailWeight/usualEventBytes >= largeMembers {
+			_, _ = s.open(new(*b), h.Period).await(ctx, time.Time{}) // a failure is for its readers
+		}
+	}
+	return nil
+}
+
+func (s *Service) everyBoard(ctx context.Context) iter.Seq2[*Board, error] {
+	return func(yield func(*Board, error) bool) {
+		for after := ""; ; {
+			boards, err := s.Store.Boards(ctx, 0, after, upkeepChunk)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range boards {
+				if after = boards[i].Name; !yield(&boards[i], nil) {
+					return
+				}
+			}
+			if len(boards) < upkeepChunk {
+				return
+			}
+		}
+	}
+}
+
+// Tidy does all upkeep that is due: it frees idle periods, drops expired ones,
+// makes snapshots, sweeps away what they replace, and verifies the indexes.
+func (s *Service) Tidy(ctx context.Context) error {
+	s.upkeep.Lock()
+	defer s.upkeep.Unlock()
+	s.evict()
+	return errors.Join(s.expire(ctx), s.compact(ctx), s.sweep(ctx), s.verifyAll(ctx))
+}
+
+func (s *Service) evict() {
+	now := s.Now()
+	s.views.drop(func(v *view) bool {
+		state := v.state.Load()
+		if now.Sub(time.Unix(v.used.Load(), 0)) < idleLife || state.index == nil && state.err == nil {
+			return false
+		}
+		if state.top.Total < largeMembers || v.key.Period < v.board.periodOf(now) {
+			return true
+		}
+		v.wake() // so that it learns of other nodes' events, or of its board's end
+		return false
+	})
+}
+
+func (s *Service) expire(ctx context.Context) error {
+	now := s.Now()
+	if s.KeepPeriods == 0 || now.Sub(s.upkeep.expired) < expireEvery {
+		return nil
+	}
+	keptFrom := func(b *Board) Period {
+		if b.Unit == AllTime {
+			return b.KeptFrom
+		}
+		return max(b.KeptFrom, min(b.closedBefore(now), b.periodOf(now.Add(-s.KeepPeriods))))
+	}
+	for b, err := range s.everyBoard(ctx) {
+		if err == nil && keptFrom(b) > b.KeptFrom {
+			err = s.change(ctx, server, b.Name, func(_ *tracker, b *Board) error {
+				b.KeptFrom = min(keptFrom(b), b.ClosedBefore)
+				return s.Store.UpdateBoard(ctx, b, nil)
+			})
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	s.upkeep.expired = now
+	return nil
+}
+
+func (s *Service) compact(ctx context.Context) error {
+	maps.DeleteFunc(s.upkeep.givenUp, func(_ PeriodKey, until time.Time) bool { return s.Now().After(until) })
+	for after := (PeriodKey{}); ; {
+		due, err := s.Histories.DueHistories(ctx, after, upkeepChunk)
+		if err != nil {
+			return err
+		}
+		for _, d := range due {
+			after = d.PeriodKey
+			if _, resting := s.upkeep.givenUp[after]; resting {
+				continue
+			}
+			if err := s.compactOne(ctx, d); isDamage(err) {
+				s.upkeep.givenUp[after] = s.Now().Add(damagedRest)
+			} else if err != nil && !errors.Is(err, ErrStale) && !errors.Is(err, ErrNotFound) && !errors.Is(err, errInterrupted) {
+				return err
+			}
+		}
+		if len(due) < upkeepChunk {
+			return nil
+		}
+	}
+}
+
+func (s *Service) compactOne(ctx context.Context, d DueHistory) error {
+	b, err := s.Store.Board(ctx, d.Name)
+	if err != nil || b.ID != d.Board {
+		return err
+	}
+	h, err := s.Histories.History(ctx, d.PeriodKey)
+	if err != nil {
+		return err
+	}
+	return s.explain(ctx, &b, h, s.snapshot(ctx, &b, h))
+}
+
+func (s *Service) sweep(ctx context.Context) (err error) {
+	pacer := pace.Pacer{}
+	for more := true; more && err == nil; pacer.Yield() {
+		more, err = s.Histories.Sweep(ctx, s.needs)
+	}
+	for dropped := upkeepChunk; dropped == upkeepChunk && err == nil; pacer.Yield() {
+		dropped, err = s.Histories.DropBoardReceipts(ctx, s.Now().Add(-ReceiptLife), upkeepChunk)
+	}
+	return err
+}
+
+// needs reports whether this node has yet to read a stream up to a position.
+func (s *Service) needs(key PeriodKey, position int64) bool {
+	if _, busy := s.audits.Load(key.Board); busy {
+		return true
+	}
+	v := s.views.get(key)
+	if v == nil {
+		return false
+	}
+	state := v.state.Load()
+	if state.index != nil && state.position >= position {
+		return false
+	}
+	v.wake()
+	return true
+}
+
+func (s *Service) verifyAll(ctx context.Context) error {
+	if s.VerifyEvery == 0 || s.Now().Sub(s.upkeep.verified) < s.VerifyEvery {
+		return nil
+	}
+	for _, v := range s.views.all() {
+		err := s.alone(ctx, v.key.Board, func() error {
+			h, err := s.Histories.History(ctx, v.key)
+			if err == nil {
+				_, err = s.verify(ctx, v.board, h, v)
+			}
+			return s.explain(ctx, v.board, h, err)
+		})
+		if err != nil && !isDamage(err) && !errors.Is(err, errInterrupted) && !errors.Is(err, errTailTooLong) {
+			return err
+		}
+	}
+	s.upkeep.verified = s.Now()
+	return nil
+}

@@ -1,0 +1,155 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+	"shortlist/internal/pace"
+)
+
+var (
+	errTailTooLong = fault.New(fault.Unavailable, "the board's snapshot is too far behind to work from; try again shortly")
+	errInterrupted = fault.New(fault.Unavailable, "the board's index or snapshot was replaced meanwhile; try again")
+)
+
+// Verify works out every period of a board from the ledger, or the one that is
+// named, and compares those that are in memory, the current one always among
+// them. An index that is wrong is made again.
+func (s *Service) Verify(ctx context.Context, caller account.Caller, name, period string) (total Verdict, err error) {
+	err = s.audit(ctx, caller, name, period, func(ctx context.Context, b *Board, h History, v *view) error {
+		verdict, err := s.verify(ctx, b, h, v)
+		total = Verdict{total.Checked + verdict.Checked, total.Mismatches + verdict.Mismatches}
+		return err
+	})
+	return total, err
+}
+
+// Rebuild makes a board's indexes again, or that of the period that is named, and
+// returns how many members they have. Reads are refused meanwhile.
+func (s *Service) Rebuild(ctx context.Context, caller account.Caller, name, period string) (members int64, err error) {
+	err = s.audit(ctx, caller, name, period, func(ctx context.Context, b *Board, h History, v *view) error {
+		if v == nil {
+			return nil
+		}
+		// If the ledger is damaged, the index is the only copy left.
+		if _, err := s.verify(ctx, b, h, nil); err != nil {
+			return err
+		}
+		state, err := v.reload(ctx)
+		if err == nil {
+			members += state.top.Total
+		}
+		return err
+	})
+	return members, err
+}
+
+// audit calls each for a board's periods, with the view of those that have one.
+func (s *Service) audit(ctx context.Context, caller account.Caller, name, period string, each func(context.Context, *Board, History, *view) error) error {
+	_, b, err := s.manage(ctx, caller, name)
+	if err != nil {
+		return err
+	}
+	wanted, err := b.kept(period, s.Now())
+	if err != nil {
+		return err
+	}
+	return s.alone(ctx, b.ID, func() error {
+		histories, err := s.Histories.Histories(ctx, b.ID)
+		if err != nil {
+			return err
+		}
+		for _, h := range slices.DeleteFunc(histories, func(h History) bool { return period != "" && h.Period != wanted }) {
+			v := s.views.get(h.PeriodKey)
+			if v == nil && h.Period == wanted {
+				v = s.open(&b.Board, h.Period)
+			}
+			if err := s.explain(ctx, &b.Board, h, each(ctx, &b.Board, h, v)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// alone calls f while nothing else verifies the board, and this node sweeps
+// nothing of it away.
+func (s *Service) alone(ctx context.Context, board int64, f func() error) error {
+	done := make(chan struct{})
+	for {
+		other, busy := s.audits.LoadOrStore(board, done)
+		if !busy {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(done)
+	defer s.audits.Delete(board)
+	return f()
+}
+
+// explain turns an error in reading a history into a fault.
+func (s *Service) explain(ctx context.Context, b *Board, h History, err error) error {
+	if errors.Is(err, errViewClosed) || errors.Is(err, ErrIndexClosed) {
+		return errInterrupted
+	}
+	if !isDamage(err) || fault.Is(err, fault.Unavailable) {
+		return err
+	}
+	if now, _ := s.Histories.History(ctx, h.PeriodKey); now.Head == 0 || now.Snapshot != h.Snapshot {
+		return errInterrupted // by another node's sweep
+	}
+	return s.damage(b, h.Period, err)
+}
+
+// verify compares a view with its history, and repairs it. Without a view it only
+// checks that the history can be read.
+func (s *Service) verify(ctx context.Context, b *Board, h History, v *view) (verdict Verdict, err error) {
+	truth := func(position int64) Members {
+		return func(each func([]byte, Standing) error) error {
+			f := fold{store: s.Histories, scoring: b.Scoring, history: h, pacer: pace.Pacer{Stint: pace.Urgent}}
+			defer f.free()
+			if err := f.read(ctx, position); err != nil {
+				return err
+			}
+			if f.position != position {
+				return errTailTooLong
+			}
+			return f.members(ctx)(each)
+		}
+	}
+	if v == nil {
+		err = truth(h.Head)(func([]byte, Standing) error {
+			verdict.Checked++
+			return nil
+		})
+		return verdict, err
+	}
+	state, err := v.await(ctx, time.Now()) // which takes it past h's snapshot
+	if err != nil {
+		return verdict, err
+	}
+	if verdict, err = state.index.Verify(ctx, truth); err != nil || verdict.Mismatches == 0 {
+		return verdict, err
+	}
+	s.mismatches.Add(uint64(verdict.Mismatches))
+	s.Log.Error("a board's index differs from the ledger, and is being made again", "board", b.Name, "period", b.name(h.Period), "mismatches", verdict.Mismatches)
+	_, err = v.reload(ctx)
+	return verdict, err
+}
+
+// reload makes the index again, and waits for that.
+func (v *view) reload(ctx context.Context) (*viewState, error) {
+	v.stepping.Lock()
+	v.unload()
+	v.stepping.Unlock()
+	return v.await(ctx, time.Time{})
+}

@@ -1,0 +1,191 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"shortlist/internal/fault"
+)
+
+const (
+	// maxStale is the oldest that an index may be and still answer. From
+	// refreshAfter on, a read has it look at the ledger, but does not wait.
+	maxStale     = 800 * time.Millisecond
+	refreshAfter = 300 * time.Millisecond
+	// readPatience is how long a read waits for an index to load or catch up.
+	readPatience = 2 * time.Second
+
+	// maxBacklog bounds the events that this node has taken for a period and has
+	// yet to apply. Applying them takes well under maxStale.
+	maxBacklog = 50_000
+	// admitPatience is how long a posting waits for room in the backlog.
+	admitPatience = time.Second
+)
+
+var (
+	errViewClosed = errors.New("the period has left memory")
+	errLoading    = fault.New(fault.Unavailable, "the board is being loaded; try again shortly")
+	errBehind     = fault.New(fault.Unavailable, "the board's index is catching up; try again shortly")
+	errBacklog    = fault.New(fault.Throttled, "events are arriving faster than the board's index takes them; try again shortly")
+)
+
+// view is a period's index, and what keeps it level with the ledger. It has a
+// goroutine only while there is something to do.
+type view struct {
+	service *Service
+	board   *Board // only what never changes is read
+	key     PeriodKey
+
+	life  context.Context
+	end   context.CancelFunc
+	state atomic.Pointer[viewState]
+	used  atomic.Int64 // Unix seconds, by the service's clock
+	room  *semaphore.Weighted
+
+	// stepping is held by whoever changes the index or publishes a state.
+	stepping sync.Mutex
+
+	mu              sync.Mutex
+	wanted, running bool
+	backlog         int64 // what room has lent for events that are now in the ledger
+}
+
+// viewState is how a view stood after one step. It never changes.
+type viewState struct {
+	index    Index // nil until it is loaded
+	position int64
+	top      Page // the first topSize entries
+	// asOf is when the step began. The index has all that was in the ledger then,
+	// unless err is set. Before the first step, it is when loading was asked for.
+	asOf time.Time
+	err  error
+	// retryAt keeps a large load that fails from being tried without end.
+	retryAt  time.Time
+	replaced chan struct{}
+}
+
+func (s *Service) newView(b *Board, p Period) *view {
+	v := &view{service: s, board: b, key: PeriodKey{b.ID, p}, room: semaphore.NewWeighted(maxBacklog)}
+	v.life, v.end = context.WithCancel(s.life)
+	v.state.Store(&viewState{asOf: time.Now(), replaced: make(chan struct{})})
+	v.touch()
+	return v
+}
+
+func (v *view) touch() { v.used.Store(v.service.Now().Unix()) }
+
+func (v *view) publish(next viewState) {
+	next.replaced = make(chan struct{})
+	close(v.state.Swap(&next).replaced)
+}
+
+// unload frees the index. The next step makes it again. The caller holds stepping.
+func (v *view) unload() {
+	old := v.state.Load()
+	if v.publish(viewState{asOf: time.Now()}); old.index != nil {
+		old.index.Close()
+	}
+}
+
+func (v *view) close() {
+	v.mu.Lock()
+	v.end()
+	v.mu.Unlock()
+	v.stepping.Lock()
+	defer v.stepping.Unlock()
+	v.unload()
+}
+
+// wake asks for a step that begins from now on.
+func (v *view) wake() { v.expect(0) }
+
+// expect is wake for events that admit has let in.
+func (v *view) expect(admitted int64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.wanted, v.backlog = true, v.backlog+admitted; !v.running && v.life.Err() == nil {
+		v.running = true
+		v.service.followers.Go(v.follow)
+	}
+}
+
+// await returns a state that has all that was in the ledger at a time.
+func (v *view) await(ctx context.Context, since time.Time) (*viewState, error) {
+	for asked := time.Now(); ; {
+		state := v.state.Load()
+		switch {
+		case v.life.Err() != nil:
+			return nil, errViewClosed
+		case state.err != nil && (state.asOf.After(asked) || asked.Before(state.retryAt)):
+			return nil, state.err
+		case state.err == nil && state.index != nil && state.asOf.After(since):
+			return state, nil
+		}
+		v.wake()
+		select {
+		case <-state.replaced:
+		case <-v.life.Done():
+		case <-ctx.Done():
+			if state.index == nil {
+				return nil, errLoading
+			}
+			return nil, errBehind
+		}
+	}
+}
+
+// fresh is await for a read, which also needs the state to be under maxStale old.
+func (v *view) fresh(ctx context.Context, since time.Time) (*viewState, error) {
+	v.touch()
+	now, state := time.Now(), v.state.Load()
+	if oldest := now.Add(-maxStale); oldest.After(since) {
+		since = oldest
+	}
+	if state.err == nil && state.index != nil && state.asOf.After(since) {
+		if now.Sub(state.asOf) > refreshAfter {
+			v.wake()
+		}
+		return state, nil
+	}
+	patience := readPatience
+	if state.index == nil && state.err == nil {
+		patience -= now.Sub(state.asOf) // so that readers do not pile up behind a long load
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return v.await(ctx, since)
+}
+
+// admit makes room in the backlog for n events, and returns what to tell expect.
+// While the index is loading they need none: they wait in the ledger.
+func (v *view) admit(ctx context.Context, n int) (int64, error) {
+	v.touch()
+	switch state := v.state.Load(); {
+	case isDamage(state.err):
+		v.wake()
+		return 0, state.err // nobody could ever read them
+	case state.index == nil:
+		return 0, nil
+	case state.top.Total >= MaxMembers:
+		return 0, fault.Field("events", "the period has the limit of %d members", MaxMembers)
+	case v.room.TryAcquire(int64(n)):
+		return int64(n), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, admitPatience)
+	defer cancel()
+	if v.room.Acquire(ctx, int64(n)) != nil {
+		return 0, errBacklog
+	}
+	return int64(n), nil
+}
+
+func (v *view) size() (members, backlog int64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.state.Load().top.Total, v.backlog
+}

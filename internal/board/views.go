@@ -1,0 +1,87 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// maxViews bounds the periods of one board that are in memory.
+const maxViews = 8
+
+// views is the periods that are in memory.
+type views struct {
+	mu      sync.RWMutex
+	byBoard map[int64][]*view // a list is replaced, never changed
+}
+
+func (vs *views) of(board int64) []*view {
+	vs.mu.RLock()
+	defer vs.mu.RUnlock()
+	return vs.byBoard[board]
+}
+
+func (vs *views) get(key PeriodKey) *view { return viewOf(vs.of(key.Board), key) }
+
+func viewOf(list []*view, key PeriodKey) *view {
+	if i := slices.IndexFunc(list, func(v *view) bool { return v.key == key }); i >= 0 {
+		return list[i]
+	}
+	return nil
+}
+
+func (vs *views) all() (all []*view) {
+	vs.mu.RLock()
+	defer vs.mu.RUnlock()
+	for _, list := range vs.byBoard {
+		all = append(all, list...)
+	}
+	return all
+}
+
+// open returns a period's view, which starts loading if it is new. It then takes
+// the place of the board's least used, though never of the current period's.
+func (s *Service) open(b *Board, p Period) *view {
+	vs := &s.views
+	vs.mu.Lock()
+	list := vs.byBoard[b.ID]
+	if v := viewOf(list, PeriodKey{b.ID, p}); v != nil {
+		vs.mu.Unlock()
+		return v
+	}
+	if vs.byBoard == nil {
+		vs.byBoard = map[int64][]*view{}
+	}
+	v := s.newView(b, p)
+	vs.byBoard[b.ID] = append(slices.Clip(list), v)
+	vs.mu.Unlock()
+
+	if len(list) >= maxViews {
+		current := b.periodOf(s.Now())
+		others := slices.DeleteFunc(slices.Clone(list), func(v *view) bool { return v.key.Period == current })
+		least := slices.MinFunc(others, func(a, b *view) int { return cmp.Compare(a.used.Load(), b.used.Load()) })
+		vs.forget(least)
+		least.close()
+	}
+	v.wake()
+	return v
+}
+
+func (vs *views) forget(v *view) {
+	vs.mu.Lock()
+	defer vs.mu.Unlock()
+	list := slices.DeleteFunc(slices.Clone(vs.byBoard[v.key.Board]), func(other *view) bool { return other == v })
+	if delete(vs.byBoard, v.key.Board); len(list) > 0 {
+		vs.byBoard[v.key.Board] = list
+	}
+}
+
+// drop takes the chosen views out of memory.
+func (vs *views) drop(chosen func(*view) bool) {
+	for _, v := range vs.all() {
+		if chosen(v) {
+			vs.forget(v)
+			v.close()
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"shortlist/client"
+	"shortlist/internal/board"
+	"shortlist/internal/calendar"
+	"shortlist/internal/transfer"
+)
+
+type boardAdd struct {
+	BoardArg
+
+	Member string `arg:"" optional:"" help:"Who has scored."`
+	Value  string `arg:"" optional:"" help:"A whole number."`
+	At     string `placeholder:"WHEN" help:"When, such as \"2030-01-31 18:00\" in the board's zone. By default, now."`
+
+	File     string `group:"From a file" short:"f" placeholder:"FILE" help:"CSV with the columns member, value and perhaps at, or JSON Lines; - is standard input."`
+	Encoding string `group:"From a file" placeholder:"NAME" help:"Its encoding, such as windows-1252, unless it is UTF-8 or begins with a byte-order mark."`
+	Resume   string `group:"From a file" placeholder:"ID" help:"Finish a load that was cut short within the last day, by the ID that it printed."`
+}
+
+var negativeNumber = regexp.MustCompile(`^-[0-9]`)
+
+// allowNegative keeps the value in "board add NAME MEMBER -5" from being read as a flag.
+func allowNegative(args []string) []string {
+	i := slices.IndexFunc(args, negativeNumber.MatchString)
+	if i < 0 || args[0] != "board" || !slices.Contains(args[:i], "add") || slices.Contains(args, "--") {
+		return args
+	}
+	end := i + 1 // of the arguments that are no flags
+	for end < len(args) && (negativeNumber.MatchString(args[end]) || args[end] == "" || args[end][0] != '-') {
+		end++
+	}
+	return slices.Concat(args[:i], args[end:], []string{"--"}, args[i:end])
+}
+
+func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	if (a.File == "") == (a.Value == "") || a.File != "" && a.Member+a.At != "" {
+		return failWith(exitUsage, "give a member and a value, or else --file (see --help)")
+	}
+	if a.File != "" {
+		return a.load(ctx, c, r, server)
+	}
+	if !utf8.ValidString(a.Member) {
+		return failWith(exitUsage, "the member is not UTF-8")
+	}
+	event := client.Event{Member: a.Member}
+	var err error
+	if event.Value, err = transfer.ParseValue(a.Value); err != nil {
+		return failWith(exitUsage, "the value %w", err)
+	}
+	if a.At != "" {
+		zone, err := a.zone(ctx, server)
+		if err != nil {
+			return err
+		}
+		if event.At, err = transfer.ParseTime(a.At, zone); err != nil {
+			return failWith(exitUsage, "--at %w", err)
+		}
+	}
+	posted, err := server.PostEvents(ctx, a.Name, []client.Event{event}, client.Wait())
+	if err != nil {
+		return err
+	}
+	return r.say(c, posted, "Added 1 event")
+}
+
+func (a *boardAdd) zone(ctx context.Context, server *client.Client) (*time.Location, error) {
+	b, err := server.Board(ctx, a.Name)
+	if err != nil {
+		return nil, err
+	}
+	return calendar.Zone(b.Zone)
+}
+
+// load reads the file twice, so that a fault on its last line adds nothing.
+func (a *boardAdd) load(ctx context.Context, c console, r *remote, server *client.Client) (err error) {
+	format := transfer.EventFile{Remark: func(text string) { fmt.Fprintln(c.err, printable(text)) }}
+	if a.Encoding != "" {
+		if format.Encoding, err = htmlindex.Get(a.Encoding); err != nil {
+			return failWith(exitUsage, "--encoding %q is not an encoding such as windows-1252, gb18030 or utf-16le", a.Encoding)
+		}
+	}
+	if format.Zone, err = a.zone(ctx, server); err != nil {
+		return err
+	}
+	file, release, err := openTwice(a.File)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	total, reading := 0, newProgress(c, "Checking", file.Size(), true)
+	err = format.Read(io.TeeReader(io.NewSectionReader(file, 0, file.Size()), reading), func(int, client.Event) error {
+		total++
+		return ctx.Err()
+	})
+	_ = reading.Finish()
+	if _, ok := errors.AsType[*transfer.LineError](err); ok {
+		return failWith(exitUsage, "%s: %w; nothing was added", a.File, err)
+	}
+	if err != nil {
+		return err
+	}
+	format.Remark = func(string) {}
+	if err := a.send(ctx, c, server, total, func(each func(int, client.Event) error) error { return format.Read(file, each) }); err != nil {
+		return err
+	}
+	return r.say(c, client.Posted{Accepted: total}, "Added %s", counted(int64(total), "event", "events"))
+}
+
+var errEnough = errors.New("no more events are wanted")
+
+func (a *boardAdd) send(ctx context.Context, c console, server *client.Client, total int, read func(each func(int, client.Event) error) error) error {
+	var lines [2 * board.MaxEvents]int // of the latest events, by their number
+	events := func(yield func(client.Event, error) bool) {
+		number := 0
+		err := read(func(line int, e client.Event) error {
+			if lines[number%len(lines)], number = line, number+1; !yield(e, nil) {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(client.Event{}, err)
+		}
+	}
+	id, bar := cmp.Or(a.Resume, rand.Text()[:12]), newProgress(c, "Adding", int64(total), false)
+	loaded, err := server.LoadEvents(ctx, a.Name, events, client.Load{ID: id, Progress: func(loaded int) { _ = bar.Set(loaded) }})
+	if _ = bar.Clear(); err == nil {
+		return nil
+	}
+	problem, answered := errors.AsType[*client.Problem](err)
+	var number int
+	var field string
+	if answered && len(problem.Errors) == 1 {
+		if n, _ := fmt.Sscanf(problem.Errors[0].Field, "events[%d].%s", &number, &field); n == 2 {
+			err = failWith(exitUsage, "%s: line %d: %s %s", a.File, lines[(loaded+number)%len(lines)], field, problem.Errors[0].Message)
+		}
+	}
+	if loaded == 0 && answered && !client.Temporary(problem) {
+		return fmt.Errorf("%w; nothing was added", err)
+	}
+	return fmt.Errorf("%w; %d of %d events are known to be in, and the same command with --resume %s adds the rest", err, loaded, total, id)
+}
+
+// openTwice opens a file so that it can be read again. A pipe is first copied.
+func openTwice(path string) (_ *io.SectionReader, release func(), err error) {
+	file := os.Stdin
+	if path != "-" {
+		if file, err = os.Open(path); err != nil {
+			return nil, nil, failWith(exitUsage, "--file: %w", err)
+		}
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && path != "-" {
+		return io.NewSectionReader(file, 0, info.Size()), func() { _ = file.Close() }, nil
+	}
+	defer file.Close()
+	spool, err := os.CreateTemp("", "shortlist-")
+	if err != nil {
+		return nil, nil, err
+	}
+	release = func() { _, _ = spool.Close(), os.Remove(spool.Name()) }
+	size, err := io.Copy(spool, file)
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return io.NewSectionReader(spool, 0, size), release, nil
+}
+
+// newProgress returns a bar that shows only on a terminal, and leaves no trace.
+func newProgress(c console, doing string, total int64, ofBytes bool) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(max(total, 1),
+		progressbar.OptionSetWriter(c.err), progressbar.OptionSetVisibility(isTerminal(c.err)), progressbar.OptionSetDescription(doing),
+		progressbar.OptionShowBytes(ofBytes), progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(),
+	)
+}

@@ -1,0 +1,156 @@
+package click
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"shortlist/internal/calendar"
+	"shortlist/internal/ledger"
+)
+
+const (
+	// MaxTrending is the longest trending list that is shown.
+	MaxTrending = 100
+	// maxLeaders is how many are kept, so that a deleted link leaves no gap.
+	maxLeaders = 2 * MaxTrending
+	// Everyone is the owner under which the leaders of all links are kept.
+	Everyone int64 = 0
+)
+
+// trendUnits are the periods of trending lists, in UTC.
+var trendUnits = [...]calendar.Unit{calendar.Day, calendar.Week, calendar.Month}
+
+func samePeriod(unit, a, b uint32) bool {
+	first := func(day uint32) time.Time { return trendUnits[unit].FirstDate(time.Unix(int64(day)*24*60*60, 0).UTC()) }
+	return a == b || first(a).Equal(first(b))
+}
+
+// recent is people's clicks on one link in each of the periods that hold a day.
+type recent struct {
+	day    uint32
+	clicks [len(trendUnits)]int64
+}
+
+// count adds the clicks in some cells, and moves on to their latest day.
+func (r *recent) count(cells []cell) {
+	for cells := range quarters(cells) {
+		day, people := cells[0].quarter().day(), int64(0)
+		for _, c := range cells {
+			if !c.combo().isBot() {
+				people += int64(c.count)
+			}
+		}
+		for unit := range uint32(len(trendUnits)) {
+			if r.day == 0 || samePeriod(unit, day, r.day) {
+				r.clicks[unit] += people
+			} else if day > r.day {
+				r.clicks[unit] = people
+			}
+		}
+		r.day = max(r.day, day)
+	}
+}
+
+// Leader is a link's place in a trending list.
+type Leader struct {
+	Link, Clicks int64
+}
+
+func compareLeaders(a, b Leader) int {
+	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Link, b.Link))
+}
+
+// leaders is the most clicked of some links in each of the periods that hold a
+// day. Within a period counts only grow, and the fold knows a link's whole count
+// whenever that changes. So the lists are exact, and repeating an offer does nothing.
+type leaders struct {
+	day   uint32
+	lists [len(trendUnits)][]Leader // in order up to maxLeaders, once they have been that long
+	full  [len(trendUnits)]bool
+}
+
+func (l *leaders) offer(unit, day uint32, leader Leader) {
+	if day > l.day {
+		for u := range uint32(len(trendUnits)) {
+			if !samePeriod(u, day, l.day) {
+				l.lists[u], l.full[u] = nil, false
+			}
+		}
+		l.day = day
+	}
+	if leader.Clicks == 0 || l.full[unit] && compareLeaders(leader, l.lists[unit][maxLeaders-1]) > 0 || !samePeriod(unit, day, l.day) {
+		return
+	}
+	if l.lists[unit] = append(l.lists[unit], leader); len(l.lists[unit]) == 2*maxLeaders {
+		l.prune(unit)
+	}
+}
+
+func (l *leaders) prune(unit uint32) {
+	list := l.lists[unit]
+	slices.SortFunc(list, func(a, b Leader) int { return cmp.Or(cmp.Compare(a.Link, b.Link), compareLeaders(a, b)) })
+	list = slices.CompactFunc(list, func(a, b Leader) bool { return a.Link == b.Link })
+	slices.SortFunc(list, compareLeaders)
+	l.lists[unit], l.full[unit] = list[:min(len(list), maxLeaders)], len(list) >= maxLeaders
+}
+
+// leadersVersion is the format of stored leaders:
+//
+//	uvarint  day
+//
+// and then for the day, the week and the month:
+//
+//	uvarint  how many, and then for each, in order: uvarint link, uvarint clicks
+const leadersVersion = 1
+
+func (l *leaders) encode() []byte {
+	data := binary.AppendUvarint(nil, uint64(l.day))
+	for unit := range uint32(len(trendUnits)) {
+		l.prune(unit)
+		data = binary.AppendUvarint(data, uint64(len(l.lists[unit])))
+		for _, leader := range l.lists[unit] {
+			data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(leader.Link)), uint64(leader.Clicks))
+		}
+	}
+	return ledger.Seal(data, leadersVersion)
+}
+
+// add offers all that stored leaders have. Nil has none.
+func (l *leaders) add(data []byte) error {
+	if data == nil {
+		return nil
+	}
+	in, err := ledger.Unseal(data, leadersVersion)
+	if err != nil {
+		return err
+	}
+	day := uint32(in.Uvarint())
+	for unit := range uint32(len(trendUnits)) {
+		for range in.Count() {
+			l.offer(unit, day, Leader{int64(in.Uvarint()), int64(in.Uvarint())})
+		}
+	}
+	return in.Close()
+}
+
+// Trending returns the most clicked of an owner's links, or of Everyone's, in the
+// present day, week or month. Some may have been deleted since.
+func (r Reports) Trending(ctx context.Context, owner int64, period calendar.Unit) ([]Leader, error) {
+	data, err := r.Store.Leaders(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	var l leaders
+	if err := l.add(data); err != nil {
+		return nil, fmt.Errorf("the trending links of owner %d: %w", owner, err)
+	}
+	unit := slices.Index(trendUnits[:], period)
+	if unit < 0 || !samePeriod(uint32(unit), l.day, quarterOf(r.Now()).day()) {
+		return nil, nil
+	}
+	return l.lists[unit], nil
+}

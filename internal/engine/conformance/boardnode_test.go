@@ -1,0 +1,143 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"shortlist/internal/board"
+	"shortlist/internal/engine/enginetest"
+	"shortlist/internal/engine/memindex"
+	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/testkit"
+)
+
+// scorer is one node's board service, with a hand on its indexes.
+type scorer struct {
+	*board.Service
+
+	t     *testing.T
+	place enginetest.Place
+	store *sqlstore.Store
+	clock *testkit.Clock
+
+	// While a test holds one of these, no index is built, or none takes events.
+	building, applying sync.RWMutex
+	built              sync.Map // of board.Index, as keys
+}
+
+func eachScorer(t *testing.T, test func(*testing.T, *scorer)) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		test(t, (&scorer{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}).another())
+	})
+}
+
+// another returns a further node on the same store and clock.
+func (s *scorer) another(tweaks ...func(*board.Config)) *scorer {
+	n := &scorer{t: s.t, place: s.place, store: s.store, clock: s.clock}
+	config := board.Config{
+		Store: n.store, Histories: n.store, Build: n.build, Now: n.clock.Now, VerifyEvery: 24 * time.Hour,
+		Log: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
+	}
+	for _, tweak := range tweaks {
+		tweak(&config)
+	}
+	n.Service = board.NewService(config)
+	s.t.Cleanup(n.Close)
+	return n
+}
+
+func (s *scorer) restart(tweaks ...func(*board.Config)) *scorer {
+	s.Close()
+	return s.another(tweaks...)
+}
+
+func (s *scorer) build(ctx context.Context, scoring board.Scoring, position int64, members board.Members) (board.Index, error) {
+	s.building.RLock()
+	defer s.building.RUnlock()
+	index, err := memindex.Build(ctx, scoring, position, members)
+	if err != nil {
+		return nil, err
+	}
+	s.built.Store(index, nil)
+	return heldIndex{index, &s.applying}, nil
+}
+
+type heldIndex struct {
+	board.Index
+
+	applying *sync.RWMutex
+}
+
+func (h heldIndex) Apply(ctx context.Context, ops []board.Op, position int64) error {
+	h.applying.RLock()
+	defer h.applying.RUnlock()
+	return h.Index.Apply(ctx, ops, position)
+}
+
+func (s *scorer) create(d board.Draft) {
+	s.t.Helper()
+	_, err := s.Create(s.t.Context(), member, d)
+	testkit.OK(s.t, err)
+}
+
+func event(who string, value int64) board.Op {
+	return board.Op{Member: []byte(who), Value: value, At: board.Unstamped}
+}
+
+func eventAt(who string, value int64, at time.Time) board.Op {
+	return board.Op{Member: []byte(who), Value: value, At: board.EventTime(at)}
+}
+
+// crowd returns an event of one point for each of n members.
+func crowd(first, n int) (events []board.Op) {
+	for i := range n {
+		events = append(events, event(fmt.Sprint("member-", first+i), 1))
+	}
+	return events
+}
+
+func (s *scorer) post(name string, events ...board.Op) {
+	s.t.Helper()
+	_, err := s.Post(s.t.Context(), member, name, board.Posting{Events: events, Wait: true})
+	testkit.OK(s.t, err)
+}
+
+// top returns the first few of a period as text, or the error.
+func (s *scorer) top(name, period string) string {
+	r, err := s.Top(s.t.Context(), member, name, period, "", 3)
+	if err != nil {
+		return err.Error()
+	}
+	text := []string{fmt.Sprint(r.Total, ":")}
+	for _, e := range r.Entries {
+		text = append(text, fmt.Sprint(e.Member, "=", e.Score))
+	}
+	if r.Final {
+		text = append(text, "final")
+	}
+	return strings.Join(text, " ")
+}
+
+// shows waits for a top, since a load or another node's change takes a moment.
+func (s *scorer) shows(name, period, want string) {
+	s.t.Helper()
+	var got string
+	defer func() {
+		if got != want {
+			s.t.Logf("the top is %q", got)
+		}
+	}()
+	testkit.Eventually(s.t, "the top is "+want, func() bool { got = s.top(name, period); return got == want })
+}
+
+// compact makes a snapshot of every period, due or not.
+func (s *scorer) compact() {
+	s.t.Helper()
+	s.place.Exec(s.t, "UPDATE board_periods SET due_weight = 1")
+	testkit.OK(s.t, s.Tidy(s.t.Context()))
+}

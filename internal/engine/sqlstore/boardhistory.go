@@ -1,0 +1,152 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"shortlist/internal/board"
+)
+
+const (
+	historyColumns = `period, head, tail_weight, due_weight, snapshot, blocks, members`
+
+	// Bounds on one Sweep: the periods that it considers, and the batches and
+	// blocks that one statement drops.
+	sweepPeriods = 256
+	sweepBatches = 32
+	sweepBlocks  = 4
+)
+
+func historyFields(h *board.History) []any {
+	return []any{&h.Period, &h.Head, &h.TailWeight, &h.DueWeight, &h.Snapshot.Position, &h.Snapshot.Blocks, &h.Snapshot.Members}
+}
+
+// History implements board.HistoryStore.
+func (s *Store) History(ctx context.Context, key board.PeriodKey) (board.History, error) {
+	h := board.History{PeriodKey: key}
+	_, err := s.lookup(ctx, `SELECT `+historyColumns+` FROM board_periods WHERE board = ? AND period = ?`, []any{key.Board, int64(key.Period)}, historyFields(&h)...)
+	return h, err
+}
+
+// Histories implements board.HistoryStore.
+func (s *Store) Histories(ctx context.Context, id int64) (list []board.History, err error) {
+	err = s.scan(ctx, `SELECT `+historyColumns+` FROM board_periods WHERE board = ? ORDER BY period`, []any{id}, func(rows *sql.Rows) error {
+		list = append(list, board.History{PeriodKey: board.PeriodKey{Board: id}})
+		return rows.Scan(historyFields(&list[len(list)-1])...)
+	})
+	return list, err
+}
+
+// DueHistories implements board.HistoryStore.
+func (s *Store) DueHistories(ctx context.Context, after board.PeriodKey, limit int) (due []board.DueHistory, err error) {
+	err = s.scan(ctx, `SELECT board, period, (SELECT name FROM boards WHERE id = board) FROM board_periods
+		WHERE tail_weight >= due_weight AND (board, period) > (?, ?) ORDER BY board, period LIMIT ?`,
+		[]any{after.Board, int64(after.Period), limit}, func(rows *sql.Rows) error {
+			var d board.DueHistory
+			err := rows.Scan(&d.Board, &d.Period, &d.Name)
+			due = append(due, d)
+			return err
+		})
+	return due, err
+}
+
+// Block implements board.HistoryStore.
+func (s *Store) Block(ctx context.Context, key board.PeriodKey, position int64, number int) (data []byte, err error) {
+	err = s.scan(ctx, `SELECT data FROM board_blocks WHERE board = ? AND period = ? AND position = ? AND number = ?`,
+		[]any{key.Board, int64(key.Period), position, number}, func(rows *sql.Rows) error { return rows.Scan(&data) })
+	return data, err
+}
+
+// PutBlock implements board.HistoryStore. An attempt that was cut short may have
+// left the same block.
+func (s *Store) PutBlock(ctx context.Context, h *board.History, position int64, number int, data []byte) error {
+	return s.transact(ctx, func(tx session) error {
+		if err := tx.lockHistory(h); err != nil {
+			return err
+		}
+		_, err := tx.exec(`INSERT INTO board_blocks (board, period, position, number, data) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT (board, period, position, number) DO UPDATE SET data = excluded.data`, h.Board, int64(h.Period), position, number, data)
+		return err
+	})
+}
+
+// PutSnapshot implements board.HistoryStore.
+func (s *Store) PutSnapshot(ctx context.Context, h *board.History, made board.Snapshot, folded, due int64) error {
+	return s.transact(ctx, func(tx session) error {
+		if err := tx.lockHistory(h); err != nil {
+			return err
+		}
+		if _, err := tx.exec(`UPDATE board_periods SET snapshot = ?, blocks = ?, members = ?, tail_weight = tail_weight - ?, due_weight = ?
+			WHERE board = ? AND period = ?`, made.Position, made.Blocks, made.Members, folded, due, h.Board, int64(h.Period)); err != nil {
+			return err
+		}
+		_, err := tx.exec(`INSERT INTO board_sweeps (board, period, position) VALUES (?, ?, ?)
+			ON CONFLICT (board, period) DO UPDATE SET position = excluded.position`, h.Board, int64(h.Period), made.Position)
+		return err
+	})
+}
+
+// lockHistory returns ErrStale unless the period still has h's snapshot.
+func (s session) lockHistory(h *board.History) error {
+	found, err := s.row(`SELECT 1 FROM boards WHERE id = ? FOR UPDATE`, []any{h.Board}, new(int))
+	if found {
+		found, err = s.row(`SELECT 1 FROM board_periods WHERE board = ? AND period = ? AND snapshot = ?`,
+			[]any{h.Board, int64(h.Period), h.Snapshot.Position}, new(int))
+	}
+	if !found && err == nil {
+		return board.ErrStale
+	}
+	return err
+}
+
+type sweep struct {
+	board.PeriodKey
+
+	position int64
+}
+
+// Sweep implements board.HistoryStore.
+func (s *Store) Sweep(ctx context.Context, spared func(board.PeriodKey, int64) bool) (bool, error) {
+	var sweeps []sweep
+	err := s.scan(ctx, `SELECT board, period, position FROM board_sweeps LIMIT ?`, []any{sweepPeriods}, func(rows *sql.Rows) error {
+		var w sweep
+		err := rows.Scan(&w.Board, &w.Period, &w.position)
+		if err == nil && !spared(w.PeriodKey, w.position) {
+			sweeps = append(sweeps, w)
+		}
+		return err
+	})
+	if err != nil || len(sweeps) == 0 {
+		return false, err
+	}
+	return true, s.transact(ctx, func(tx session) error {
+		for start := time.Now(); len(sweeps) > 0 && time.Since(start) < groupTime; {
+			done, err := tx.sweep(sweeps[0])
+			if err != nil {
+				return err
+			}
+			if done {
+				sweeps = sweeps[1:]
+			}
+		}
+		return nil
+	})
+}
+
+func (s session) sweep(w sweep) (done bool, err error) {
+	stream, period := w.Stream(), int64(w.Period)
+	dropped, err := s.exec(`DELETE FROM ledger_batches WHERE stream = ? AND position IN (
+		SELECT position FROM ledger_batches WHERE stream = ? AND position <= ? ORDER BY position LIMIT ?)`, stream, stream, w.position, sweepBatches)
+	if dropped == sweepBatches || err != nil {
+		return false, err
+	}
+	dropped, err = s.exec(`DELETE FROM board_blocks WHERE (board, period, position, number) IN (
+		SELECT board, period, position, number FROM board_blocks WHERE board = ? AND period = ? AND position < ? ORDER BY position, number LIMIT ?)`,
+		w.Board, period, w.position, sweepBlocks)
+	if dropped == sweepBlocks || err != nil {
+		return false, err
+	}
+	_, err = s.exec(`DELETE FROM board_sweeps WHERE board = ? AND period = ? AND position = ?`, w.Board, period, w.position)
+	return true, err
+}

@@ -1,0 +1,166 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"shortlist/internal/board"
+	"shortlist/internal/calendar"
+)
+
+const boardColumns = `id, version, name, owner, operator, ordering, ties, unit, zone, grace, public, created_at, closed_before, kept_from, stamp`
+
+// zones keeps the time zones that boards have, of which there are some hundreds.
+var zones sync.Map
+
+// storedZone scans a time zone's name.
+type storedZone struct{ zone **time.Location }
+
+func (z storedZone) Scan(value any) error {
+	zone, found := zones.Load(value)
+	if !found {
+		loaded, err := calendar.Zone(fmt.Sprint(value))
+		if err != nil {
+			return err
+		}
+		zone, _ = zones.LoadOrStore(value, loaded)
+	}
+	*z.zone = zone.(*time.Location)
+	return nil
+}
+
+func boardFields(b *board.Board) []any {
+	return []any{
+		&b.ID, &b.Version, &b.Name, &b.Owner, &b.Operator, &b.Order, &b.Ties, &b.Unit,
+		storedZone{&b.Zone},
+		&b.Grace, &b.Public, (*storedTime)(&b.CreatedAt), &b.ClosedBefore, &b.KeptFrom, &b.Stamp,
+	}
+}
+
+// CreateBoard implements board.Store.
+func (s *Store) CreateBoard(_ context.Context, b *board.Board) (id int64, err error) {
+	err = s.write(func(tx session) error {
+		if _, err := tx.row(`UPDATE counters SET value = value + 1 WHERE name = 'boards' RETURNING value`, nil, &id); err != nil {
+			return err
+		}
+		n, err := tx.insert(`boards`, boardColumns, `ON CONFLICT DO NOTHING`, []any{
+			id, b.Version, b.Name, b.Owner, string(b.Operator), string(b.Order), string(b.Ties), string(b.Unit), b.Zone.String(),
+			int64(b.Grace), b.Public, micros(b.CreatedAt), int64(b.ClosedBefore), int64(b.KeptFrom), b.Stamp,
+		})
+		return unlessChanged(n, err, board.ErrTaken)
+	})
+	return id, err
+}
+
+// unlessChanged returns a statement's error, or refusal if it changed no row.
+func unlessChanged(rows int, err, refusal error) error {
+	if rows == 0 && err == nil {
+		return refusal
+	}
+	return err
+}
+
+// Board implements board.Store.
+func (s *Store) Board(ctx context.Context, name string) (b board.Board, err error) {
+	found, err := s.lookup(ctx, `SELECT `+boardColumns+` FROM boards WHERE name = ?`, []any{name}, boardFields(&b)...)
+	if !found && err == nil {
+		err = board.ErrNotFound
+	}
+	return b, err
+}
+
+// Boards implements board.Store.
+func (s *Store) Boards(ctx context.Context, owner int64, after string, limit int) (boards []board.Board, err error) {
+	var where conditions
+	if where.add(`name > ?`, after); owner != 0 {
+		where.add(`owner = ?`, owner)
+	}
+	err = s.scan(ctx, `SELECT `+boardColumns+` FROM boards WHERE `+where.String()+` ORDER BY name LIMIT ?`, append(where.args, limit), func(rows *sql.Rows) error {
+		boards = append(boards, board.Board{})
+		return rows.Scan(boardFields(&boards[len(boards)-1])...)
+	})
+	return boards, err
+}
+
+// UpdateBoard implements board.Store.
+func (s *Store) UpdateBoard(_ context.Context, b *board.Board, ban *board.Ban) error {
+	return s.write(func(tx session) error {
+		n, err := tx.exec(`UPDATE boards SET version = version + 1, grace = ?, public = ?, closed_before = ?, kept_from = ? WHERE id = ? AND version = ?`,
+			int64(b.Grace), b.Public, int64(b.ClosedBefore), int64(b.KeptFrom), b.ID, b.Version)
+		if err = unlessChanged(n, err, board.ErrStale); err == nil && ban != nil {
+			err = tx.ban(b, ban)
+		}
+		if err != nil {
+			return err
+		}
+		return tx.dropPeriods(b.ID, b.KeptFrom)
+	})
+}
+
+func (s session) ban(b *board.Board, ban *board.Ban) error {
+	_, err := s.exec(`INSERT INTO board_bans (board, member, banned, version) VALUES (?, ?, ?, ?)
+		ON CONFLICT (board, member) DO UPDATE SET banned = excluded.banned, version = excluded.version`,
+		b.ID, []byte(ban.Member), ban.Removal != nil, b.Version+1)
+	if err != nil || ban.Removal == nil {
+		return err
+	}
+	if _, err := s.exec(`UPDATE board_periods SET head = head + 1, tail_weight = tail_weight + ? WHERE board = ? AND period >= ?`,
+		board.Weight(ban.Removal), b.ID, int64(b.ClosedBefore)); err != nil {
+		return err
+	}
+	_, err = s.exec(`INSERT INTO ledger_batches (stream, position, data) SELECT stream, head, ? FROM board_periods WHERE board = ? AND period >= ?`,
+		ban.Removal, b.ID, int64(b.ClosedBefore))
+	return err
+}
+
+// dropPeriods leaves their batches and blocks for Sweep.
+func (s session) dropPeriods(id int64, before board.Period) error {
+	n, err := s.exec(`INSERT INTO board_sweeps (board, period, position) SELECT board, period, head + 1 FROM board_periods WHERE board = ? AND period < ?
+		ON CONFLICT (board, period) DO UPDATE SET position = excluded.position`, id, int64(before))
+	if n > 0 {
+		_, err = s.exec(`DELETE FROM board_periods WHERE board = ? AND period < ?`, id, int64(before))
+	}
+	return err
+}
+
+// DeleteBoard implements board.Store. Its receipts go when they are old.
+func (s *Store) DeleteBoard(_ context.Context, b *board.Board) error {
+	return s.write(func(tx session) error {
+		n, err := tx.exec(`DELETE FROM boards WHERE id = ? AND version = ?`, b.ID, b.Version)
+		if err = unlessChanged(n, err, board.ErrStale); err == nil {
+			_, err = tx.exec(`DELETE FROM board_bans WHERE board = ?`, b.ID)
+		}
+		if err != nil {
+			return err
+		}
+		return tx.dropPeriods(b.ID, math.MaxInt32)
+	})
+}
+
+// BanChanges implements board.Store.
+func (s *Store) BanChanges(ctx context.Context, id, afterVersion int64, each func(string, bool)) error {
+	return s.scan(ctx, `SELECT member, banned FROM board_bans WHERE board = ? AND version > ?`, []any{id, afterVersion}, func(rows *sql.Rows) error {
+		var member string
+		var banned bool
+		err := rows.Scan(&member, &banned)
+		if err == nil {
+			each(member, banned)
+		}
+		return err
+	})
+}
+
+// Bans implements board.Store.
+func (s *Store) Bans(ctx context.Context, id int64, after string, limit int) (members []string, err error) {
+	// Nothing comes between a name and that name with a zero byte after it.
+	err = s.scan(ctx, `SELECT member FROM board_bans WHERE board = ? AND member >= ? AND banned ORDER BY member LIMIT ?`,
+		[]any{id, []byte(after + "\x00"), limit}, func(rows *sql.Rows) error {
+			members = append(members, "")
+			return rows.Scan(&members[len(members)-1])
+		})
+	return members, err
+}

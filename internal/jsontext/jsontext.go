@@ -1,0 +1,118 @@
+// Package jsontext reads JSON's strings and numbers exactly, where encoding/json
+// would mend the one and round the other.
+package jsontext
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"math/big"
+	"regexp"
+	"strconv"
+)
+
+// CutString reads the string that data begins with. Unless that has escapes, text
+// points into data. Half of a surrogate pair is refused, since two different
+// strings would otherwise read the same. UTF-8 is for the caller to check.
+func CutString(data []byte) (text, rest []byte, ok bool) {
+	if len(data) == 0 || data[0] != '"' {
+		return nil, data, false
+	}
+	escaped := false
+	for i := 1; i < len(data) && data[i] >= ' '; i++ {
+		switch data[i] {
+		case '\\':
+			escaped = true
+			i++
+		case '"':
+			if !escaped {
+				return data[1:i:i], data[i+1:], true
+			}
+			text, ok = unescape(data[:i+1])
+			return text, data[i+1:], ok
+		}
+	}
+	return nil, data, false
+}
+
+var escape = regexp.MustCompile(`(?i)\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f])|.)`)
+
+func unescape(quoted []byte) ([]byte, bool) {
+	var text string
+	if json.Unmarshal(quoted, &text) != nil {
+		return nil, false
+	}
+	if mended := []byte(text); !bytes.ContainsRune(mended, '\ufffd') {
+		return mended, true
+	}
+	for _, match := range escape.FindAllSubmatch(quoted, -1) {
+		if match[1] != nil {
+			return nil, false
+		}
+	}
+	return []byte(text), true
+}
+
+// CutNumber returns what data begins with that could be part of a number.
+func CutNumber(data []byte) (number, rest []byte) {
+	for i, c := range data {
+		if (c < '0' || c > '9') && c != '-' && c != '+' && c != '.' && c != 'e' && c != 'E' {
+			return data[:i], data[i:]
+		}
+	}
+	return data, nil
+}
+
+// What Integer says of a number, in words that follow its name.
+var (
+	ErrNotNumber = errors.New("must be a whole number, such as 10")
+	ErrFraction  = errors.New("has a fraction, and must be a whole number; count in hundredths or milliseconds instead")
+	ErrRange     = errors.New("is outside the range of a 64-bit integer, -9223372036854775808 to 9223372036854775807")
+)
+
+var jsonNumber = regexp.MustCompile(`^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE]([-+]?[0-9]+))?$`)
+
+// Integer returns the value of a number that is exactly a 64-bit integer, however
+// it is written: some languages send 10 as 10.0.
+func Integer(number []byte) (int64, error) {
+	digits, negative := bytes.CutPrefix(number, []byte("-"))
+	if len(digits) == 0 || len(digits) > 18 || digits[0] == '0' && len(digits) > 1 {
+		return anyInteger(number)
+	}
+	value := int64(0)
+	for _, c := range digits {
+		if c < '0' || c > '9' {
+			return anyInteger(number)
+		}
+		value = 10*value + int64(c-'0')
+	}
+	if negative {
+		return -value, nil
+	}
+	return value, nil
+}
+
+func anyInteger(number []byte) (int64, error) {
+	const longest = 100 // of a number, and of the zeros that its exponent stands for
+	if len(number) > longest {
+		return 0, ErrRange
+	}
+	match := jsonNumber.FindSubmatch(number)
+	if match == nil {
+		return 0, ErrNotNumber
+	}
+	switch exponent, _ := strconv.Atoi(string(match[1])); {
+	case exponent > longest:
+		return 0, ErrRange
+	case exponent < -longest:
+		return 0, ErrFraction
+	}
+	switch exact, _ := new(big.Rat).SetString(string(number)); {
+	case !exact.IsInt():
+		return 0, ErrFraction
+	case !exact.Num().IsInt64():
+		return 0, ErrRange
+	default:
+		return exact.Num().Int64(), nil
+	}
+}

@@ -1,0 +1,56 @@
+// Package offheap keeps large arrays out of the collector's heap, whose
+// headroom would double their cost. That works on Linux; elsewhere they are
+// ordinary slices.
+package offheap
+
+import "unsafe"
+
+// mapFrom is the size from which an array leaves the heap.
+const mapFrom = 4 << 20
+
+// Array is a growing array of a type that holds no pointer. The zero Array is
+// empty. Its owner must call Free.
+type Array[T any] struct {
+	// Items may be appended to within its capacity. Reserve, Extend and Free end
+	// the life of every slice and pointer into it.
+	Items []T
+
+	mapped []byte
+}
+
+// Reserve makes room for n more items. Room that is not used takes no memory
+// once the array is large.
+func (a *Array[T]) Reserve(n int) {
+	if len(a.Items)+n > cap(a.Items) {
+		a.grow(max(len(a.Items)+n, 2*cap(a.Items)))
+	}
+}
+
+// Extend adds n zero items.
+func (a *Array[T]) Extend(n int) {
+	a.Reserve(n)
+	a.Items = a.Items[:len(a.Items)+n]
+}
+
+func (a *Array[T]) grow(capacity int) {
+	size := int(unsafe.Sizeof(*new(T)))
+	if !canMap || capacity*size < mapFrom {
+		a.Items = append(make([]T, 0, capacity), a.Items...)
+		return
+	}
+	onHeap := a.mapped == nil
+	a.mapped = remap(a.mapped, capacity*size)
+	items := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(a.mapped))), len(a.mapped)/size)[:len(a.Items)]
+	if onHeap {
+		copy(items, a.Items)
+	}
+	a.Items = items
+}
+
+// Free returns the memory, and leaves the array empty.
+func (a *Array[T]) Free() {
+	if a.mapped != nil {
+		unmap(a.mapped)
+	}
+	*a = Array[T]{}
+}

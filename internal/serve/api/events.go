@@ -1,0 +1,55 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/board"
+)
+
+type postEventsRequest struct {
+	BoardRef
+	Idempotency
+
+	Wait    bool   `query:"wait" doc:"Wait up to five seconds until reads show the events, and then answer 200."`
+	RawBody []byte `contentType:"application/json"`
+}
+
+type posted struct {
+	Status int
+	Body   client.Posted
+}
+
+func (s *server) eventsRoute(op huma.Operation) {
+	op.DefaultStatus, op.Errors = http.StatusAccepted, append(op.Errors, http.StatusTooManyRequests)
+	op.SkipValidateBody = true // readEvents does that
+	route(s, op, s.postEvents)
+
+	described := s.huma.OpenAPI().Paths[Prefix+op.Path].Post
+	described.RequestBody.Content["application/json"].Schema = s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[client.Events](), true, "")
+	described.Responses["202"].Description = "The events are durable"
+	described.Responses["200"] = &huma.Response{Description: "The events are durable, and reads show them", Content: described.Responses["202"].Content}
+}
+
+var eventBuffers = sync.Pool{New: func() any { return new([]board.Op) }}
+
+func (s *server) postEvents(ctx context.Context, caller account.Caller, in *postEventsRequest) (*posted, error) {
+	events := eventBuffers.Get().(*[]board.Op)
+	defer eventBuffers.Put(events)
+	var err error
+	if *events, err = readEvents((*events)[:0], in.RawBody); err != nil {
+		return nil, err
+	}
+	readable, err := s.Boards.Post(ctx, caller, in.Name, board.Posting{Events: *events, Key: in.Key, Wait: in.Wait})
+	answer := &posted{http.StatusAccepted, client.Posted{Accepted: len(*events)}}
+	if readable {
+		answer.Status = http.StatusOK
+	}
+	return answer, err
+}
