@@ -77,6 +77,7 @@ func manyBoards(l *lab) error {
 	if err != nil {
 		return err
 	}
+	empty := s.residentMB()
 	var group errgroup.Group
 	group.SetLimit(feeders)
 	s.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: feeders}
@@ -98,6 +99,7 @@ func manyBoards(l *lab) error {
 	time.Sleep(time.Second)
 	report("members in memory", series{s.metric("board_members")}, atLeast(boards*members))
 	report("peak MB resident, of the whole server", series{s.peakMB()}, under(100))
+	report("  more than at its start", series{s.peakMB() - empty})
 	report("goroutines", series{s.anyMetric("go_goroutines")}, under(100))
 	return nil
 }

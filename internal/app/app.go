@@ -9,10 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -159,14 +156,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 // Run serves until ctx ends. It then stops taking requests, finishes those under
 // way, stops the background work, saves the last clicks and closes the store.
 func (a *App) Run(ctx context.Context) error {
-	// Unless told otherwise, the collector lets garbage reach half of what is live.
-	// The array is never touched and takes no memory, but counts as live: a small
-	// heap would be collected twenty times a second.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
-	defer runtime.KeepAlive(make([]byte, 48<<20))
-
+	tuneCollector(ctx)
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
 	workers.Go(func() { a.cleaner.Run(background, a.log) })

@@ -77,10 +77,11 @@ func (f *fold) add(ops []Op) {
 		f.ops.Reserve(2 + len(op.Member) + 8 + binary.MaxVarintLen64)
 		data := append(append(f.ops.Items, byte(len(op.Member))), op.Member...)
 		if op.Remove {
-			f.ops.Items = append(data, 1)
+			data = append(data, 1)
 		} else {
-			f.ops.Items = binary.AppendVarint(binary.LittleEndian.AppendUint64(append(data, 0), uint64(op.At)), op.Value)
+			data = binary.AppendVarint(binary.LittleEndian.AppendUint64(append(data, 0), uint64(op.At)), op.Value)
 		}
+		f.ops.Items = data
 	}
 }
 

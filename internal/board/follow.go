@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -52,7 +51,7 @@ func (v *view) step() {
 	}
 	next := *old
 	next.asOf = time.Now()
-	h, err := v.service.Histories.History(v.life, v.key)
+	h, err := v.service.Histories.History(v.service.life, v.key)
 	switch {
 	case err != nil:
 	case h.Head < next.position: // its board has been deleted, or it has been dropped
@@ -99,7 +98,7 @@ func (v *view) conclude(old *viewState, next viewState) {
 
 // outrun reports whether what comes after a position has been folded and dropped.
 func (v *view) outrun(position int64) bool {
-	h, err := v.service.Histories.History(v.life, v.key)
+	h, err := v.service.Histories.History(v.service.life, v.key)
 	return err == nil && (h.Snapshot.Position > position || h.Head == 0)
 }
 
@@ -108,7 +107,7 @@ func (v *view) load(state *viewState, h History) error {
 	f := fold{store: s.Histories, scoring: v.board.Scoring, history: h, pacer: pace.Pacer{Stint: pace.Urgent}}
 	defer f.free()
 	state.position = h.Snapshot.Position
-	if err := f.read(v.life, h.Head); err != nil {
+	if err := f.read(s.life, h.Head); err != nil {
 		return err
 	}
 	members := f.members(v.life)
@@ -136,7 +135,7 @@ func (v *view) advance(state *viewState, head int64) error {
 		ops    = (*buffer)[:0]
 		stream = v.key.Stream()
 	)
-	_, err := ledger.Read(v.life, v.service.Histories, stream, ledger.Span{After: state.position, Last: head}, func(batch ledger.Batch) (_ bool, err error) {
+	_, err := ledger.Read(v.service.life, v.service.Histories, stream, ledger.Span{After: state.position, Last: head}, func(batch ledger.Batch) (_ bool, err error) {
 		if ops, err = readBatch(ops, batch.Data); err != nil || len(ops) < windowOps && batch.Position < head {
 			return true, err
 		}
@@ -146,10 +145,10 @@ func (v *view) advance(state *viewState, head int64) error {
 		v.service.applied.Add(uint64(len(ops)))
 		state.position, ops, *buffer = batch.Position, ops[:0], ops
 		pacer.Yield()
-		return true, nil
+		return true, v.life.Err()
 	})
 	if err == nil && state.position < head {
-		err = cmp.Or(v.life.Err(), ledger.Blame(stream, head, ledger.ErrMissing))
+		err = ledger.Blame(stream, head, ledger.ErrMissing)
 	}
 	return err
 }

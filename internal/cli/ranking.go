@@ -61,7 +61,7 @@ func (b *boardTop) watch(ctx context.Context, c console, r *remote, server *clie
 		for top, err := range server.WatchTop(ctx, b.ref(), int(b.Limit)) {
 			switch {
 			case ctx.Err() != nil:
-				return nil //nolint:nilerr // An interrupt is how it ends.
+				return nil // an interrupt is how it ends
 			case err != nil && shown && client.Temporary(err):
 				if !lost {
 					fmt.Fprintln(c.err, "Lost the server; trying again.")

@@ -3,7 +3,10 @@
 // ordinary slices.
 package offheap
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // mapFrom is the size from which an array leaves the heap.
 const mapFrom = 4 << 20
@@ -22,7 +25,7 @@ type Array[T any] struct {
 // once the array is large.
 func (a *Array[T]) Reserve(n int) {
 	if len(a.Items)+n > cap(a.Items) {
-		a.grow(max(len(a.Items)+n, 2*cap(a.Items)))
+		a.grow(max(len(a.Items)+n, cap(a.Items)*3/2))
 	}
 }
 
@@ -35,7 +38,7 @@ func (a *Array[T]) Extend(n int) {
 func (a *Array[T]) grow(capacity int) {
 	size := int(unsafe.Sizeof(*new(T)))
 	if !canMap || capacity*size < mapFrom {
-		a.Items = append(make([]T, 0, capacity), a.Items...)
+		a.Items = append(slices.Grow([]T(nil), capacity), a.Items...)
 		return
 	}
 	onHeap := a.mapped == nil

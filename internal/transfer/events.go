@@ -54,7 +54,7 @@ func (f EventFile) Read(r io.Reader, each func(line int, e client.Event) error) 
 		return err
 	}
 	switch text := bytes.TrimSpace(start); {
-	case len(text) == 0 && err != nil:
+	case len(text) == 0 && len(start) < maxLineBytes:
 		return nil
 	case bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0 || bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return &LineError{1, "is not text; save the file as CSV in UTF-8, or name its encoding with --encoding"}

@@ -90,7 +90,7 @@ func TestAPostingWithAKeyCountsOnce(t *testing.T) {
 }
 
 func TestStampsRiseEvenWhenTheClockDoesNot(t *testing.T) {
-	eachScorer(t, func(t *testing.T, s *scorer) {
+	eachScorer(t, func(_ *testing.T, s *scorer) {
 		s.create(board.Draft{Name: "b"})
 		s.post("b", event("zed", 10), event("bob", 10))
 		s.clock.Advance(-time.Minute)

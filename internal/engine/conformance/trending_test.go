@@ -7,26 +7,40 @@ import (
 	"testing"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/calendar"
 	"shortlist/internal/click"
 	"shortlist/internal/link"
 	"shortlist/internal/testkit"
 )
 
+type visit struct {
+	link *link.Link
+	at   time.Time
+}
+
+func mostVisited(visits []visit, owner int64, since time.Time) (list []click.Leader) {
+	counts := map[int64]int64{}
+	for _, v := range visits {
+		if !v.at.Before(since) && (owner == click.Everyone || owner == v.link.Owner) {
+			counts[v.link.ID]++
+		}
+	}
+	for id, clicks := range counts {
+		list = append(list, click.Leader{Link: id, Clicks: clicks})
+	}
+	slices.SortFunc(list, func(a, b click.Leader) int {
+		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Link, b.Link))
+	})
+	return list
+}
+
 func TestTrendingIsExact(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		random, r := rand.New(rand.NewPCG(5, 6)), n.recorder()
 		var links []*link.Link
 		for i := range 500 { // more than are kept
-			if i%10 == 0 {
-				links = append(links, n.make(stranger, draft("", "")))
-			} else {
-				links = append(links, n.make(member, draft("", "")))
-			}
-		}
-		type visit struct {
-			link *link.Link
-			at   time.Time
+			links = append(links, n.make([]account.Caller{stranger, member}[min(i%10, 1)], draft("", "")))
 		}
 		var visits []visit
 		n.clock.Set(time.Date(2030, 6, 28, 1, 0, 0, 0, time.UTC)) // a week and a month end on the 30th, and the 31st of July is a Wednesday
@@ -48,18 +62,7 @@ func TestTrendingIsExact(t *testing.T) {
 
 			for _, unit := range []calendar.Unit{calendar.Day, calendar.Week, calendar.Month} {
 				for _, owner := range []int64{member.User, stranger.User, click.Everyone} {
-					counts, want := map[int64]int64{}, []click.Leader(nil)
-					for _, v := range visits {
-						if !v.at.Before(unit.Start(n.clock.Now())) && (owner == click.Everyone || owner == v.link.Owner) {
-							counts[v.link.ID]++
-						}
-					}
-					for id, clicks := range counts {
-						want = append(want, click.Leader{Link: id, Clicks: clicks})
-					}
-					slices.SortFunc(want, func(a, b click.Leader) int {
-						return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Link, b.Link))
-					})
+					want := mostVisited(visits, owner, unit.Start(n.clock.Now()))
 					got, err := click.Reports{Store: n.store, Now: n.clock.Now}.Trending(t.Context(), owner, unit)
 					testkit.OK(t, err)
 					testkit.Same(t, string(unit), got, want[:min(len(want), 2*click.MaxTrending)])
