@@ -2,10 +2,13 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"unicode/utf8"
 )
 
 // BoardRef names a board, and one of its periods: "previous", or a name such as
@@ -74,6 +77,9 @@ func Wait() Option {
 
 // PostEvents adds up to 10,000 events, all or none. LoadEvents takes any number.
 func (c *Client) PostEvents(ctx context.Context, name string, events []Event, options ...Option) (Posted, error) {
+	if i := slices.IndexFunc(events, func(e Event) bool { return !utf8.ValidString(e.Member) }); i >= 0 {
+		return Posted{}, fmt.Errorf("%w: the member of event %d is not UTF-8, and JSON would change it", errUnsendable, i)
+	}
 	var status int
 	r := BoardRef{Name: name}.request(http.MethodPost, "/events")
 	r.body, r.options, r.status = Events{append([]Event{}, events...)}, options, &status

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -163,7 +164,7 @@ func TestCasesThatBrokeOtherLeaderboards(t *testing.T) {
 		testkit.Same(t, "the ranks", []any{ranks(entries), s.top(ref).Total}, []any{"1.first=2 2.000=1 2.299=1 301.last=0", int64(301)})
 	})
 	run("any-name", client.NewBoard{}, func(t *testing.T, ref client.BoardRef) {
-		for _, member := range []string{"/", "a/b", "//", "../x", "...", "%2F", "a b+c", " ", "?#", "\x00\n", `,"score":1`, "é", "e\u0301", strings.Repeat("🏆", 32)} {
+		for _, member := range []string{"/", "-", "a/b", "//", "../x", "...", "%2F", "a b+c", " ", "?#", "\x00\n", `,"score":1`, "é", "e\u0301", strings.Repeat("🏆", 32)} {
 			s.score(ref, points(member, 1))
 			standing, err := s.Standing(ctx, ref, member, 0)
 			testkit.OK(t, err)
@@ -252,6 +253,9 @@ func TestBadBoardRequestsAreRefusedByName(t *testing.T) {
 		{"DELETE /boards/b/members/%ff", ``, 422, "member: is not UTF-8"},
 		{"POST /boards/b/lookup", `{"members": ["a", ""]}`, 422, "members[1]: is empty"},
 		{"POST /boards/b/lookup", `{"members": ["a"` + strings.Repeat(`, "a"`, 1000) + `]}`, 422, "members"},
+		{"DELETE /boards/b/members/..", ``, 404, "no such route"},
+		{"DELETE /boards/b/members/amy/", ``, 404, "no such route"},
+		{"GET /boards/b/members", ``, 404, "no such route"},
 		{"GET /trending?period=year", ``, 422, "period"},
 	} {
 		t.Run(c.request, func(t *testing.T) {
@@ -289,4 +293,26 @@ func TestTrending(t *testing.T) {
 		s.clock.Advance(24 * time.Hour) // to a Monday
 		testkit.Same(t, "the next day", []string{trending("day"), trending("week"), trending("month")}, []string{"", "", "1.old=2 2.new=1 "})
 	})
+}
+
+func TestALoadThatIsResumedAddsNothingTwice(t *testing.T) {
+	s := start(t, enginetest.SQLite(t))
+	ref, cut := s.board(client.NewBoard{Name: "b"}), errors.New("cut short")
+	for _, c := range []struct {
+		end    error
+		loaded int
+	}{{cut, 10_000}, {nil, 12_000}, {nil, 12_000}} {
+		loaded, err := s.LoadEvents(t.Context(), "b", func(yield func(client.Event, error) bool) {
+			for range 12_000 {
+				if !yield(points("amy", 1), nil) {
+					return
+				}
+			}
+			if c.end != nil {
+				yield(client.Event{}, c.end)
+			}
+		}, client.Load{ID: "once"})
+		testkit.Same(t, "the load", []any{loaded, err}, []any{c.loaded, c.end})
+	}
+	testkit.Same(t, "the top", ranks(s.top(ref).Items), "1.amy=12000")
 }

@@ -67,7 +67,10 @@ func (v *view) step() {
 		err = v.advance(&next, h.Head)
 	}
 	if err == nil && (next.position != old.position || old.index == nil || old.err != nil) {
-		next.top, err = next.index.Page(v.life, nil, topSize)
+		index := next.index
+		if next.top, err = index.Page(v.life, nil, topSize); next.top.More {
+			next.wideTop = sync.OnceValues(func() (Page, error) { return index.Page(v.service.life, nil, MaxPage) })
+		}
 	}
 	next.err = err
 	v.conclude(old, next)
@@ -119,6 +122,7 @@ func (v *view) load(state *viewState, h History) error {
 		return err
 	}
 	state.index, state.position = index, f.position
+	v.damage.Store(nil)
 	if err = v.advance(state, h.Head); err != nil {
 		index.Close()
 		state.index = nil

@@ -76,7 +76,7 @@ func (c Calendar) parse(name string, now time.Time) (Period, error) {
 		_, _ = fmt.Sscanf(name, "%4d-%2d-%2d", &year, &month, &day)
 	}
 	p := Calendar{c.Unit, time.UTC}.periodOf(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC))
-	if c.name(p) != name {
+	if c.name(p) != name || year < firstTime.Year() || year > lastTime.Year() {
 		return 0, fault.Field("period", "must be current, previous, or a %s such as %s", c.Unit, c.name(current))
 	}
 	return p, nil

@@ -31,6 +31,7 @@ func TestPeriodsByName(t *testing.T) {
 		{AllTime, "UTC", "previous", "no periods"},
 		{calendar.Day, "UTC", "2026-02-30", "such as 2027-01-01"},
 		{calendar.Day, "UTC", "2026-12", "such as"},
+		{calendar.Day, "UTC", "9999-12-31", "such as"},
 		{calendar.Day, "UTC", "all", "such as"},
 		{calendar.Week, "UTC", "2025-W53", "such as 2026-W53"},
 		{calendar.Week, "UTC", "2026-12-21", "such as"},

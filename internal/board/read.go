@@ -16,6 +16,7 @@ import (
 
 var (
 	errCursor   = fault.Field("cursor", "is not a next_cursor of this list")
+	errNoRoom   = fault.New(fault.Unavailable, "other past periods are being loaded; try again shortly")
 	errUnranked = fault.New(fault.NotFound, "the member has no score in this period")
 )
 
@@ -42,11 +43,15 @@ func (s *Service) Top(ctx context.Context, caller account.Caller, name, period, 
 		}
 	}
 	r, err := s.read(ctx, caller, name, period, func(state *viewState) (Page, error) {
-		if top := state.top; after == nil && (limit <= len(top.Entries) || !top.More) {
-			n := min(limit, len(top.Entries))
-			return Page{top.Entries[:n:n], top.Total, int64(n) < top.Total}, nil
+		if after != nil {
+			return state.index.Page(ctx, after, limit)
 		}
-		return state.index.Page(ctx, after, limit)
+		top, err := state.top, error(nil)
+		if limit > len(top.Entries) && top.More {
+			top, err = state.wideTop()
+		}
+		n := min(limit, len(top.Entries))
+		return Page{top.Entries[:n:n], top.Total, int64(n) < top.Total}, err
 	})
 	if err == nil && r.More {
 		r.Next = newCursor(r.Period, &r.Entries[len(r.Entries)-1])
@@ -122,8 +127,12 @@ func (s *Service) ask(ctx context.Context, b *settings, p Period, ask func(*view
 	v := s.views.get(key)
 	if v == nil && p != b.periodOf(s.Now()) {
 		// An empty period must not take the place of one that was slow to load.
-		if h, err := s.Histories.History(ctx, key); h.Head == 0 {
+		h, err := s.Histories.History(ctx, key)
+		if h.Head == 0 {
 			return Page{}, err
+		}
+		if v = s.openPast(&b.Board, &h); v == nil {
+			return Page{}, errNoRoom
 		}
 	}
 	if v == nil {

@@ -176,8 +176,12 @@ func (s *Service) Load() (l Load) {
 func (s *Service) damage(b *Board, p Period, err error) error {
 	s.damaged.Add(1)
 	s.Log.Error("a board's ledger is damaged", "board", b.Name, "period", b.name(p), "error", err)
-	return &fault.Error{
+	var named error = &fault.Error{
 		Kind: fault.Unavailable, Cause: err,
 		Message: fmt.Sprintf("period %s of the board %s cannot be read: %v; restore the store from a backup", b.name(p), b.Name, err),
 	}
+	if v := s.views.get(PeriodKey{b.ID, p}); v != nil {
+		v.damage.Store(&named)
+	}
+	return named
 }

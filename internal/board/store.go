@@ -113,6 +113,12 @@ type History struct {
 	TailWeight, DueWeight int64
 }
 
+// aboutMembers takes every event since the snapshot for a newcomer's.
+func (h *History) aboutMembers() int64 {
+	const usualEventBytes = 16
+	return h.Snapshot.Members + h.TailWeight/usualEventBytes
+}
+
 // DueHistory is a period that needs a snapshot.
 type DueHistory struct {
 	PeriodKey

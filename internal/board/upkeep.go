@@ -46,7 +46,6 @@ func (s *Service) Run(ctx context.Context) {
 }
 
 func (s *Service) preload(ctx context.Context) error {
-	const usualEventBytes = 16
 	for b, err := range s.everyBoard(ctx) {
 		if err != nil {
 			return err
@@ -55,7 +54,7 @@ func (s *Service) preload(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if h.Snapshot.Members+h.TailWeight/usualEventBytes >= largeMembers {
+		if h.aboutMembers() >= largeMembers {
 			_, _ = s.open(new(*b), h.Period).await(ctx, time.Time{}) // a failure is for its readers
 		}
 	}
@@ -95,7 +94,7 @@ func (s *Service) evict() {
 	now := s.Now()
 	s.views.drop(func(v *view) bool {
 		state := v.state.Load()
-		if now.Sub(time.Unix(v.used.Load(), 0)) < idleLife || state.index == nil && state.err == nil {
+		if now.Sub(time.Unix(v.used.Load(), 0)) < idleLife || !v.spare() {
 			return false
 		}
 		if state.top.Total < largeMembers || v.key.Period < v.board.periodOf(now) {

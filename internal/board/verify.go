@@ -137,8 +137,11 @@ func (s *Service) verify(ctx context.Context, b *Board, h History, v *view) (ver
 	if err != nil {
 		return verdict, err
 	}
-	if verdict, err = state.index.Verify(ctx, truth); err != nil || verdict.Mismatches == 0 {
+	if verdict, err = state.index.Verify(ctx, truth); err != nil {
 		return verdict, err
+	}
+	if v.damage.Store(nil); verdict.Mismatches == 0 {
+		return verdict, nil
 	}
 	s.mismatches.Add(uint64(verdict.Mismatches))
 	s.Log.Error("a board's index differs from the ledger, and is being made again", "board", b.Name, "period", b.name(h.Period), "mismatches", verdict.Mismatches)

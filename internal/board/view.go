@@ -46,6 +46,11 @@ type view struct {
 	state atomic.Pointer[viewState]
 	used  atomic.Int64 // Unix seconds, by the service's clock
 	room  *semaphore.Weighted
+	// loading is about how many members are on their way, for a past period.
+	loading atomic.Int64
+	// damage is what is known to be wrong with the ledger. The index may then be the
+	// last good copy, so it stays, and takes no events that could not be read again.
+	damage atomic.Pointer[error]
 
 	// stepping is held by whoever changes the index or publishes a state.
 	stepping sync.Mutex
@@ -60,6 +65,8 @@ type viewState struct {
 	index    Index // nil until it is loaded
 	position int64
 	top      Page // the first topSize entries
+	// wideTop returns the first MaxPage, which it reads once. It is only for a top with More.
+	wideTop func() (Page, error)
 	// asOf is when the step began. The index has all that was in the ledger then,
 	// unless err is set. Before the first step, it is when loading was asked for.
 	asOf time.Time
@@ -165,10 +172,10 @@ func (v *view) fresh(ctx context.Context, since time.Time) (*viewState, error) {
 // While the index is loading they need none: they wait in the ledger.
 func (v *view) admit(ctx context.Context, n int) (int64, error) {
 	v.touch()
-	switch state := v.state.Load(); {
-	case isDamage(state.err):
+	switch state, damage := v.state.Load(), v.damage.Load(); {
+	case damage != nil:
 		v.wake()
-		return 0, state.err // nobody could ever read them
+		return 0, *damage
 	case state.index == nil:
 		return 0, nil
 	case state.top.Total >= MaxMembers:
@@ -182,6 +189,15 @@ func (v *view) admit(ctx context.Context, n int) (int64, error) {
 		return 0, errBacklog
 	}
 	return int64(n), nil
+}
+
+// spare reports whether the view may be freed to make room.
+func (v *view) spare() bool {
+	state := v.state.Load()
+	if state.index == nil {
+		return state.err != nil
+	}
+	return v.damage.Load() == nil
 }
 
 func (v *view) size() (members, backlog int64) {

@@ -6,11 +6,18 @@ import (
 	"sync"
 )
 
-// maxViews bounds the periods of one board that are in memory.
-const maxViews = 8
+const (
+	// maxViews bounds the periods of one board that are in memory.
+	maxViews = 8
+	// maxPastMembers bounds the members in all boards' past periods that are, unless
+	// one period alone has more.
+	maxPastMembers = 50_000_000
+)
 
 // views is the periods that are in memory.
 type views struct {
+	makingRoom sync.Mutex
+
 	mu      sync.RWMutex
 	byBoard map[int64][]*view // a list is replaced, never changed
 }
@@ -58,12 +65,49 @@ func (s *Service) open(b *Board, p Period) *view {
 
 	if len(list) >= maxViews {
 		current := b.periodOf(s.Now())
-		others := slices.DeleteFunc(slices.Clone(list), func(v *view) bool { return v.key.Period == current })
-		least := slices.MinFunc(others, func(a, b *view) int { return cmp.Compare(a.used.Load(), b.used.Load()) })
-		vs.forget(least)
-		least.close()
+		others := slices.DeleteFunc(slices.Clone(list), func(v *view) bool { return v.key.Period == current || v.damage.Load() != nil })
+		slices.SortFunc(others, leastUsed)
+		for _, least := range others[:min(len(others), len(list)-maxViews+1)] {
+			vs.forget(least)
+			least.close()
+		}
 	}
 	v.wake()
+	return v
+}
+
+func leastUsed(a, b *view) int { return cmp.Compare(a.used.Load(), b.used.Load()) }
+
+// openPast is open for a period that is not the current one, within maxPastMembers.
+// It frees the least used for room, or returns nil if those are still loading.
+func (s *Service) openPast(b *Board, h *History) *view {
+	wanted := h.aboutMembers()
+	if wanted < largeMembers {
+		return s.open(b, h.Period)
+	}
+	s.views.makingRoom.Lock()
+	defer s.views.makingRoom.Unlock()
+	now, held := s.Now(), int64(0)
+	size := func(v *view) int64 { return cmp.Or(v.state.Load().top.Total, v.loading.Load()) }
+	past := slices.DeleteFunc(s.views.all(), func(v *view) bool {
+		return v.key == h.PeriodKey || size(v) < largeMembers || v.key.Period == v.board.periodOf(now)
+	})
+	for _, v := range past {
+		held += size(v)
+	}
+	slices.SortFunc(past, leastUsed)
+	for _, v := range past {
+		if held+wanted > maxPastMembers && v.spare() {
+			held -= size(v)
+			s.views.forget(v)
+			v.close()
+		}
+	}
+	if held > 0 && held+wanted > maxPastMembers {
+		return nil
+	}
+	v := s.open(b, h.Period)
+	v.loading.Store(wanted)
 	return v
 }
 

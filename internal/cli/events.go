@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/text/encoding/htmlindex"
@@ -56,9 +58,6 @@ func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client
 	if a.File != "" {
 		return a.load(ctx, c, r, server)
 	}
-	if !utf8.ValidString(a.Member) {
-		return failWith(exitUsage, "the member is not UTF-8")
-	}
 	event := client.Event{Member: a.Member}
 	var err error
 	if event.Value, err = transfer.ParseValue(a.Value); err != nil {
@@ -91,6 +90,9 @@ func (a *boardAdd) zone(ctx context.Context, server *client.Client) (*time.Locat
 // load reads the file twice, so that a fault on its last line adds nothing.
 func (a *boardAdd) load(ctx context.Context, c console, r *remote, server *client.Client) (err error) {
 	format := transfer.EventFile{Remark: func(text string) { fmt.Fprintln(c.err, printable(text)) }}
+	if a.Resume != "" && !resumable(a.Resume) {
+		return failWith(exitUsage, "--resume %q is not the ID of a load that began within the last day, so its events would count again", a.Resume)
+	}
 	if a.Encoding != "" {
 		if format.Encoding, err = htmlindex.Get(a.Encoding); err != nil {
 			return failWith(exitUsage, "--encoding %q is not an encoding such as windows-1252, gb18030 or utf-16le", a.Encoding)
@@ -140,7 +142,11 @@ func (a *boardAdd) send(ctx context.Context, c console, server *client.Client, t
 			yield(client.Event{}, err)
 		}
 	}
-	id, bar := cmp.Or(a.Resume, rand.Text()[:12]), newProgress(c, "Adding", int64(total), false)
+	id := cmp.Or(a.Resume, newLoadID())
+	if total > board.MaxEvents {
+		fmt.Fprintf(c.err, "If this is cut short, finish it within a day with --resume %s\n", id)
+	}
+	bar := newProgress(c, "Adding", int64(total), false)
 	loaded, err := server.LoadEvents(ctx, a.Name, events, client.Load{ID: id, Progress: func(loaded int) { _ = bar.Set(loaded) }})
 	if _ = bar.Clear(); err == nil {
 		return nil
@@ -156,7 +162,23 @@ func (a *boardAdd) send(ctx context.Context, c console, server *client.Client, t
 	if loaded == 0 && answered && !client.Temporary(problem) {
 		return fmt.Errorf("%w; nothing was added", err)
 	}
-	return fmt.Errorf("%w; %d of %d events are known to be in, and the same command with --resume %s adds the rest", err, loaded, total, id)
+	return fmt.Errorf("%w; %d of %d events are known to be in, and once that is mended the same command with --resume %s adds the rest", err, loaded, total, id)
+}
+
+// newLoadID has a time and a checksum in it, since resuming under an ID that the
+// server does not know would add everything again.
+func newLoadID() string {
+	return withChecksum(strconv.FormatInt(time.Now().Unix(), 36) + "-" + rand.Text()[:8])
+}
+
+func withChecksum(text string) string {
+	return fmt.Sprintf("%s-%04x", text, uint16(crc32.ChecksumIEEE([]byte(text))))
+}
+
+func resumable(id string) bool {
+	parts := strings.Split(id, "-")
+	began, _ := strconv.ParseInt(parts[0], 36, 64)
+	return len(parts) == 3 && id == withChecksum(parts[0]+"-"+parts[1]) && time.Since(time.Unix(began, 0)) < board.ReceiptLife
 }
 
 // openTwice opens a file so that it can be read again. A pipe is first copied.

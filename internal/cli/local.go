@@ -128,3 +128,30 @@ func findLocal(ctx context.Context, dataDir, wanted string) (localServer, error)
 		return localServer{}, failWith(exitUsage, "several servers are running here (%s); choose one with --server", strings.Join(urls, ", "))
 	}
 }
+
+// localTransport takes a restarted server's new key from its note, so that a long
+// command can go on. It is for one request at a time.
+type localTransport struct {
+	dataDir string
+	server  localServer
+}
+
+func (t *localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	for renewed := false; ; renewed = true {
+		try := r.Clone(r.Context())
+		try.Header.Set("Authorization", "Bearer "+t.server.Key)
+		if renewed && r.GetBody != nil {
+			try.Body, _ = r.GetBody() // it is in memory
+		}
+		resp, err := http.DefaultTransport.RoundTrip(try)
+		if err != nil || resp.StatusCode != http.StatusUnauthorized || renewed {
+			return resp, err
+		}
+		_ = resp.Body.Close()
+		restarted, err := findLocal(r.Context(), t.dataDir, t.server.URL)
+		if err != nil {
+			return nil, err
+		}
+		t.server = restarted
+	}
+}

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -19,32 +23,57 @@ import (
 type boardTop struct {
 	PeriodArg
 
-	Limit uint `short:"n" default:"20" help:"How many to show; 0 is all."`
-	Watch bool `short:"w" help:"Show it again whenever it changes, until interrupted."`
+	Limit  uint `short:"n" default:"20" help:"How many to show; 0 is all."`
+	Watch  bool `short:"w" help:"Show it again whenever it changes, until interrupted."`
+	Events bool `help:"Print JSON Lines that board add --file takes, to copy the ranking to another board."`
 }
 
 func (b *boardTop) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	if b.Watch && b.Events {
+		return failWith(exitUsage, "give --watch or --events, not both")
+	}
 	if b.Watch {
 		return b.watch(ctx, c, r, server)
 	}
 	top := client.Top{Items: []client.Entry{}}
-	for paging := (client.Paging{Limit: board.MaxPage}); ; paging.Cursor = *top.NextCursor {
-		if b.Limit > 0 {
-			paging.Limit = int(min(b.Limit-uint(len(top.Items)), board.MaxPage))
+	for page, err := range b.pages(ctx, server) {
+		if err == nil && b.Events {
+			err, page.Items = printEvents(c.out, page.Items), nil // there may be more than memory holds
 		}
-		page, err := server.Top(ctx, b.ref(), paging)
 		if err != nil {
 			return err
 		}
 		page.Items = append(top.Items, page.Items...)
-		if top = page; top.NextCursor == nil || uint(len(top.Items)) == b.Limit {
-			break
+		top = page
+	}
+	switch {
+	case b.Events:
+		return nil
+	case r.JSON:
+		return printJSON(c.out, top)
+	default:
+		return b.show(c, &top)
+	}
+}
+
+func (b *boardTop) pages(ctx context.Context, server *client.Client) iter.Seq2[client.Top, error] {
+	return func(yield func(client.Top, error) bool) {
+		for left, cursor := cmp.Or(b.Limit, math.MaxUint), new(""); left > 0 && cursor != nil; {
+			page, err := server.Top(ctx, b.ref(), client.Paging{Limit: int(min(left, board.MaxPage)), Cursor: *cursor})
+			if left, cursor = left-uint(len(page.Items)), page.NextCursor; !yield(page, err) {
+				return
+			}
 		}
 	}
-	if r.JSON {
-		return printJSON(c.out, top)
+}
+
+func printEvents(w io.Writer, entries []client.Entry) error {
+	var lines bytes.Buffer
+	for _, e := range entries {
+		_ = json.NewEncoder(&lines).Encode(client.Event{Member: e.Member, Value: e.Score, At: e.ReachedAt}) // it came from JSON
 	}
-	return b.show(c, &top)
+	_, err := lines.WriteTo(w)
+	return err
 }
 
 // watch outlasts a restart of the server, but fails at once if it finds none.

@@ -40,7 +40,11 @@ func (r *remote) connect(ctx context.Context) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(local.URL, cmp.Or(r.Key, local.Key)), nil
+	server := client.New(local.URL, cmp.Or(r.Key, local.Key))
+	if r.Key == "" {
+		server.HTTP.Transport = &localTransport{r.Data, local}
+	}
+	return server, nil
 }
 
 // ProvideClient is how kong gives the subcommands their client.

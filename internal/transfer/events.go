@@ -48,6 +48,9 @@ func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e
 
 // Read calls each for every event in order, and stops at the first that is wrong.
 func (f EventFile) Read(r io.Reader, each func(line int, e client.Event) error) error {
+	if f.Encoding == unicode.UTF8 {
+		f.Encoding = nil // whose decoder would mend what is not
+	}
 	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(cmp.Or(f.Encoding, encoding.Nop).NewDecoder())), maxLineBytes)
 	start, err := in.Peek(maxLineBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -152,6 +155,8 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 			if layout == time.DateOnly { // which may have no midnight
 				date, _ := time.Parse(layout, plain)
 				t = calendar.Midnight(date, zone)
+			} else if wall, _ := time.Parse(layout, plain); wall.Format(time.DateTime) != t.Format(time.DateTime) {
+				return t, fmt.Errorf("%.40q is a time that the clocks skip in %s; give it an offset", text, zone)
 			}
 			return t, nil
 		}

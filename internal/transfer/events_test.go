@@ -42,6 +42,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameEvents(t *testing.T) {
 		testkit.Same(t, text, read(transfer.EventFile{}, text), want)
 	}
 	testkit.Same(t, "Windows-1252", read(transfer.EventFile{Encoding: charmap.Windows1252}, strings.Replace(clean, "ë", "\xeb", 1)), want)
+	testkit.Contains(t, read(transfer.EventFile{Encoding: unicode.UTF8}, "zo\xeb,1"), "not UTF-8")
 	testkit.Same(t, "an empty file", read(transfer.EventFile{}, "\n"), "")
 	testkit.Same(t, "more columns", read(transfer.EventFile{}, "rank,name,member,score\n1,Amy, amy,5"), `Ignoring the columns ["rank" "name"].  amy=5`)
 }
@@ -59,6 +60,8 @@ func TestWhatCouldBeMisreadIsRefusedByLine(t *testing.T) {
 		header + "\xeb,1,":                            "line 3: is not UTF-8",
 		header + "\"b,1,":                             "line 3: is not CSV",
 		"member,value\nb,1,234":                       "line 2: has 3 columns, not 2",
+		"amy,1\n" + header:                            "line 1: is an event, but comes above the header",
+		"member,value\ramy,1\r":                       "carriage return",
 		"who,what\namy,1":                             "line 1: is neither a header",
 		"player,name,score\na,b,1":                    `line 1: has the columns "player" and "name"`,
 		"PK\x03\x04":                                  "is not text",

@@ -41,6 +41,9 @@ func (l *layout) reader(r io.Reader) *csv.Reader {
 
 // findLayout looks for a header, and failing that for a first row that is an event.
 func findLayout(start []byte) (layout, error) {
+	if first, _, _ := bytes.Cut(start, []byte("\n")); bytes.Contains(bytes.TrimSuffix(first, []byte("\r")), []byte("\r")) {
+		return layout{}, &LineError{1, "ends in a bare carriage return, as on an old Mac; save the file as CSV in UTF-8"}
+	}
 	var headless []layout
 	for _, comma := range ",;\t|" {
 		l := layout{comma: comma}
@@ -119,11 +122,17 @@ func (f EventFile) readTable(r io.Reader, start []byte, each func(int, client.Ev
 		if err != nil {
 			return err
 		}
-		if n < l.skip || blank(row) {
+		if n == l.skip-1 || blank(row) {
 			continue
 		}
 		line, _ := in.FieldPos(0)
 		e, cause := f.rowEvent(&l, row)
+		if n < l.skip && cause != "" {
+			continue // a title
+		}
+		if n < l.skip {
+			cause = "is an event, but comes above the header"
+		}
 		if cause != "" {
 			return &LineError{line, cause}
 		}

@@ -112,6 +112,8 @@ func TestDamageToTheLedgerIsNamedAndNeverSkipped(t *testing.T) {
 
 			_, verifyErr := s.Verify(t.Context(), member, name, "")
 			_, rebuildErr := s.Rebuild(t.Context(), member, name, "")
+			_, refusedErr := s.Post(t.Context(), member, name, board.Posting{Events: crowd(0, 1)})
+			s.clock.Advance(time.Hour)
 			s.compact()
 			s.shows(name, "", crowded) // the index is the last good copy, and stays
 			if s.Stats().Damaged < 3 {
@@ -122,7 +124,7 @@ func TestDamageToTheLedgerIsNamedAndNeverSkipped(t *testing.T) {
 			testkit.Eventually(t, "the load fails", func() bool { s.top(name, ""); return s.Stats().Damaged > 0 })
 			_, readErr := s.Top(t.Context(), member, name, "", "", 1)
 			_, postErr := s.Post(t.Context(), member, name, board.Posting{Events: crowd(0, 1)})
-			for _, err := range []error{verifyErr, rebuildErr, readErr, postErr} {
+			for _, err := range []error{verifyErr, rebuildErr, refusedErr, readErr, postErr} {
 				wantFault(t, want, err, fault.Unavailable)
 				testkit.Contains(t, fault.From(err).Message, "the board "+name, want)
 			}

@@ -78,14 +78,6 @@ func New(services Services, log *slog.Logger) http.Handler {
 	})
 }
 
-// router lets a member's name be the rest of a path. A single segment would not
-// match the name "/", which ServeMux takes for a trailing slash.
-type router struct{ *http.ServeMux }
-
-func (r router) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
-	r.ServeMux.HandleFunc(strings.Replace(pattern, "{member}", "{member...}", 1), handler)
-}
-
 func config(baseURL string) huma.Config {
 	c := huma.DefaultConfig("Shortlist", "1")
 	c.Info.Description = "Short links and leaderboards. Times are RFC 3339, and errors are RFC 9457 problems."

@@ -30,6 +30,9 @@ const (
 	maxMessageBytes = 32 << 20
 )
 
+// comment is a message that readers ignore.
+var comment = []byte(":\n\n")
+
 var errStreams = fault.New(fault.Unavailable, "the server has its limit of %d streams; try again shortly", maxStreams)
 
 // Streams counts the live streams.
@@ -62,6 +65,9 @@ func (s *server) streamRoute(op huma.Operation) {
 	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {}}
 	route(s, op, func(ctx context.Context, caller account.Caller, in *streamRequest) (*huma.StreamResponse, error) {
 		first, err := s.message(ctx, caller, in)
+		if fault.Is(err, fault.Unavailable) { // a browser would give up for good on an error
+			first, err = comment, nil
+		}
 		if err == nil && s.Streams.Open.Load() >= maxStreams {
 			err = errStreams
 		}
@@ -84,7 +90,7 @@ func (s *server) stream(ctx huma.Context, in *streamRequest, text []byte) {
 		if !bytes.Equal(text, sent) {
 			next, sent = text, text
 		} else if time.Since(sentAt) > heartbeat {
-			next = []byte(":\n\n")
+			next = comment
 		}
 		if next != nil {
 			if sentAt = time.Now(); !s.deliver(w, next) {

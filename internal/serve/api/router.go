@@ -1,0 +1,39 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// router is a ServeMux that never redirects, and can match the member "/".
+type router struct{ *http.ServeMux }
+
+// isSlash reports whether a path's last segment is an escaped slash, which ServeMux
+// takes for a trailing one.
+func isSlash(u *url.URL) bool { return strings.EqualFold(path.Base(u.EscapedPath()), "%2F") }
+
+func (m router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A client that followed a redirect from …/members/.. would delete the board.
+	if given := r.URL.EscapedPath(); path.Clean(given) != given {
+		Refuse(w, http.StatusNotFound, "there is no such route: the path has an empty segment, . or ..")
+		return
+	}
+	if isSlash(r.URL) {
+		r.URL.Path, r.URL.RawPath = strings.TrimSuffix(r.URL.Path, "/")+"-", "" // any name will match
+	}
+	m.ServeMux.ServeHTTP(w, r)
+}
+
+func (m router) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
+	last, wild := strings.CutPrefix(path.Base(pattern), "{")
+	m.ServeMux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		if wild && r.PathValue(strings.TrimSuffix(last, "}")) == "-" {
+			if asked, err := url.ParseRequestURI(r.RequestURI); err == nil && isSlash(asked) {
+				r.SetPathValue(strings.TrimSuffix(last, "}"), "/")
+			}
+		}
+		handler(w, r)
+	})
+}
