@@ -157,6 +157,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Pro
 // way, stops the background work, saves the last clicks and closes the store.
 func (a *App) Run(ctx context.Context) error {
 	tuneCollector(ctx)
+	tuneScheduler()
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
 	workers.Go(func() { a.cleaner.Run(background, a.log) })

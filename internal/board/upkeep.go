@@ -35,8 +35,10 @@ type upkeep struct {
 	givenUp           map[PeriodKey]time.Time // until when
 }
 
-// Run loads the large boards, and then tidies until ctx ends.
+// Run loads the large boards, and then tidies until ctx ends. It needs a goroutine
+// of its own.
 func (s *Service) Run(ctx context.Context) {
+	pace.Background()
 	outages := rate.Sometimes{Interval: time.Minute}
 	for err := s.preload(ctx); pace.Wait(ctx, tidyEvery); err = s.Tidy(ctx) {
 		if err != nil {

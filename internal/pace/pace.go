@@ -43,7 +43,7 @@ func (p *Pacer) Step() {
 
 // Yield lets waiting requests go first, if the caller has had its stint.
 func (p *Pacer) Yield() {
-	if time.Since(p.rested) < cmp.Or(p.Stint, stint) || runtime.GOMAXPROCS(0) > fewCores {
+	if time.Since(p.rested) < cmp.Or(p.Stint, stint) || min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) > fewCores {
 		return
 	}
 	for range maxTurns {

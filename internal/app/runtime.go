@@ -21,3 +21,11 @@ func tuneCollector(ctx context.Context) {
 	debug.SetGCPercent(max(int(100*garbage/max(live[0].Value.Uint64(), smallest)), 50))
 	runtime.AddCleanup(new(*byte), tuneCollector, ctx) // which runs after the next collection
 }
+
+// tuneScheduler gives two cores four Ps. An index and a snapshot would take both of
+// two, and Go would then look at the network only every 10 ms. GOMAXPROCS overrides this.
+func tuneScheduler() {
+	if runtime.NumCPU() == 2 && runtime.GOMAXPROCS(0) == 2 && os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(4)
+	}
+}
