@@ -42,7 +42,7 @@ linters:
       rules:
         mechanisms:
           list-mode: lax
-          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,ranktree,shortcode,sketch}/*.go"]
+          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,paging,ranktree,shortcode,sketch,throttle}/*.go"]
           allow: [shortlist/internal/fault, shortlist/internal/offheap, shortlist/internal/testkit]
           deny: &ours
             - pkg: shortlist/
@@ -60,9 +60,11 @@ linters:
             - shortlist/internal/ledger
             - shortlist/internal/offheap
             - shortlist/internal/pace
+            - shortlist/internal/paging
             - shortlist/internal/shortcode
             - shortlist/internal/sketch
             - shortlist/internal/testkit
+            - shortlist/internal/throttle
           deny: *ours
         engines:
           files: ["**/internal/engine/**"]

@@ -31,6 +31,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"idle", "time to start, and memory at rest", idle},
 	{"cached", "redirects over 10,000 links, beside nginx", cached},
+	{"quota", "the cost of a quota on redirects", quota},
 	{"creates", "durable creates, one link a request", creates},
 	{"uncached", "redirects over 10 million links (the first run makes them, in .cache)", uncached},
 	{"tracked", "redirects for a varied audience, with the fold, beside nginx", tracked},

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"path/filepath"
 	"time"
+
+	"shortlist/client"
 )
 
 func idle(l *lab) error {
@@ -88,4 +90,43 @@ func uncached(l *lab) error {
 	report("p99 in ms, at 10,000 a second", p99, under(10))
 	report("MB resident at the peak", series{s.peakMB()}, under(512))
 	return nil
+}
+
+// quota visits two sets of links on one server, made by a key with a quota and by
+// one without. They take turns in going first.
+func quota(l *lab) error {
+	s, err := l.shortlist(filepath.Join(l.dir, "data"))
+	if err != nil {
+		return err
+	}
+	var scripts [2]string
+	var key client.CreatedKey
+	for i, q := range []client.Quota{{}, {Redirects: client.Set[int64](1e12)}} {
+		if key, err = s.CreateKey(l.ctx, client.NewKey{Quota: client.Set(q)}); err != nil {
+			return err
+		}
+		codes, err := l.makeLinks(&server{Client: client.New("http://"+s.address, key.Secret)}, 10_000)
+		if err != nil {
+			return err
+		}
+		if scripts[i], err = l.visitScript(codes); err != nil {
+			return err
+		}
+	}
+	// Short turns, since the machine drifts, and a fold falls in one or another.
+	var loads [2]throughput
+	for turn := range 2 * l.rounds * int(l.round.Seconds()) {
+		i := (turn + 1) / 2 % 2
+		if err := l.wrk(&loads[i], s.process, scripts[i], time.Second); err != nil {
+			return err
+		}
+	}
+	counted, err := s.Key(l.ctx, key.ID)
+	if err == nil && float64(counted.Usage[1].Used) < loads[1].requests {
+		err = fmt.Errorf("of %.0f redirects, the quota has counted %+v", loads[1].requests, counted.Usage)
+	}
+	report("without a quota, µs of CPU each", loads[0].cpuMicros)
+	report("with one", loads[1].cpuMicros)
+	report("their ratio, turn by turn", loads[1].cpuMicros.over(loads[0].cpuMicros), under(1.05))
+	return err
 }

@@ -35,7 +35,7 @@ func (l *lab) shortlistOn(cores, data string, flags ...string) (*server, error) 
 		return nil, err
 	}
 	p, err := l.start(cores, address,
-		append([]string{l.binary, "serve", "--listen", address, "--data", data, "--admin-key", adminKey, "--log-level", "warn"}, flags...)...)
+		append([]string{l.binary, "serve", "--listen", address, "--data", data, "--admin-key", adminKey, "--public-metrics", "--log-level", "warn"}, flags...)...)
 	if err != nil {
 		return nil, err
 	}

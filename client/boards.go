@@ -52,10 +52,7 @@ func (c *Client) ListBoards(ctx context.Context, p Paging) (BoardPage, error) {
 // AllBoards yields the boards of every page in turn. An error is the last thing
 // that it yields.
 func (c *Client) AllBoards(ctx context.Context) iter.Seq2[Board, error] {
-	return allPages("", func(cursor string) ([]Board, *string, error) {
-		page, err := c.ListBoards(ctx, Paging{maxPage, cursor})
-		return page.Items, page.NextCursor, err
-	})
+	return all[Board](ctx, c, "/boards", nil)
 }
 
 // EditBoard changes a board, and returns it as it now is.
@@ -126,10 +123,7 @@ func (c *Client) Unban(ctx context.Context, name, member string) error {
 // AllBans yields those who are banned from a board, by name. An error is the last
 // thing that it yields.
 func (c *Client) AllBans(ctx context.Context, name string) iter.Seq2[Ban, error] {
-	return allPages("", func(cursor string) ([]Ban, *string, error) {
-		page, err := call[BanPage](ctx, c, Paging{maxPage, cursor}.of(BoardRef{Name: name}.request(http.MethodGet, "/bans")))
-		return page.Items, page.NextCursor, err
-	})
+	return all[Ban](ctx, c, "/boards/"+url.PathEscape(name)+"/bans", nil)
 }
 
 // VerifyBoard compares a board's index with its ledger, and repairs it. An empty

@@ -10,15 +10,46 @@ type Link struct {
 	URL            string     `json:"url" doc:"The destination."`
 	Title          string     `json:"title"`
 	Tags           []string   `json:"tags" nullable:"false"`
-	State          string     `json:"state" enum:"active,scheduled,expired,disabled"`
+	State          string     `json:"state" enum:"active,scheduled,expired,exhausted,disabled"`
 	CreatedAt      time.Time  `json:"created_at"`
 	StartsAt       *time.Time `json:"starts_at" doc:"Null if it worked from its creation."`
 	ExpiresAt      *time.Time `json:"expires_at" doc:"Null if it never expires."`
 	RedirectStatus int        `json:"redirect_status" enum:"301,302,307,308"`
 	ForwardQuery   bool       `json:"forward_query"`
 	Disabled       bool       `json:"disabled"`
+	DisabledBy     string     `json:"disabled_by,omitempty" enum:"owner,administrator,blocklist,account" doc:"Why its state is disabled; account if its owner is."`
+	Visibility     string     `json:"visibility" enum:"public,private"`
+	Allow          Allow      `json:"allow"`
+	HasPassword    bool       `json:"has_password"`
+	MaxClicks      *int64     `json:"max_clicks"`
+	ClicksLeft     *int64     `json:"clicks_left" doc:"Of max_clicks; null without that."`
+	Rules          []Rule     `json:"rules" nullable:"false"`
 	Clicks         int64      `json:"clicks" doc:"By people, of all time."`
 	Bots           int64      `json:"bots" doc:"Visits by programs, of all time."`
+}
+
+// Allow is who may open a private link, beside its owner.
+type Allow struct {
+	Users  []string `json:"users" required:"false" doc:"The emails of up to 200 users of this server."`
+	Groups []string `json:"groups" required:"false" doc:"Up to 100. Naming a group creates it."`
+}
+
+// AllowPatch changes an Allow. A list that it leaves out stays.
+type AllowPatch struct {
+	_ struct{} `nullable:"true"`
+
+	Users  Optional[[]string] `json:"users,omitzero"`
+	Groups Optional[[]string] `json:"groups,omitzero"`
+}
+
+// Rule sends some visitors elsewhere. All that it names must hold.
+type Rule struct {
+	URL       string   `json:"url"`
+	Countries []string `json:"countries,omitempty" doc:"ISO codes such as DE."`
+	Systems   []string `json:"systems,omitempty" doc:"Windows, macOS, Linux, iOS, Android, ChromeOS, HarmonyOS or Other, in any case."`
+	Devices   []string `json:"devices,omitempty" doc:"desktop, mobile, tablet or other."`
+	Languages []string `json:"languages,omitempty" doc:"Held against the visitor's most preferred; es matches es-ES."`
+	Percent   float64  `json:"percent,omitempty" minimum:"0.01" maximum:"100" doc:"A share of the visitors who otherwise fit, beside the shares of the rules before it."`
 }
 
 // NewLink asks for a link. Only URL is required.
@@ -36,19 +67,29 @@ type NewLink struct {
 	Disabled       bool                `json:"disabled,omitempty" doc:"While true, visits get 410."`
 	Reuse          bool                `json:"reuse,omitempty" doc:"Return your live link to exactly this URL on this domain, unchanged, if there is one."`
 	LongCode       bool                `json:"long_code,omitempty" doc:"Use 22 random characters, which cannot be found by guessing."`
+	Visibility     string              `json:"visibility,omitempty" enum:"public,private" doc:"public by default, and private if allow names anyone."`
+	Allow          Allow               `json:"allow,omitzero"`
+	Password       string              `json:"password,omitempty" minLength:"1" doc:"What a visitor must give, up to 1,024 bytes."`
+	MaxClicks      Optional[int64]     `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"How often it can be opened."`
+	Rules          []Rule              `json:"rules,omitempty" doc:"Up to 50. The first that fits a visitor wins, and url is for the rest."`
 }
 
 // LinkPatch changes a link. What it leaves out stays, and null clears.
 type LinkPatch struct {
-	URL            Optional[string]    `json:"url,omitzero"`
-	Title          Optional[string]    `json:"title,omitzero" nullable:"true"`
-	Tags           Optional[[]string]  `json:"tags,omitzero" doc:"Replaces all tags."`
-	StartsAt       Optional[time.Time] `json:"starts_at,omitzero" nullable:"true"`
-	ExpiresAt      Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. A later time, or null, revives an expired link."`
-	ExpiresIn      Optional[string]    `json:"expires_in,omitzero" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
-	RedirectStatus Optional[int]       `json:"redirect_status,omitzero" nullable:"true" enum:"301,302,307,308"`
-	ForwardQuery   Optional[bool]      `json:"forward_query,omitzero" nullable:"true"`
-	Disabled       Optional[bool]      `json:"disabled,omitzero" nullable:"true"`
+	URL            Optional[string]     `json:"url,omitzero"`
+	Title          Optional[string]     `json:"title,omitzero" nullable:"true"`
+	Tags           Optional[[]string]   `json:"tags,omitzero" doc:"Replaces all tags."`
+	StartsAt       Optional[time.Time]  `json:"starts_at,omitzero" nullable:"true"`
+	ExpiresAt      Optional[time.Time]  `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. A later time, or null, revives an expired link."`
+	ExpiresIn      Optional[string]     `json:"expires_in,omitzero" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
+	RedirectStatus Optional[int]        `json:"redirect_status,omitzero" nullable:"true" enum:"301,302,307,308"`
+	ForwardQuery   Optional[bool]       `json:"forward_query,omitzero" nullable:"true"`
+	Disabled       Optional[bool]       `json:"disabled,omitzero" nullable:"true" doc:"What an administrator disables of someone else's, only an administrator can enable."`
+	Visibility     Optional[string]     `json:"visibility,omitzero" enum:"public,private"`
+	Allow          Optional[AllowPatch] `json:"allow,omitzero"`
+	Password       Optional[string]     `json:"password,omitzero" nullable:"true" minLength:"1"`
+	MaxClicks      Optional[int64]      `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"Counts the visits used so far too, so a higher number revives an exhausted link."`
+	Rules          Optional[[]Rule]     `json:"rules,omitzero" doc:"Replaces all rules."`
 }
 
 // LinkPage is one page of a list of links.

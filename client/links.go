@@ -20,6 +20,7 @@ func (ref LinkRef) request(method, suffix string) request {
 // LinkQuery selects among the caller's links. All that it names must hold.
 type LinkQuery struct {
 	Search string // words, each in the code, the URL, the title or a tag
+	User   string // an email; an administrator may list anyone's links
 	Tags   []string
 	State  string
 	Sort   string // "clicks" for the most clicked first
@@ -46,7 +47,7 @@ func (c *Client) Link(ctx context.Context, ref LinkRef) (Link, error) {
 
 // ListLinks returns one page of the caller's links, newest first.
 func (c *Client) ListLinks(ctx context.Context, q LinkQuery) (LinkPage, error) {
-	query := url.Values{"q": {q.Search}, "tag": q.Tags, "state": {q.State}, "sort": {q.Sort}, "cursor": {q.Cursor}, "limit": {unlessZero(q.Limit)}}
+	query := url.Values{"q": {q.Search}, "user": {q.User}, "tag": q.Tags, "state": {q.State}, "sort": {q.Sort}, "cursor": {q.Cursor}, "limit": {unlessZero(q.Limit)}}
 	return call[LinkPage](ctx, c, request{method: http.MethodGet, path: "/links", query: query})
 }
 

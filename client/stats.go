@@ -11,25 +11,28 @@ import (
 // Stats are the statistics of a link, or of all of a user's. All but Bots count
 // people only.
 type Stats struct {
-	From      time.Time `json:"from" doc:"The start of what was counted: the range, widened to whole quarters of an hour."`
-	To        time.Time `json:"to" doc:"Its end, which is left out."`
-	Clicks    int64     `json:"clicks"`
-	Visitors  *int64    `json:"visitors" doc:"The distinct visitors of each UTC day, added up, within 2%. Null under a filter."`
-	Bots      int64     `json:"bots"`
-	Partial   bool      `json:"partial" doc:"True if a filter may have missed clicks, in quarters of an hour with very many combinations."`
-	Series    []Point   `json:"series" nullable:"false" doc:"Every hour, day or month of the range. They add up to clicks."`
-	Countries []Share   `json:"countries" nullable:"false" doc:"ISO codes, or (unknown)."`
-	Referrers []Share   `json:"referrers" nullable:"false" doc:"Hosts, or (direct)."`
-	Browsers  []Share   `json:"browsers" nullable:"false"`
-	Systems   []Share   `json:"systems" nullable:"false"`
-	Devices   []Share   `json:"devices" nullable:"false" doc:"desktop, mobile, tablet or other."`
+	From         time.Time `json:"from" doc:"The start of what was counted: the range, widened to whole quarters of an hour."`
+	To           time.Time `json:"to" doc:"Its end, which is left out."`
+	Clicks       int64     `json:"clicks"`
+	Visitors     *int64    `json:"visitors" doc:"The distinct visitors of each UTC day, added up, within 2%. Null under a filter."`
+	Bots         int64     `json:"bots"`
+	Partial      bool      `json:"partial" doc:"True if a filter may have missed clicks, in quarters of an hour with very many combinations."`
+	Series       []Point   `json:"series" nullable:"false" doc:"Every hour, day or month of the range. They add up to clicks."`
+	Countries    []Share   `json:"countries" nullable:"false" doc:"ISO codes, or (unknown)."`
+	Referrers    []Share   `json:"referrers" nullable:"false" doc:"Hosts, or (direct)."`
+	Browsers     []Share   `json:"browsers" nullable:"false"`
+	Systems      []Share   `json:"systems" nullable:"false"`
+	Devices      []Share   `json:"devices" nullable:"false" doc:"desktop, mobile, tablet or other."`
+	Destinations []Share   `json:"destinations,omitempty" nullable:"false" doc:"URLs, for a link that has had rules. Clicks from before that are (other)."`
 }
 
-// Breakdowns yields the five breakdowns, each under the name of its filter.
+// Breakdowns yields the five breakdowns, each under the name of its filter, and then
+// any destinations.
 func (s *Stats) Breakdowns() iter.Seq2[string, []Share] {
 	return func(yield func(string, []Share) bool) {
 		_ = yield("country", s.Countries) && yield("referrer", s.Referrers) &&
-			yield("browser", s.Browsers) && yield("system", s.Systems) && yield("device", s.Devices)
+			yield("browser", s.Browsers) && yield("system", s.Systems) && yield("device", s.Devices) &&
+			len(s.Destinations) > 0 && yield("destination", s.Destinations)
 	}
 }
 

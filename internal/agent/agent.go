@@ -129,9 +129,12 @@ var (
 	}
 )
 
+// maxHeaderBytes is as much of a header as is looked at.
+const maxHeaderBytes = 512
+
 // Parse reads a User-Agent header.
 func Parse(header string) Agent {
-	header = strings.ToLower(strings.TrimSpace(header))
+	header = strings.ToLower(strings.TrimSpace(header[:min(len(header), maxHeaderBytes)]))
 	if isBot(header) {
 		return Bot
 	}

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,16 +16,11 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
-	"shortlist/internal/engine/memindex"
 	"shortlist/internal/engine/sqlstore"
-	"shortlist/internal/geo"
 	"shortlist/internal/link"
 	"shortlist/internal/pace"
 	"shortlist/internal/serve/api"
 	"shortlist/internal/serve/front"
-	"shortlist/internal/serve/redirect"
-	"shortlist/internal/serve/web"
-	"shortlist/internal/shortcode"
 )
 
 // How long a server that is stopping waits for the requests under way, and then
@@ -50,6 +43,8 @@ type App struct {
 	log         *slog.Logger
 	listener    net.Listener
 	store       *sqlstore.Store
+	accounts    *account.Service
+	blocklist   *link.Blocklist
 	resolver    *link.Resolver
 	cleaner     *link.Cleaner
 	recorder    *click.Recorder
@@ -101,58 +96,6 @@ func (a *App) openStore(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *App) wire(ctx context.Context, policy link.Policy, proxies redirect.Proxies, locate geo.Locator) error {
-	codeKey, err := a.store.Secret(ctx, "codes")
-	if err != nil {
-		return err
-	}
-	space, err := shortcode.NewSpace(codeKey, shortcode.Length)
-	if err != nil {
-		return err
-	}
-	a.resolver = link.NewResolver(a.store, uint64(a.config.CacheSize))
-	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
-	if err := links.CheckDomains(ctx); err != nil {
-		return err
-	}
-	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
-	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
-	a.folder = click.NewFolder(a.store, a.store, a.log)
-	a.boards = board.NewService(board.Config{
-		Store: a.store, Histories: a.store, Build: memindex.Build, Now: policy.Now, Log: a.log,
-		KeepPeriods: time.Duration(a.config.KeepPeriods), VerifyEvery: time.Duration(a.config.VerifyEvery),
-	})
-	accounts := account.NewService(a.store)
-	a.LocalKey = accounts.LocalKey()
-
-	metrics := a.newMetrics()
-	var serving context.Context
-	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	apiHandler := api.New(api.Services{
-		Accounts: accounts, Links: links, Reports: click.Reports{Store: a.store, Now: policy.Now},
-		Boards: a.boards, Streams: &a.streams, Serving: serving,
-	}, a.log)
-	webHandler := web.New(web.Config{BaseURL: a.BaseURL, Metrics: metrics.handler(), Ping: a.store.Ping, Draining: a.draining.Load})
-	a.front = front.New(front.Config{
-		Visits: redirect.New(redirect.Config{
-			Domains: policy.Domains, Links: a.resolver, Clicks: a.recorder,
-			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: policy.Now, Log: a.log,
-		}),
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasPrefix(r.URL.Path, api.Prefix) {
-				apiHandler.ServeHTTP(w, r)
-			} else {
-				webHandler.ServeHTTP(w, r)
-			}
-		}),
-		Refuse: api.Refuse, Patience: front.Patience, Metrics: metrics, Log: a.log,
-	})
-
-	// Last, because a key that was made and then not shown would be lost.
-	a.NewAdminKey, err = accounts.Found(ctx, strings.TrimSpace(a.config.AdminKey))
-	return err
-}
-
 // Run serves until ctx ends. It then stops taking requests, finishes those under
 // way, stops the background work, saves the last clicks and closes the store.
 func (a *App) Run(ctx context.Context) error {
@@ -160,6 +103,8 @@ func (a *App) Run(ctx context.Context) error {
 	tuneScheduler()
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
+	workers.Go(func() { a.accounts.Run(background, a.log) })
+	workers.Go(func() { a.blocklist.Run(background, a.log) })
 	workers.Go(func() { a.cleaner.Run(background, a.log) })
 	workers.Go(func() { a.recorder.Run(background, a.log) })
 	workers.Go(func() { a.folder.Run(background) })
@@ -179,7 +124,7 @@ func (a *App) saveClicks(ctx context.Context) error {
 	for {
 		err := a.recorder.Flush(ctx)
 		if err == nil {
-			return nil
+			return a.accounts.SaveUsage(ctx)
 		}
 		if !pace.Wait(ctx, time.Second) {
 			return fmt.Errorf("the last clicks are lost: %w", err)

@@ -13,7 +13,7 @@ import (
 	"shortlist/internal/duration"
 	"shortlist/internal/geo"
 	"shortlist/internal/link"
-	"shortlist/internal/serve/redirect"
+	"shortlist/internal/serve/protocol"
 )
 
 // Config is the server's configuration. Each field declares its flag, its
@@ -25,8 +25,17 @@ type Config struct {
 	Data     string   `group:"Storage" default:"./shortlist-data" help:"Folder of the embedded store."`
 	Database string   `group:"Storage" placeholder:"URL" help:"Use PostgreSQL, at postgres://user:password@host/name, in place of the embedded store."`
 
-	CacheSize Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, each its URL and 50 bytes; at least 32MiB."`
-	AdminKey  string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
+	CacheSize     Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, each its URL and 40 bytes; at least 32MiB."`
+	AdminKey      string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
+	MetricsKey    string `group:"Access" placeholder:"KEY" help:"A key that opens /-/metrics and nothing else. An administrator's always does."`
+	PublicMetrics bool   `group:"Access" help:"Open /-/metrics to anyone."`
+	SignUp        bool   `group:"Access" help:"Let anyone make a member's account."`
+	Anonymous     bool   `group:"Access" help:"Let anyone make plain links without a key."`
+
+	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
+	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or a member that has no other quota; 0 is no limit."`
+	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`
+	KeepAudit      duration.Value `group:"Abuse" default:"2y" help:"How long the audit log keeps an entry; 0 is for ever."`
 
 	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none; 0 is for ever."`
 	KeepExpired    duration.Value `group:"Links" default:"1y" help:"How long an expired link can be revived before it is removed."`
@@ -70,6 +79,9 @@ func (c *Config) policy(address string) (link.Policy, error) {
 	if p.Now == nil {
 		p.Now = time.Now
 	}
+	if c.Anonymous {
+		p.AnonymousLimit = int(c.AnonymousLimit)
+	}
 	if p.MaxAliasLength < 1 || p.MaxAliasLength > link.AliasLengthCeiling {
 		return p, fmt.Errorf("--max-alias-length must be between 1 and %d", link.AliasLengthCeiling)
 	}
@@ -85,8 +97,8 @@ func (c *Config) policy(address string) (link.Policy, error) {
 }
 
 // visitors checks what the configuration says about visitors.
-func (c *Config) visitors() (proxies redirect.Proxies, locate geo.Locator, err error) {
-	if proxies, err = redirect.ParseProxies(c.TrustedProxies); err != nil {
+func (c *Config) visitors() (proxies protocol.Proxies, locate geo.Locator, err error) {
+	if proxies, err = protocol.ParseProxies(c.TrustedProxies); err != nil {
 		return nil, nil, fmt.Errorf("--trusted-proxies: %w", err)
 	}
 	if c.CountryHeader != "" && !httpguts.ValidHeaderFieldName(c.CountryHeader) {

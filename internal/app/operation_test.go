@@ -19,10 +19,10 @@ func TestProbesPagesAndMetrics(t *testing.T) {
 	s := start(t, enginetest.SQLite(t))
 	s.visit("/" + s.shorten(client.NewLink{URL: example}).Code)
 	s.visit("/missing")
-	for target, want := range map[string]int{"/": 302, "/-/": 200, "/-/healthz": 200, "/-/readyz": 200, "/robots.txt": 200, "/favicon.ico": 204, "/-/nothing": 404} {
+	for target, want := range map[string]int{"/": 302, "/-/": 200, "/-/healthz": 200, "/-/readyz": 200, "/robots.txt": 200, "/favicon.ico": 204, "/-/nothing": 404, "/-/metrics": 401} {
 		testkit.Same(t, target, s.visit(target).status, want)
 	}
-	testkit.Contains(t, s.visit("/-/metrics").body,
+	testkit.Contains(t, s.metrics(),
 		`shortlist_visits_total{status="302"} 1`, `shortlist_visits_total{status="404"} 1`, "shortlist_cache_bytes 65536", "shortlist_cache_misses_total 1",
 		`shortlist_request_duration_seconds_count{route="POST /api/v1/links",status="201"} 1`)
 }

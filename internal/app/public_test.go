@@ -97,12 +97,11 @@ func TestAReaderWhoDoesNotReadIsDropped(t *testing.T) {
 	_, err = io.WriteString(conn, "GET /api/v1/boards/b/stream?limit=1000 HTTP/1.1\r\nHost: sho.rt\r\n\r\n")
 	testkit.OK(t, err)
 
-	metrics := func() string { return s.visit("/-/metrics").body }
 	for range 600 { // the listener is patient for up to half a minute
-		if s.score(ref, events[0]); strings.Contains(metrics(), "\nshortlist_board_streams_dropped_total 1\n") {
+		if s.score(ref, events[0]); strings.Contains(s.metrics(), "\nshortlist_board_streams_dropped_total 1\n") {
 			break
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	testkit.Contains(t, metrics(), "\nshortlist_board_streams_dropped_total 1\n", "\nshortlist_board_streams 0\n")
+	testkit.Contains(t, s.metrics(), "\nshortlist_board_streams_dropped_total 1\n", "\nshortlist_board_streams 0\n")
 }

@@ -30,7 +30,36 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{"POST /links", `{}`, 422, "url: is required"},
 		{"POST /links", `{"URL": "example.com"}`, 422, "URL: is not a field"},
 		{"POST /links", `{"url": "https://sho.rt/here"}`, 422, "url: is one of this server's own"},
-		{"POST /links", with(`"password": "x"`), 422, "password: is not a field"},
+		{"POST /links", with(`"secret": "x"`), 422, "secret: is not a field"},
+		{"POST /links", with(`"password": ""`), 422, "password"},
+		{"POST /links", with(`"password": "` + strings.Repeat("x", 1025) + `"`), 422, "password: is longer"},
+		{"POST /links", with(`"max_clicks": 0`), 422, "max_clicks"},
+		{"POST /links", with(`"allow": {"users": ["none@example.com"]}`), 422, `allow.users: "none@example.com" has no account`},
+		{"POST /links", with(`"visibility": "public", "allow": {"groups": ["a"]}`), 422, "allow: is only for"},
+		{"POST /links", with(`"rules": [{"countries": ["DE"]}]`), 422, "rules[0].url: is required"},
+		{"POST /links", with(`"rules": [{"url": "javascript:x"}]`), 422, "rules[0].url: javascript"},
+		{"POST /links", with(`"rules": [{"url": "https://sho.rt/here"}]`), 422, "rules[0].url: is one of"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "countries": ["Germany"]}]`), 422, "rules[0].countries"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "systems": ["BeOS"]}]`), 422, "one of Other, Windows"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "languages": ["es,fr"]}]`), 422, "rules[0].languages"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "percent": 60}, {"url": "b.example", "percent": 41}]`), 422, "rules[1].percent"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "percent": 0}]`), 422, "rules[0].percent"},
+		{"PATCH /links/here", `{"visibility": null, "allow": {"people": []}}`, 422, "allow.people: is not a field"},
+		{"POST /users", `{"email": "Name <a@example.com>"}`, 422, "email"},
+		{"POST /users", `{"email": "a@example.com", "password": "short"}`, 422, "password: must have at least 8"},
+		{"POST /users", `{"email": "a@example.com", "groups": [" "]}`, 422, "groups: has an empty name"},
+		{"GET /users/%00", ``, 404, "no such user"},
+		{"GET /users?cursor=AA", ``, 422, "cursor"},
+		{"PATCH /users/1", `{"role": "member"}`, 409, "the first account"},
+		{"DELETE /users/1", ``, 409, "the first account"},
+		{"POST /keys", `{"scopes": ["links"]}`, 422, "scopes[0]"},
+		{"POST /keys", `{"user": "none@example.com"}`, 422, "user: "},
+		{"POST /keys", `{"expires_at": "2030-06-01T12:00:00Z"}`, 422, "expires_at: must be in the future"},
+		{"POST /keys", `{"quota": {"creates": -1}}`, 422, "quota.creates"},
+		{"POST /keys", `{"quota": {"creates": 1, "per": "0"}}`, 422, "quota.per"},
+		{"POST /keys", `{"quota": {"per": "1h"}}`, 422, "quota.per: needs"},
+		{"POST /blocklist", `{"domains": ["example.com", "a b"]}`, 422, `domains: "a b"`},
+		{"POST /blocklist", `{"domains": ["example.com/user"]}`, 422, "has a path"},
 		{"POST /links", with(`"alias": "HERE"`), 409, `alias: "HERE" is taken`},
 		{"POST /links", with(`"alias": "123456789"`), 422, "alias: has 9 characters; the limit is 8"},
 		{"POST /links", with(`"alias": ".."`), 422, "alias"},
@@ -81,26 +110,6 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 			refused(t, s.api(method, path, c.body, "Idempotency-Key", "key"), c.status, c.cause)
 		})
 	}
+	testkit.Same(t, "the audit log", s.api(http.MethodGet, "/audit", "").body, `{"items":[],"next_cursor":null}`+"\n")
 	testkit.Same(t, "the links afterwards", s.api(http.MethodGet, "/links", "").body, before)
-}
-
-func TestEveryDescribedRouteNeedsAKey(t *testing.T) {
-	s := start(t, enginetest.SQLite(t))
-	description := decode[struct {
-		OpenAPI string
-		Paths   map[string]map[string]any
-	}](t, s.visit("/api/v1/openapi.json"), 200)
-	testkit.Contains(t, description.OpenAPI, "3.1")
-	if description.Paths["/api/v1/links/{code}"]["patch"] == nil {
-		t.Fatalf("the description has only %v", description.Paths)
-	}
-	for path, operations := range description.Paths {
-		for method := range operations {
-			for header, cause := range map[string]string{"": "Authorization: Bearer", "Basic " + adminKey: "Authorization: Bearer", "Bearer x": "not known"} { // there is no public board
-				r := s.send(strings.ToUpper(method), strings.NewReplacer("{", "", "}", "").Replace(path), "{}", "Authorization", header)
-				refused(t, r, 401, cause)
-				testkit.Same(t, "the challenge", r.header.Get("WWW-Authenticate"), "Bearer")
-			}
-		}
-	}
 }

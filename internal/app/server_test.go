@@ -29,6 +29,7 @@ type server struct {
 
 	t     *testing.T
 	url   string
+	key   string
 	place enginetest.Place
 	clock *testkit.Clock
 	stop  func()
@@ -61,7 +62,7 @@ func startAt(t *testing.T, clock *testkit.Clock, place enginetest.Place, flags .
 	stopped := make(chan error)
 	go func() { stopped <- a.Run(ctx) }()
 
-	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, place: place, clock: clock, log: &log}
+	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, key: adminKey, place: place, clock: clock, log: &log}
 	s.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
 	s.stop = sync.OnceFunc(func() {
 		s.HTTP.CloseIdleConnections()
@@ -119,7 +120,11 @@ func (s *server) visit(target string, headers ...string) reply {
 func (s *server) api(method, path, body string, headers ...string) reply {
 	s.t.Helper()
 	return s.send(method, "/api/v1"+path, body,
-		append([]string{"Authorization", "Bearer " + adminKey, "Content-Type", "application/x-www-form-urlencoded"}, headers...)...)
+		append([]string{"Authorization", "Bearer " + s.key, "Content-Type", "application/x-www-form-urlencoded"}, headers...)...)
+}
+
+func (s *server) metrics() string {
+	return s.visit("/-/metrics", "Authorization", "Bearer "+adminKey).body
 }
 
 func (s *server) shorten(link client.NewLink) client.Link {

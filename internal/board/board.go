@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/calendar"
 	"shortlist/internal/duration"
 	"shortlist/internal/fault"
@@ -119,6 +120,15 @@ func (c Changes) apply(b *Board) (err error) {
 		}
 	}
 	return nil
+}
+
+// describe says for the audit log what the changes have made of a board.
+func (c Changes) describe(b *Board) string {
+	var d account.Details
+	d.Add(c.Public != nil, "public", b.Public)
+	d.Add(c.Grace != nil && !c.Endless, "grace", duration.Format(b.Grace))
+	d.Add(c.Endless, "grace", "endless")
+	return d.String()
 }
 
 // closedBefore returns the first period that takes events at this time.

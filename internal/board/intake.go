@@ -68,7 +68,7 @@ func (s *Service) Post(ctx context.Context, caller account.Caller, name string, 
 		return false, err
 	}
 	for range maxAttempts {
-		t, b, err := s.manage(ctx, caller, name)
+		t, b, err := s.manage(ctx, caller, account.WriteScores, name)
 		if err != nil {
 			return false, err
 		}
@@ -146,7 +146,7 @@ func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op
 	}
 	stamped := b.Board
 	stamped.Stamp = stamp
-	err := s.Store.Append(ctx, &stamped, encode(periods, t.bans), receipt)
+	err := s.Store.Append(ctx, &stamped, encode(periods, t.bans), receipt, nil)
 	if err == nil {
 		s.accepted.Add(uint64(len(events)))
 	}

@@ -12,10 +12,10 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
 	"shortlist/internal/ledger"
+	"shortlist/internal/paging"
 )
 
 var (
-	errCursor   = fault.Field("cursor", "is not a next_cursor of this list")
 	errNoRoom   = fault.New(fault.Unavailable, "other past periods are being loaded; try again shortly")
 	errUnranked = fault.New(fault.NotFound, "the member has no score in this period")
 )
@@ -95,11 +95,11 @@ func (s *Service) Lookup(ctx context.Context, caller account.Caller, name, perio
 func (s *Service) read(ctx context.Context, caller account.Caller, name, period string, ask func(*viewState) (Page, error)) (Reading, error) {
 	for range maxAttempts {
 		t, b, err := s.find(ctx, name)
+		if errors.Is(err, ErrNotFound) || err == nil && !b.Public {
+			t, b, err = s.manage(ctx, caller, account.ReadBoards, name)
+		}
 		if err != nil {
 			return Reading{}, err
-		}
-		if !b.Public && !caller.MayManage(b.Owner) {
-			return Reading{}, ErrNotFound
 		}
 		now := s.Now()
 		p, err := b.kept(period, now)
@@ -174,7 +174,7 @@ func parseCursor(cursor, given string) (period string, after *Entry, err error) 
 	in, err := ledger.Unseal(sealed, cursorVersion)
 	period, after = string(in.Field()), &Entry{Member: string(in.Field()), Standing: Standing{Score: in.Varint(), ReachedAt: in.Varint()}}
 	if err != nil || in.Close() != nil || !slices.Contains([]string{"", "current", "previous", period}, given) {
-		return "", nil, errCursor
+		return "", nil, paging.ErrCursor
 	}
 	return period, after, nil
 }

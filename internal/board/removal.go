@@ -2,12 +2,12 @@ package board
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"unicode/utf8"
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
+	"shortlist/internal/paging"
 )
 
 func checkMember(field, member string) error {
@@ -27,6 +27,12 @@ func removal(member string) []byte {
 	return w.seal()
 }
 
+func (s *Service) entry(caller *account.Caller, action, name, member string) *account.Entry {
+	var d account.Details
+	d.Add(true, "member", member)
+	return caller.Did(s.Now(), action, name, d.String())
+}
+
 // Remove takes a member out of a period, even a closed one. Later events bring
 // them back.
 func (s *Service) Remove(ctx context.Context, caller account.Caller, name, period, member string) error {
@@ -34,7 +40,7 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 		return err
 	}
 	for range maxAttempts {
-		t, b, err := s.manage(ctx, caller, name)
+		t, b, err := s.manage(ctx, caller, account.WriteBoards, name)
 		if err != nil {
 			return err
 		}
@@ -42,7 +48,7 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 		if err != nil {
 			return err
 		}
-		if err = s.Store.Append(ctx, &b.Board, []PeriodBatch{{p, removal(member)}}, nil); !errors.Is(err, ErrStale) {
+		if err = s.Store.Append(ctx, &b.Board, []PeriodBatch{{p, removal(member)}}, nil, s.entry(&caller, "board.remove", name, member+" from "+b.name(p))); !errors.Is(err, ErrStale) {
 			if err == nil {
 				s.settle(ctx, b.ID)
 			}
@@ -64,7 +70,7 @@ func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member s
 			return fault.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
 		}
 		id = b.ID
-		return s.Store.UpdateBoard(ctx, b, &Ban{member, removal(member)})
+		return s.Store.UpdateBoard(ctx, b, &Ban{member, removal(member)}, s.entry(&caller, "board.ban", name, member))
 	})
 	if err == nil {
 		s.settle(ctx, id)
@@ -78,22 +84,21 @@ func (s *Service) Unban(ctx context.Context, caller account.Caller, name, member
 		return err
 	}
 	return s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
-		return s.Store.UpdateBoard(ctx, b, &Ban{Member: member})
+		return s.Store.UpdateBoard(ctx, b, &Ban{Member: member}, s.entry(&caller, "board.unban", name, member))
 	})
 }
 
 // Bans lists those who are banned from a board, by name.
 func (s *Service) Bans(ctx context.Context, caller account.Caller, name, cursor string, limit int) (members []string, next string, err error) {
-	_, b, err := s.manage(ctx, caller, name)
+	_, b, err := s.manage(ctx, caller, account.ReadBoards, name)
 	if err != nil {
 		return nil, "", err
 	}
-	after, err := base64.RawURLEncoding.DecodeString(cursor)
+	after, err := paging.ParseBytes(cursor)
 	if err != nil {
-		return nil, "", errCursor
+		return nil, "", err
 	}
-	if members, err = s.Store.Bans(ctx, b.ID, string(after), limit+1); len(members) > limit {
-		members, next = members[:limit], base64.RawURLEncoding.EncodeToString([]byte(members[limit-1]))
-	}
+	members, err = s.Store.Bans(ctx, b.ID, after, limit+1)
+	members, next = paging.Cut(members, limit, func(last *string) string { return paging.Text(*last) })
 	return members, next, err
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
+	"shortlist/internal/paging"
 )
 
 // maxAttempts bounds how often something is tried again after losing a race.
@@ -70,12 +72,12 @@ func (s *Service) Close() {
 // Create makes a board that the caller owns.
 func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (Board, error) {
 	b, err := d.board()
-	if err != nil {
+	if err = cmp.Or(caller.Require(account.WriteBoards), err); err != nil {
 		return Board{}, err
 	}
 	b.Owner, b.CreatedAt = caller.User, s.Now().Truncate(time.Microsecond).UTC()
 	defer s.known.Invalidate(b.Name) // another node may have deleted its namesake just now
-	if b.ID, err = s.Store.CreateBoard(ctx, &b); errors.Is(err, ErrTaken) {
+	if b.ID, err = s.Store.CreateBoard(ctx, &b, caller.Did(b.CreatedAt, "board.create", b.Name, d.describe(&b))); errors.Is(err, ErrTaken) {
 		err = &fault.Error{Kind: fault.Conflict, Field: "name", Message: fmt.Sprintf("%q is taken", b.Name)}
 	}
 	return b, err
@@ -83,7 +85,7 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (B
 
 // Get returns a board that the caller may manage.
 func (s *Service) Get(ctx context.Context, caller account.Caller, name string) (Board, error) {
-	_, b, err := s.manage(ctx, caller, name)
+	_, b, err := s.manage(ctx, caller, account.ReadBoards, name)
 	if err != nil {
 		return Board{}, err
 	}
@@ -101,19 +103,16 @@ func (s *Service) IsPublic(ctx context.Context, name string) (bool, error) {
 
 // List returns the caller's boards, or all for an administrator, by name.
 func (s *Service) List(ctx context.Context, caller account.Caller, cursor string, limit int) (boards []Board, next string, err error) {
-	if cursor != "" && !validName.MatchString(cursor) {
-		return nil, "", errCursor
-	}
-	if caller == account.Nobody {
-		return nil, "", nil
+	after, err := paging.ParseText(cursor)
+	if err = cmp.Or(caller.Require(account.ReadBoards), err); err != nil {
+		return nil, "", err
 	}
 	owner := caller.User
 	if caller.Admin {
 		owner = 0
 	}
-	if boards, err = s.Store.Boards(ctx, owner, cursor, limit+1); len(boards) > limit {
-		boards, next = boards[:limit], boards[limit-1].Name
-	}
+	boards, err = s.Store.Boards(ctx, owner, after, limit+1)
+	boards, next = paging.Cut(boards, limit, func(b *Board) string { return paging.Text(b.Name) })
 	return boards, next, err
 }
 
@@ -124,7 +123,7 @@ func (s *Service) Edit(ctx context.Context, caller account.Caller, name string, 
 			return err
 		}
 		edited = *b
-		return s.Store.UpdateBoard(ctx, b, nil)
+		return s.Store.UpdateBoard(ctx, b, nil, caller.Did(s.Now(), "board.edit", name, changes.describe(b)))
 	})
 	return edited, err
 }
@@ -134,12 +133,34 @@ func (s *Service) Delete(ctx context.Context, caller account.Caller, name string
 	var id int64
 	err := s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
 		id = b.ID
-		return s.Store.DeleteBoard(ctx, b)
+		return s.Store.DeleteBoard(ctx, b, caller.Did(s.Now(), "board.delete", name, ""))
 	})
 	if err == nil {
 		s.views.drop(func(v *view) bool { return v.key.Board == id })
 	}
 	return err
+}
+
+// OwnedBy implements account.Holdings.
+func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
+	boards, err := s.Store.Boards(ctx, user, "", 1)
+	return len(boards) > 0, err
+}
+
+// Transfer implements account.Holdings.
+func (s *Service) Transfer(ctx context.Context, from, to int64) error {
+	for b, err := range s.everyBoard(ctx, from) {
+		if err == nil {
+			err = s.change(ctx, account.Caller{User: from}, b.Name, func(_ *tracker, b *Board) error {
+				b.Owner = to
+				return s.Store.UpdateBoard(ctx, b, nil, nil)
+			})
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Stats describes a service.

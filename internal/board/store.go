@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/ledger"
 )
 
@@ -18,19 +19,20 @@ var (
 
 // Store keeps boards. Every write is durable, and all or nothing. One that takes a
 // Board holds only while the stored board has that Version, so whatever the rules
-// made of its bans and closed periods is still true when it commits.
+// made of its bans and closed periods is still true when it commits. An
+// entry for the audit log, which may be nil, is part of the same step.
 type Store interface {
 	// CreateBoard stores a board and returns its ID, or ErrTaken.
-	CreateBoard(ctx context.Context, b *Board) (int64, error)
+	CreateBoard(ctx context.Context, b *Board, log *account.Entry) (int64, error)
 	// Board returns the board of that name, or ErrNotFound.
 	Board(ctx context.Context, name string) (Board, error)
 	// Boards lists an owner's boards, or everyone's for 0, by name, after a name.
 	Boards(ctx context.Context, owner int64, after string, limit int) ([]Board, error)
 	// UpdateBoard stores b under the next version, with a ban if one is given, and
 	// drops the periods before b.KeptFrom.
-	UpdateBoard(ctx context.Context, b *Board, ban *Ban) error
+	UpdateBoard(ctx context.Context, b *Board, ban *Ban, log *account.Entry) error
 	// DeleteBoard drops a board with all of its periods.
-	DeleteBoard(ctx context.Context, b *Board) error
+	DeleteBoard(ctx context.Context, b *Board, log *account.Entry) error
 	// BanChanges calls each for the members who were last banned or unbanned by a
 	// version after the given one.
 	BanChanges(ctx context.Context, board, afterVersion int64, each func(member string, banned bool)) error
@@ -39,7 +41,7 @@ type Store interface {
 
 	// Append adds batches to their periods' streams, moves the stored stamp up to
 	// b's, and keeps the receipt, if there is one, whose key must be free.
-	Append(ctx context.Context, b *Board, batches []PeriodBatch, receipt *Receipt) error
+	Append(ctx context.Context, b *Board, batches []PeriodBatch, receipt *Receipt, log *account.Entry) error
 	// Fingerprint returns that of the receipt with this key, or nil.
 	Fingerprint(ctx context.Context, board int64, key string) ([]byte, error)
 }

@@ -128,8 +128,11 @@ func (t *tracker) takeStamps(n int, earliest int64) int64 {
 	}
 }
 
-// manage returns a board that the caller may manage.
-func (s *Service) manage(ctx context.Context, caller account.Caller, name string) (*tracker, *settings, error) {
+// manage returns a board that the caller may manage, if they have the scope.
+func (s *Service) manage(ctx context.Context, caller account.Caller, scope account.Scopes, name string) (*tracker, *settings, error) {
+	if err := caller.Require(scope); err != nil {
+		return nil, nil, err
+	}
 	t, b, err := s.find(ctx, name)
 	if err == nil && !caller.MayManage(b.Owner) {
 		return nil, nil, ErrNotFound
@@ -137,20 +140,17 @@ func (s *Service) manage(ctx context.Context, caller account.Caller, name string
 	return t, b, err
 }
 
-// server is the caller of what the service does unasked.
-var server = account.Caller{Admin: true}
-
 // change calls write with a copy of a board, in which the periods that are due
 // are closed. It starts over if another node's change has come first.
 func (s *Service) change(ctx context.Context, caller account.Caller, name string, write func(*tracker, *Board) error) error {
-	first, _, err := s.manage(ctx, caller, name)
+	first, _, err := s.manage(ctx, caller, account.WriteBoards, name)
 	if err != nil {
 		return err
 	}
 	first.changing.Lock()
 	defer first.changing.Unlock()
 	for range maxAttempts {
-		t, seen, err := s.manage(ctx, caller, name)
+		t, seen, err := s.manage(ctx, caller, account.WriteBoards, name)
 		if err != nil {
 			return err
 		}
@@ -170,10 +170,10 @@ func (s *Service) change(ctx context.Context, caller account.Caller, name string
 // closeDue closes the periods whose grace is over. Events that are on their way
 // to them commit before this, or never.
 func (s *Service) closeDue(ctx context.Context, name string) error {
-	return s.change(ctx, server, name, func(t *tracker, b *Board) error {
+	return s.change(ctx, account.Server, name, func(t *tracker, b *Board) error {
 		if b.ClosedBefore == t.latest.Load().ClosedBefore {
 			return nil
 		}
-		return s.Store.UpdateBoard(ctx, b, nil)
+		return s.Store.UpdateBoard(ctx, b, nil, nil)
 	})
 }

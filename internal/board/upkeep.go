@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"shortlist/internal/account"
 	"shortlist/internal/pace"
 )
 
@@ -48,7 +49,7 @@ func (s *Service) Run(ctx context.Context) {
 }
 
 func (s *Service) preload(ctx context.Context) error {
-	for b, err := range s.everyBoard(ctx) {
+	for b, err := range s.everyBoard(ctx, 0) {
 		if err != nil {
 			return err
 		}
@@ -63,10 +64,11 @@ func (s *Service) preload(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) everyBoard(ctx context.Context) iter.Seq2[*Board, error] {
+// everyBoard yields an owner's boards, or everyone's for 0.
+func (s *Service) everyBoard(ctx context.Context, owner int64) iter.Seq2[*Board, error] {
 	return func(yield func(*Board, error) bool) {
 		for after := ""; ; {
-			boards, err := s.Store.Boards(ctx, 0, after, upkeepChunk)
+			boards, err := s.Store.Boards(ctx, owner, after, upkeepChunk)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -118,11 +120,11 @@ func (s *Service) expire(ctx context.Context) error {
 		}
 		return max(b.KeptFrom, min(b.closedBefore(now), b.periodOf(now.Add(-s.KeepPeriods))))
 	}
-	for b, err := range s.everyBoard(ctx) {
+	for b, err := range s.everyBoard(ctx, 0) {
 		if err == nil && keptFrom(b) > b.KeptFrom {
-			err = s.change(ctx, server, b.Name, func(_ *tracker, b *Board) error {
+			err = s.change(ctx, account.Server, b.Name, func(_ *tracker, b *Board) error {
 				b.KeptFrom = min(keptFrom(b), b.ClosedBefore)
-				return s.Store.UpdateBoard(ctx, b, nil)
+				return s.Store.UpdateBoard(ctx, b, nil, nil)
 			})
 		}
 		if err != nil && !errors.Is(err, ErrNotFound) {

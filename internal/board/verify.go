@@ -50,7 +50,7 @@ func (s *Service) Rebuild(ctx context.Context, caller account.Caller, name, peri
 
 // audit calls each for a board's periods, with the view of those that have one.
 func (s *Service) audit(ctx context.Context, caller account.Caller, name, period string, each func(context.Context, *Board, History, *view) error) error {
-	_, b, err := s.manage(ctx, caller, name)
+	_, b, err := s.manage(ctx, caller, account.WriteBoards, name)
 	if err != nil {
 		return err
 	}

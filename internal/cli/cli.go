@@ -47,6 +47,9 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	Link  linkCommand  `cmd:"" help:"Make and manage short links."`
 	Board boardCommand `cmd:"" help:"Make and read leaderboards."`
+	User  userCommand  `cmd:"" help:"Manage accounts."`
+	Key   keyCommand   `cmd:"" help:"Manage API keys."`
+	Admin adminCommand `cmd:"" help:"Deal with abuse, and read the audit log."`
 }
 
 // console is where a command writes: its result to out, and remarks to err.

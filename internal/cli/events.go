@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -81,6 +82,9 @@ func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client
 
 func (a *boardAdd) zone(ctx context.Context, server *client.Client) (*time.Location, error) {
 	b, err := server.Board(ctx, a.Name)
+	if problem, ok := errors.AsType[*client.Problem](err); ok && problem.Status == http.StatusForbidden {
+		return nil, nil // a key that may only post can still give times with their offsets
+	}
 	if err != nil {
 		return nil, err
 	}

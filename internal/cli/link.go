@@ -58,16 +58,23 @@ type linkAdd struct {
 	Disabled     bool `help:"Make it turned off."`
 	Reuse        bool `help:"Return your live link to exactly this URL, if there is one."`
 	LongCode     bool `help:"Use 22 random characters, which cannot be found by guessing."`
+	access
 }
 
 func (a *linkAdd) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
-	life, err := a.patch()
+	p, err := a.patch()
+	if err == nil {
+		err = a.addTo(&p, c)
+	}
 	if err != nil {
 		return err
 	}
+	allow := valueOf(p.Allow)
 	made, err := server.CreateLink(ctx, client.NewLink{
 		URL: a.URL, Alias: a.Alias, Domain: a.Domain, Title: a.Title, Tags: a.Tags,
-		StartsAt: valueOf(life.StartsAt), ExpiresAt: life.ExpiresAt, ExpiresIn: valueOf(life.ExpiresIn),
+		StartsAt: valueOf(p.StartsAt), ExpiresAt: p.ExpiresAt, ExpiresIn: valueOf(p.ExpiresIn),
+		Visibility: valueOf(p.Visibility), Allow: client.Allow{Users: valueOf(allow.Users), Groups: valueOf(allow.Groups)},
+		Password: valueOf(p.Password), MaxClicks: p.MaxClicks, Rules: valueOf(p.Rules),
 		RedirectStatus: a.Status, ForwardQuery: a.ForwardQuery, Disabled: a.Disabled, Reuse: a.Reuse, LongCode: a.LongCode,
 	})
 	if err != nil {
@@ -85,13 +92,14 @@ func (a *linkAdd) Run(ctx context.Context, c console, parent *linkCommand, serve
 type linkList struct {
 	Search []string `arg:"" optional:"" help:"Words to look for in codes, URLs, titles and tags."`
 	Tags   []string `name:"tag" short:"t" help:"Only links with this tag."`
-	State  string   `help:"Only links that are active, scheduled, expired or disabled."`
+	State  string   `help:"Only links that are active, scheduled, expired, exhausted or disabled."`
+	User   string   `placeholder:"EMAIL" help:"As an administrator: list this user's links."`
 	Sort   string   `default:"newest" enum:"newest,clicks" help:"Which come first: the newest, or those with the most clicks."`
 	Limit  uint     `short:"n" default:"50" help:"The most to list; 0 is all."`
 }
 
 func (l *linkList) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
-	query := client.LinkQuery{Search: strings.Join(l.Search, " "), Tags: l.Tags, State: l.State, Sort: l.Sort, Limit: link.MaxPage}
+	query := client.LinkQuery{Search: strings.Join(l.Search, " "), User: l.User, Tags: l.Tags, State: l.State, Sort: l.Sort, Limit: link.MaxPage}
 	if l.Limit > 0 && l.Limit < link.MaxPage {
 		query.Limit = int(l.Limit) + 1
 	}
@@ -140,16 +148,18 @@ type linkEdit struct {
 	Status       *int  `placeholder:"302" help:"Redirect with 301, 302, 307 or 308."`
 	ForwardQuery *bool `negatable:"" help:"Append the query of a visit to the destination."`
 	Disabled     *bool `negatable:"enabled" help:"Turn it off, or on again."`
+	access
 }
 
 func (e *linkEdit) Run(ctx context.Context, c console, parent *linkCommand, server *client.Client) error {
 	patch, err := e.patch()
+	if err == nil {
+		err = e.addTo(&patch, c)
+	}
 	if err != nil {
 		return err
 	}
-	if e.Tags != nil {
-		patch.Tags = client.Set(slices.DeleteFunc(*e.Tags, func(tag string) bool { return tag == "" }))
-	}
+	patch.Tags = list(e.Tags)
 	patch.URL, patch.Title, patch.RedirectStatus = ifGiven(e.URL), ifGiven(e.Title), ifGiven(e.Status)
 	patch.ForwardQuery, patch.Disabled = ifGiven(e.ForwardQuery), ifGiven(e.Disabled)
 	if reflect.ValueOf(patch).IsZero() {
@@ -185,6 +195,7 @@ func (l *linkCommand) printLink(c console, found client.Link) error {
 		{"Title", found.Title},
 		{"Tags", strings.Join(found.Tags, ", ")},
 		{"State", found.State},
+		{"Disabled by", found.DisabledBy},
 		{"Clicks", humanize.Comma(found.Clicks)},
 		{"Bots", humanize.Comma(found.Bots)},
 		{"Redirect", redirect},
@@ -192,7 +203,7 @@ func (l *linkCommand) printLink(c console, found client.Link) error {
 		{"Starts", when(found.StartsAt, "")},
 		{"Expires", when(found.ExpiresAt, "never")},
 	}
-	return printTable(c.out, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
+	return printTable(c.out, slices.DeleteFunc(append(rows, accessRows(&found)...), func(row []string) bool { return row[1] == "" }))
 }
 
 // readable shows a short URL's alias in its own script.

@@ -20,12 +20,18 @@ type serveCommand struct {
 	DatabaseFile string `group:"Storage" placeholder:"FILE" help:"Read --database from a file."`
 	AdminKeyFile string `group:"Access" placeholder:"FILE" help:"Read --admin-key from a file."`
 
+	MetricsKeyFile string `group:"Access" placeholder:"FILE" help:"Read --metrics-key from a file."`
+
 	LogFormat string     `group:"Operation" default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`
 	LogLevel  slog.Level `group:"Operation" default:"info" help:"Least level to log: debug, info, warn or error."`
 }
 
 func (s *serveCommand) Run(ctx context.Context, c console) error {
-	if err := cmp.Or(readSecret(&s.Database, "database", s.DatabaseFile), readSecret(&s.AdminKey, "admin-key", s.AdminKeyFile)); err != nil {
+	if err := cmp.Or(
+		readSecret(&s.Database, "database", s.DatabaseFile),
+		readSecret(&s.AdminKey, "admin-key", s.AdminKeyFile),
+		readSecret(&s.MetricsKey, "metrics-key", s.MetricsKeyFile),
+	); err != nil {
 		return err
 	}
 	log := s.logger(c.err)

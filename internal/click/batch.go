@@ -14,7 +14,7 @@ import (
 //	uvarint  link
 //	uvarint  owner
 //	uvarint  quarter, exclusive-or that of the click before
-//	uvarint  combo, without its referrer
+//	uvarint  combo, without its referrer, below the destination's number
 //
 // and then, unless it is a bot's:
 //
@@ -26,6 +26,7 @@ const batchVersion = 1
 // entry is a click as the ledger has it.
 type entry struct {
 	link, owner int64
+	destination uint16
 	quarter     Quarter
 	combo       combo // without its referrer
 	visitor     sketch.Mark
@@ -40,7 +41,7 @@ type batchWriter struct {
 
 // add writes a click, with the host of its referrer if that is usable.
 func (w *batchWriter) add(e *entry, host string, usable bool) {
-	for _, field := range [...]uint64{uint64(e.link), uint64(e.owner), uint64(e.quarter ^ w.quarter), uint64(e.combo >> referrerBits)} {
+	for _, field := range [...]uint64{uint64(e.link), uint64(e.owner), uint64(e.quarter ^ w.quarter), uint64(e.destination)<<(comboBits-referrerBits) | uint64(e.combo>>referrerBits)} {
 		w.data = binary.AppendUvarint(w.data, field)
 	}
 	if w.quarter = e.quarter; e.combo.isBot() {
@@ -71,7 +72,8 @@ func readBatch(sealed []byte, intern func(host []byte) uint32, each func(entry))
 	for quarter := Quarter(0); in.More(); {
 		e := entry{link: int64(in.Uvarint()), owner: int64(in.Uvarint())}
 		quarter ^= Quarter(in.Uvarint())
-		e.quarter, e.combo = quarter, combo(in.Uvarint()<<referrerBits)
+		both := in.Uvarint()
+		e.quarter, e.combo, e.destination = quarter, combo(both<<referrerBits)&(1<<comboBits-1), uint16(both>>(comboBits-referrerBits))
 		number := uint64(0)
 		if !e.combo.isBot() {
 			e.visitor = sketch.Mark(in.Uint32())
@@ -79,7 +81,7 @@ func readBatch(sealed []byte, intern func(host []byte) uint32, each func(entry))
 				referrers = append(referrers, intern(in.Field()))
 			}
 		}
-		if number >= uint64(len(referrers)) || e.link <= 0 || e.owner <= 0 || e.combo >= 1<<comboBits || quarter >= 1<<(64-comboBits) {
+		if number >= uint64(len(referrers)) || e.link <= 0 || e.owner <= 0 || both >= 1<<(comboBits-referrerBits+destinationBits) || quarter >= 1<<(64-comboBits) {
 			in.Fail()
 			break
 		}

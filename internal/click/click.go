@@ -20,6 +20,7 @@ const Stream = "clicks"
 // Click is one visit. Its address goes no further than the Recorder's memory.
 type Click struct {
 	Link, Owner int64
+	Destination uint16 // its number in the link, below 1<<14; 0 if it has none
 	At          time.Time
 	Addr        netip.Addr
 	Country     geo.Country // as a CDN gave it; 0 to have it looked up
@@ -36,8 +37,27 @@ func OfLink(id int64) Subject { return Subject(id) }
 // OfOwner returns the subject of the clicks on all of a user's links.
 func OfOwner(user int64) Subject { return Subject(-user) }
 
-// IsLink reports whether s is a link and not an owner.
-func (s Subject) IsLink() bool { return s > 0 }
+const (
+	destinationBits = 14
+	destinations    = Subject(1) << 62
+)
+
+// OfDestination returns the subject of a link's clicks that went to one of its
+// numbered destinations.
+func OfDestination(link int64, number uint16) Subject {
+	return destinations | Subject(link)<<destinationBits | Subject(number)
+}
+
+// Link returns the link that a subject's clicks are on, or 0 for an owner.
+func (s Subject) Link() int64 {
+	if s >= destinations {
+		return int64(s-destinations) >> destinationBits
+	}
+	return max(int64(s), 0)
+}
+
+// IsLink reports whether s is a whole link.
+func (s Subject) IsLink() bool { return 0 < s && s < destinations }
 
 // Quarter numbers the quarters of an hour since 1970. Every time zone's hours
 // and days are made of whole ones.
@@ -53,7 +73,7 @@ func (q Quarter) day() uint32 { return uint32(q / quartersPerDay) }
 // Head is the part of a subject's roll-up that is still being added to. Keeping
 // it all in one row leaves the fold one write for each link.
 type Head struct {
-	Owner        int64 // the link's, or 0 in an owner's own head
+	Owner        int64 // the link's, or 0 in any other subject's head
 	Clicks, Bots int64 // of all time
 	Position     int64 // in the ledger, up to which the head and its pages count
 	Data         []byte

@@ -80,7 +80,7 @@ func (f *Folder) fold(ctx context.Context) (subjects int, _ error) {
 		}
 		if !span.Empty() {
 			subjects += len(r.latest)
-			f.folded.Add(uint64(r.count))
+			f.folded.Add(uint64(r.folded))
 			if err := f.stream.Trim(ctx); err != nil {
 				return subjects, err
 			}

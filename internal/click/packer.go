@@ -53,7 +53,7 @@ func (p *packer) pack(raw *rawClicks) []byte {
 			country = p.locate(netip.AddrFrom16(c.addr).Unmap())
 		}
 		w.add(&entry{
-			link: c.link, owner: c.owner, quarter: c.quarter, combo: comboOf(country, known.agent),
+			link: c.link, owner: c.owner, destination: c.destination, quarter: c.quarter, combo: comboOf(country, known.agent),
 			visitor: p.salts.mark(c.quarter.day(), &c.addr, known.digest),
 		}, host, usable)
 		p.pacer.Step()

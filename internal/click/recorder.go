@@ -61,6 +61,7 @@ type rawClick struct {
 	addr                    [16]byte
 	quarter                 Quarter
 	country                 geo.Country
+	destination             uint16
 	agentSize, referrerSize uint16
 }
 
@@ -82,7 +83,7 @@ func NewRecorder(store ledger.Store, salts SaltStore, locate geo.Locator, now fu
 // and never waits for the store.
 func (r *Recorder) Record(c *Click) {
 	userAgent, referrer := c.UserAgent[:min(len(c.UserAgent), maxHeaderBytes)], c.Referrer[:min(len(c.Referrer), maxHeaderBytes)]
-	click := rawClick{c.Link, c.Owner, c.Addr.As16(), quarterOf(c.At), c.Country, uint16(len(userAgent)), uint16(len(referrer))}
+	click := rawClick{c.Link, c.Owner, c.Addr.As16(), quarterOf(c.At), c.Country, c.Destination, uint16(len(userAgent)), uint16(len(referrer))}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.raw.clicks) == maxRawClicks {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/agent"
 	"shortlist/internal/geo"
 )
@@ -26,6 +27,7 @@ type Report struct {
 
 	// Each breakdown adds up to Clicks, and has its largest share first.
 	Countries, Referrers, Browsers, Systems, Devices []Share
+	Destinations                                     []Share // only of a link that has had rules
 }
 
 // Point is the clicks of one hour, day or month.
@@ -40,13 +42,39 @@ type Share struct {
 	Clicks int64
 }
 
-// Reports reads statistics. Whoever calls it has checked who is asking.
+// Reports reads statistics.
 type Reports struct {
 	Store ReadStore
 	Now   func() time.Time
 }
 
-// Report returns the statistics of a subject.
+// Overview returns the statistics of all of the caller's links.
+func (r Reports) Overview(ctx context.Context, caller account.Caller, q Query) (Report, error) {
+	if err := caller.Require(account.ReadLinks); err != nil {
+		return Report{}, err
+	}
+	return r.Report(ctx, OfOwner(caller.User), q)
+}
+
+// OfLink returns the statistics of a link that the caller has been shown, given the
+// URLs of its numbered destinations.
+func (r Reports) OfLink(ctx context.Context, link int64, destinations map[uint16]string, q Query) (Report, error) {
+	counts := map[string]int64{}
+	for number, url := range destinations { // first, so that the whole has all that they do
+		part, err := r.Report(ctx, OfDestination(link, number), q)
+		if err != nil {
+			return Report{}, err
+		}
+		counts[url] = part.Clicks
+	}
+	report, err := r.Report(ctx, OfLink(link), q)
+	if len(destinations) > 0 {
+		report.Destinations = shares(counts, report.Clicks)
+	}
+	return report, err
+}
+
+// Report returns the statistics of a subject, whoever is asking.
 func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, error) {
 	p, periodErr := q.period(r.Now())
 	f, filterErr := q.filter()

@@ -29,7 +29,7 @@ type round struct {
 	folder *Folder
 	pacer  pace.Pacer
 
-	batches, bytes int
+	batches, bytes, folded int
 	// The clicks of each subject are a chain through clicks, from latest.
 	// Nothing here has a pointer for the collector to follow.
 	clicks    [][]chained
@@ -63,12 +63,15 @@ func (r *round) at(i int32) *chained { return &r.clicks[(i-1)>>blockBits][(i-1)&
 // Add implements ledger.Fold.
 func (r *round) Add(batch ledger.Batch) (bool, error) {
 	err := readBatch(batch.Data, r.intern, func(e entry) {
-		if r.count++; int(r.count) > len(r.clicks)<<blockBits {
-			r.clicks = append(r.clicks, make([]chained, 1<<blockBits))
-		}
 		link, owner := OfLink(e.link), OfOwner(e.owner)
-		*r.at(r.count) = chained{cellOf(e.quarter, e.combo, 0).slot, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]}}
-		r.latest[link], r.latest[owner] = r.count, r.count
+		click := chained{cellOf(e.quarter, e.combo, 0).slot, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]}}
+		r.latest[link] = r.keep(click)
+		r.latest[owner], r.folded = r.count, r.folded+1
+		if e.destination != 0 { // few clicks have one, so it gets a copy and not a third chain
+			destination := OfDestination(e.link, e.destination)
+			click.earlier[0] = r.latest[destination]
+			r.latest[destination] = r.keep(click)
+		}
 		r.pacer.Step()
 	})
 	if errors.Is(err, ledger.ErrDamaged) {
@@ -78,6 +81,14 @@ func (r *round) Add(batch ledger.Batch) (bool, error) {
 	}
 	r.batches, r.bytes = r.batches+1, r.bytes+len(batch.Data)
 	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches, err
+}
+
+func (r *round) keep(click chained) int32 {
+	if r.count++; int(r.count) > len(r.clicks)<<blockBits {
+		r.clicks = append(r.clicks, make([]chained, 1<<blockBits))
+	}
+	*r.at(r.count) = click
+	return r.count
 }
 
 func (r *round) intern(host []byte) uint32 {
@@ -145,7 +156,7 @@ type tally struct {
 
 func (r *round) tally(subject Subject) (t tally) {
 	chain := 1
-	if subject.IsLink() {
+	if subject.Link() != 0 {
 		chain = 0
 	}
 	chunk, used, marks, day := &r.chunk, r.used, r.marks[:0], uint32(0)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/calendar"
 	"shortlist/internal/ledger"
 )
@@ -137,9 +138,16 @@ func (l *leaders) add(data []byte) error {
 	return in.Close()
 }
 
-// Trending returns the most clicked of an owner's links, or of Everyone's, in the
-// present day, week or month. Some may have been deleted since.
-func (r Reports) Trending(ctx context.Context, owner int64, period calendar.Unit) ([]Leader, error) {
+// Trending returns the most clicked of the caller's links, or of all for an
+// administrator, in the present day, week or month. Some may have been deleted since.
+func (r Reports) Trending(ctx context.Context, caller account.Caller, period calendar.Unit) ([]Leader, error) {
+	if err := caller.Require(account.ReadLinks); err != nil {
+		return nil, err
+	}
+	owner := caller.User
+	if caller.Admin {
+		owner = Everyone
+	}
 	data, err := r.Store.Leaders(ctx, owner)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Kind says who can mend a fault, and how.
@@ -16,6 +17,7 @@ const (
 	Unreadable      Kind = "unreadable"
 	Invalid         Kind = "invalid"
 	Unauthenticated Kind = "unauthenticated"
+	Forbidden       Kind = "forbidden"
 	NotFound        Kind = "not_found"
 	Conflict        Kind = "conflict"
 	Throttled       Kind = "throttled"
@@ -28,6 +30,8 @@ type Error struct {
 	Field   string `json:"field,omitempty"` // the input at fault, by its name in the API
 	Message string `json:"message"`
 	Cause   error  `json:"-"` // for the log alone: it may name hosts and files
+	// RetryAfter is how long a Throttled caller has to wait, if that is known.
+	RetryAfter time.Duration `json:"-"`
 }
 
 // New returns a fault that concerns no single field.
@@ -38,6 +42,15 @@ func New(kind Kind, format string, args ...any) *Error {
 // Field returns an Invalid fault in the named input.
 func Field(field, format string, args ...any) *Error {
 	return &Error{Kind: Invalid, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// Throttle returns a Throttled fault that says how long to wait, or nil for no wait.
+func Throttle(wait time.Duration, cause string) error {
+	if wait <= 0 {
+		return nil
+	}
+	wait = (wait + time.Second - 1).Truncate(time.Second)
+	return &Error{Kind: Throttled, Message: fmt.Sprintf("%s; try again in %v", cause, wait), RetryAfter: wait}
 }
 
 func (e *Error) Error() string {

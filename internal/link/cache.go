@@ -18,14 +18,12 @@ type Scratch struct{ key, value []byte }
 // them were the slowest hundredth of all redirects.
 type cache struct{ entries *fastcache.Cache }
 
-// An entry is four numbers of eight bytes, the status, the flags and the location.
+// An entry is eight uvarints, in the order of set, and then the location and the routes.
 const (
-	statusAt   = 32
-	flagsAt    = statusAt + 2
-	locationAt = flagsAt + 1
-
-	forwardsQuery = 1 << 0
-	isDisabled    = 1 << 1
+	forwardsQuery = 1 << iota
+	isDisabled
+	isGuarded
+	flagBits = iota // below the status
 )
 
 func appendKey(key []byte, domain, code string) []byte {
@@ -35,34 +33,36 @@ func appendKey(key []byte, domain, code string) []byte {
 // get returns a target whose Location lies in s.
 func (c cache) get(domain, code string, s *Scratch) (Target, bool) {
 	s.key = appendKey(s.key[:0], domain, code)
-	if s.value = c.entries.Get(s.value[:0], s.key); len(s.value) <= locationAt {
+	if s.value = c.entries.Get(s.value[:0], s.key); len(s.value) == 0 {
 		return Target{}, false
 	}
-	entry := s.value
-	number := func(i int) int64 { return int64(binary.LittleEndian.Uint64(entry[8*i:])) }
+	var n [8]int64
+	rest := s.value
+	for i := range n {
+		number, size := binary.Uvarint(rest)
+		n[i], rest = int64(number), rest[size:]
+	}
+	text := unsafe.String(unsafe.SliceData(rest), len(rest))
 	return Target{
-		ID: number(0), Owner: number(1), starts: number(2), expires: number(3),
-		Status:       int(binary.LittleEndian.Uint16(entry[statusAt:])),
-		ForwardQuery: entry[flagsAt]&forwardsQuery != 0, disabled: entry[flagsAt]&isDisabled != 0,
-		Location: unsafe.String(&entry[locationAt], len(entry)-locationAt),
+		ID: n[0], Owner: n[1], key: n[2], starts: n[3], expires: n[4], Destination: uint16(n[5]), Status: int(n[6] >> flagBits),
+		ForwardQuery: n[6]&forwardsQuery != 0, disabled: n[6]&isDisabled != 0, Guarded: n[6]&isGuarded != 0,
+		Location: text[:n[7]], routes: text[n[7]:],
 	}, true
 }
 
 // set keeps a target, unless it takes more than 64 KiB.
 func (c cache) set(domain, code string, t *Target) {
-	entry := make([]byte, 0, locationAt+len(t.Location))
-	for _, number := range [...]int64{t.ID, t.Owner, t.starts, t.expires} {
-		entry = binary.LittleEndian.AppendUint64(entry, uint64(number))
+	flags := int64(t.Status) << flagBits
+	for bit, set := range [...]bool{t.ForwardQuery, t.disabled, t.Guarded} {
+		if set {
+			flags |= 1 << bit
+		}
 	}
-	var flags byte
-	if t.ForwardQuery {
-		flags |= forwardsQuery
+	entry := make([]byte, 0, 48+len(t.Location)+len(t.routes))
+	for _, number := range [...]int64{t.ID, t.Owner, t.key, t.starts, t.expires, int64(t.Destination), flags, int64(len(t.Location))} {
+		entry = binary.AppendUvarint(entry, uint64(number))
 	}
-	if t.disabled {
-		flags |= isDisabled
-	}
-	entry = append(binary.LittleEndian.AppendUint16(entry, uint16(t.Status)), flags)
-	c.entries.Set(appendKey(nil, domain, code), append(entry, t.Location...))
+	c.entries.Set(appendKey(nil, domain, code), append(append(entry, t.Location...), t.routes...))
 }
 
 func (c cache) drop(domain, code string) { c.entries.Del(appendKey(nil, domain, code)) }

@@ -14,7 +14,7 @@ func TestTheCacheIsBoundedAndNeverWrong(t *testing.T) {
 	target := func(i int) Target {
 		return Target{
 			ID: int64(i), Owner: 1 << 40, Location: strings.Repeat(fmt.Sprint(i), 500), Status: 308,
-			ForwardQuery: i%2 == 0, disabled: i%3 == 0, starts: 5, expires: 1 << 60,
+			ForwardQuery: i%2 == 0, disabled: i%3 == 0, starts: 5, expires: 1 << 60, key: 9, Destination: 300, Guarded: i%5 == 0, routes: fmt.Sprint(i),
 		}
 	}
 	const links = 40_000 // of about three times the bound

@@ -86,7 +86,7 @@ func (c *Cleaner) removeExpired(ctx context.Context, now time.Time) (int, error)
 	for i := range links {
 		changes[i] = Change{Old: &links[i], New: links[i].tombstone(now)}
 	}
-	err = c.links.replace(ctx, changes)
+	err = c.links.replace(ctx, changes, nil)
 	if isConflict(err) {
 		return cleanupBatch, nil // one was revived just now: read them again
 	}

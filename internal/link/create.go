@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"hash/crc32"
@@ -46,24 +47,31 @@ type Result struct {
 type Outcome struct {
 	At      time.Time `json:"at"`
 	Results []Result  `json:"results"` // one for each draft, in order
+	// Quota is the caller's tightest, if the request was charged to any.
+	Quota *account.Usage `json:"-"`
 }
 
 // Create makes a link of each draft that can be one, all in one durable step.
 // A request repeated under the same non-empty key changes nothing, and gets the
 // outcome of the first.
 func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Draft, key string) (Outcome, error) {
-	if err := CheckBatch(len(drafts)); err != nil {
+	if err := cmp.Or(caller.Require(account.WriteLinks), CheckBatch(len(drafts))); err != nil {
 		return Outcome{}, err
 	}
-	now := instant(s.Now())
-	receipt, err := newReceipt(caller.User, key, drafts, now)
+	receipt, err := newReceipt(caller.User, key, drafts, instant(s.Now()))
 	if err != nil {
 		return Outcome{}, err
 	}
+	return s.create(ctx, caller, drafts, receipt, nil)
+}
+
+// create asks allowed, if that is set, before it makes any link.
+func (s *Service) create(ctx context.Context, caller account.Caller, drafts []Draft, receipt *Receipt, allowed func() error) (Outcome, error) {
+	now, fields := instant(s.Now()), &setter{Service: s, ctx: ctx}
 	wishes := make([]wish, len(drafts))
 	for i, d := range drafts {
 		wishes[i].reuse = d.Reuse
-		wishes[i].link, wishes[i].err = s.draw(caller, d, now)
+		wishes[i].link, wishes[i].err = fields.draw(caller, d, now)
 	}
 	defer s.lockReuse(wishes)()
 
@@ -78,12 +86,17 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Dr
 		if earlier, found, err := s.replay(ctx, receipt); found || err != nil {
 			return earlier, err
 		}
-		err = s.commit(ctx, p, receipt)
+		err = s.commit(ctx, &caller, p, receipt, allowed)
 		if conflict, ok := errors.AsType[*ConflictError](err); ok {
 			if conflict.Change >= 0 {
 				p.origins[conflict.Change].link.ID = 0 // take the next number
 			}
 			continue
+		}
+		if fault.Is(err, fault.Throttled) { // perhaps because a twin has just used the quota
+			if earlier, found, _ := s.replay(ctx, receipt); found {
+				return earlier, nil
+			}
 		}
 		if err != nil {
 			return Outcome{}, err
@@ -98,7 +111,7 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Dr
 
 // commit stores a plan. A request that gave no link at all leaves no receipt,
 // so that it can be corrected and sent again under the same key.
-func (s *Service) commit(ctx context.Context, p *plan, receipt *Receipt) error {
+func (s *Service) commit(ctx context.Context, caller *account.Caller, p *plan, receipt *Receipt, allowed func() error) error {
 	gaveLink := slices.ContainsFunc(p.Results, func(r Result) bool { return r.Link != nil })
 	if !gaveLink || len(p.changes) == 0 && receipt == nil {
 		return nil
@@ -106,11 +119,22 @@ func (s *Service) commit(ctx context.Context, p *plan, receipt *Receipt) error {
 	if err := receipt.record(p.Outcome); err != nil {
 		return err
 	}
-	return s.store.Apply(ctx, p.changes, receipt)
+	if allowed != nil {
+		if err := allowed(); err != nil {
+			return err
+		}
+	}
+	charge := caller.Charge(len(p.changes), p.At)
+	err := s.store.Apply(ctx, p.changes, Effects{Receipt: receipt, Charge: charge})
+	if errors.Is(err, account.ErrOverQuota) {
+		return charge.Refusal(len(p.changes), p.At)
+	}
+	p.Quota = account.Tightest(charge.Usages, account.Creates)
+	return err
 }
 
 // draw makes as much of a link as can be made without the store.
-func (s *Service) draw(caller account.Caller, d Draft, now time.Time) (l Link, err error) {
+func (s *setter) draw(caller account.Caller, d Draft, now time.Time) (l Link, err error) {
 	if d.Fault != nil {
 		return l, d.Fault
 	}

@@ -101,6 +101,17 @@ func (d *Domains) Name(domain string) string {
 // BaseURL returns the start of the main domain's URLs, without a final slash.
 func (d *Domains) BaseURL() string { return d.scheme + "://" + d.main.name + d.main.path }
 
+// Path returns what a proxy takes off the start of a domain's paths.
+func (d *Domains) Path(domain string) string {
+	if domain == "" {
+		return d.main.path
+	}
+	return ""
+}
+
+// Secure reports whether visitors come by https.
+func (d *Domains) Secure() bool { return d.scheme == "https" }
+
 // ShortURL returns the address of l, in ASCII.
 func (d *Domains) ShortURL(l *Link) string {
 	start := d.BaseURL()

@@ -2,12 +2,14 @@ package link
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"shortlist/internal/account"
 	"shortlist/internal/duration"
 	"shortlist/internal/fault"
 )
@@ -38,32 +40,74 @@ type Fields struct {
 	Status       *int       `json:"status,omitempty"`
 	ForwardQuery *bool      `json:"forward_query,omitempty"`
 	Disabled     *bool      `json:"disabled,omitempty"`
+	MaxClicks    *int64     `json:"max_clicks,omitempty"`
+	Private      *bool      `json:"private,omitempty"`
+	Users        *[]string  `json:"users,omitempty"` // by email
+	Groups       *[]string  `json:"groups,omitempty"`
+	Rules        *[]Rule    `json:"rules,omitempty"`
+	// Password stays out of a fingerprint, which is quick to guess from.
+	Password *string `json:"-"`
+}
+
+// describe says for the audit log what the fields have made of a link.
+func (f *Fields) describe(old, l *Link) string {
+	var d account.Details
+	d.Add(f.URL != nil, "url", l.URL)
+	d.Add(l.URL != old.URL, "was", old.URL)
+	d.Add(f.Title != nil, "title", l.Title)
+	d.Add(f.Tags != nil, "tags", l.Tags)
+	d.Add(f.StartsAt != nil, "starts_at", l.StartsAt)
+	d.Add(f.ExpiresAt != nil || f.ExpiresIn != nil, "expires_at", l.ExpiresAt)
+	d.Add(f.Status != nil, "redirect_status", l.Status)
+	d.Add(f.ForwardQuery != nil, "forward_query", l.ForwardQuery)
+	d.Add(f.Disabled != nil, "disabled", l.Disabled)
+	d.Add(f.MaxClicks != nil, "max_clicks", l.MaxClicks)
+	d.Add(l.Private != old.Private, "private", l.Private)
+	d.Add(f.Users != nil, "allow.users", l.Emails())
+	d.Add(f.Groups != nil, "allow.groups", l.Groups)
+	d.Add(f.Password != nil, "has_password", l.PasswordHash != "")
+	for i, r := range l.Rules {
+		d.Add(f.Rules != nil, fmt.Sprintf("rules[%d].url", i), r.URL)
+	}
+	d.Add(f.Rules != nil && l.Rules == nil, "rules", "none")
+	return d.String()
 }
 
 // set checks the fields and writes them to l.
-func (s *Service) set(l *Link, f Fields, now time.Time) error {
+func (s *setter) set(l *Link, f Fields, now time.Time) error {
 	if f.ForwardQuery != nil {
 		l.ForwardQuery = *f.ForwardQuery
 	}
 	if f.Disabled != nil {
 		l.Disabled = *f.Disabled
 	}
-	return cmp.Or(s.setURL(l, f.URL), l.setTitle(f.Title), l.setTags(f.Tags), l.setStatus(f.Status), l.setLife(f, now))
-}
-
-func (s *Service) setURL(l *Link, raw *string) error {
-	if raw == nil {
-		return nil
-	}
-	dest, err := parseDestination(*raw, s.Schemes)
-	if err != nil {
+	if err := cmp.Or(s.setURL(l, f.URL), l.setTitle(f.Title), l.setTags(f.Tags), l.setStatus(f.Status), l.setLife(f, now), s.setRules(l, f.Rules)); err != nil {
 		return err
 	}
-	if _, ours := s.Domains.codeIn(dest); ours {
-		return fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
+	l.numberDestinations()
+	return s.setGuard(l, f)
+}
+
+func (s *Service) setURL(l *Link, raw *string) (err error) {
+	if raw != nil {
+		l.URL, l.Location, err = s.destination(*raw)
 	}
-	l.URL, l.Location = dest.url, dest.location
-	return nil
+	return err
+}
+
+// destination checks a link's or a rule's URL.
+func (s *Service) destination(raw string) (url, location string, err error) {
+	dest, err := parseDestination(raw, s.Schemes)
+	if err != nil {
+		return "", "", err
+	}
+	if _, ours := s.Domains.codeIn(dest); ours {
+		return "", "", fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
+	}
+	if domain := s.Blocklist.domains().match(hostIn(dest.location)); domain != "" {
+		return "", "", fault.Field("url", "leads to %s, which is on this server's blocklist", domain)
+	}
+	return dest.url, dest.location, nil
 }
 
 func (l *Link) setTitle(title *string) error {

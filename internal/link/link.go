@@ -25,6 +25,9 @@ type Link struct {
 	Status       int  `json:"status"` // of the redirect
 	ForwardQuery bool `json:"forward_query,omitempty"`
 	Disabled     bool `json:"disabled,omitempty"`
+	// MaxClicks bounds Used, unless it is 0.
+	MaxClicks int64 `json:"max_clicks,omitempty"`
+	Extras
 
 	// Times are in UTC, to the microsecond. The zero time stands for none.
 	CreatedAt time.Time `json:"created_at"`
@@ -34,6 +37,19 @@ type Link struct {
 
 	// Totals come with a list, and from the Service. No Change writes them.
 	Totals
+	// Used is the visits that MaxClicks has allowed. No Change writes it either.
+	Used int64 `json:"used,omitempty"`
+	// Sanction comes from the Service, and is never stored.
+	Sanction Sanction `json:"-"`
+}
+
+// Extras are what few links have, and no store searches by. Their JSON form is stored.
+type Extras struct {
+	Guard
+	Routing
+
+	// Locked says that it was an administrator who disabled the link.
+	Locked bool `json:"locked,omitempty"`
 }
 
 // Totals are the visits to a link, of all time.
@@ -71,10 +87,14 @@ func (l *Link) Removed() bool { return !l.RemovedAt.IsZero() }
 
 // tombstone returns what remains of l once it is removed.
 func (l *Link) tombstone(now time.Time) Link {
-	return Link{
+	t := Link{
 		ID: l.ID, Version: l.Version + 1, Domain: l.Domain, Code: l.Code, Kind: l.Kind, Owner: l.Owner,
 		CreatedAt: l.CreatedAt, RemovedAt: now,
 	}
+	if l.Locked {
+		t.Owner = 0 // who could otherwise take the alias back
+	}
+	return t
 }
 
 // State says whether a link redirects, and if not, why.
@@ -85,28 +105,61 @@ const (
 	Active    State = "active"
 	Scheduled State = "scheduled"
 	Expired   State = "expired"
+	Exhausted State = "exhausted"
 	Disabled  State = "disabled"
 )
 
 // State returns the link's state at the given instant.
 func (l *Link) State(now time.Time) State {
 	t := l.target()
+	t.disabled = t.disabled || l.Sanction != ""
 	return t.State(now)
+}
+
+// DisabledBy says who has disabled the link, the one hardest to overrule first.
+func (l *Link) DisabledBy() Sanction {
+	switch {
+	case l.Locked:
+		return "administrator"
+	case l.Sanction == "" && l.Disabled:
+		return "owner"
+	default:
+		return l.Sanction
+	}
 }
 
 // Target is the part of a link that a visit needs.
 type Target struct {
 	ID, Owner    int64
 	Location     string
+	Destination  uint16 // the number of Location, if the link has ever had rules
 	Status       int
 	ForwardQuery bool
+	// Guarded says that the target leaves out where the link leads, and that only
+	// Gate.Enter can tell. So no cache holds a protected destination.
+	Guarded bool
 
+	key             int64
+	routes          string
 	disabled        bool
+	exhausted       bool  // not in the cache
 	starts, expires int64 // Unix microseconds, or 0
 }
 
+// target is what anyone who has the code gets.
 func (l *Link) target() Target {
-	t := Target{ID: l.ID, Owner: l.Owner, Location: l.Location, Status: l.Status, ForwardQuery: l.ForwardQuery, disabled: l.Disabled}
+	t := l.openTarget()
+	if t.Guarded {
+		t.Location, t.routes = "", ""
+	}
+	return t
+}
+
+func (l *Link) openTarget() Target {
+	t := Target{
+		ID: l.ID, Owner: l.Owner, Location: l.Location, Destination: l.numberOf(l.URL), Status: l.Status, ForwardQuery: l.ForwardQuery, Guarded: l.guarded(),
+		key: l.APIKey, routes: l.routes(), disabled: l.Disabled, exhausted: l.MaxClicks > 0 && l.Used >= l.MaxClicks,
+	}
 	if !l.StartsAt.IsZero() {
 		t.starts = l.StartsAt.UnixMicro()
 	}
@@ -124,6 +177,8 @@ func (t *Target) State(now time.Time) State {
 		return Disabled
 	case t.expires != 0 && micros >= t.expires:
 		return Expired
+	case t.exhausted:
+		return Exhausted
 	case micros < t.starts:
 		return Scheduled
 	default:

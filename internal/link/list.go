@@ -1,14 +1,17 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
+	"shortlist/internal/paging"
 )
 
 // Bounds on a list.
@@ -18,11 +21,16 @@ const (
 	MaxSearchWords  = 20
 )
 
-const maxFoldedURL = 2048
+const (
+	maxFoldedURL = 2048
+	// maxSifted bounds the links that one page looks through for sanctions.
+	maxSifted = 20 * MaxPage
+)
 
 // Query asks for a page of the caller's links. All that it names must hold.
 type Query struct {
 	Search   string // words, each of which is in the code, URL, title or a tag
+	User     string // an email; an administrator may list anyone's links
 	Tags     []string
 	State    State
 	ByClicks bool
@@ -39,14 +47,55 @@ type Page struct {
 // List returns the caller's links, the newest or the most clicked first.
 func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Page, error) {
 	filter, err := s.filter(caller, q)
-	if err != nil {
+	if err = cmp.Or(caller.Require(account.ReadLinks), err); err != nil {
 		return Page{}, err
 	}
-	links, err := s.store.Links(ctx, filter)
-	if err != nil || len(links) <= q.Limit {
-		return Page{Links: links}, err
+	if q.User != "" && !strings.EqualFold(q.User, caller.Email) {
+		if err := caller.Require(account.Admin); err != nil {
+			return Page{}, err
+		}
+		owner, err := s.Accounts.Named(ctx, "user", q.User)
+		if err != nil {
+			return Page{}, err
+		}
+		filter.Owner = owner.ID
 	}
-	return Page{Links: links[:q.Limit], Next: links[q.Limit-1].position().cursor()}, nil
+	if q.State != "" && (len(s.Blocklist.domains()) > 0 || s.Accounts.Disabled(filter.Owner)) {
+		return s.sift(ctx, filter, q.Limit)
+	}
+	links, err := s.store.Links(ctx, filter)
+	links, next := paging.Cut(links, q.Limit, cursorAfter)
+	return Page{links, next}, cmp.Or(err, s.complete(ctx, links))
+}
+
+func cursorAfter(l *Link) string { return l.position().cursor() }
+
+// sift lists by state where sanctions may have changed that, of which the store
+// knows nothing. Its page may be short, and still have a next.
+func (s *Service) sift(ctx context.Context, f Filter, limit int) (Page, error) {
+	var kept []Link
+	wanted := f.State
+	if wanted == Disabled {
+		f.State, f.Limit = "", MaxPage
+	}
+	for sifted := 0; ; {
+		links, err := s.store.Links(ctx, f)
+		if err = cmp.Or(err, s.complete(ctx, links)); err != nil {
+			return Page{}, err
+		}
+		more := len(links) == f.Limit
+		if sifted += len(links); more {
+			f.After = links[len(links)-1].position()
+		}
+		kept = append(kept, slices.DeleteFunc(links, func(l Link) bool { return l.State(f.Now) != wanted })...)
+		if len(kept) > limit || !more {
+			page, next := paging.Cut(kept, limit, cursorAfter)
+			return Page{page, next}, nil
+		}
+		if sifted >= maxSifted {
+			return Page{kept, f.After.cursor()}, nil
+		}
+	}
 }
 
 func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
@@ -103,7 +152,7 @@ func parseCursor(cursor string) (*Position, error) {
 	var fields [3]int64
 	raw, err := base64.RawURLEncoding.DecodeString(cursor)
 	if n, _ := binary.Decode(raw, binary.BigEndian, &fields); err != nil || n == 0 || n != len(raw) {
-		return nil, fault.Field("cursor", "is not the next_cursor of this list")
+		return nil, paging.ErrCursor
 	}
 	return &Position{time.UnixMicro(fields[0]), fields[1], fields[2]}, nil
 }

@@ -164,9 +164,10 @@ func (s *Service) reusable(ctx context.Context, p *plan, wanted *Link) (*Link, e
 }
 
 // standsInFor reports whether l leads to the same URL under the domain, and the
-// alias or length of code, that was asked for.
+// alias or length of code, that was asked for. A link with a guard or rules neither
+// stands in nor is stood in for.
 func (l *Link) standsInFor(wanted *Link) bool {
-	if l.URL != wanted.URL || l.Domain != wanted.Domain {
+	if l.URL != wanted.URL || l.Domain != wanted.Domain || l.guarded() || wanted.guarded() || l.Rules != nil || wanted.Rules != nil {
 		return false
 	}
 	if wanted.Kind == Alias {

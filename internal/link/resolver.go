@@ -48,13 +48,26 @@ func (r *Resolver) Resolve(ctx context.Context, domain, code string, scratch *Sc
 	}
 	r.misses.Add(1)
 	t, err := r.load(ctx, domain, strings.Clone(code))
-	if fault.Is(err, fault.Unavailable) && !shortcode.Fits(Fold(code)) {
-		// Only a generated code could have come before an alias in another case.
-		if alias, ok := r.cache.get(domain, Fold(code), scratch); ok {
+	if fault.Is(err, fault.Unavailable) {
+		if alias, ok := r.cachedAlias(domain, code, scratch); ok {
 			return alias, nil
 		}
 	}
 	return t, err
+}
+
+// Cached is Resolve without the store.
+func (r *Resolver) Cached(domain, code string, scratch *Scratch) (Target, bool) {
+	return r.cache.get(domain, code, scratch)
+}
+
+// cachedAlias stands in for the store where it is sure of the answer: only a
+// generated code could come before an alias in another case.
+func (r *Resolver) cachedAlias(domain, code string, scratch *Scratch) (Target, bool) {
+	if !couldBeCode(code) || shortcode.Fits(Fold(code)) {
+		return Target{}, false
+	}
+	return r.cache.get(domain, Fold(code), scratch)
 }
 
 // load reads a link once for all who miss it at the same time. A visit never

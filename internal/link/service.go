@@ -11,6 +11,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
 	"shortlist/internal/shortcode"
+	"shortlist/internal/throttle"
 )
 
 // maxAttempts bounds how often a change is tried again after losing a race.
@@ -26,7 +27,10 @@ type Policy struct {
 	DefaultTTL     time.Duration // 0 is for ever
 	KeepExpired    time.Duration // how long an expired link can be revived
 	RecycleAfter   time.Duration // a removed code's quarantine; 0 is for ever
+	// AnonymousLimit is the links an hour that an address may make without a key; 0 is none.
+	AnonymousLimit int
 	Now            func() time.Time
+	Sanctions
 }
 
 // Service makes, finds and changes links on behalf of callers.
@@ -37,11 +41,17 @@ type Service struct {
 	codes    *shortcode.Allocator
 	resolver *Resolver
 	reusing  [256]sync.Mutex // by a hash of the URL; see lockReuse
+
+	anonymous, complaints *throttle.Limiter
 }
 
 // NewService returns a service that keeps resolver's cache true to the store.
 func NewService(policy Policy, store Store, codes *shortcode.Allocator, resolver *Resolver) *Service {
-	return &Service{Policy: policy, store: store, codes: codes, resolver: resolver}
+	s := &Service{Policy: policy, store: store, codes: codes, resolver: resolver, complaints: throttle.New(complaintsAnHour, time.Hour)}
+	if policy.AnonymousLimit > 0 {
+		s.anonymous = throttle.New(policy.AnonymousLimit, time.Hour)
+	}
+	return s
 }
 
 // CheckDomains refuses a main domain that has links from when it was a further
@@ -57,6 +67,18 @@ func (s *Service) CheckDomains(ctx context.Context) error {
 
 // Get returns a link that the caller may manage.
 func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
+	l, err := s.manage(ctx, &caller, account.ReadLinks, domain, code)
+	if err != nil {
+		return Link{}, err
+	}
+	return s.whole(ctx, l)
+}
+
+// manage returns a link as it is stored, if the caller may manage it and has the scope.
+func (s *Service) manage(ctx context.Context, caller *account.Caller, scope account.Scopes, domain, code string) (Link, error) {
+	if err := caller.Require(scope); err != nil {
+		return Link{}, err
+	}
 	domain, unserved := s.Domains.parse(domain)
 	if unserved != nil && domain == "" {
 		return Link{}, unserved
@@ -65,15 +87,34 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code s
 	if errors.Is(err, ErrNotFound) || err == nil && !caller.MayManage(l.Owner) {
 		return Link{}, cmp.Or[error](unserved, ErrNotFound)
 	}
-	if err != nil {
-		return Link{}, err
-	}
-	l.Totals, err = s.store.Totals(ctx, l.ID)
 	return l, err
+}
+
+// whole is complete for one link, which has yet to get its totals.
+func (s *Service) whole(ctx context.Context, l Link) (_ Link, err error) {
+	links := []Link{l}
+	links[0].Totals, err = s.store.Totals(ctx, l.ID)
+	err = cmp.Or(err, s.complete(ctx, links))
+	return links[0], err
+}
+
+// complete adds to stored links what is kept elsewhere.
+func (s *Service) complete(ctx context.Context, links []Link) error {
+	emails := map[int64]string{}
+	for i := range links {
+		links[i].Sanction = s.on(new(links[i].openTarget()))
+		if err := s.renameGuests(ctx, &links[i], emails); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ByID returns those of the links with these IDs that the caller may manage.
 func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) (map[int64]*Link, error) {
+	if err := caller.Require(account.ReadLinks); err != nil {
+		return nil, err
+	}
 	links, err := s.store.LinksByID(ctx, ids)
 	byID := make(map[int64]*Link, len(links))
 	for i := range links {
@@ -81,43 +122,61 @@ func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) 
 			byID[links[i].ID] = &links[i]
 		}
 	}
-	return byID, err
+	return byID, cmp.Or(err, s.complete(ctx, links))
 }
 
-// Edit sets fields of a link. Giving an expired link a new expiry revives it.
-func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code string, fields Fields) (Link, error) {
-	return s.change(ctx, caller, domain, code, func(l Link, now time.Time) (Link, error) {
-		if at := fields.ExpiresAt; at != nil && !at.IsZero() && at.Before(now.Add(-s.KeepExpired)) {
+// Edit sets fields of a link. Giving an expired link a new expiry revives it. What
+// an administrator disables of someone else's, only an administrator can enable.
+func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code string, f Fields) (Link, error) {
+	fields := &setter{Service: s, ctx: ctx}
+	edited, err := s.change(ctx, &caller, "link.edit", domain, code, func(old Link, now time.Time) (Link, string, error) {
+		if at := f.ExpiresAt; at != nil && !at.IsZero() && at.Before(now.Add(-s.KeepExpired)) {
 			// A mistyped year must not hand the link to the clean-up.
-			return Link{}, fault.Field("expires_at", "is so far in the past that the link would be removed at once; delete it instead")
+			return Link{}, "", fault.Field("expires_at", "is so far in the past that the link would be removed at once; delete it instead")
 		}
+		l := old
 		l.Version++
-		err := s.set(&l, fields, now)
-		return l, err
+		if f.Disabled != nil {
+			if old.Locked && !*f.Disabled && !caller.Admin {
+				return Link{}, "", &fault.Error{Kind: fault.Forbidden, Field: "disabled", Message: "was set by an administrator, and only one can clear it"}
+			}
+			l.Locked = *f.Disabled && (old.Locked || caller.User != l.Owner)
+		}
+		err := fields.set(&l, f, now)
+		return l, f.describe(&old, &l), err
 	})
+	if err != nil {
+		return Link{}, err
+	}
+	return s.whole(ctx, edited)
 }
 
 // Delete removes a link, and leaves a tombstone in its place.
 func (s *Service) Delete(ctx context.Context, caller account.Caller, domain, code string) error {
-	_, err := s.change(ctx, caller, domain, code, func(l Link, now time.Time) (Link, error) {
-		return l.tombstone(now), nil
+	_, err := s.change(ctx, &caller, "link.delete", domain, code, func(l Link, now time.Time) (Link, string, error) {
+		var d account.Details
+		d.Add(true, "url", l.URL)
+		d.Add(true, "created_at", l.CreatedAt)
+		d.Add(l.APIKey != 0, "by key", l.APIKey)
+		return l.tombstone(now), d.String(), nil
 	})
 	return err
 }
 
-// change replaces a link with what next makes of it, starting over if another
-// change comes first.
-func (s *Service) change(ctx context.Context, caller account.Caller, domain, code string, next func(Link, time.Time) (Link, error)) (Link, error) {
+// change replaces a link with what next makes of it, and logs that with the details
+// that next gives. It starts over if another change comes first.
+func (s *Service) change(ctx context.Context, caller *account.Caller, action, domain, code string, next func(Link, time.Time) (Link, string, error)) (Link, error) {
 	for range maxAttempts {
-		old, err := s.Get(ctx, caller, domain, code)
+		old, err := s.manage(ctx, caller, account.WriteLinks, domain, code)
 		if err != nil {
 			return Link{}, err
 		}
-		changed, err := next(old, instant(s.Now()))
+		now := instant(s.Now())
+		changed, details, err := next(old, now)
 		if err != nil {
 			return Link{}, err
 		}
-		if err := s.replace(ctx, []Change{{Old: &old, New: changed}}); !isConflict(err) {
+		if err := s.replace(ctx, []Change{{Old: &old, New: changed}}, caller.Did(now, action, s.Domains.ShortURL(&old), details)); !isConflict(err) {
 			return changed, err
 		}
 	}
@@ -126,8 +185,8 @@ func (s *Service) change(ctx context.Context, caller account.Caller, domain, cod
 
 // replace applies changes to existing links. It drops them from the cache even
 // on an error, since a commit that timed out may still have happened.
-func (s *Service) replace(ctx context.Context, changes []Change) error {
-	err := s.store.Apply(ctx, changes, nil)
+func (s *Service) replace(ctx context.Context, changes []Change, log *account.Entry) error {
+	err := s.store.Apply(ctx, changes, Effects{Log: log})
 	for _, c := range changes {
 		s.resolver.forget(c.Old)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/fault"
 )
 
@@ -17,13 +18,42 @@ type Getter interface {
 	Link(ctx context.Context, ref Ref) (Link, error)
 }
 
+// VisitStore is what a visit to a guarded link needs.
+type VisitStore interface {
+	Getter
+	// UseVisit durably adds one to l.Used, and reports false if the link has changed
+	// since it was read, or has none of its MaxClicks left.
+	UseVisit(ctx context.Context, l *Link) (bool, error)
+}
+
+// AbuseStore keeps the blocklist and visitors' reports. A write is one step with
+// its entry in the audit log.
+type AbuseStore interface {
+	// BlocklistVersion is advanced by every change to the blocklist, from 0.
+	BlocklistVersion(ctx context.Context) (int64, error)
+	// Blocks lists it by name, after a name.
+	Blocks(ctx context.Context, after string, limit int) ([]Block, error)
+	// AddBlocks returns how many of the domains were new.
+	AddBlocks(ctx context.Context, domains []string, at time.Time, log *account.Entry) (int, error)
+	// DropBlock may return ErrNotBlocked.
+	DropBlock(ctx context.Context, domain string, log *account.Entry) error
+
+	// AddComplaint reports false if MaxComplaints are open. It passes over one about
+	// a link that has MaxComplaintsEach.
+	AddComplaint(ctx context.Context, c *Complaint) (bool, error)
+	// Complaints lists them by ID, after one.
+	Complaints(ctx context.Context, after int64, limit int) ([]Complaint, error)
+	// DropComplaint may return ErrNoComplaint.
+	DropComplaint(ctx context.Context, id int64, log *account.Entry) error
+}
+
 // Store keeps links. It is shaped like a key-value store, and knows no rules.
 type Store interface {
 	Getter
-	// Apply makes all of the changes and keeps the receipt, if there is one,
-	// durably and as one step. If a condition does not hold it changes nothing
-	// and returns a *ConflictError.
-	Apply(ctx context.Context, changes []Change, receipt *Receipt) error
+	AbuseStore
+	// Apply makes all of the changes and their effects, durably and as one step. If
+	// a condition does not hold it changes nothing and returns a *ConflictError.
+	Apply(ctx context.Context, changes []Change, effects Effects) error
 	// Receipt returns the receipt that owner has under key, or nil.
 	Receipt(ctx context.Context, owner int64, key string) (*Receipt, error)
 	// Links returns the links that match, without tombstones.
@@ -44,6 +74,13 @@ type Change struct {
 	New Link
 	// Rival is another key of the same domain that must be free, or empty.
 	Rival string
+}
+
+// Effects go with some changes. Any may be nil.
+type Effects struct {
+	Receipt *Receipt
+	Charge  *account.Charge
+	Log     *account.Entry
 }
 
 // ConflictError says which condition of an Apply did not hold.

@@ -148,10 +148,14 @@ var timeLayouts = []string{
 var timeSpellings = strings.NewReplacer("/", "-", " UTC", "Z", " ", "")
 
 // ParseTime reads a time that has its year first, in zone unless it names an offset.
+// With a nil zone it must.
 func ParseTime(text string, zone *time.Location) (time.Time, error) {
 	plain := timeSpellings.Replace(strings.Replace(text, " ", "T", 1))
 	for _, layout := range timeLayouts {
-		if t, err := time.ParseInLocation(layout, plain, zone); err == nil && !t.IsZero() {
+		if t, err := time.ParseInLocation(layout, plain, cmp.Or(zone, time.UTC)); err == nil && !t.IsZero() {
+			if zone == nil && !strings.Contains(layout, "Z") {
+				return t, fmt.Errorf("%.40q needs an offset such as Z or +01:00, since this key may not read the board's zone", text)
+			}
 			if layout == time.DateOnly { // which may have no midnight
 				date, _ := time.Parse(layout, plain)
 				t = calendar.Midnight(date, zone)

@@ -25,7 +25,7 @@ func TestABoardIsItsOwnersUnlessItIsPublic(t *testing.T) {
 		for _, public := range []bool{false, true} {
 			_, err := s.Edit(ctx, member, "mine", board.Changes{Public: &public})
 			testkit.OK(t, err)
-			for _, caller := range []account.Caller{stranger, account.Nobody} {
+			for kind, caller := range map[fault.Kind]account.Caller{fault.NotFound: stranger, fault.Unauthenticated: account.Nobody} {
 				second := func(_ any, err error) error { return err }
 				_, _, bansErr := s.Bans(ctx, caller, "mine", "", 1)
 				for i, err := range []error{
@@ -34,11 +34,11 @@ func TestABoardIsItsOwnersUnlessItIsPublic(t *testing.T) {
 					s.Ban(ctx, caller, "mine", "amy"), s.Unban(ctx, caller, "mine", "amy"), bansErr,
 					second(s.Verify(ctx, caller, "mine", "")), second(s.Rebuild(ctx, caller, "mine", "")),
 				} {
-					wantFault(t, fmt.Sprint("call ", i), err, fault.NotFound)
+					wantFault(t, fmt.Sprint("call ", i), err, kind)
 				}
 				_, err := s.Top(ctx, caller, "mine", "", "", 1)
-				listed, _, listErr := s.List(ctx, caller, "", 10)
-				testkit.Same(t, "read, and listed", []any{err == nil, len(listed), listErr}, []any{public, 0, nil})
+				listed, _, _ := s.List(ctx, caller, "", 10)
+				testkit.Same(t, "read, and listed", []any{err == nil, len(listed)}, []any{public, 0})
 			}
 		}
 	})

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"shortlist/internal/account"
 	"shortlist/internal/engine/enginetest"
 	"shortlist/internal/fault"
 	"shortlist/internal/link"
@@ -39,10 +40,14 @@ func TestALinkComesBackWhole(t *testing.T) {
 			ID: 1 << 45, Version: 1, Domain: "b.example", Code: "Straße", Kind: link.Alias, Owner: 7, APIKey: 9,
 			URL: "https://ü.example/" + strings.Repeat("ü", 16000), Location: "https://xn--tda.example/",
 			Title: `'); DROP TABLE links; -- ? $1`, Tags: []string{"Ünï", `a,"b"`}, Status: 308, ForwardQuery: true, Disabled: true,
-			CreatedAt: noon.Add(time.Microsecond), StartsAt: noon.Add(time.Hour), ExpiresAt: noon.AddDate(5000, 0, 0),
+			CreatedAt: noon.Add(time.Microsecond), StartsAt: noon.Add(time.Hour), ExpiresAt: noon.AddDate(5000, 0, 0), MaxClicks: 1 << 40,
+			Extras: link.Extras{
+				Locked: true, Guard: link.Guard{Private: true, Guests: []link.Guest{{User: 4, Email: "a@b"}}, Groups: []string{"g"}, PasswordHash: "$"},
+				Routing: link.Routing{Rules: []link.Rule{{URL: "u", Countries: []string{"DE"}, Percent: 0.5}}, Destinations: []link.Destination{{Number: 3, URL: "u"}}, LastDestination: 3},
+			},
 		}
 		store := place.Open(t)
-		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: want}}, nil))
+		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: want}}, link.Effects{}))
 		testkit.OK(t, store.Close())
 
 		store = place.Open(t)
@@ -61,7 +66,7 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 		store := place.Open(t)
 		stored := plainLink(1, "stored")
 		receipt := link.Receipt{Owner: 1, Key: "used", Fingerprint: []byte{0, 1}, Answer: []byte("{}"), CreatedAt: noon}
-		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: stored}}, &receipt))
+		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: stored}}, link.Effects{Receipt: &receipt}))
 
 		stale, reborn := stored, stored
 		stale.Version, reborn.ID = 2, 99
@@ -74,10 +79,11 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 			"another version": {Old: &stale, New: stale},
 			"another link":    {Old: &reborn, New: reborn},
 		} {
-			testkit.Same(t, name, conflictAt(store.Apply(t.Context(), []link.Change{fresh, bad}, &unused)), 1)
+			testkit.Same(t, name, conflictAt(store.Apply(t.Context(), []link.Change{fresh, bad}, link.Effects{Receipt: &unused, Log: &account.Entry{At: noon}})), 1)
 		}
-		testkit.Same(t, "a used receipt", conflictAt(store.Apply(t.Context(), []link.Change{fresh}, &receipt)), -1)
+		testkit.Same(t, "a used receipt", conflictAt(store.Apply(t.Context(), []link.Change{fresh}, link.Effects{Receipt: &receipt})), -1)
 
+		testkit.Same(t, "entries in the audit log", place.Count(t, "audit"), 0)
 		_, err := store.Link(t.Context(), fresh.New.Ref())
 		wantFault(t, "the link beside the conflicts", err, fault.NotFound)
 		for key, want := range map[string]*link.Receipt{"used": &receipt, "unused": nil} {
@@ -96,7 +102,7 @@ func TestOneWritesConflictSparesTheOthers(t *testing.T) {
 		var writers sync.WaitGroup
 		for i := range errs {
 			writers.Go(func() {
-				errs[i] = store.Apply(t.Context(), []link.Change{{New: plainLink(int64(i+1), fmt.Sprint("pair", i/2))}}, nil)
+				errs[i] = store.Apply(t.Context(), []link.Change{{New: plainLink(int64(i+1), fmt.Sprint("pair", i/2))}}, link.Effects{})
 			})
 		}
 		writers.Wait()
@@ -148,7 +154,7 @@ func TestListsAgreeWithAPlainModel(t *testing.T) {
 			if i%10 == 0 {
 				l = link.Link{ID: l.ID, Code: l.Code, Version: 2, Owner: l.Owner, CreatedAt: l.CreatedAt, RemovedAt: noon}
 			}
-			testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: before}, {Old: &before, New: l}}, nil))
+			testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: before}, {Old: &before, New: l}}, link.Effects{}))
 			model = append(model, l)
 		}
 		slices.Reverse(model)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/engine/enginetest"
@@ -60,7 +61,7 @@ func TestNodesThatStartTogetherAgree(t *testing.T) {
 				return
 			}
 			secret, secretErr := store.Secret(t.Context(), "codes")
-			key, keyErr := account.NewService(store).Found(t.Context(), "")
+			key, keyErr := account.NewService(account.Policy{Now: time.Now}, store).Found(t.Context(), "")
 			if secretErr != nil || keyErr != nil {
 				t.Error(secretErr, keyErr)
 			}
@@ -98,13 +99,13 @@ func TestSecretsAndLeasesOutliveARestart(t *testing.T) {
 
 func TestTheAdministratorsKey(t *testing.T) {
 	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		accounts := account.NewService(place.Open(t))
+		accounts := account.NewService(account.Policy{Now: time.Now}, place.Open(t))
 		works := func(key string) bool {
 			caller, err := accounts.Authenticate(t.Context(), key)
 			if err != nil {
 				wantFault(t, "a refused key", err, fault.Unauthenticated)
 			}
-			return caller == account.Founder
+			return caller.Admin && caller.User == account.Founder.User
 		}
 		found := func(chosen string) string {
 			made, err := accounts.Found(t.Context(), chosen)

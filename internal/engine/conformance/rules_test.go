@@ -39,7 +39,10 @@ func newNode(t *testing.T, place enginetest.Place, recycleAfter time.Duration) *
 	n := &node{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}
 	n.space, err = shortcode.NewSpace(make([]byte, 32), shortcode.Length)
 	testkit.OK(t, err)
-	n.start(link.Policy{Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now}, n.store)
+	n.start(link.Policy{
+		Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now,
+		Sanctions: link.Sanctions{Accounts: account.NewService(account.Policy{Now: n.clock.Now}, n.store), Blocklist: link.NewBlocklist(n.store, n.clock.Now)},
+	}, n.store)
 	return n
 }
 

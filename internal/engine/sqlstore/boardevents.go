@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/board"
 )
 
 // Append implements board.Store. The board's lock keeps positions in order.
-func (s *Store) Append(_ context.Context, b *board.Board, batches []board.PeriodBatch, r *board.Receipt) error {
-	return s.write(func(tx session) error {
+func (s *Store) Append(_ context.Context, b *board.Board, batches []board.PeriodBatch, r *board.Receipt, log *account.Entry) error {
+	return s.logged(log, func(tx session) error {
 		n, err := tx.exec(`UPDATE boards SET stamp = CASE WHEN stamp < ? THEN ? ELSE stamp END WHERE id = ? AND version = ?`, b.Stamp, b.Stamp, b.ID, b.Version)
 		if n > 0 && r != nil {
 			n, err = tx.exec(`INSERT INTO board_receipts (board, key, fingerprint, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/calendar"
 )
@@ -42,9 +43,9 @@ func boardFields(b *board.Board) []any {
 }
 
 // CreateBoard implements board.Store.
-func (s *Store) CreateBoard(_ context.Context, b *board.Board) (id int64, err error) {
-	err = s.write(func(tx session) error {
-		if _, err := tx.row(`UPDATE counters SET value = value + 1 WHERE name = 'boards' RETURNING value`, nil, &id); err != nil {
+func (s *Store) CreateBoard(_ context.Context, b *board.Board, log *account.Entry) (id int64, err error) {
+	err = s.logged(log, func(tx session) (err error) {
+		if id, err = tx.advance("boards"); err != nil {
 			return err
 		}
 		n, err := tx.insert(`boards`, boardColumns, `ON CONFLICT DO NOTHING`, []any{
@@ -56,41 +57,26 @@ func (s *Store) CreateBoard(_ context.Context, b *board.Board) (id int64, err er
 	return id, err
 }
 
-// unlessChanged returns a statement's error, or refusal if it changed no row.
-func unlessChanged(rows int, err, refusal error) error {
-	if rows == 0 && err == nil {
-		return refusal
-	}
-	return err
-}
-
 // Board implements board.Store.
 func (s *Store) Board(ctx context.Context, name string) (b board.Board, err error) {
 	found, err := s.lookup(ctx, `SELECT `+boardColumns+` FROM boards WHERE name = ?`, []any{name}, boardFields(&b)...)
-	if !found && err == nil {
-		err = board.ErrNotFound
-	}
-	return b, err
+	return b, unlessFound(found, err, board.ErrNotFound)
 }
 
 // Boards implements board.Store.
-func (s *Store) Boards(ctx context.Context, owner int64, after string, limit int) (boards []board.Board, err error) {
+func (s *Store) Boards(ctx context.Context, owner int64, after string, limit int) ([]board.Board, error) {
 	var where conditions
 	if where.add(`name > ?`, after); owner != 0 {
 		where.add(`owner = ?`, owner)
 	}
-	err = s.scan(ctx, `SELECT `+boardColumns+` FROM boards WHERE `+where.String()+` ORDER BY name LIMIT ?`, append(where.args, limit), func(rows *sql.Rows) error {
-		boards = append(boards, board.Board{})
-		return rows.Scan(boardFields(&boards[len(boards)-1])...)
-	})
-	return boards, err
+	return list(ctx, s, boardFields, `SELECT `+boardColumns+` FROM boards WHERE `+where.String()+` ORDER BY name LIMIT ?`, append(where.args, limit)...)
 }
 
 // UpdateBoard implements board.Store.
-func (s *Store) UpdateBoard(_ context.Context, b *board.Board, ban *board.Ban) error {
-	return s.write(func(tx session) error {
-		n, err := tx.exec(`UPDATE boards SET version = version + 1, grace = ?, public = ?, closed_before = ?, kept_from = ? WHERE id = ? AND version = ?`,
-			int64(b.Grace), b.Public, int64(b.ClosedBefore), int64(b.KeptFrom), b.ID, b.Version)
+func (s *Store) UpdateBoard(_ context.Context, b *board.Board, ban *board.Ban, log *account.Entry) error {
+	return s.logged(log, func(tx session) error {
+		n, err := tx.exec(`UPDATE boards SET version = version + 1, owner = ?, grace = ?, public = ?, closed_before = ?, kept_from = ? WHERE id = ? AND version = ?`,
+			b.Owner, int64(b.Grace), b.Public, int64(b.ClosedBefore), int64(b.KeptFrom), b.ID, b.Version)
 		if err = unlessChanged(n, err, board.ErrStale); err == nil && ban != nil {
 			err = tx.ban(b, ban)
 		}
@@ -128,8 +114,8 @@ func (s session) dropPeriods(id int64, before board.Period) error {
 }
 
 // DeleteBoard implements board.Store. Its receipts go when they are old.
-func (s *Store) DeleteBoard(_ context.Context, b *board.Board) error {
-	return s.write(func(tx session) error {
+func (s *Store) DeleteBoard(_ context.Context, b *board.Board, log *account.Entry) error {
+	return s.logged(log, func(tx session) error {
 		n, err := tx.exec(`DELETE FROM boards WHERE id = ? AND version = ?`, b.ID, b.Version)
 		if err = unlessChanged(n, err, board.ErrStale); err == nil {
 			_, err = tx.exec(`DELETE FROM board_bans WHERE board = ?`, b.ID)

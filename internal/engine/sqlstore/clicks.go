@@ -121,11 +121,12 @@ func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*click.H
 			return err
 		})
 	ids = ids[:0]
+	fresh := map[int64][]click.Subject{} // by link
 	for _, subject := range subjects {
 		switch {
 		case heads[subject] != nil:
-		case subject.IsLink():
-			ids = append(ids, int64(subject))
+		case subject.Link() != 0:
+			ids, fresh[subject.Link()] = append(ids, subject.Link()), append(fresh[subject.Link()], subject)
 		default:
 			heads[subject] = &click.Head{}
 		}
@@ -135,10 +136,13 @@ func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*click.H
 	}
 	list, args = inList(ids)
 	return heads, s.rows(`SELECT id, owner FROM links WHERE id IN `+list+` AND removed_at IS NULL FOR UPDATE`, args, func(rows *sql.Rows) error {
-		var id int64
-		var h click.Head
-		err := rows.Scan(&id, &h.Owner)
-		heads[click.OfLink(id)] = &h
+		var id, owner int64
+		err := rows.Scan(&id, &owner)
+		for _, subject := range fresh[id] {
+			if heads[subject] = (&click.Head{}); subject.IsLink() {
+				heads[subject].Owner = owner
+			}
+		}
 		return err
 	})
 }
@@ -146,9 +150,16 @@ func (s session) lockHeads(subjects []click.Subject) (map[click.Subject]*click.H
 // dropStatistics is part of removing a link. Its pages may be too many for one
 // transaction, and nothing can reach them without the head.
 func (s session) dropStatistics(linkID int64) error {
-	dropped, err := s.exec(`DELETE FROM click_heads WHERE subject = ?`, linkID)
-	if dropped > 0 {
-		_, err = s.exec(`INSERT INTO click_orphans (subject) VALUES (?)`, linkID)
+	var subjects []any
+	err := s.rows(`DELETE FROM click_heads WHERE subject = ? OR subject >= ? AND subject < ? RETURNING subject`,
+		[]any{linkID, int64(click.OfDestination(linkID, 0)), int64(click.OfDestination(linkID+1, 0))}, func(rows *sql.Rows) error {
+			var subject int64
+			err := rows.Scan(&subject)
+			subjects = append(subjects, subject)
+			return err
+		})
+	if err == nil {
+		_, err = s.insert(`click_orphans`, `subject`, ``, subjects)
 	}
 	return err
 }

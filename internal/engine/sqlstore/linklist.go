@@ -94,15 +94,18 @@ func (c *conditions) addFilters(f link.Filter) {
 // addState selects the links for which link.Link.State gives state.
 func (c *conditions) addState(state link.State, now int64) {
 	const unexpired = `NOT disabled AND (expires_at IS NULL OR expires_at > ?)`
+	const unspent = unexpired + ` AND (max_clicks = 0 OR used < max_clicks)`
 	switch state {
 	case link.Disabled:
 		c.add(`disabled`)
 	case link.Expired:
 		c.add(`NOT disabled AND expires_at <= ?`, now)
+	case link.Exhausted:
+		c.add(unexpired+` AND max_clicks > 0 AND used >= max_clicks`, now)
 	case link.Scheduled:
-		c.add(unexpired+` AND starts_at > ?`, now, now)
+		c.add(unspent+` AND starts_at > ?`, now, now)
 	case link.Active:
-		c.add(unexpired+` AND (starts_at IS NULL OR starts_at <= ?)`, now, now)
+		c.add(unspent+` AND (starts_at IS NULL OR starts_at <= ?)`, now, now)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/json"
+	"reflect"
 
 	"shortlist/internal/link"
 )
@@ -13,7 +14,7 @@ import (
 const (
 	// linkColumns are the columns that make a link.Link.
 	linkColumns = `id, version, domain, code, kind, owner, api_key, status, forward_query, disabled,
-		created_at, starts_at, expires_at, removed_at, url, location, title, tags`
+		created_at, starts_at, expires_at, removed_at, url, location, title, tags, max_clicks, extras`
 	// writtenLinkColumns add those that exist only to find a link by.
 	writtenLinkColumns = linkColumns + `, key, url_hash, search`
 )
@@ -22,24 +23,27 @@ const (
 // must join click_heads.
 func (s session) links(totals bool, from string, args ...any) ([]link.Link, error) {
 	var (
-		links []link.Link
-		l     link.Link
-		tags  string
+		links        []link.Link
+		l            link.Link
+		tags, extras string
 	)
 	columns := []any{
 		&l.ID, &l.Version, &l.Domain, &l.Code, (*int64)(&l.Kind), &l.Owner, &l.APIKey, &l.Status, &l.ForwardQuery, &l.Disabled,
 		(*storedTime)(&l.CreatedAt), (*storedTime)(&l.StartsAt), (*storedTime)(&l.ExpiresAt), (*storedTime)(&l.RemovedAt),
-		&l.URL, &l.Location, &l.Title, &tags,
+		&l.URL, &l.Location, &l.Title, &tags, &l.MaxClicks, &extras, &l.Used,
 	}
-	selected := `SELECT ` + linkColumns + ` FROM `
+	selected := `SELECT ` + linkColumns + `, used FROM `
 	if totals {
-		selected, columns = `SELECT `+linkColumns+`, coalesce(clicks, 0), coalesce(bots, 0) FROM `, append(columns, &l.Clicks, &l.Bots)
+		selected, columns = `SELECT `+linkColumns+`, used, coalesce(clicks, 0), coalesce(bots, 0) FROM `, append(columns, &l.Clicks, &l.Bots)
 	}
 	err := s.rows(selected+from, args, func(rows *sql.Rows) error {
 		err := rows.Scan(columns...)
-		l.Location, l.Tags = cmp.Or(l.Location, l.URL), nil
+		l.Location, l.Tags, l.Extras = cmp.Or(l.Location, l.URL), nil, link.Extras{}
 		if err == nil && tags != "" {
 			err = json.Unmarshal([]byte(tags), &l.Tags)
+		}
+		if err == nil && extras != "" {
+			err = json.Unmarshal([]byte(extras), &l.Extras)
 		}
 		links = append(links, l)
 		return err
@@ -53,14 +57,14 @@ func linkValues(l *link.Link) []any {
 	if location == l.URL {
 		location = ""
 	}
-	var tags []byte
-	if len(l.Tags) > 0 {
-		tags, _ = json.Marshal(l.Tags) // strings always encode
+	var extras []byte
+	if !reflect.ValueOf(&l.Extras).Elem().IsZero() {
+		extras, _ = json.Marshal(l.Extras) // these always encode
 	}
 	return []any{
 		l.ID, l.Version, l.Domain, l.Code, int64(l.Kind), l.Owner, l.APIKey, int64(l.Status), l.ForwardQuery, l.Disabled,
 		micros(l.CreatedAt), micros(l.StartsAt), micros(l.ExpiresAt), micros(l.RemovedAt),
-		l.URL, location, l.Title, string(tags),
+		l.URL, location, l.Title, jsonList(l.Tags), l.MaxClicks, string(extras),
 		l.Ref().Key, urlHash(l.Owner, l.URL), l.SearchText(),
 	}
 }

@@ -1,10 +1,12 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -36,7 +38,7 @@ type linkWrite struct {
 }
 
 // Apply implements link.Store.
-func (s *Store) Apply(_ context.Context, changes []link.Change, receipt *link.Receipt) error {
+func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Effects) error {
 	var inserts, updates []linkWrite
 	for i := range changes {
 		w := linkWrite{&changes[i], i, linkValues(&changes[i].New), tagValues(&changes[i].New)}
@@ -46,16 +48,31 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, receipt *link.Re
 			updates = append(updates, w)
 		}
 	}
-	return s.write(func(tx session) error {
-		err := tx.insertReceipt(receipt)
+	charge := cmp.Or(effects.Charge, &account.Charge{})
+	var (
+		usages []account.Usage
+		fits   bool
+	)
+	err := s.write(func(tx session) (err error) {
+		if usages, fits, err = tx.charge(charge.Usages); !fits {
+			return err
+		}
+		err = tx.insertReceipt(effects.Receipt)
 		for i := 0; i < len(inserts) && err == nil; i += linkChunk {
 			err = tx.insertLinks(inserts[i:min(i+linkChunk, len(inserts))])
 		}
 		for i := 0; i < len(updates) && err == nil; i++ {
 			err = tx.updateLink(updates[i])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.log(effects.Log)
 	})
+	if charge.Usages = usages; err == nil && !fits {
+		return account.ErrOverQuota
+	}
+	return err
 }
 
 func (s session) insertReceipt(r *link.Receipt) error {
@@ -91,7 +108,8 @@ func (s session) insertLinks(writes []linkWrite) error {
 	return s.finishLinks(writes, tags)
 }
 
-var updateLink = `UPDATE links SET (` + writtenLinkColumns + `) = ` + tuple(writtenLinkColumns) + ` WHERE id = ? AND version = ?`
+// updateLink may put a new link in a tombstone's row.
+var updateLink = `UPDATE links SET (` + writtenLinkColumns + `) = ` + tuple(writtenLinkColumns) + `, used = CASE WHEN removed_at IS NULL THEN used ELSE 0 END WHERE id = ? AND version = ?`
 
 func (s session) updateLink(w linkWrite) error {
 	n, err := s.exec(updateLink, slices.Concat(w.values, []any{w.Old.ID, w.Old.Version})...)
@@ -108,6 +126,11 @@ func (s session) updateLink(w linkWrite) error {
 	}
 	if w.New.Removed() {
 		return s.dropStatistics(w.New.ID)
+	}
+	if w.New.Owner != w.Old.Owner {
+		if _, err := s.exec(`UPDATE click_heads SET link_owner = ? WHERE subject = ?`, w.New.Owner, w.New.ID); err != nil {
+			return err
+		}
 	}
 	return s.finishLinks([]linkWrite{w}, w.tags)
 }

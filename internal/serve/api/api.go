@@ -22,6 +22,7 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/fault"
 	"shortlist/internal/link"
+	"shortlist/internal/serve/protocol"
 )
 
 // Prefix starts the path of every route.
@@ -34,6 +35,7 @@ type Services struct {
 	Reports  click.Reports
 	Boards   *board.Service
 	Streams  *Streams
+	Proxies  protocol.Proxies
 	// Serving ends when the server begins to stop, and with it what has no end of its own.
 	Serving context.Context
 }
@@ -63,6 +65,9 @@ func New(services Services, log *slog.Logger) http.Handler {
 	s.linkRoutes()
 	s.statsRoutes()
 	s.boardRoutes()
+	s.userRoutes()
+	s.keyRoutes()
+	s.abuseRoutes()
 	mux.HandleFunc("/", noRoute(mux.ServeMux))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -95,6 +100,10 @@ func config(baseURL string) huma.Config {
 	describeAs[client.Optional[int], int](schemas)
 	describeAs[client.Optional[bool], bool](schemas)
 	describeAs[client.Optional[time.Time], time.Time](schemas)
+	describeAs[client.Optional[int64], int64](schemas)
+	describeAs[client.Optional[[]client.Rule], []client.Rule](schemas)
+	describeAs[client.Optional[client.AllowPatch], client.AllowPatch](schemas)
+	describeAs[client.Optional[client.Quota], client.Quota](schemas)
 	describeAs[problem, client.Problem](schemas)
 	describeAs[batchItem, client.NewLink](schemas)
 	return c
@@ -109,7 +118,7 @@ func describeAs[T, Like any](schemas huma.Registry) {
 func route[In, Out any](s *server, op huma.Operation, handler func(context.Context, account.Caller, *In) (*Out, error)) {
 	op.Path = Prefix + op.Path
 	op.BodyReadTimeout = -1 // the listener sets the pace
-	op.Errors = append(op.Errors, http.StatusUnauthorized, http.StatusServiceUnavailable)
+	op.Errors = append(op.Errors, http.StatusUnauthorized, http.StatusForbidden, http.StatusServiceUnavailable)
 	if op.MaxBodyBytes > 0 {
 		op.Errors = append(op.Errors, http.StatusBadRequest, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge)
 	}
@@ -132,16 +141,17 @@ func callerOf(ctx context.Context) account.Caller { return ctx.Value(callerKey{}
 
 // identify returns the holder of a request's key. An operation that states its own
 // security takes Nobody too, and decides for itself.
-func (s *server) identify(ctx huma.Context) (account.Caller, error) {
-	scheme, key, _ := strings.Cut(ctx.Header("Authorization"), " ")
-	if key = strings.TrimSpace(key); !strings.EqualFold(scheme, "Bearer") {
-		key = ""
+func (s *server) identify(ctx huma.Context) (caller account.Caller, err error) {
+	if key := protocol.BearerKey(ctx.Header("Authorization")); key != "" || ctx.Operation().Security == nil {
+		caller, err = s.Accounts.Authenticate(ctx.Context(), key)
 	}
-	if key == "" && ctx.Operation().Security != nil {
-		return account.Nobody, nil
-	}
-	return s.Accounts.Authenticate(ctx.Context(), key)
+	r, _ := humago.Unwrap(ctx)
+	caller.Address = s.Proxies.Client(r)
+	return caller, err
 }
+
+// keyOptional is the security of an operation that may take Nobody.
+var keyOptional = []map[string][]string{{"key": {}}, {}}
 
 // authenticate runs before the body is read, so a stranger costs no memory.
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {

@@ -22,15 +22,10 @@ const (
 
 func (s *server) boardRoutes() {
 	op := func(id, method, path, summary string) huma.Operation {
-		return huma.Operation{
-			OperationID: id, Summary: summary, Tags: []string{"Boards"}, Method: method, Path: "/boards/{name}" + path, Errors: []int{http.StatusNotFound},
-		}
+		return operations("Boards")(id, method, "/boards/{name}"+path, summary, http.StatusNotFound)
 	}
-	route(s, huma.Operation{
-		OperationID: "create-board", Summary: "Create a board", Tags: []string{"Boards"}, Method: http.MethodPost, Path: "/boards",
-		DefaultStatus: http.StatusCreated, MaxBodyBytes: maxBoardBytes, Errors: []int{http.StatusConflict},
-	}, s.createBoard)
-	route(s, huma.Operation{OperationID: "list-boards", Summary: "List your boards", Tags: []string{"Boards"}, Method: http.MethodGet, Path: "/boards"}, s.listBoards)
+	route(s, creating(operations("Boards")("create-board", http.MethodPost, "/boards", "Create a board", http.StatusConflict), maxBoardBytes), s.createBoard)
+	route(s, operations("Boards")("list-boards", http.MethodGet, "/boards", "List your boards"), s.listBoards)
 	route(s, op("get-board", http.MethodGet, "", "Get a board's settings"), s.getBoard)
 	route(s, withBody(op("edit-board", http.MethodPatch, "", "Change a board"), maxBoardBytes), s.editBoard)
 	route(s, op("delete-board", http.MethodDelete, "", "Delete a board with all of its scores"), s.deleteBoard)

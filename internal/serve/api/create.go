@@ -14,11 +14,30 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
 	"shortlist/internal/link"
+	"shortlist/internal/serve/protocol"
 )
 
 // Idempotency lets a request be repeated safely.
 type Idempotency struct {
 	Key string `header:"Idempotency-Key" doc:"Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer."`
+}
+
+// created is an answer that says what is left of the caller's quota, if there is one.
+type created[T any] struct {
+	Policy    string `header:"RateLimit-Policy"`
+	Left      string `header:"RateLimit"`
+	Limit     string `header:"RateLimit-Limit"`
+	Remaining string `header:"RateLimit-Remaining"`
+	Reset     string `header:"RateLimit-Reset"`
+	Body      T
+}
+
+func withQuota[T any](outcome *link.Outcome, body T) *created[T] {
+	if outcome.Quota == nil {
+		return &created[T]{Body: body}
+	}
+	h := protocol.QuotaHeaders(outcome.Quota, outcome.At)
+	return &created[T]{h.Get("RateLimit-Policy"), h.Get("RateLimit"), h.Get("RateLimit-Limit"), h.Get("RateLimit-Remaining"), h.Get("RateLimit-Reset"), body}
 }
 
 type createLinkRequest struct {
@@ -27,8 +46,8 @@ type createLinkRequest struct {
 	Body client.NewLink
 }
 
-func (s *server) createLink(ctx context.Context, caller account.Caller, in *createLinkRequest) (*body[client.Link], error) {
-	outcome, err := s.Links.Create(ctx, caller, []link.Draft{draft(&in.Body)}, in.Key)
+func (s *server) createLink(ctx context.Context, caller account.Caller, in *createLinkRequest) (*created[client.Link], error) {
+	outcome, err := s.Links.Shorten(ctx, caller, draft(&in.Body), in.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -36,16 +55,18 @@ func (s *server) createLink(ctx context.Context, caller account.Caller, in *crea
 	if result.Fault != nil {
 		return nil, result.Fault
 	}
-	return &body[client.Link]{s.present(result.Link, outcome.At)}, nil
+	return withQuota(&outcome, s.present(result.Link, outcome.At)), nil
 }
 
 func draft(n *client.NewLink) link.Draft {
 	return link.Draft{
 		Alias: n.Alias, Domain: n.Domain, Reuse: n.Reuse, LongCode: n.LongCode,
 		Fields: link.Fields{
-			URL: &n.URL, Title: unlessZero(n.Title), Tags: &n.Tags,
+			URL: &n.URL, Title: unlessZero(n.Title), Tags: unlessNil(n.Tags),
 			StartsAt: unlessZero(n.StartsAt), ExpiresAt: givenTime(n.ExpiresAt), ExpiresIn: unlessZero(n.ExpiresIn),
 			Status: unlessZero(n.RedirectStatus), ForwardQuery: unlessZero(n.ForwardQuery), Disabled: unlessZero(n.Disabled),
+			Private: equals(unlessZero(n.Visibility), "private"), Users: unlessNil(n.Allow.Users), Groups: unlessNil(n.Allow.Groups),
+			Password: unlessZero(n.Password), MaxClicks: n.MaxClicks.Pointer(), Rules: rules(unlessNil(n.Rules)),
 		},
 	}
 }
@@ -99,7 +120,7 @@ func (b *linkBatch) read(in *json.Decoder) error {
 	return nil
 }
 
-func (s *server) createLinks(ctx context.Context, caller account.Caller, in *createLinksRequest) (*body[client.LinkResults], error) {
+func (s *server) createLinks(ctx context.Context, caller account.Caller, in *createLinksRequest) (*created[client.LinkResults], error) {
 	if in.Body.fault != nil {
 		return nil, in.Body.fault
 	}
@@ -119,7 +140,7 @@ func (s *server) createLinks(ctx context.Context, caller account.Caller, in *cre
 			results[i].Link = new(s.present(result.Link, outcome.At))
 		}
 	}
-	return &body[client.LinkResults]{client.LinkResults{Results: results}}, nil
+	return withQuota(&outcome, client.LinkResults{Results: results}), nil
 }
 
 // readDraft checks one link of a batch as huma checks a link sent alone.

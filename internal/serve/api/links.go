@@ -20,13 +20,17 @@ const (
 
 func (s *server) linkRoutes() {
 	tags, missing := []string{"Links"}, []int{http.StatusNotFound}
+	var anonymous []map[string][]string
+	if s.Links.AnonymousLimit > 0 {
+		anonymous = keyOptional
+	}
 	route(s, huma.Operation{
 		OperationID: "create-link", Summary: "Create a link", Tags: tags, Method: http.MethodPost, Path: "/links",
-		DefaultStatus: http.StatusCreated, MaxBodyBytes: maxLinkBytes, Errors: []int{http.StatusConflict},
+		DefaultStatus: http.StatusCreated, MaxBodyBytes: maxLinkBytes, Errors: []int{http.StatusConflict, http.StatusTooManyRequests}, Security: anonymous,
 	}, s.createLink)
 	route(s, huma.Operation{
 		OperationID: "create-links", Summary: "Create up to 1,000 links", Tags: tags, Method: http.MethodPost, Path: "/links/batch",
-		MaxBodyBytes: maxBatchBytes, SkipValidateBody: true, // so that one bad link fails alone
+		Errors: []int{http.StatusTooManyRequests}, MaxBodyBytes: maxBatchBytes, SkipValidateBody: true, // so that one bad link fails alone
 	}, s.createLinks)
 	route(s, huma.Operation{
 		OperationID: "list-links", Summary: "List your links", Tags: tags, Method: http.MethodGet, Path: "/links",
@@ -67,13 +71,14 @@ type listLinksRequest struct {
 
 	Search string   `query:"q" doc:"Words, each of which must be in the code, the URL, the title or a tag. Case is ignored."`
 	Tags   []string `query:"tag,explode" doc:"A tag that the links must have. Repeat it to require several."`
-	State  string   `query:"state" enum:"active,scheduled,expired,disabled"`
+	State  string   `query:"state" enum:"active,scheduled,expired,exhausted,disabled"`
+	User   string   `query:"user" doc:"For an administrator: the email of the user whose links to list."`
 	Sort   string   `query:"sort" enum:"newest,clicks" doc:"Which come first: the newest, by default, or those with the most clicks."`
 }
 
 func (s *server) listLinks(ctx context.Context, caller account.Caller, in *listLinksRequest) (*body[client.LinkPage], error) {
 	page, err := s.Links.List(ctx, caller, link.Query{
-		Search: in.Search, Tags: in.Tags, State: link.State(in.State), ByClicks: in.Sort == "clicks", Cursor: in.Cursor, Limit: in.Limit,
+		Search: in.Search, User: in.User, Tags: in.Tags, State: link.State(in.State), ByClicks: in.Sort == "clicks", Cursor: in.Cursor, Limit: in.Limit,
 	})
 	if err != nil {
 		return nil, err
@@ -95,10 +100,26 @@ type editLinkRequest struct {
 
 func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLinkRequest) (*body[client.Link], error) {
 	p := in.Body
-	return s.answerLink(s.Links.Edit(ctx, caller, in.Domain, in.Code, link.Fields{
+	fields := link.Fields{
 		URL: p.URL.Pointer(), Title: p.Title.Pointer(), Tags: p.Tags.Pointer(),
 		StartsAt: givenTime(p.StartsAt), ExpiresAt: givenTime(p.ExpiresAt), ExpiresIn: p.ExpiresIn.Pointer(),
 		Status: p.RedirectStatus.Pointer(), ForwardQuery: p.ForwardQuery.Pointer(), Disabled: p.Disabled.Pointer(),
+		Private: equals(p.Visibility.Pointer(), "private"), Password: p.Password.Pointer(), MaxClicks: p.MaxClicks.Pointer(), Rules: rules(p.Rules.Pointer()),
+	}
+	if allow := p.Allow.Pointer(); p.Allow.IsNull() {
+		fields.Users, fields.Groups = new([]string), new([]string)
+	} else if allow != nil {
+		fields.Users, fields.Groups = allow.Users.Pointer(), allow.Groups.Pointer()
+	}
+	return s.answerLink(s.Links.Edit(ctx, caller, in.Domain, in.Code, fields))
+}
+
+func rules(given *[]client.Rule) *[]link.Rule {
+	if given == nil {
+		return nil
+	}
+	return new(each(*given, func(r client.Rule) link.Rule {
+		return link.Rule{URL: r.URL, Countries: r.Countries, Systems: r.Systems, Devices: r.Devices, Languages: r.Languages, Percent: r.Percent}
 	}))
 }
 
@@ -114,27 +135,22 @@ func (s *server) answerLink(l link.Link, err error) (*body[client.Link], error) 
 }
 
 func (s *server) present(l *link.Link, now time.Time) client.Link {
-	return client.Link{
+	shown := client.Link{
 		Code: l.Code, Domain: s.Links.Domains.Name(l.Domain), ShortURL: s.Links.Domains.ShortURL(l),
 		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
 		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots,
+		Visibility: "public", Allow: client.Allow{Users: l.Emails(), Groups: append([]string{}, l.Groups...)},
+		HasPassword: l.PasswordHash != "", MaxClicks: unlessZero(l.MaxClicks), DisabledBy: string(l.DisabledBy()),
+		Rules: each(l.Rules, func(r link.Rule) client.Rule {
+			return client.Rule{URL: r.URL, Countries: r.Countries, Systems: r.Systems, Devices: r.Devices, Languages: r.Languages, Percent: r.Percent}
+		}),
 	}
-}
-
-// givenTime keeps Go's zero time, which a client sends by mistake, from being
-// taken for null. The rules refuse it for its year.
-func givenTime(field client.Optional[time.Time]) *time.Time {
-	if t := field.Pointer(); t != nil && t.IsZero() && !field.IsNull() {
-		return new(t.Add(time.Second))
+	if l.Private {
+		shown.Visibility = "private"
 	}
-	return field.Pointer()
-}
-
-func unlessZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
+	if l.MaxClicks > 0 {
+		shown.ClicksLeft = new(max(l.MaxClicks-l.Used, 0))
 	}
-	return &value
+	return shown
 }

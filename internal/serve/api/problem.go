@@ -11,6 +11,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/fault"
+	"shortlist/internal/serve/protocol"
 )
 
 // maxFieldErrors bounds the faults that one problem lists.
@@ -20,35 +21,22 @@ const unknownField = "is not a field that this request takes"
 
 var errStopping = fault.New(fault.Unavailable, "the server is stopping; try again shortly")
 
-var statusOfKind = map[fault.Kind]int{
-	fault.Internal:        http.StatusInternalServerError,
-	fault.Unreadable:      http.StatusBadRequest,
-	fault.Invalid:         http.StatusUnprocessableEntity,
-	fault.Unauthenticated: http.StatusUnauthorized,
-	fault.NotFound:        http.StatusNotFound,
-	fault.Conflict:        http.StatusConflict,
-	fault.Throttled:       http.StatusTooManyRequests,
-	fault.Unavailable:     http.StatusServiceUnavailable,
-}
-
 // problem is client.Problem as huma needs an error to be.
-type problem struct{ client.Problem }
+type problem struct {
+	client.Problem
+
+	retry http.Header // see protocol.RetryHeaders
+}
 
 func (p *problem) GetStatus() int { return p.Status }
 
 func (p *problem) ContentType(string) string { return "application/problem+json" }
 
 func (p *problem) headers() http.Header {
-	switch p.Status {
-	case http.StatusUnauthorized:
+	if p.Status == http.StatusUnauthorized {
 		return http.Header{"Www-Authenticate": {"Bearer"}}
-	case http.StatusTooManyRequests:
-		return http.Header{"Retry-After": {"1"}}
-	case http.StatusServiceUnavailable:
-		return http.Header{"Retry-After": {"5"}}
-	default:
-		return http.Header{}
 	}
+	return p.retry
 }
 
 func (p *problem) write(w http.ResponseWriter) {
@@ -72,7 +60,7 @@ func describe(status int, detail string, fields []client.FieldError) *problem {
 		}
 		detail = strings.Join(parts, "; ")
 	}
-	return &problem{client.Problem{Status: status, Title: http.StatusText(status), Detail: detail, Errors: fields}}
+	return &problem{Problem: client.Problem{Status: status, Title: http.StatusText(status), Detail: detail, Errors: fields}}
 }
 
 // refuse turns an error from the rules into a problem, and logs it if it is
@@ -85,7 +73,9 @@ func (s *server) refuse(err error) *problem {
 	if f.Kind == fault.Unavailable {
 		s.outages.Do(func() { s.log.Error("requests are being refused", "error", err) })
 	}
-	return faultProblem(f)
+	p := faultProblem(f)
+	p.retry = protocol.RetryHeaders(err, s.Accounts.Now())
+	return p
 }
 
 func faultProblem(f *fault.Error) *problem {
@@ -93,7 +83,7 @@ func faultProblem(f *fault.Error) *problem {
 	if f.Field != "" {
 		fields = []client.FieldError{{Field: f.Field, Message: f.Message}}
 	}
-	return describe(statusOfKind[f.Kind], f.Message, fields)
+	return describe(protocol.Status(f), f.Message, fields)
 }
 
 // newProblem makes the problems that huma finds itself.
@@ -120,7 +110,10 @@ func fieldError(found *huma.ErrorDetail) client.FieldError {
 		f.Field = shorten(name)
 	}
 	if rest, ok := strings.CutPrefix(f.Message, "expected required property "); ok {
-		f.Field, _, _ = strings.Cut(rest, " ")
+		name, _, _ := strings.Cut(rest, " ")
+		if f.Field += "." + name; !strings.Contains(found.Location, ".") {
+			f.Field = name
+		}
 		f.Message = "is required"
 	}
 	if f.Message == "unexpected property" {

@@ -19,7 +19,7 @@ import (
 // readable opens an operation to anyone where the board is public, and describes
 // its answer.
 func (s *server) readable(op huma.Operation, answer reflect.Type) huma.Operation {
-	op.Security = []map[string][]string{{"key": {}}, {}}
+	op.Security = keyOptional
 	op.Description = "On a public board this needs no key, and allows any origin."
 	op.Middlewares = huma.Middlewares{s.openIfPublic}
 	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{
@@ -41,7 +41,7 @@ func (s *server) readable(op huma.Operation, answer reflect.Type) huma.Operation
 // absent, before the body is read.
 func (s *server) openIfPublic(ctx huma.Context, next func(huma.Context)) {
 	public, err := s.Boards.IsPublic(ctx.Context(), ctx.Param("name"))
-	if err == nil && !public && callerOf(ctx.Context()) == account.Nobody {
+	if caller := callerOf(ctx.Context()); err == nil && !public && !caller.Known() {
 		err = account.ErrNoKey
 	}
 	if err != nil {

@@ -34,7 +34,7 @@ func (s *server) statsRoutes() {
 		OperationID: "get-stats", Summary: "Get the statistics of all your links", Tags: tags, Method: http.MethodGet, Path: "/stats",
 		Responses: responses(),
 	}, func(ctx context.Context, caller account.Caller, in *StatsRequest) (*file, error) {
-		return s.stats(ctx, click.OfOwner(caller.User), in)
+		return in.answer(s.Reports.Overview(ctx, caller, in.query()))
 	})
 	route(s, huma.Operation{
 		OperationID: "get-trending", Summary: "Get your most clicked links of the day, week or month", Tags: tags, Method: http.MethodGet, Path: "/trending",
@@ -60,14 +60,21 @@ func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkS
 	if err != nil {
 		return nil, err
 	}
-	return s.stats(ctx, click.OfLink(l.ID), &in.StatsRequest)
+	destinations := map[uint16]string{}
+	for _, d := range l.Destinations {
+		destinations[d.Number] = d.URL
+	}
+	return in.answer(s.Reports.OfLink(ctx, l.ID, destinations, in.query()))
 }
 
-func (s *server) stats(ctx context.Context, subject click.Subject, in *StatsRequest) (*file, error) {
-	r, err := s.Reports.Report(ctx, subject, click.Query{
+func (in *StatsRequest) query() click.Query {
+	return click.Query{
 		From: in.From, To: in.To, Zone: in.Zone, Interval: calendar.Unit(in.Interval),
 		Country: in.Country, Referrer: in.Referrer, Browser: in.Browser, System: in.System, Device: in.Device,
-	})
+	}
+}
+
+func (in *StatsRequest) answer(r click.Report, err error) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +84,7 @@ func (s *server) stats(ctx context.Context, subject click.Subject, in *StatsRequ
 		Series:    each(r.Series, func(p click.Point) client.Point { return client.Point(p) }),
 		Countries: each(r.Countries, share), Referrers: each(r.Referrers, share),
 		Browsers: each(r.Browsers, share), Systems: each(r.Systems, share), Devices: each(r.Devices, share),
+		Destinations: each(r.Destinations, share),
 	}
 	var out bytes.Buffer
 	if in.Format == "csv" || in.Format == "" && negotiation.SelectQValueFast(in.Accept, []string{"application/json", "text/csv"}) == "text/csv" {
@@ -88,7 +96,7 @@ func (s *server) stats(ctx context.Context, subject click.Subject, in *StatsRequ
 }
 
 // statsRows lays statistics out as one table. No cell can be a formula: the only
-// text from visitors is a referrer's host, which starts with a letter or digit.
+// texts from people are a referrer's host and a URL, which start with a letter or digit.
 func statsRows(stats *client.Stats) [][]string {
 	rows := [][]string{{"section", "value", "count"}}
 	add := func(section, value string, count int64) {
@@ -108,13 +116,4 @@ func statsRows(stats *client.Stats) [][]string {
 		}
 	}
 	return rows
-}
-
-// each converts a list, and never returns nil, which JSON would write as null.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
 }

@@ -15,11 +15,7 @@ type trendingRequest struct {
 }
 
 func (s *server) trending(ctx context.Context, caller account.Caller, in *trendingRequest) (*body[client.Trending], error) {
-	owner := caller.User
-	if caller.Admin {
-		owner = click.Everyone
-	}
-	leaders, err := s.Reports.Trending(ctx, owner, calendar.Unit(in.Period))
+	leaders, err := s.Reports.Trending(ctx, caller, calendar.Unit(in.Period))
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,7 @@ type conn struct {
 	patience time.Duration
 	reading  phase
 	scratch  link.Scratch
+	bodyRead bool // by the present visit
 	linger   atomic.Bool
 }
 

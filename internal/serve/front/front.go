@@ -3,7 +3,6 @@
 package front
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/valyala/fasthttp"
 
-	"shortlist/internal/link"
-	"shortlist/internal/serve/page"
 	"shortlist/internal/serve/redirect"
 )
 
@@ -103,66 +100,6 @@ func (s *Server) Serve(ln net.Listener) error { return s.fast.Serve(listener{ln,
 
 // Shutdown stops listening, and waits for the requests under way or for ctx.
 func (s *Server) Shutdown(ctx context.Context) error { return s.fast.ShutdownWithContext(ctx) }
-
-func (s *Server) handle(ctx *fasthttp.RequestCtx) {
-	defer s.survive(ctx)
-	uri := ctx.URI()
-	path := borrow(uri.PathOriginal())
-	if !link.IsVisit(path) {
-		s.bridge(ctx)
-		return
-	}
-	conn := ctx.Conn().(*conn)
-	answer := s.Visits.Answer(context.Background(), &redirect.Visit{
-		Method: borrow(ctx.Method()), Host: borrow(uri.Host()), Path: path, Query: borrow(uri.QueryString()),
-		Peer: conn.peer, Scratch: &conn.scratch, Headers: headers{&ctx.Request.Header},
-	})
-	s.visits[answer.Status].Inc()
-	writeAnswer(ctx, answer)
-}
-
-// headers lends out a request's headers.
-type headers struct{ *fasthttp.RequestHeader }
-
-func (h headers) Get(name string) string {
-	key := unsafe.Slice(unsafe.StringData(name), len(name))
-	first := h.PeekCanonical(key)
-	if len(first) > 0 && name == fasthttp.HeaderXForwardedFor { // the only list among those that are read
-		if lines := h.PeekAll(name); len(lines) > 1 {
-			return string(bytes.Join(lines, []byte(",")))
-		}
-	}
-	return borrow(first)
-}
-
-var (
-	cacheControl, noStore = []byte("Cache-Control"), []byte("no-store")
-	location              = []byte("Location")
-)
-
-func writeAnswer(ctx *fasthttp.RequestCtx, answer redirect.Answer) {
-	header := &ctx.Response.Header
-	header.SetStatusCode(answer.Status)
-	header.SetCanonical(cacheControl, noStore)
-	if length := ctx.Request.Header.ContentLength(); length > 0 || length == chunked {
-		hangUp(ctx) // nobody is going to read that body
-	}
-	if answer.Page == nil {
-		// fasthttp's Redirect would parse the URL and write it anew.
-		header.SetCanonical(location, unsafe.Slice(unsafe.StringData(answer.Location), len(answer.Location)))
-		return
-	}
-	for _, field := range page.Headers {
-		header.Set(field[0], field[1])
-	}
-	switch answer.Status {
-	case http.StatusServiceUnavailable:
-		header.Set("Retry-After", "5")
-	case http.StatusMethodNotAllowed:
-		header.Set("Allow", "GET, HEAD")
-	}
-	ctx.Response.SetBodyRaw(answer.Page)
-}
 
 // unreadable answers a request that fasthttp could not parse.
 func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {

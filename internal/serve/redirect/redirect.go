@@ -3,6 +3,7 @@
 package redirect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"html/template"
@@ -15,9 +16,12 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"shortlist/internal/account"
 	"shortlist/internal/click"
+	"shortlist/internal/fault"
 	"shortlist/internal/link"
 	"shortlist/internal/serve/page"
+	"shortlist/internal/serve/protocol"
 )
 
 // Visit is a request for a short link. Its strings borrow the listener's
@@ -28,7 +32,7 @@ type Visit struct {
 	Path    string // as it was sent
 	Query   string // as it was sent, without the ?
 	Peer    netip.Addr
-	Headers Headers
+	Request Request
 
 	// Scratch holds the answer's Location until it has been sent.
 	Scratch *link.Scratch
@@ -39,12 +43,14 @@ type Answer struct {
 	Status   int
 	Location string
 	Page     []byte
+	Headers  http.Header // any that a page has beside page.Headers
 }
 
 // Statuses are all that an Answer can have.
 var Statuses = []int{
-	http.StatusOK, http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
-	http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone, http.StatusServiceUnavailable,
+	http.StatusOK, http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+	http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone,
+	http.StatusTooManyRequests, http.StatusServiceUnavailable,
 }
 
 var (
@@ -52,24 +58,37 @@ var (
 		"Check the address for a typing mistake: capital letters can matter. The link may also have been deleted, or not have started yet.")
 	expired = refusal(http.StatusGone, "This link has expired",
 		"Whoever shared it can renew it, or give you a new one.")
-	disabled = refusal(http.StatusGone, "This link is turned off",
+	exhausted = refusal(http.StatusGone, "This link has been used up",
+		"It could be opened only so many times. Whoever shared it can give you a new one.")
+	overQuota = refusal(http.StatusTooManyRequests, "This link has had its share of visits for now",
+		"Please try again later, or tell whoever shared it.")
+	scanning = refusal(http.StatusTooManyRequests, "Too many unknown links have been tried from your network",
+		"Please try again in a minute.")
+	unreadableForm = refusal(http.StatusBadRequest, "The form cannot be read", "Open the link again.")
+	disabled       = refusal(http.StatusGone, "This link is turned off",
 		"Whoever shared it may be able to tell you more.")
 	unavailable = refusal(http.StatusServiceUnavailable, "This link cannot be opened right now",
 		"The fault is on our side. Please try again in a moment.")
 	wrongMethod = refusal(http.StatusMethodNotAllowed, "This link can only be opened",
 		"It does not take forms or other data.")
+
+	answerOfState = map[link.State]Answer{link.Scheduled: notFound, link.Expired: expired, link.Exhausted: exhausted, link.Disabled: disabled}
 )
 
 func refusal(status int, title, text string) Answer {
-	return Answer{Status: status, Page: page.Page{Status: status, Title: title, Text: text}.Render()}
+	return show(page.Page{Status: status, Title: title, Text: text})
+}
+
+func show(p page.Page) Answer {
+	return Answer{Status: cmp.Or(p.Status, http.StatusOK), Page: p.Render()}
 }
 
 // Config is what a Handler works with.
 type Config struct {
 	Domains       *link.Domains
-	Links         *link.Resolver
+	Gate          *link.Gate
 	Clicks        *click.Recorder
-	Proxies       Proxies
+	Proxies       protocol.Proxies
 	CountryHeader string // believed from Proxies; may be empty
 	Now           func() time.Time
 	Log           *slog.Logger
@@ -92,46 +111,75 @@ func New(c Config) *Handler {
 // Answer decides a visit, and counts it. A plain visit to a cached link allocates nothing.
 func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 	code, preview := parsePath(v.Path)
-	target, err := h.Links.Resolve(ctx, h.Domains.ForHost(v.Host), code, v.Scratch)
-	if err != nil {
-		return h.failure(err)
+	domain := h.Domains.ForHost(v.Host)
+	target, cached := h.Gate.Resolver.Cached(domain, code, v.Scratch)
+	if !cached {
+		from, _ := h.origin(v)
+		var err error
+		if target, err = h.Gate.Seek(ctx, from, domain, code, v.Scratch); err != nil {
+			return h.failure(err)
+		}
 	}
 	now := h.Now()
-	switch target.State(now) {
-	case link.Scheduled:
-		return notFound
-	case link.Expired:
-		return expired
-	case link.Disabled:
-		return disabled
-	case link.Active:
+	if state := h.Gate.State(&target, now); state != link.Active {
+		return answerOfState[state]
 	}
-
-	// 307 and 308 exist to carry other methods on.
-	keepsMethod := target.Status >= http.StatusTemporaryRedirect && !preview
-	if v.Method != http.MethodGet && v.Method != http.MethodHead && !keepsMethod {
+	if v.Method != http.MethodGet && v.Method != http.MethodHead && (preview || !takes(&target, v.Method)) {
 		return wrongMethod
 	}
-	location := target.Location
-	if target.ForwardQuery {
-		location = appendQuery(location, v.Query)
+	if target.Guarded {
+		return h.guarded(ctx, v, code, preview)
 	}
+	if target.HasRules() {
+		h.Gate.Route(&target, new(h.visitor(v)))
+	}
+	location := destination(&target, v)
 	if preview {
-		return Answer{Status: http.StatusOK, Page: page.Page{
-			Title: "This link leads to", Literal: location, Button: "Continue",
+		return show(page.Page{
+			Title: "This link leads to", Literal: location, Links: []page.Link{page.SiteOf(h.Domains, v.Host).ReportLink(code)}, Button: "Continue",
 			Href: template.URL(location), //nolint:gosec // The rules refuse every scheme that runs code.
-		}.Render()}
+		})
+	}
+	if err := h.Gate.Admit(&target, now); err != nil {
+		return h.failure(err)
 	}
 	h.count(v, &target, now)
 	return Answer{Status: target.Status, Location: location}
 }
 
-func (h *Handler) failure(err error) Answer {
+// takes reports whether a link has a use for a method beside GET and HEAD: a guarded
+// one has forms, and 307 and 308 exist to carry other methods on.
+func takes(target *link.Target, method string) bool {
+	if target.Guarded {
+		return method == http.MethodPost
+	}
+	return target.Status >= http.StatusTemporaryRedirect
+}
+
+func destination(target *link.Target, v *Visit) string {
+	if target.ForwardQuery {
+		return appendQuery(target.Location, v.Query)
+	}
+	return target.Location
+}
+
+func (h *Handler) failure(err error) (answer Answer) {
 	if errors.Is(err, link.ErrNotFound) {
 		return notFound
 	}
-	h.outages.Do(func() { h.Log.Error("visits to uncached links are being refused", "error", err) })
-	return unavailable
+	if state, ok := errors.AsType[link.StateError](err); ok {
+		return answerOfState[link.State(state)]
+	}
+	if _, ok := errors.AsType[*account.QuotaError](err); ok {
+		answer = overQuota
+	} else if fault.Is(err, fault.Throttled) {
+		answer = scanning
+	} else {
+		h.outages.Do(func() { h.Log.Error("visits to uncached and protected links are being refused", "error", err) })
+		return unavailable
+	}
+	answer.Headers = protocol.RetryHeaders(err, h.Now())
+	return answer
 }
 
 // appendQuery adds a visit's raw query to location, before its fragment.

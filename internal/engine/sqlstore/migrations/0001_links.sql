@@ -12,19 +12,6 @@ CREATE TABLE counters (
 );
 INSERT INTO counters (name, value) VALUES ('codes', 0);
 
-CREATE TABLE users (
-    id         BIGINT PRIMARY KEY,
-    admin      BOOLEAN NOT NULL,
-    created_at BIGINT NOT NULL
-);
-
-CREATE TABLE api_keys (
-    id         BIGINT PRIMARY KEY,
-    user_id    BIGINT NOT NULL REFERENCES users,
-    hash       BYTEA NOT NULL UNIQUE,
-    created_at BIGINT NOT NULL
-);
-
 -- A row with removed_at is a tombstone. There are no foreign keys to accounts,
 -- which need not live in the same engine as links.
 CREATE TABLE links (
@@ -43,11 +30,14 @@ CREATE TABLE links (
     starts_at       BIGINT,
     expires_at      BIGINT,
     removed_at      BIGINT,
+    max_clicks      BIGINT NOT NULL, -- 0 for no limit
+    used            BIGINT NOT NULL DEFAULT 0,
     url_hash        BIGINT NOT NULL,
     url             TEXT NOT NULL,
     location        TEXT NOT NULL, -- empty if it is the url
     title           TEXT NOT NULL,
     tags            TEXT NOT NULL, -- a JSON array, or empty
+    extras          TEXT NOT NULL, -- a JSON object, or empty
     search          TEXT NOT NULL
 );
 CREATE UNIQUE INDEX links_by_key ON links (domain, key);

@@ -35,11 +35,11 @@ CREATE TABLE visitor_salts (
     salt BYTEA NOT NULL
 );
 
--- A subject is a link's id, or a user's negated. A link has a head from its
--- first click until it is removed.
+-- A subject is a link's id, a user's negated, or one of a link's destinations. A
+-- link has a head from its first click until it is removed.
 CREATE TABLE click_heads (
     subject    BIGINT PRIMARY KEY,
-    link_owner BIGINT NOT NULL, -- 0 for a user's
+    link_owner BIGINT NOT NULL, -- 0 unless the subject is a link
     clicks     BIGINT NOT NULL,
     bots       BIGINT NOT NULL,
     position   BIGINT NOT NULL,

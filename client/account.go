@@ -1,0 +1,126 @@
+package client
+
+import "time"
+
+// User is an account.
+type User struct {
+	ID           int64      `json:"id"`
+	Email        string     `json:"email" doc:"Empty for the first key's holder, until the first administrator is made."`
+	Name         string     `json:"name"`
+	Role         string     `json:"role" enum:"admin,member"`
+	Groups       []string   `json:"groups" nullable:"false"`
+	Disabled     bool       `json:"disabled" doc:"While true, their keys and sign-ins are refused, and their links answer 410."`
+	HasPassword  bool       `json:"has_password"`
+	CreatedAt    time.Time  `json:"created_at"`
+	LastSignInAt *time.Time `json:"last_sign_in_at"`
+}
+
+// NewUser asks for an account. Only Email is required.
+type NewUser struct {
+	Email    string   `json:"email" example:"name@example.com" doc:"Kept in lower case. No mail is ever sent to it."`
+	Name     string   `json:"name,omitempty"`
+	Password string   `json:"password,omitempty" doc:"At least 8 characters. Without one, the answer has an invitation."`
+	Role     string   `json:"role,omitempty" enum:"admin,member" doc:"member by default. The first administrator inherits the first key and its links."`
+	Groups   []string `json:"groups,omitempty" doc:"Up to 100 names, kept in lower case. Naming a group creates it."`
+}
+
+// CreatedUser is a user who has just been made.
+type CreatedUser struct {
+	User
+
+	Invitation *PasswordLink `json:"invitation,omitempty" doc:"For a user without a password."`
+}
+
+// PasswordLink lets whoever has it set a user's password, once.
+type PasswordLink struct {
+	URL       string    `json:"url"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// UserPatch changes a user. What it leaves out stays. A member may change only
+// their own name and password.
+type UserPatch struct {
+	Email           Optional[string]   `json:"email,omitzero"`
+	Name            Optional[string]   `json:"name,omitzero" nullable:"true"`
+	Role            Optional[string]   `json:"role,omitzero" enum:"admin,member"`
+	Groups          Optional[[]string] `json:"groups,omitzero" doc:"Replaces all groups."`
+	Disabled        Optional[bool]     `json:"disabled,omitzero" nullable:"true"`
+	Password        Optional[string]   `json:"password,omitzero" doc:"Also ends the user's sign-ins."`
+	CurrentPassword string             `json:"current_password,omitempty" doc:"What a member needs to change their password."`
+}
+
+// UserPage is one page of a list of users.
+type UserPage struct {
+	Items      []User  `json:"items" nullable:"false"`
+	NextCursor *string `json:"next_cursor" doc:"The cursor of the next page; null on the last."`
+}
+
+// Me is the caller.
+type Me struct {
+	User
+
+	Key *Key `json:"key,omitempty" doc:"The key that was used, unless it is that of the server's own command line."`
+}
+
+// Key is an API key, without its secret.
+type Key struct {
+	ID         int64      `json:"id"`
+	Name       string     `json:"name"`
+	Hint       string     `json:"hint" doc:"How the key begins."`
+	User       string     `json:"user" doc:"An email."`
+	Scopes     []string   `json:"scopes" nullable:"false" doc:"With none, the key has its user's rights."`
+	Quota      *Quota     `json:"quota" doc:"Its own."`
+	Usage      []Usage    `json:"usage" nullable:"false" doc:"Of every quota that it is under: its own, the default, and those of the keys that made it."`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	LastUsedAt *time.Time `json:"last_used_at" doc:"To within a minute."`
+}
+
+// CreatedKey is a key that has just been made.
+type CreatedKey struct {
+	Key
+
+	Secret string `json:"key" doc:"Shown this once."`
+}
+
+// Quota is what a key may use in each period. In a request, what is left out stays
+// as it is, and null clears.
+type Quota struct {
+	_ struct{} `nullable:"true"`
+
+	Creates   Optional[int64]  `json:"creates,omitzero" nullable:"true" minimum:"0" doc:"Links that the key may create."`
+	Redirects Optional[int64]  `json:"redirects,omitzero" nullable:"true" minimum:"0" doc:"Redirects that those links may serve."`
+	Per       Optional[string] `json:"per,omitzero" nullable:"true" doc:"A duration such as 1h or 30d; 1d by default."`
+}
+
+// Usage is how much of a quota has been used in its present period.
+type Usage struct {
+	Of       string    `json:"of" enum:"creates,redirects"`
+	Used     int64     `json:"used"`
+	Limit    int64     `json:"limit"`
+	Per      string    `json:"per"`
+	ResetsAt time.Time `json:"resets_at"`
+}
+
+// NewKey asks for a key. It can do no more than the caller's, and lasts no longer.
+type NewKey struct {
+	Name      string              `json:"name,omitempty"`
+	User      string              `json:"user,omitempty" doc:"An email; the caller by default. Only an administrator may name another."`
+	Scopes    []string            `json:"scopes,omitempty" enum:"links:read,links:write,boards:read,boards:write,scores:write,admin" doc:"With none, the key has its user's rights."`
+	ExpiresAt Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"By default, when the caller's key does."`
+	Quota     Optional[Quota]     `json:"quota,omitzero"`
+}
+
+// KeyPatch changes a key. What it leaves out stays, and null clears.
+type KeyPatch struct {
+	Name      Optional[string]    `json:"name,omitzero" nullable:"true"`
+	Scopes    Optional[[]string]  `json:"scopes,omitzero" doc:"Replaces all scopes."`
+	ExpiresAt Optional[time.Time] `json:"expires_at,omitzero" nullable:"true"`
+	Quota     Optional[Quota]     `json:"quota,omitzero"`
+}
+
+// KeyPage is one page of a list of keys.
+type KeyPage struct {
+	Items      []Key   `json:"items" nullable:"false"`
+	NextCursor *string `json:"next_cursor" doc:"The cursor of the next page; null on the last."`
+}

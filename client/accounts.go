@@ -1,0 +1,96 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+// A user is named by their email, or by their ID in decimal.
+func userPath(user string) string { return "/users/" + url.PathEscape(user) }
+
+func keyPath(id int64) string { return "/keys/" + strconv.FormatInt(id, 10) }
+
+// all yields the items of every page of a list. An error is the last thing that it yields.
+func all[T any](ctx context.Context, c *Client, path string, filter url.Values) iter.Seq2[T, error] {
+	return allPages("", func(cursor string) ([]T, *string, error) {
+		query := url.Values{}
+		maps.Copy(query, filter)
+		page, err := call[struct {
+			Items      []T
+			NextCursor *string `json:"next_cursor"`
+		}](ctx, c, Paging{maxPage, cursor}.of(request{method: http.MethodGet, path: path, query: query}))
+		return page.Items, page.NextCursor, err
+	})
+}
+
+// Me returns the caller, and their key.
+func (c *Client) Me(ctx context.Context) (Me, error) {
+	return call[Me](ctx, c, request{method: http.MethodGet, path: "/me"})
+}
+
+// CreateUser makes an account. It is for administrators.
+func (c *Client) CreateUser(ctx context.Context, user NewUser) (CreatedUser, error) {
+	return call[CreatedUser](ctx, c, request{method: http.MethodPost, path: "/users", body: user})
+}
+
+// User returns a user by email, or by ID in decimal.
+func (c *Client) User(ctx context.Context, user string) (User, error) {
+	return call[User](ctx, c, request{method: http.MethodGet, path: userPath(user)})
+}
+
+// AllUsers yields every user, by email. An error is the last thing that it yields.
+func (c *Client) AllUsers(ctx context.Context) iter.Seq2[User, error] {
+	return all[User](ctx, c, "/users", nil)
+}
+
+// EditUser changes a user, and returns them as they now are.
+func (c *Client) EditUser(ctx context.Context, user string, patch UserPatch) (User, error) {
+	return call[User](ctx, c, request{method: http.MethodPatch, path: userPath(user), body: patch})
+}
+
+// DeleteUser drops a user with their keys. Their links and boards go to the user
+// with the email transferTo, who is needed if there are any. Only ctx limits how
+// long it takes.
+func (c *Client) DeleteUser(ctx context.Context, user, transferTo string) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: userPath(user), query: url.Values{"transfer_to": {transferTo}}, long: true})
+}
+
+// ResetPassword returns a link by which a user can set their password.
+func (c *Client) ResetPassword(ctx context.Context, user string) (PasswordLink, error) {
+	return call[PasswordLink](ctx, c, request{method: http.MethodPost, path: userPath(user) + "/reset"})
+}
+
+// SignOut ends all of a user's sign-ins.
+func (c *Client) SignOut(ctx context.Context, user string) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: userPath(user) + "/sessions"})
+}
+
+// CreateKey makes an API key.
+func (c *Client) CreateKey(ctx context.Context, key NewKey) (CreatedKey, error) {
+	return call[CreatedKey](ctx, c, request{method: http.MethodPost, path: "/keys", body: key})
+}
+
+// Key returns a key.
+func (c *Client) Key(ctx context.Context, id int64) (Key, error) {
+	return call[Key](ctx, c, request{method: http.MethodGet, path: keyPath(id)})
+}
+
+// AllKeys yields the keys that the caller may manage, or only those of a user's
+// email. An error is the last thing that it yields.
+func (c *Client) AllKeys(ctx context.Context, user string) iter.Seq2[Key, error] {
+	return all[Key](ctx, c, "/keys", url.Values{"user": {user}})
+}
+
+// EditKey changes a key, and returns it as it now is.
+func (c *Client) EditKey(ctx context.Context, id int64, patch KeyPatch) (Key, error) {
+	return call[Key](ctx, c, request{method: http.MethodPatch, path: keyPath(id), body: patch})
+}
+
+// RevokeKey ends a key for good. Its links stay.
+func (c *Client) RevokeKey(ctx context.Context, id int64) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: keyPath(id)})
+}

@@ -1,0 +1,79 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"shortlist/internal/paging"
+)
+
+const (
+	// maxDetail bounds one value in an entry, in characters.
+	maxDetail = 500
+	// trimChunk is how many entries one transaction drops.
+	trimChunk = 500
+)
+
+// Entry is a change in the audit log. It holds no secret, and no address.
+type Entry struct {
+	ID      int64
+	At      time.Time
+	User    int64  // 0 for a stranger
+	Email   string // the user's at the time
+	Key     int64  // 0 for a sign-in, or the server's command line
+	Action  string // such as link.edit
+	Subject string // what was changed
+	Details string
+}
+
+// Did returns the entry for something that the caller is doing.
+func (c *Caller) Did(at time.Time, action, subject, details string) *Entry {
+	return &Entry{At: at, User: c.User, Email: c.Email, Key: c.Key, Action: action, Subject: subject, Details: details}
+}
+
+// Details lists what a change has set.
+type Details []string
+
+// Add lists a field with its value, if it was given.
+func (d *Details) Add(given bool, field string, value any) {
+	if !given {
+		return
+	}
+	switch v := value.(type) {
+	case time.Time:
+		if value = v.Format(time.RFC3339); v.IsZero() {
+			value = "none"
+		}
+	case *int64:
+		if value = "none"; v != nil {
+			value = *v
+		}
+	}
+	*d = append(*d, fmt.Sprintf("%s: %.*s", field, maxDetail, strings.ReplaceAll(fmt.Sprint(value), "\x00", `\0`)))
+}
+
+func (d *Details) String() string { return strings.Join(*d, "; ") }
+
+// Audit returns the audit log, newest first.
+func (s *Service) Audit(ctx context.Context, caller Caller, cursor string, limit int) (entries []Entry, next string, err error) {
+	if err := caller.Require(Admin); err != nil {
+		return nil, "", err
+	}
+	before, err := paging.ParseNumber(cursor)
+	if err != nil {
+		return nil, "", err
+	}
+	entries, err = s.store.Entries(ctx, before, limit+1)
+	entries, next = paging.Cut(entries, limit, func(e *Entry) string { return paging.Number(e.ID) })
+	return entries, next, err
+}
+
+// TrimAudit drops the entries that are older than KeepAudit.
+func (s *Service) TrimAudit(ctx context.Context) (err error) {
+	for dropped := trimChunk; dropped == trimChunk && s.KeepAudit > 0 && err == nil; {
+		dropped, err = s.store.DropEntries(ctx, s.Now().Add(-s.KeepAudit), trimChunk)
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+// Package account knows who is calling, and what they may do: users, their keys
+// and sign-ins, quotas, and the audit log.
+package account
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"shortlist/internal/fault"
+)
+
+// Scopes is a set of things that a key may do. Its values are stored.
+type Scopes int64
+
+// The scopes. Only Admin includes any other, and it includes all.
+const (
+	ReadLinks Scopes = 1 << iota
+	WriteLinks
+	ReadBoards
+	WriteBoards
+	WriteScores
+	Admin
+
+	allScopes = 2*Admin - 1
+)
+
+var scopeNames = []string{"links:read", "links:write", "boards:read", "boards:write", "scores:write", "admin"}
+
+// Names returns the scopes as the API calls them.
+func (s Scopes) Names() []string {
+	names := []string{}
+	for i, name := range scopeNames {
+		if s&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func parseScopes(names []string) (s Scopes, _ error) {
+	for _, name := range names {
+		i := slices.Index(scopeNames, name)
+		if i < 0 {
+			return 0, fault.Field("scopes", "%.40q is not one of %s", name, strings.Join(scopeNames, ", "))
+		}
+		s |= 1 << i
+	}
+	return s, nil
+}
+
+// held returns what a key with these scopes may do, if its user may.
+func (s Scopes) held() Scopes {
+	if s == 0 || s&Admin != 0 {
+		return allScopes
+	}
+	return s
+}
+
+// Caller is who is behind a request.
+type Caller struct {
+	User   int64
+	Email  string
+	Groups []string
+	Key    int64  // the stored key that was used, or 0
+	Admin  bool   // an administrator, whose key allows it
+	Lacks  Scopes // what the key withholds of its user's rights
+	// Address is where a caller without an account is, for the sake of limits.
+	Address netip.Addr
+
+	expires time.Time // when the key or sign-in does; zero is never
+	meters  []Meter   // that count the links it creates
+	// lineage is the meters that any key it makes is also charged to.
+	lineage []int64
+}
+
+var (
+	// Founder is the administrator that every store starts with, using the key
+	// that the first start makes.
+	Founder = Caller{User: 1, Key: 1, Admin: true}
+	// Server is the caller of what the server does unasked.
+	Server = Caller{Admin: true}
+	// Nobody is a caller without a key, who owns nothing.
+	Nobody Caller
+)
+
+// ErrNoKey asks Nobody for a key.
+var ErrNoKey = fault.New(fault.Unauthenticated, "send an API key in the header Authorization: Bearer KEY")
+
+// Known reports whether the caller is anybody.
+func (c *Caller) Known() bool { return c.User != 0 || c.Admin }
+
+// Require returns a fault unless the caller has a scope.
+func (c *Caller) Require(scope Scopes) error {
+	switch {
+	case !c.Known():
+		return ErrNoKey
+	case scope == Admin && !c.Admin:
+		return fault.New(fault.Forbidden, "only an administrator may do this, with a key that has the scope admin")
+	case c.Lacks&scope != 0:
+		return fault.New(fault.Forbidden, "this key lacks the scope %s", strings.Join(scope.Names(), ", "))
+	default:
+		return nil
+	}
+}
+
+// MayManage reports whether what owner owns is the caller's to see and change,
+// as far as the scopes allow.
+func (c *Caller) MayManage(owner int64) bool { return c.Admin || c.Known() && c.User == owner }

@@ -1,0 +1,152 @@
+package account
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"shortlist/internal/fault"
+)
+
+// controls is what a visit needs to know of accounts. It is replaced, never changed.
+type controls struct {
+	version  int64
+	disabled map[int64]bool
+	counters map[int64]*counter   // by the key that has the quota
+	chains   map[int64][]*counter // by every key that is under any
+}
+
+// counter counts redirects in memory, so that a visit never waits for the store.
+type counter struct {
+	mu      sync.Mutex
+	usage   Usage
+	unsaved int64 // of usage.Used
+}
+
+func (c *counter) read() Usage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.usage
+}
+
+// add counts a redirect, or takes one back, and reports whether there was room.
+func (c *counter) add(n int64, now time.Time) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.usage.Used == 0 || now.Sub(c.usage.Started) >= c.usage.Per {
+		c.usage.Used, c.usage.Started, c.unsaved = 0, now, 0
+	}
+	if n > 0 && c.usage.Used >= c.usage.Limit || c.usage.Used+n < 0 {
+		return false
+	}
+	c.usage.Used, c.unsaved = c.usage.Used+n, c.unsaved+n
+	return true
+}
+
+// Disabled reports whether an administrator has disabled a user.
+func (s *Service) Disabled(user int64) bool { return s.controls.Load().disabled[user] }
+
+// TakeRedirect counts a redirect of a link that a key has made, or returns a
+// *QuotaError. It never waits for the store.
+func (s *Service) TakeRedirect(key int64, now time.Time) error {
+	chain := s.controls.Load().chains[key]
+	for i, c := range chain {
+		if c.add(1, now) {
+			continue
+		}
+		for _, taken := range chain[:i] {
+			taken.add(-1, now)
+		}
+		u := c.read()
+		return &QuotaError{u, &fault.Error{Kind: fault.Throttled, Message: "the link's quota of redirects is used up", RetryAfter: u.ResetsAt().Sub(now)}}
+	}
+	return nil
+}
+
+// ReturnRedirect undoes TakeRedirect, for a visit that is refused after all.
+func (s *Service) ReturnRedirect(key int64, now time.Time) {
+	for _, c := range s.controls.Load().chains[key] {
+		c.add(-1, now)
+	}
+}
+
+// Sync reads the disabled users and the quotas on redirects, if any may have changed.
+func (s *Service) Sync(ctx context.Context) error {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	old := s.controls.Load()
+	version, err := s.store.AccountsVersion(ctx)
+	if err != nil || version == old.version {
+		return err
+	}
+	disabled, keys, err := s.store.Controls(ctx)
+	if err != nil {
+		return err
+	}
+	next := &controls{version, map[int64]bool{}, map[int64]*counter{}, map[int64][]*counter{}}
+	for _, user := range disabled {
+		next.disabled[user] = true
+	}
+	for i := range keys {
+		if m, limited := keys[i].meter(Redirects); limited {
+			if next.counters[m.ID], err = s.counterOf(ctx, m, old.counters[m.ID]); err != nil {
+				return err
+			}
+		}
+	}
+	for _, k := range keys {
+		for _, id := range append(slices.Clip(k.Parents), k.ID) {
+			if c := next.counters[id]; c != nil {
+				next.chains[k.ID] = append(next.chains[k.ID], c)
+			}
+		}
+	}
+	s.controls.Store(next)
+	return nil
+}
+
+func (s *Service) counterOf(ctx context.Context, m Meter, known *counter) (*counter, error) {
+	if known == nil {
+		u, err := s.store.Usage(ctx, m)
+		return &counter{usage: u}, err
+	}
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	known.usage.Meter = m
+	return known, nil
+}
+
+// SaveUsage adds this node's redirects to the stored counts, and so learns of
+// other nodes'.
+func (s *Service) SaveUsage(ctx context.Context) error {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	var (
+		counters []*counter
+		sent     []Usage
+	)
+	for _, c := range s.controls.Load().counters {
+		c.mu.Lock()
+		if c.unsaved != 0 {
+			counters, sent = append(counters, c), append(sent, Usage{c.usage.Meter, c.unsaved, c.usage.Started})
+		}
+		c.mu.Unlock()
+	}
+	if len(sent) == 0 {
+		return nil
+	}
+	stored, err := s.store.AddUsage(ctx, sent)
+	if err != nil {
+		return err
+	}
+	for i, c := range counters {
+		c.mu.Lock()
+		if c.usage.Started.Equal(sent[i].Started) { // or else its window has ended meanwhile
+			c.unsaved -= sent[i].Used
+			c.usage.Used, c.usage.Started = stored[i].Used+c.unsaved, stored[i].Started
+		}
+		c.mu.Unlock()
+	}
+	return nil
+}

@@ -1,0 +1,238 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"shortlist/internal/duration"
+	"shortlist/internal/fault"
+	"shortlist/internal/paging"
+)
+
+const (
+	// MaxKeys bounds the keys that a user has ever had.
+	MaxKeys = 100_000
+	// maxParents bounds the quotas that one key is charged to, beside its own.
+	maxParents = 8
+)
+
+var errNoKey = fault.New(fault.NotFound, "there is no such key")
+
+// Key is an API key, without its secret.
+type Key struct {
+	ID, Version int64
+	User        int64
+	Hash        []byte
+	Hint        string
+	Name        string
+	Scopes      Scopes // none is all of its user's rights
+	Quota       Quota
+	// Parents are the meters that it is charged to beside its own: those of whoever
+	// made it. So making a key gains no quota.
+	Parents []int64
+
+	CreatedAt, ExpiresAt, UsedAt time.Time
+	// A revoked key is kept, since its quota still binds its links and its children.
+	RevokedAt time.Time
+}
+
+// KeyFields are what can be set on a key. A nil field is left alone, and a pointer
+// to the zero value clears it.
+type KeyFields struct {
+	Name      *string
+	Scopes    *[]string
+	ExpiresAt *time.Time
+	// A quota is cleared by a pointer to nil.
+	Creates, Redirects **int64
+	Per                *string
+}
+
+func (k *Key) set(f KeyFields, now time.Time) (err error) {
+	if f.Name != nil {
+		if k.Name, err = parseName("name", *f.Name, maxNameLength); err != nil {
+			return err
+		}
+	}
+	if f.Scopes != nil {
+		if k.Scopes, err = parseScopes(*f.Scopes); err != nil {
+			return err
+		}
+	}
+	if f.ExpiresAt != nil {
+		if k.ExpiresAt = f.ExpiresAt.UTC().Truncate(time.Microsecond); passed(k.ExpiresAt, now) || k.ExpiresAt.Year() > 9999 {
+			return fault.Field("expires_at", "must be in the future, and before the year 10000")
+		}
+	}
+	return k.Quota.set(f)
+}
+
+func (f KeyFields) describe(k *Key) string {
+	var d Details
+	d.Add(f.Name != nil, "name", k.Name)
+	d.Add(f.Scopes != nil, "scopes", k.Scopes.Names())
+	d.Add(f.ExpiresAt != nil, "expires_at", k.ExpiresAt)
+	d.Add(f.Creates != nil, "creates", k.Quota.Creates)
+	d.Add(f.Redirects != nil, "redirects", k.Quota.Redirects)
+	d.Add(f.Per != nil, "per", duration.Format(k.Quota.Per))
+	return d.String()
+}
+
+// CreateKey makes a key for the caller, or for the user with an email, and returns
+// its secret. It can do no more than the caller, and lasts no longer.
+func (s *Service) CreateKey(ctx context.Context, caller Caller, email string, f KeyFields) (k Key, secret string, err error) {
+	owner, err := s.keyOwner(ctx, caller, email)
+	if err != nil {
+		return k, "", err
+	}
+	secret = newKey()
+	k = Key{User: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.deadline(), Parents: caller.lineage}
+	if err := cmp.Or(k.set(f, k.CreatedAt), caller.mayGrant(&k, &owner), s.checkQuota(ctx, &k, f)); err != nil {
+		return k, "", err
+	}
+	if len(k.Parents) > maxParents {
+		return k, "", fault.New(fault.Forbidden, "this key is under %d quotas already, and can make no further key", maxParents)
+	}
+	if count, err := s.store.CountKeys(ctx, owner.ID); err != nil || count >= MaxKeys {
+		return k, "", cmp.Or[error](err, fault.New(fault.Conflict, "the user has had the limit of %d keys", MaxKeys))
+	}
+	defer s.changed(ctx)
+	if err = s.store.SaveKey(ctx, &k, caller.Did(k.CreatedAt, "key.create", k.subject(owner.Email), f.describe(&k))); errors.Is(err, ErrStale) {
+		err = errNoUser
+	}
+	return k, secret, err
+}
+
+func (k *Key) subject(email string) string {
+	return fmt.Sprintf("%s… of %s", k.Hint, cmp.Or(email, "the first account"))
+}
+
+func (s *Service) keyOwner(ctx context.Context, caller Caller, email string) (User, error) {
+	if email == "" || caller.Known() && foldName(email) == caller.Email {
+		return s.User(ctx, caller, strconv.FormatInt(caller.User, 10))
+	}
+	if err := caller.Require(Admin); err != nil {
+		return User{}, err
+	}
+	return s.Named(ctx, "user", email)
+}
+
+// deadline is when the keys that the caller makes must expire by; zero is never.
+func (c *Caller) deadline() time.Time {
+	if c.Key == 0 {
+		return time.Time{}
+	}
+	return c.expires
+}
+
+func outlives(a, b time.Time) bool { return !b.IsZero() && (a.IsZero() || a.After(b)) }
+
+func (c *Caller) mayGrant(k *Key, owner *User) error {
+	switch {
+	case k.Scopes.held()&c.Lacks != 0, k.Scopes&Admin != 0 && !c.Admin:
+		return forbid("scopes", "cannot go beyond those of the key that you are using; a key that names none has all of its user's rights")
+	case k.Scopes&Admin != 0 && !owner.Admin:
+		return fault.Field("scopes", "cannot have admin, since the user is not an administrator")
+	case outlives(k.ExpiresAt, c.deadline()):
+		return forbid("expires_at", "cannot be after the key that you are using expires, at "+c.expires.Format(time.RFC3339))
+	default:
+		return nil
+	}
+}
+
+func forbid(field, message string) error {
+	return &fault.Error{Kind: fault.Forbidden, Field: field, Message: message}
+}
+
+// family returns the key whose descendants are all that the caller sees, or 0.
+func (c *Caller) family() int64 {
+	if c.Lacks == 0 {
+		return 0
+	}
+	return c.Key
+}
+
+// Key returns a key that the caller may manage: for a key with scopes, only itself
+// and those that it has made.
+func (s *Service) Key(ctx context.Context, caller Caller, id int64) (Key, error) {
+	if !caller.Known() {
+		return Key{}, ErrNoKey
+	}
+	k, err := s.store.Key(ctx, KeyRef{ID: id})
+	if err != nil && !errors.Is(err, ErrAbsent) {
+		return Key{}, err
+	}
+	family := caller.family()
+	if err != nil || !k.RevokedAt.IsZero() || !caller.MayManage(k.User) || family != 0 && k.ID != family && !slices.Contains(k.Parents, family) {
+		return Key{}, errNoKey
+	}
+	return k, nil
+}
+
+// Keys lists the keys that the caller may manage, or only those of a user's email.
+func (s *Service) Keys(ctx context.Context, caller Caller, email, cursor string, limit int) (keys []Key, next string, err error) {
+	owner, err := s.keyOwner(ctx, caller, email)
+	if caller.Admin && email == "" {
+		owner.ID = 0
+	}
+	after, cursorErr := paging.ParseNumber(cursor)
+	if err = cmp.Or(err, cursorErr); err != nil {
+		return nil, "", err
+	}
+	keys, err = s.store.Keys(ctx, owner.ID, caller.family(), after, limit+1)
+	keys, next = paging.Cut(keys, limit, func(k *Key) string { return paging.Number(k.ID) })
+	return keys, next, err
+}
+
+// EditKey changes a key. Whoever manages it may weaken it. To strengthen it, the
+// caller must have been able to make it so.
+func (s *Service) EditKey(ctx context.Context, caller Caller, id int64, f KeyFields) (Key, error) {
+	return s.changeKey(ctx, caller, id, "key.edit", func(k *Key, owner *User) (string, error) {
+		old := *k
+		if err := k.set(f, s.Now()); err != nil {
+			return "", err
+		}
+		if k.Scopes.held()&^old.Scopes.held() == 0 && k.Scopes&^old.Scopes&Admin == 0 && !outlives(k.ExpiresAt, old.ExpiresAt) && !s.looser(k.Quota, old.Quota) {
+			return f.describe(k), nil
+		}
+		if slices.ContainsFunc(caller.lineage, func(meter int64) bool { return !slices.Contains(k.Parents, meter) }) {
+			return "", fault.New(fault.Forbidden, "only an administrator, or whoever made this key, may give it more")
+		}
+		return f.describe(k), cmp.Or(caller.mayGrant(k, owner), s.checkQuota(ctx, k, f))
+	})
+}
+
+// RevokeKey ends a key. Its links stay, and so do the keys that it has made.
+func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64) error {
+	_, err := s.changeKey(ctx, caller, id, "key.revoke", func(k *Key, _ *User) (string, error) {
+		k.RevokedAt = s.now()
+		return "", nil
+	})
+	return err
+}
+
+func (s *Service) changeKey(ctx context.Context, caller Caller, id int64, action string, change func(*Key, *User) (details string, err error)) (Key, error) {
+	for range maxAttempts {
+		k, err := s.Key(ctx, caller, id)
+		if err != nil {
+			return Key{}, err
+		}
+		owner, err := s.User(ctx, caller, strconv.FormatInt(k.User, 10))
+		if err != nil {
+			return Key{}, err
+		}
+		details, err := change(&k, &owner)
+		if err != nil {
+			return Key{}, err
+		}
+		err = s.store.SaveKey(ctx, &k, caller.Did(s.now(), action, k.subject(owner.Email), details))
+		if s.changed(ctx); !errors.Is(err, ErrStale) {
+			return k, err
+		}
+	}
+	return Key{}, errContended
+}

@@ -1,0 +1,57 @@
+package account
+
+import (
+	"net/mail"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"shortlist/internal/fault"
+)
+
+func foldName(text string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(text))) }
+
+func parseEmail(field, text string) (string, error) {
+	email := foldName(text)
+	if len(email) > maxEmailBytes {
+		return "", fault.Field(field, "is longer than the limit of %d bytes", maxEmailBytes)
+	}
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || !plain(email) {
+		return "", fault.Field(field, "%.80q is not an email address such as name@example.com", text)
+	}
+	return email, nil
+}
+
+func plain(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func parseName(field, text string, maxLength int) (string, error) {
+	if text = strings.TrimSpace(text); !plain(text) || utf8.RuneCountInString(text) > maxLength {
+		return "", fault.Field(field, "must be at most %d characters of plain text", maxLength)
+	}
+	return text, nil
+}
+
+// ParseGroups returns the names of groups as they are kept. A group is no more
+// than its name.
+func ParseGroups(field string, names []string) (groups []string, _ error) {
+	if len(names) > MaxGroups {
+		return nil, fault.Field(field, "has %d groups; the limit is %d", len(names), MaxGroups)
+	}
+	for _, name := range names {
+		group, err := parseName(field, foldName(name), maxGroupLength)
+		if err == nil && group == "" {
+			err = fault.Field(field, "has an empty name")
+		}
+		if err != nil {
+			return nil, err
+		}
+		groups = append(groups, group)
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups), nil
+}

@@ -1,0 +1,152 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/netip"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/crypto/argon2"
+	"golang.org/x/text/unicode/norm"
+
+	"shortlist/internal/fault"
+	"shortlist/internal/throttle"
+)
+
+// MaxPasswordBytes bounds a password.
+const MaxPasswordBytes = 1024
+
+// Argon2id's costs. A hash names its own, so these can rise.
+const (
+	hashKiB    = 19 << 10
+	hashPasses = 2
+	hashFormat = "$argon2id$v=19$m=%d,t=%d,p=1$%s"
+)
+
+// Bounds on the passwords that wait to be hashed.
+const (
+	maxHashers   = 4
+	maxWaiting   = 512
+	hashPatience = 30 * time.Second
+)
+
+var (
+	// ErrWrongPassword does not say whether there was a right one.
+	ErrWrongPassword = errors.New("the password is wrong")
+
+	errHashing = fault.New(fault.Unavailable, "too many passwords are being checked; try again shortly")
+)
+
+// Passwords hashes passwords a few at a time, so that they cannot exhaust memory or
+// take every core, and throttles guesses.
+type Passwords struct {
+	now     func() time.Time
+	hashers chan struct{}
+	waiting atomic.Int32
+
+	tries *throttle.Limiter // right or wrong, from an address
+	// Wrong guesses: from an address at one target, from an address, and at a target.
+	wrong [3]*throttle.Limiter
+}
+
+func newPasswords(now func() time.Time) *Passwords {
+	return &Passwords{
+		now: now, hashers: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxHashers)), tries: throttle.New(600, 2*time.Minute),
+		wrong: [...]*throttle.Limiter{throttle.New(10, 10*time.Minute), throttle.New(100, 10*time.Minute), throttle.New(200, 20*time.Minute)},
+	}
+}
+
+// inTurn calls f while holding one of the hashers.
+func (p *Passwords) inTurn(ctx context.Context, f func() error) error {
+	defer p.waiting.Add(-1)
+	if p.waiting.Add(1) > maxWaiting {
+		return errHashing
+	}
+	ctx, cancel := context.WithTimeout(ctx, hashPatience)
+	defer cancel()
+	select {
+	case p.hashers <- struct{}{}:
+		defer func() { <-p.hashers }()
+		return f()
+	case <-ctx.Done():
+		return errHashing
+	}
+}
+
+// CheckPassword refuses a password that cannot be set.
+func CheckPassword(password string, minLength int) error {
+	switch {
+	case len(password) > MaxPasswordBytes:
+		return fault.Field("password", "is longer than the limit of %d bytes", MaxPasswordBytes)
+	case utf8.RuneCountInString(password) < minLength:
+		return fault.Field("password", "must have at least %d characters", minLength)
+	default:
+		return nil
+	}
+}
+
+// Hash returns what to store for a password, in the PHC format.
+func (p *Passwords) Hash(ctx context.Context, password string) (hash string, err error) {
+	salt := make([]byte, 16)
+	rand.Read(salt)
+	err = p.inTurn(ctx, func() error {
+		hash = derive(password, salt, hashKiB, hashPasses)
+		return nil
+	})
+	return hash, err
+}
+
+// derive takes a password in NFC, since keyboards differ in how they send an accent.
+func derive(password string, salt []byte, kib, passes uint32) string {
+	sum := argon2.IDKey([]byte(norm.NFC.String(password)), salt, passes, kib, 1, 32)
+	return fmt.Sprintf(hashFormat, kib, passes, base64.RawStdEncoding.EncodeToString(salt)+"$"+base64.RawStdEncoding.EncodeToString(sum))
+}
+
+// matches takes as long for an empty hash, which nothing matches.
+func matches(hash, password string) bool {
+	kib, passes, rest := uint32(hashKiB), uint32(hashPasses), ""
+	_, _ = fmt.Sscanf(hash, hashFormat, &kib, &passes, &rest) // what cannot be read will not match
+	encoded, _, _ := strings.Cut(rest, "$")
+	salt, _ := base64.RawStdEncoding.DecodeString(encoded)
+	return subtle.ConstantTimeCompare([]byte(derive(password, salt, kib, max(passes, 1))), []byte(hash)) == 1
+}
+
+// Check returns nil for the password that has this hash, ErrWrongPassword for
+// another, and a Throttled fault for any after too many wrong ones.
+func (p *Passwords) Check(ctx context.Context, from netip.Addr, target, hash, password string) error {
+	address := throttle.From(from)
+	keys := [len(p.wrong)]throttle.Key{address.At(target), address, throttle.Key{}.At(target)}
+	throttled := func() error {
+		var wait time.Duration
+		for i, limiter := range p.wrong {
+			wait = max(wait, limiter.Wait(keys[i], p.now()))
+		}
+		return fault.Throttle(wait, "there have been too many wrong passwords")
+	}
+	if err := throttled(); err != nil {
+		return err
+	}
+	if err := fault.Throttle(p.tries.Take(address, p.now()), "too many passwords have come from this address"); err != nil {
+		return err
+	}
+	return p.inTurn(ctx, func() error {
+		if err := throttled(); err != nil { // those ahead in the queue may have used the allowance up
+			return err
+		}
+		if len(password) <= MaxPasswordBytes && matches(hash, password) {
+			return nil
+		}
+		for i, limiter := range p.wrong {
+			limiter.Take(keys[i], p.now())
+		}
+		return ErrWrongPassword
+	})
+}

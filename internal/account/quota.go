@@ -1,0 +1,153 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"shortlist/internal/duration"
+	"shortlist/internal/fault"
+)
+
+// maxQuota leaves room to add to what has been used.
+const maxQuota = 1 << 53
+
+// Quota is what a key may use in each period. What is nil is not limited by it.
+type Quota struct {
+	Creates, Redirects *int64
+	Per                time.Duration // 0 without either
+}
+
+func (q *Quota) set(f KeyFields) (err error) {
+	q.Creates, q.Redirects = *cmp.Or(f.Creates, &q.Creates), *cmp.Or(f.Redirects, &q.Redirects)
+	for field, limit := range map[string]*int64{"quota.creates": q.Creates, "quota.redirects": q.Redirects} {
+		if limit != nil && (*limit < 0 || *limit > maxQuota) {
+			return fault.Field(field, "must be between 0 and %d", int64(maxQuota))
+		}
+	}
+	if f.Per != nil {
+		if q.Per, err = duration.Parse(cmp.Or(*f.Per, "1d")); err != nil || q.Per < time.Second {
+			return fault.Field("quota.per", "must be a duration of at least a second, such as 1h or 30d")
+		}
+	}
+	switch {
+	case q.Creates != nil || q.Redirects != nil:
+		q.Per = cmp.Or(q.Per, duration.Day)
+	case f.Per != nil && *f.Per != "":
+		return fault.Field("quota.per", "needs creates or redirects beside it")
+	default:
+		q.Per = 0
+	}
+	return nil
+}
+
+// Resource is what a meter counts. Its values are stored.
+type Resource string
+
+// The resources.
+const (
+	Creates   Resource = "creates"
+	Redirects Resource = "redirects"
+)
+
+// Meter is one limit. Its window opens with the first use after the last one's end.
+type Meter struct {
+	ID       int64 // a key's, or meterOfUser
+	Resource Resource
+	Limit    int64
+	Per      time.Duration
+}
+
+// meterOfUser is shared by a member's sign-ins, and the keys that those make.
+func meterOfUser(user int64) int64 { return -user }
+
+func (k *Key) meter(r Resource) (m Meter, limited bool) {
+	limit := k.Quota.Creates
+	if r == Redirects {
+		limit = k.Quota.Redirects
+	}
+	if limit == nil {
+		return m, false
+	}
+	return Meter{k.ID, r, *limit, k.Quota.Per}, true
+}
+
+func (m Meter) rate() float64 { return float64(m.Limit) / m.Per.Seconds() }
+
+// looser reports whether a quota may allow anything that the old one does not.
+func (s *Service) looser(q, old Quota) bool {
+	meters := func(q Quota) []Meter { return s.meters([]Key{{Quota: q}}) }
+	return slices.ContainsFunc(meters(old), func(was Meter) bool {
+		return !slices.ContainsFunc(meters(q), func(m Meter) bool {
+			return m.Resource == was.Resource && m.Limit <= was.Limit && m.rate() <= was.rate()
+		})
+	})
+}
+
+// chain returns what a key is charged to, itself last. A parent that is not a key
+// has only its ID.
+func (s *Service) chain(ctx context.Context, k *Key) (chain []Key, _ error) {
+	for _, id := range k.Parents {
+		parent, err := s.store.Key(ctx, KeyRef{ID: id})
+		if err != nil && !errors.Is(err, ErrAbsent) {
+			return nil, err
+		}
+		parent.ID = id
+		chain = append(chain, parent)
+	}
+	return append(chain, *k), nil
+}
+
+// createMeters gives the first of a chain the default, unless it has a quota of its own.
+func (s *Service) createMeters(chain []Key) (meters []Meter) {
+	for i := range chain {
+		if m, limited := chain[i].meter(Creates); limited {
+			meters = append(meters, m)
+		} else if i == 0 && chain[i].ID != Founder.Key && s.CreatesADay > 0 {
+			meters = append(meters, Meter{chain[i].ID, Creates, s.CreatesADay, duration.Day})
+		}
+	}
+	return meters
+}
+
+// lineage returns the parents of a key that the last of a chain makes. An
+// administrator hands out new allowances, unless their own key has a quota. The
+// keys in between that have none are left out, so that rotating keys has no end.
+func lineage(chain []Key, admin bool) (ids []int64) {
+	for i := range chain {
+		if chain[i].Quota.Per != 0 || !admin && (i == 0 || i == len(chain)-1) {
+			ids = append(ids, chain[i].ID)
+		}
+	}
+	return ids
+}
+
+// checkQuota refuses a quota that the key's parents would never let it use.
+func (s *Service) checkQuota(ctx context.Context, k *Key, f KeyFields) error {
+	if f.Creates == nil && f.Redirects == nil && f.Per == nil {
+		return nil
+	}
+	chain, err := s.chain(ctx, k)
+	if err != nil {
+		return err
+	}
+	for _, above := range s.meters(chain[:len(chain)-1]) {
+		if own, limited := k.meter(above.Resource); limited && own.Limit > above.Limit && own.rate() > above.rate() {
+			return forbid("quota."+string(own.Resource), fmt.Sprintf("cannot go beyond that of whoever made the key, which is %d per %s", above.Limit, duration.Format(above.Per)))
+		}
+	}
+	return nil
+}
+
+func (s *Service) meters(chain []Key) []Meter {
+	meters := s.createMeters(chain)
+	for i := range chain {
+		if m, limited := chain[i].meter(Redirects); limited {
+			meters = append(meters, m)
+		}
+	}
+	return meters
+}

@@ -1,0 +1,200 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/netip"
+	"time"
+
+	"shortlist/internal/duration"
+	"shortlist/internal/fault"
+	"shortlist/internal/throttle"
+)
+
+const (
+	// SessionLife is how long a sign-in lasts.
+	SessionLife = 30 * duration.Day
+	// MaxSessions bounds one user's sign-ins. The oldest ends first.
+	MaxSessions = 100
+
+	invitationLife = 7 * duration.Day
+	resetLife      = duration.Day
+	signUpsAnHour  = 10 // from one address
+)
+
+var (
+	errSignIn   = fault.New(fault.Unauthenticated, "the email or the password is wrong")
+	errNoSignUp = fault.New(fault.Forbidden, "this server takes no sign-ups; ask an administrator for an invitation")
+	errReset    = fault.New(fault.NotFound, "this link has been used, has been replaced, or has expired; ask an administrator for a new one")
+)
+
+// Session is a sign-in. Its token is the cookie.
+type Session struct {
+	Hash      []byte
+	User      int64
+	ExpiresAt time.Time
+}
+
+// SignIn returns the token of a new sign-in.
+func (s *Service) SignIn(ctx context.Context, from netip.Addr, email, password string) (token string, err error) {
+	var u User
+	if email, _ = parseEmail("", email); email != "" {
+		if u, err = s.store.User(ctx, UserRef{Email: email}); err != nil && !errors.Is(err, ErrAbsent) {
+			return "", err
+		}
+	}
+	// A stranger's email takes as long, and is throttled alike.
+	if err := s.Passwords.Check(ctx, from, email, u.PasswordHash, password); errors.Is(err, ErrWrongPassword) {
+		return "", errSignIn
+	} else if err != nil {
+		return "", err
+	}
+	return s.startSession(ctx, &u)
+}
+
+func (s *Service) startSession(ctx context.Context, u *User) (token string, err error) {
+	if u.Disabled || u.Leaving {
+		return "", errDisabled
+	}
+	token, caller := rand.Text(), Caller{User: u.ID, Email: u.Email}
+	u.SignedInAt = s.now()
+	err = s.store.StartSession(ctx, u, Session{hash(token), u.ID, u.SignedInAt.Add(SessionLife)}, caller.Did(u.SignedInAt, "user.sign_in", u.Email, ""))
+	if errors.Is(err, ErrStale) { // the password may be one that has just been replaced
+		err = errContended
+	}
+	return token, err
+}
+
+// Identify returns the caller who is signed in with a token.
+func (s *Service) Identify(ctx context.Context, token string) (Caller, error) {
+	if token == "" {
+		return Nobody, fault.New(fault.Unauthenticated, "you are not signed in")
+	}
+	return s.recall(ctx, "sign-in", token, func(ctx context.Context, hash []byte) (Caller, error) {
+		session, err := s.store.Session(ctx, hash)
+		if err != nil {
+			return Nobody, err
+		}
+		c, err := s.callerOf(ctx, session.User)
+		if c.expires = session.ExpiresAt; !c.Admin {
+			own := []Key{{ID: meterOfUser(c.User)}}
+			c.meters, c.lineage = s.createMeters(own), lineage(own, false)
+		}
+		return c, err
+	})
+}
+
+// SignOut ends one sign-in.
+func (s *Service) SignOut(ctx context.Context, token string) error {
+	if _, err := s.Identify(ctx, token); fault.Is(err, fault.Unauthenticated) {
+		return nil
+	}
+	defer s.known.InvalidateAll()
+	return s.store.EndSession(ctx, hash(token))
+}
+
+// SignOutEverywhere ends all of a user's sign-ins.
+func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, who string) error {
+	_, err := s.changeUser(ctx, caller, who, func(u *User) error {
+		return s.saveUser(ctx, u, true, caller.Did(s.now(), "user.sign_out", u.Email, ""))
+	})
+	return err
+}
+
+// MaySignUp returns a fault unless the operator lets strangers make accounts.
+func (s *Service) MaySignUp() error {
+	if !s.SignUp {
+		return errNoSignUp
+	}
+	return nil
+}
+
+// Register makes a member of whoever asks, if the operator allows that, and signs
+// them in.
+func (s *Service) Register(ctx context.Context, from netip.Addr, email, name, password string) (token string, err error) {
+	if err := s.MaySignUp(); err != nil {
+		return "", err
+	}
+	if _, err := parseEmail("email", email); err != nil {
+		return "", err
+	}
+	if err := CheckPassword(password, MinPasswordLength); err != nil {
+		return "", err
+	}
+	if err := fault.Throttle(s.signUps.Take(throttle.From(from), s.Now()), "too many sign-ups have come from this address"); err != nil {
+		return "", err
+	}
+	u, _, err := s.createUser(ctx, Nobody, UserFields{Email: &email, Name: &name, Password: &password})
+	if err != nil {
+		return "", err
+	}
+	return s.startSession(ctx, &u)
+}
+
+// ResetPath is the page that takes the token of a Reset.
+const ResetPath = "/-/reset"
+
+// Reset lets whoever has its token set a user's password, once.
+type Reset struct {
+	Token     string
+	ExpiresAt time.Time
+}
+
+func (u *User) newReset(expires time.Time) *Reset {
+	r := &Reset{rand.Text(), expires}
+	u.ResetHash, u.ResetExpires = hash(r.Token), expires
+	return r
+}
+
+// NewReset replaces a user's invitation or reset link. Their password works until
+// the link is used.
+func (s *Service) NewReset(ctx context.Context, caller Caller, who string) (reset *Reset, err error) {
+	if err := caller.Require(Admin); err != nil {
+		return nil, err
+	}
+	_, err = s.changeUser(ctx, caller, who, func(u *User) error {
+		switch {
+		case u.Email == "":
+			return fault.New(fault.Conflict, "the first account has yet to be made; create an administrator")
+		case u.Disabled:
+			return fault.New(fault.Conflict, "the user is disabled; enable them first")
+		case u.PasswordHash == "":
+			reset = u.newReset(s.now().Add(invitationLife))
+		default:
+			reset = u.newReset(s.now().Add(resetLife))
+		}
+		return s.saveUser(ctx, u, false, caller.Did(s.now(), "user.reset", u.Email, ""))
+	})
+	return reset, err
+}
+
+// ResetUser returns the user whose password a token may set.
+func (s *Service) ResetUser(ctx context.Context, token string) (User, error) {
+	u, err := s.store.User(ctx, UserRef{ResetHash: hash(token)})
+	if errors.Is(err, ErrAbsent) || err == nil && (passed(u.ResetExpires, s.Now()) || u.Disabled || u.Leaving) {
+		return User{}, errReset
+	}
+	return u, err
+}
+
+// UseReset sets a password, ends the user's sign-ins, and starts a new one.
+func (s *Service) UseReset(ctx context.Context, token, password string) (session string, err error) {
+	for range maxAttempts {
+		u, err := s.ResetUser(ctx, token)
+		if err == nil {
+			err = s.setUser(ctx, &u, UserFields{Password: &password})
+		}
+		if err == nil {
+			caller := Caller{User: u.ID, Email: u.Email}
+			err = s.saveUser(ctx, &u, true, caller.Did(s.now(), "user.edit", u.Email, "password: set by link"))
+		}
+		if err == nil {
+			return s.startSession(ctx, &u)
+		}
+		if !errors.Is(err, ErrStale) {
+			return "", err
+		}
+	}
+	return "", errContended
+}

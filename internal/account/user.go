@@ -1,0 +1,246 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"shortlist/internal/fault"
+	"shortlist/internal/paging"
+)
+
+// Bounds on what describes a user. Lengths are in characters.
+const (
+	MinPasswordLength = 8
+	MaxGroups         = 100
+
+	maxEmailBytes  = 254
+	maxNameLength  = 200
+	maxGroupLength = 64
+)
+
+var errNoUser = fault.New(fault.NotFound, "there is no such user")
+
+// User is an account.
+type User struct {
+	ID, Version int64
+	Email       string // in lower case; empty for the Founder until it is claimed
+	Name        string
+	Admin       bool
+	Groups      []string // in lower case, sorted
+	Disabled    bool
+	// Leaving is set while what the user owns is being handed over.
+	Leaving      bool
+	PasswordHash string
+
+	CreatedAt, SignedInAt time.Time
+	// The invitation or reset link that is outstanding, if any.
+	ResetHash    []byte
+	ResetExpires time.Time
+}
+
+// UserFields are what can be set on a user. What is nil stays.
+type UserFields struct {
+	Email, Name *string
+	Admin       *bool
+	Groups      *[]string
+	Disabled    *bool
+	Password    *string
+	// CurrentPassword is what a member needs to change their own.
+	CurrentPassword string
+}
+
+// CreateUser makes a user. Without a password, it also returns an invitation. The
+// first administrator becomes the Founder, and so has its key and links.
+func (s *Service) CreateUser(ctx context.Context, caller Caller, f UserFields) (User, *Reset, error) {
+	if err := caller.Require(Admin); err != nil {
+		return User{}, nil, err
+	}
+	return s.createUser(ctx, caller, f)
+}
+
+func (s *Service) createUser(ctx context.Context, caller Caller, f UserFields) (u User, invitation *Reset, err error) {
+	u.CreatedAt, f.Email = s.now(), cmp.Or(f.Email, new(""))
+	if err := s.setUser(ctx, &u, f); err != nil {
+		return u, nil, err
+	}
+	if u.PasswordHash == "" {
+		invitation = u.newReset(u.CreatedAt.Add(invitationLife))
+	}
+	for range maxAttempts {
+		if u.ID, u.Version = 0, 0; u.Admin {
+			founder, err := s.store.User(ctx, UserRef{ID: Founder.User})
+			if err != nil {
+				return u, nil, err
+			}
+			if founder.Email == "" {
+				u.ID, u.Version = founder.ID, founder.Version
+			}
+		}
+		if err = s.saveUser(ctx, &u, false, caller.Did(s.now(), "user.create", u.Email, f.describe(&u))); !errors.Is(err, ErrStale) {
+			return u, invitation, err
+		}
+	}
+	return u, nil, errContended
+}
+
+func (s *Service) saveUser(ctx context.Context, u *User, signOut bool, log *Entry) error {
+	if u.ID == Founder.User && (!u.Admin || u.Disabled) {
+		return errFounder
+	}
+	defer s.changed(ctx)
+	err := s.store.SaveUser(ctx, u, signOut, log)
+	if errors.Is(err, ErrTaken) {
+		return &fault.Error{Kind: fault.Conflict, Field: "email", Message: fmt.Sprintf("%q has an account already", u.Email)}
+	}
+	return err
+}
+
+var errFounder = fault.New(fault.Conflict, "the first account is the way back in, and always stays an administrator; to hand it over, change its email and password")
+
+func (s *Service) setUser(ctx context.Context, u *User, f UserFields) (err error) {
+	if f.Email != nil {
+		if u.Email, err = parseEmail("email", *f.Email); err != nil {
+			return err
+		}
+	}
+	if f.Name != nil {
+		if u.Name, err = parseName("name", *f.Name, maxNameLength); err != nil {
+			return err
+		}
+	}
+	if f.Groups != nil {
+		if u.Groups, err = ParseGroups("groups", *f.Groups); err != nil {
+			return err
+		}
+	}
+	u.Admin, u.Disabled = *cmp.Or(f.Admin, &u.Admin), *cmp.Or(f.Disabled, &u.Disabled)
+	if f.Password != nil {
+		if err := CheckPassword(*f.Password, MinPasswordLength); err != nil {
+			return err
+		}
+		u.ResetHash, u.ResetExpires = nil, time.Time{}
+		u.PasswordHash, err = s.Passwords.Hash(ctx, *f.Password)
+	}
+	return err
+}
+
+// describe says for the audit log what the fields have made of a user.
+func (f UserFields) describe(u *User) string {
+	var d Details
+	d.Add(f.Email != nil, "email", u.Email)
+	d.Add(f.Name != nil, "name", u.Name)
+	d.Add(f.Admin != nil, "administrator", u.Admin)
+	d.Add(f.Groups != nil, "groups", u.Groups)
+	d.Add(f.Disabled != nil, "disabled", u.Disabled)
+	d.Add(f.Password != nil, "password", "set")
+	return d.String()
+}
+
+// Named returns the user whom a field of a request names by email, whoever is asking.
+func (s *Service) Named(ctx context.Context, field, text string) (User, error) {
+	email, err := parseEmail(field, text)
+	if err != nil {
+		return User{}, err
+	}
+	u, err := s.store.User(ctx, UserRef{Email: email})
+	if errors.Is(err, ErrAbsent) {
+		return u, fault.Field(field, "%q has no account here", email)
+	}
+	return u, err
+}
+
+// Email returns a user's email, or nothing for one who has been deleted.
+func (s *Service) Email(ctx context.Context, id int64) (string, error) {
+	u, err := s.store.User(ctx, UserRef{ID: id})
+	if errors.Is(err, ErrAbsent) {
+		return "", nil
+	}
+	return u.Email, err
+}
+
+// User returns a user by ID or email: any to an administrator, and to others themselves.
+func (s *Service) User(ctx context.Context, caller Caller, who string) (User, error) {
+	if !caller.Known() {
+		return User{}, ErrNoKey
+	}
+	var ref UserRef
+	if ref.ID, _ = strconv.ParseInt(who, 10, 64); ref.ID == 0 {
+		if ref.Email, _ = parseEmail("", who); ref.Email == "" {
+			return User{}, errNoUser
+		}
+	}
+	u, err := s.store.User(ctx, ref)
+	if errors.Is(err, ErrAbsent) || err == nil && !caller.MayManage(u.ID) {
+		return User{}, errNoUser
+	}
+	return u, err
+}
+
+// Users lists all users by email.
+func (s *Service) Users(ctx context.Context, caller Caller, cursor string, limit int) (users []User, next string, err error) {
+	if err := caller.Require(Admin); err != nil {
+		return nil, "", err
+	}
+	after, err := paging.ParseText(cursor)
+	if err != nil {
+		return nil, "", err
+	}
+	users, err = s.store.Users(ctx, after, limit+1)
+	users, next = paging.Cut(users, limit, func(u *User) string { return paging.Text(u.Email) })
+	return users, next, err
+}
+
+// EditUser changes a user. A member may change their own name and password. A new
+// password, or being disabled, ends the user's sign-ins.
+func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f UserFields) (User, error) {
+	return s.changeUser(ctx, caller, who, func(u *User) error {
+		if err := s.mayEdit(ctx, caller, u, f); err != nil {
+			return err
+		}
+		email := u.Email
+		if err := s.setUser(ctx, u, f); err != nil {
+			return err
+		}
+		if f.Disabled != nil {
+			u.Leaving = false // which calls off a deletion that was cut short
+		}
+		return s.saveUser(ctx, u, f.Password != nil || u.Disabled, caller.Did(s.now(), "user.edit", email, f.describe(u)))
+	})
+}
+
+func (s *Service) mayEdit(ctx context.Context, caller Caller, u *User, f UserFields) error {
+	if f.Email != nil || f.Admin != nil || f.Groups != nil || f.Disabled != nil {
+		return caller.Require(Admin)
+	}
+	if f.Password == nil || caller.Admin {
+		return nil
+	}
+	// Or a key could give itself a sign-in, which is not bound as it is.
+	err := s.Passwords.Check(ctx, caller.Address, u.Email, u.PasswordHash, f.CurrentPassword)
+	if errors.Is(err, ErrWrongPassword) {
+		return &fault.Error{Kind: fault.Forbidden, Field: "current_password", Message: "is needed to change your password, and is not right"}
+	}
+	return err
+}
+
+// changeUser calls write with a user whom the caller may change, and starts over
+// if another change has come first.
+func (s *Service) changeUser(ctx context.Context, caller Caller, who string, write func(*User) error) (User, error) {
+	for range maxAttempts {
+		u, err := s.User(ctx, caller, who)
+		if err == nil && caller.Lacks != 0 {
+			err = fault.New(fault.Forbidden, "a key with scopes cannot change its user")
+		}
+		if err != nil {
+			return User{}, err
+		}
+		if err := write(&u); !errors.Is(err, ErrStale) {
+			return u, err
+		}
+	}
+	return User{}, errContended
+}

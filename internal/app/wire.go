@@ -1,0 +1,96 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"net/http"
+	"strings"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/board"
+	"shortlist/internal/click"
+	"shortlist/internal/engine/memindex"
+	"shortlist/internal/geo"
+	"shortlist/internal/link"
+	"shortlist/internal/serve/api"
+	"shortlist/internal/serve/front"
+	"shortlist/internal/serve/protocol"
+	"shortlist/internal/serve/redirect"
+	"shortlist/internal/serve/web"
+	"shortlist/internal/shortcode"
+)
+
+func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Proxies, locate geo.Locator) error {
+	c := &a.config
+	a.accounts = account.NewService(account.Policy{SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), KeepAudit: time.Duration(c.KeepAudit), Now: policy.Now}, a.store)
+	a.blocklist = link.NewBlocklist(a.store, policy.Now)
+	policy.Sanctions = link.Sanctions{Accounts: a.accounts, Blocklist: a.blocklist}
+	links, gate, err := a.wireLinks(ctx, policy, locate)
+	if err != nil {
+		return err
+	}
+	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
+	a.folder = click.NewFolder(a.store, a.store, a.log)
+	a.boards = board.NewService(board.Config{
+		Store: a.store, Histories: a.store, Build: memindex.Build, Now: policy.Now, Log: a.log,
+		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery),
+	})
+	a.accounts.Holdings = []account.Holdings{links, a.boards}
+	a.LocalKey = a.accounts.LocalKey()
+	a.wireFront(ctx, links, gate, proxies)
+
+	// Last, because a key that was made and then not shown would be lost.
+	a.NewAdminKey, err = a.accounts.Found(ctx, strings.TrimSpace(c.AdminKey))
+	return err
+}
+
+func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Locator) (*link.Service, *link.Gate, error) {
+	codeKey, codeErr := a.store.Secret(ctx, "codes")
+	splitKey, splitErr := a.store.Secret(ctx, "splits")
+	// No visit is answered before the sanctions are known.
+	if err := cmp.Or(codeErr, splitErr, a.accounts.Sync(ctx), a.blocklist.Sync(ctx)); err != nil {
+		return nil, nil, err
+	}
+	space, err := shortcode.NewSpace(codeKey, shortcode.Length)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.resolver = link.NewResolver(a.store, uint64(a.config.CacheSize))
+	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
+	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
+	gate := link.NewGate(link.GateConfig{
+		Resolver: a.resolver, Store: a.store, Sanctions: policy.Sanctions, Locate: locate,
+		Seed: binary.LittleEndian.Uint64(splitKey), MissLimit: int(a.config.MissLimit), Now: policy.Now,
+	})
+	return links, gate, links.CheckDomains(ctx)
+}
+
+func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gate, proxies protocol.Proxies) {
+	metrics := a.newMetrics()
+	var serving context.Context
+	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
+	apiHandler := api.New(api.Services{
+		Accounts: a.accounts, Links: links, Reports: click.Reports{Store: a.store, Now: links.Now},
+		Boards: a.boards, Streams: &a.streams, Proxies: proxies, Serving: serving,
+	}, a.log)
+	webHandler := web.New(web.Config{
+		Accounts: a.accounts, Links: links, Proxies: proxies, Log: a.log, Ping: a.store.Ping, Draining: a.draining.Load,
+		Metrics: metrics.handler(), MetricsKey: strings.TrimSpace(a.config.MetricsKey), PublicMetrics: a.config.PublicMetrics,
+	})
+	a.front = front.New(front.Config{
+		Visits: redirect.New(redirect.Config{
+			Domains: links.Domains, Gate: gate, Clicks: a.recorder,
+			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: links.Now, Log: a.log,
+		}),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.Path, api.Prefix) {
+				apiHandler.ServeHTTP(w, r)
+			} else {
+				webHandler.ServeHTTP(w, r)
+			}
+		}),
+		Refuse: api.Refuse, Patience: front.Patience, Metrics: metrics, Log: a.log,
+	})
+}

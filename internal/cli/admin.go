@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"shortlist/client"
+	"shortlist/internal/link"
+)
+
+type adminCommand struct {
+	remote
+
+	Block     adminBlock     `cmd:"" help:"Block domains with their subdomains, and so every link to them."`
+	Unblock   adminUnblock   `cmd:"" help:"Take domains off the blocklist."`
+	Blocklist adminBlocklist `cmd:"" help:"List the blocked domains."`
+	Reports   adminReports   `cmd:"" help:"List visitors' reports of abuse."`
+	Dismiss   adminDismiss   `cmd:"" help:"Close reports."`
+	Audit     adminAudit     `cmd:"" help:"List who changed what, newest first."`
+}
+
+// DomainArgs name domains on the command line.
+type DomainArgs struct {
+	Domains []string `arg:"" name:"domain" help:"Such as example.com."`
+}
+
+type adminBlock struct{ DomainArgs }
+
+func (b *adminBlock) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	var blocked client.Blocked
+	for some := range slices.Chunk(b.Domains, link.MaxNewBlocks) {
+		added, err := server.Block(ctx, some...)
+		if err != nil {
+			return err
+		}
+		blocked.Added += added
+	}
+	return r.say(c, blocked, "Blocked %s", counted(int64(blocked.Added), "new domain", "new domains"))
+}
+
+type adminUnblock struct{ DomainArgs }
+
+func (u *adminUnblock) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return r.deleteEach(c, u.Domains, func(domain string) error { return server.Unblock(ctx, domain) })
+}
+
+type adminBlocklist struct{}
+
+func (*adminBlocklist) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	blocks, err := collect(server.AllBlocks(ctx))
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, b := range blocks {
+		rows = append(rows, []string{b.Domain})
+	}
+	return r.print(c, blocks, rows)
+}
+
+type adminReports struct{}
+
+func (*adminReports) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	reports, err := collect(server.AllReports(ctx))
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"ID", "WHEN", "SHORT URL", "STATE", "OWNER", "DESTINATION", "REASON"}}
+	for _, report := range reports {
+		l := client.Link{State: "deleted"}
+		if report.Link != nil {
+			l = *report.Link
+		}
+		rows = append(rows, []string{fmt.Sprint(report.ID), when(&report.CreatedAt, ""), readable(report.ShortURL), l.State, report.Owner, clip(l.URL, 60), clip(report.Reason, 200)})
+	}
+	return r.print(c, reports, rows)
+}
+
+type adminDismiss struct {
+	IDs []string `arg:"" name:"id" help:"The reports' IDs."`
+}
+
+func (d *adminDismiss) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return r.deleteEach(c, d.IDs, byID(ctx, server.DismissReport))
+}
+
+type adminAudit struct {
+	Limit uint `short:"n" default:"50" help:"The most to list; 0 is all."`
+}
+
+func (a *adminAudit) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	entries, rows := []client.AuditEntry{}, [][]string{{"WHEN", "WHO", "ACTION", "SUBJECT", "DETAILS"}}
+	for e, err := range server.Audit(ctx) {
+		if err != nil {
+			return err
+		}
+		who := e.User
+		if e.KeyID != nil {
+			who += fmt.Sprintf(" (key %d)", *e.KeyID)
+		}
+		if entries, rows = append(entries, e), append(rows, []string{when(&e.At, ""), who, e.Action, e.Subject, clip(e.Details, 200)}); uint(len(entries)) == a.Limit {
+			break
+		}
+	}
+	return r.print(c, entries, rows)
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"shortlist/client"
+)
+
+type keyCommand struct {
+	remote
+
+	Add  keyAdd    `cmd:"" help:"Make an API key, and print it this once."`
+	List keyList   `cmd:"" aliases:"ls" help:"List keys, with their use of quotas."`
+	Edit keyEdit   `cmd:"" help:"Change a key."`
+	Rm   keyRevoke `cmd:"" aliases:"revoke" help:"Revoke keys for good. Their links stay."`
+}
+
+// keyFlags are what bounds a key.
+type keyFlags struct {
+	Scopes    *[]string `name:"scope" short:"s" help:"links:read, links:write, boards:read, boards:write, scores:write or admin. With none, or \"\", it has all of its user's rights."`
+	Expires   string    `placeholder:"WHEN" help:"When it expires: 90d, 2030-01-31, \"2030-01-31 18:00\" or never."`
+	Creates   string    `group:"Quota" placeholder:"N" help:"Links that it may create in a period, or none for no quota of its own."`
+	Redirects string    `group:"Quota" placeholder:"N" help:"Redirects that its links may serve in a period, or none."`
+	Per       *string   `group:"Quota" placeholder:"1d" help:"The period."`
+}
+
+func (f *keyFlags) patch() (client.KeyPatch, error) {
+	expires, expiresErr := parseMoment("expires", f.Expires, "never")
+	creates, createsErr := parseLimit("creates", f.Creates)
+	redirects, redirectsErr := parseLimit("redirects", f.Redirects)
+	patch := client.KeyPatch{Scopes: list(f.Scopes), ExpiresAt: expires.at}
+	if quota := (client.Quota{Creates: creates, Redirects: redirects, Per: ifGiven(f.Per)}); quota != (client.Quota{}) {
+		patch.Quota = client.Set(quota)
+	}
+	return patch, cmp.Or(expiresErr, createsErr, redirectsErr)
+}
+
+// parseLimit reads a flag that takes a number, or the word none.
+func parseLimit(flag, text string) (client.Optional[int64], error) {
+	switch n, err := strconv.ParseInt(text, 10, 64); {
+	case text == "":
+		return client.Optional[int64]{}, nil
+	case text == "none":
+		return client.Null[int64](), nil
+	case err != nil:
+		return client.Optional[int64]{}, failWith(exitUsage, "--%s %q is neither a whole number nor none", flag, text)
+	default:
+		return client.Set(n), nil
+	}
+}
+
+type keyAdd struct {
+	Name string `arg:"" optional:"" help:"What it is for."`
+	User string `placeholder:"EMAIL" help:"Whose it is. By default, yours."`
+	keyFlags
+}
+
+func (a *keyAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	p, err := a.patch()
+	if err != nil {
+		return err
+	}
+	made, err := server.CreateKey(ctx, client.NewKey{Name: a.Name, User: a.User, Scopes: valueOf(p.Scopes), ExpiresAt: p.ExpiresAt, Quota: p.Quota})
+	if err != nil {
+		return err
+	}
+	if !r.JSON {
+		defer fmt.Fprintf(c.err, "That is key %d. Keep it: it is shown only once.\n", made.ID)
+	}
+	return r.say(c, made, "%s", made.Secret)
+}
+
+type keyList struct {
+	User string `placeholder:"EMAIL" help:"Only this user's."`
+}
+
+func (l *keyList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	keys, err := collect(server.AllKeys(ctx, l.User))
+	if err != nil {
+		return err
+	}
+	return r.print(c, keys, keyRows(keys...))
+}
+
+func keyRows(keys ...client.Key) [][]string {
+	rows := [][]string{{"ID", "KEY", "NAME", "USER", "SCOPES", "EXPIRES", "LAST USED", "QUOTAS"}}
+	for _, k := range keys {
+		var quotas []string
+		for _, u := range k.Usage {
+			quotas = append(quotas, fmt.Sprintf("%s of %s %s per %s", humanize.Comma(u.Used), humanize.Comma(u.Limit), u.Of, u.Per))
+		}
+		rows = append(rows, []string{
+			strconv.FormatInt(k.ID, 10), k.Hint + "…", clip(k.Name, 40), k.User, cmp.Or(strings.Join(k.Scopes, ","), "all"),
+			when(k.ExpiresAt, "never"), when(k.LastUsedAt, "never"), strings.Join(quotas, "; "),
+		})
+	}
+	return rows
+}
+
+type keyEdit struct {
+	ID   int64   `arg:"" help:"The key's ID, as key list shows it."`
+	Name *string `help:"A new name."`
+	keyFlags
+}
+
+func (e *keyEdit) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	patch, err := e.patch()
+	if err != nil {
+		return err
+	}
+	if patch.Name = ifGiven(e.Name); patch == (client.KeyPatch{}) {
+		return failWith(exitUsage, "nothing to change; give a flag such as --scope or --creates (see --help)")
+	}
+	k, err := server.EditKey(ctx, e.ID, patch)
+	if err != nil {
+		return err
+	}
+	return r.print(c, k, keyRows(k))
+}
+
+type keyRevoke struct {
+	IDs []string `arg:"" name:"id" help:"The keys' IDs, as key list shows them."`
+}
+
+func (k *keyRevoke) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return r.deleteEach(c, k.IDs, byID(ctx, server.RevokeKey))
+}
+
+func byID(ctx context.Context, del func(context.Context, int64) error) func(string) error {
+	return func(text string) error {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return failWith(exitUsage, "is not an ID, which is a number")
+		}
+		return del(ctx, id)
+	}
+}

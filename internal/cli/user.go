@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+)
+
+type userCommand struct {
+	remote
+
+	Add     userAdd     `cmd:"" help:"Make an account, and print its invitation link."`
+	List    userList    `cmd:"" aliases:"ls" help:"List all users."`
+	Show    userShow    `cmd:"" help:"Show a user, or yourself."`
+	Edit    userEdit    `cmd:"" help:"Change, disable or enable a user."`
+	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password."`
+	SignOut userSignOut `cmd:"" help:"End all of a user's sign-ins."`
+	Rm      userRemove  `cmd:"" help:"Delete a user, with their keys."`
+}
+
+// UserArg names a user on the command line.
+type UserArg struct {
+	User string `arg:"" name:"email" help:"The user's email."`
+}
+
+// askPassword reads a password from a terminal without showing it, or else from
+// the first line of standard input. An argument would stay in the shell's history.
+func askPassword(c console) (string, error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Fprint(c.err, "Password: ")
+		defer fmt.Fprintln(c.err)
+		password, err := term.ReadPassword(int(os.Stdin.Fd()))
+		return nonEmpty(string(password), err)
+	}
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, 2*account.MaxPasswordBytes))
+	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	return nonEmpty(strings.TrimSuffix(line, "\r"), err)
+}
+
+func nonEmpty(password string, err error) (string, error) {
+	if err == nil && password == "" {
+		err = failWith(exitUsage, "no password was given; type one, or pipe it in")
+	}
+	return password, err
+}
+
+// list returns a flag's values, of which "" stands for none.
+func list(values *[]string) client.Optional[[]string] {
+	if values == nil {
+		return client.Optional[[]string]{}
+	}
+	return client.Set(slices.DeleteFunc(append([]string{}, *values...), func(value string) bool { return value == "" }))
+}
+
+type userAdd struct {
+	UserArg
+
+	Name     string   `help:"Their name."`
+	Role     string   `default:"member" enum:"admin,member" help:"admin or member. The first administrator inherits the first key and its links."`
+	Groups   []string `name:"group" short:"g" help:"A group. Repeat it, or separate groups with commas."`
+	Password bool     `help:"Ask for a password, or read it from standard input, in place of an invitation."`
+}
+
+func (a *userAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) (err error) {
+	user := client.NewUser{Email: a.User, Name: a.Name, Role: a.Role, Groups: a.Groups}
+	if a.Password {
+		if user.Password, err = askPassword(c); err != nil {
+			return err
+		}
+	}
+	made, err := server.CreateUser(ctx, user)
+	if err != nil {
+		return err
+	}
+	if made.Invitation == nil {
+		return r.print(c, made, userRows(made.User))
+	}
+	return r.sayLink(c, made, made.Invitation, made.Email)
+}
+
+// sayLink leaves the link alone on standard output, ready for a pipe.
+func (r *remote) sayLink(c console, result any, link *client.PasswordLink, email string) error {
+	if !r.JSON {
+		defer fmt.Fprintf(c.err, "Send this to %s. It sets their password once, until %s.\n", printable(email), when(&link.ExpiresAt, ""))
+	}
+	return r.say(c, result, "%s", link.URL)
+}
+
+func userRows(users ...client.User) [][]string {
+	rows := [][]string{{"EMAIL", "NAME", "ROLE", "GROUPS", "STATE", "LAST SIGN-IN"}}
+	for _, u := range users {
+		state := "active"
+		if u.Disabled {
+			state = "disabled"
+		} else if !u.HasPassword {
+			state = "no password"
+		}
+		rows = append(rows, []string{cmp.Or(u.Email, "(no account yet)"), clip(u.Name, 40), u.Role, clip(strings.Join(u.Groups, ", "), 60), state, when(u.LastSignInAt, "never")})
+	}
+	return rows
+}
+
+type userList struct{}
+
+func (*userList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	users, err := collect(server.AllUsers(ctx))
+	if err != nil {
+		return err
+	}
+	return r.print(c, users, userRows(users...))
+}
+
+type userShow struct {
+	User string `arg:"" optional:"" name:"email" help:"The user's email. Without one, yourself."`
+}
+
+func (s *userShow) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	if s.User == "" {
+		me, err := server.Me(ctx)
+		if err != nil {
+			return err
+		}
+		return r.print(c, me, userRows(me.User))
+	}
+	u, err := server.User(ctx, s.User)
+	if err != nil {
+		return err
+	}
+	return r.print(c, u, userRows(u))
+}
+
+type userEdit struct {
+	UserArg
+
+	Email    *string   `help:"A new email."`
+	Name     *string   `help:"A new name."`
+	Role     *string   `help:"admin or member."`
+	Groups   *[]string `name:"group" short:"g" help:"Replace the groups; \"\" clears them."`
+	Disabled *bool     `negatable:"enabled" help:"Stop their keys, sign-ins and links, or let them work again."`
+	Password bool      `help:"As an administrator: ask for a new password, or read it from standard input."`
+}
+
+func (e *userEdit) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	patch := client.UserPatch{Email: ifGiven(e.Email), Name: ifGiven(e.Name), Role: ifGiven(e.Role), Groups: list(e.Groups), Disabled: ifGiven(e.Disabled)}
+	if e.Password {
+		password, err := askPassword(c)
+		if err != nil {
+			return err
+		}
+		patch.Password = client.Set(password)
+	}
+	if patch == (client.UserPatch{}) {
+		return failWith(exitUsage, "nothing to change; give a flag such as --role or --disabled (see --help)")
+	}
+	u, err := server.EditUser(ctx, e.User, patch)
+	if err != nil {
+		return err
+	}
+	return r.print(c, u, userRows(u))
+}
+
+type userReset struct{ UserArg }
+
+func (u *userReset) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	link, err := server.ResetPassword(ctx, u.User)
+	if err != nil {
+		return err
+	}
+	return r.sayLink(c, link, &link, u.User)
+}
+
+type userSignOut struct{ UserArg }
+
+func (u *userSignOut) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	if err := server.SignOut(ctx, u.User); err != nil {
+		return err
+	}
+	return r.say(c, map[string]string{"signed_out": u.User}, "Signed %s out everywhere", u.User)
+}
+
+type userRemove struct {
+	UserArg
+
+	TransferTo string `placeholder:"EMAIL" help:"Who gets their links and boards, if they have any."`
+}
+
+func (u *userRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return r.deleteEach(c, []string{u.User}, func(user string) error { return server.DeleteUser(ctx, user, u.TransferTo) })
+}

@@ -1,0 +1,47 @@
+package sqlstore
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"shortlist/internal/account"
+)
+
+const entryColumns = `id, at, user_id, email, api_key, action, subject, details`
+
+// logged is write for a change that may have an entry in the audit log.
+func (s *Store) logged(e *account.Entry, do func(session) error) error {
+	return s.write(func(tx session) error {
+		if err := do(tx); err != nil {
+			return err
+		}
+		return tx.log(e)
+	})
+}
+
+func (s session) log(e *account.Entry) error {
+	if e == nil {
+		return nil
+	}
+	id, err := s.advance("audit")
+	if err == nil {
+		_, err = s.insert(`audit`, entryColumns, ``, []any{id, micros(e.At), e.User, e.Email, e.Key, e.Action, e.Subject, e.Details})
+	}
+	return err
+}
+
+// Entries implements account.Store.
+func (s *Store) Entries(ctx context.Context, before int64, limit int) ([]account.Entry, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	return list(ctx, s, func(e *account.Entry) []any {
+		return []any{&e.ID, (*storedTime)(&e.At), &e.User, &e.Email, &e.Key, &e.Action, &e.Subject, &e.Details}
+	}, `SELECT `+entryColumns+` FROM audit WHERE id < ? ORDER BY id DESC LIMIT ?`, before, limit)
+}
+
+// DropEntries implements account.Store. The oldest have the lowest IDs.
+func (s *Store) DropEntries(ctx context.Context, before time.Time, limit int) (int, error) {
+	return s.execAlone(ctx, `DELETE FROM audit WHERE at < ? AND id IN (SELECT id FROM audit ORDER BY id LIMIT ?)`, before.UnixMicro(), limit)
+}

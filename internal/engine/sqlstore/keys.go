@@ -1,0 +1,70 @@
+package sqlstore
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"shortlist/internal/account"
+)
+
+const keyColumns = `id, version, user_id, hash, hint, name, scopes, creates, redirects, per, parents, created_at, expires_at, revoked_at`
+
+func keyFields(k *account.Key) []any {
+	return []any{
+		&k.ID, &k.Version, &k.User, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects, &k.Quota.Per,
+		storedJSON{&k.Parents},
+		(*storedTime)(&k.CreatedAt), (*storedTime)(&k.ExpiresAt), (*storedTime)(&k.RevokedAt), (*storedTime)(&k.UsedAt),
+	}
+}
+
+// Key implements account.Store.
+func (s *Store) Key(ctx context.Context, ref account.KeyRef) (k account.Key, err error) {
+	where, arg := `id = ?`, any(ref.ID)
+	if ref.Hash != nil {
+		where, arg = `hash = ?`, ref.Hash
+	}
+	found, err := s.lookup(ctx, `SELECT `+keyColumns+`, used_at FROM api_keys WHERE `+where, []any{arg}, keyFields(&k)...)
+	return k, unlessFound(found, err, account.ErrAbsent)
+}
+
+// Keys implements account.Store.
+func (s *Store) Keys(ctx context.Context, user, family, after int64, limit int) ([]account.Key, error) {
+	var where conditions
+	if where.add(`revoked_at IS NULL AND id > ?`, after); user != 0 {
+		where.add(`user_id = ?`, user)
+	}
+	if family != 0 {
+		where.add(`(id = ? OR replace(replace(parents, '[', ','), ']', ',') LIKE ?)`, family, fmt.Sprintf("%%,%d,%%", family))
+	}
+	return list(ctx, s, keyFields, `SELECT `+keyColumns+`, used_at FROM api_keys WHERE `+where.String()+` ORDER BY id LIMIT ?`, append(where.args, limit)...)
+}
+
+// CountKeys implements account.Store.
+func (s *Store) CountKeys(ctx context.Context, user int64) (n int, err error) {
+	_, err = s.lookup(ctx, `SELECT count(*) FROM api_keys WHERE user_id = ?`, []any{user}, &n)
+	return n, err
+}
+
+// SaveKey implements account.Store.
+func (s *Store) SaveKey(_ context.Context, k *account.Key, log *account.Entry) error {
+	var id int64
+	err := s.changeAccounts(log, func(tx session) error {
+		found, err := tx.row(`SELECT 1 FROM users WHERE id = ?`, []any{k.User}, new(int))
+		if err = unlessFound(found, err, account.ErrStale); err == nil {
+			id, err = tx.save("api_keys", keyColumns, k.ID, k.Version, k.User, k.Hash, k.Hint, k.Name, int64(k.Scopes),
+				k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), jsonList(k.Parents), micros(k.CreatedAt), micros(k.ExpiresAt), micros(k.RevokedAt))
+		}
+		return err
+	})
+	if err == nil {
+		k.ID, k.Version = id, k.Version+1
+	}
+	return err
+}
+
+// TouchKey implements account.Store.
+func (s *Store) TouchKey(ctx context.Context, id int64, at time.Time) error {
+	_, err := s.execAlone(ctx, `UPDATE api_keys SET used_at = ? WHERE id = ?`, micros(at), id)
+	return err
+}

@@ -1,0 +1,33 @@
+package link
+
+import (
+	"context"
+	"reflect"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+	"shortlist/internal/throttle"
+)
+
+// AnonymousTag is on every link that was made without an account.
+const AnonymousTag = "anonymous"
+
+// Shorten is Create for one link. If the operator allows it, a caller without an
+// account may make a plain one, which the Founder owns.
+func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, key string) (Outcome, error) {
+	if caller.Known() || s.anonymous == nil {
+		return s.Create(ctx, caller, []Draft{d}, key)
+	}
+	plain := Draft{LongCode: d.LongCode, Fields: Fields{URL: d.URL, Title: d.Title, ExpiresAt: d.ExpiresAt, ExpiresIn: d.ExpiresIn}}
+	if !reflect.DeepEqual(d, plain) {
+		return Outcome{}, fault.New(fault.Unauthenticated, "without an API key a link can have only url, title, expires_at, expires_in and long_code")
+	}
+	d.Tags = &[]string{AnonymousTag}
+	receipt, err := newReceipt(0, key, []Draft{d}, instant(s.Now()))
+	if err != nil {
+		return Outcome{}, err
+	}
+	return s.create(ctx, account.Caller{User: account.Founder.User}, []Draft{d}, receipt, func() error {
+		return fault.Throttle(s.anonymous.Take(throttle.From(caller.Address), s.Now()), "this address has made its share of links without an API key")
+	})
+}

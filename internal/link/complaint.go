@@ -1,0 +1,101 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/fault"
+	"shortlist/internal/paging"
+	"shortlist/internal/throttle"
+)
+
+// Bounds on visitors' reports of abuse.
+const (
+	MaxComplaints     = 10_000 // that are open
+	MaxComplaintsEach = 20     // about one link; more add nothing
+	MaxReasonLength   = 2000
+	complaintsAnHour  = 20 // from one address
+)
+
+// ErrNoComplaint stands for a report that is unknown, or has been dealt with.
+var ErrNoComplaint = fault.New(fault.NotFound, "there is no such report")
+
+// Complaint is a visitor's report that a link is abusive.
+type Complaint struct {
+	ID, LinkID int64
+	ShortURL   string
+	Reason     string
+	CreatedAt  time.Time
+
+	// These come with a list, unless the link has been deleted.
+	Link  *Link
+	Owner string
+}
+
+// Complain reports the link at a short URL, or with a code on the given domain.
+func (s *Service) Complain(ctx context.Context, from netip.Addr, domain, address, reason string) error {
+	if reason = strings.TrimSpace(reason); reason == "" {
+		return fault.Field("reason", "is required")
+	}
+	if err := checkText("reason", reason, MaxReasonLength); err != nil {
+		return err
+	}
+	if err := fault.Throttle(s.complaints.Take(throttle.From(from), s.Now()), "too many reports have come from this address"); err != nil {
+		return err
+	}
+	code := strings.TrimSpace(address)
+	if dest, err := parseDestination(code, nil); err == nil {
+		if escaped, ours := s.Domains.codeIn(dest); ours {
+			domain = s.Domains.ForHost(dest.host + ":" + dest.port)
+			code, _ = url.PathUnescape(escaped) // what is not escaped properly is no code
+		}
+	}
+	l, err := find(ctx, s.store, domain, strings.TrimRight(code, "/+"))
+	if fault.Is(err, fault.NotFound) {
+		return fault.Field("link", "is not a short link of this server")
+	}
+	if err != nil {
+		return err
+	}
+	kept, err := s.store.AddComplaint(ctx, &Complaint{LinkID: l.ID, ShortURL: s.Domains.ShortURL(&l), Reason: reason, CreatedAt: s.Now()})
+	if !kept {
+		return cmp.Or[error](err, fault.New(fault.Unavailable, "too many reports are waiting to be read; try again later"))
+	}
+	return err
+}
+
+// Complaints lists the open reports, the oldest first.
+func (s *Service) Complaints(ctx context.Context, caller account.Caller, cursor string, limit int) (list []Complaint, next string, err error) {
+	after, err := paging.ParseNumber(cursor)
+	if err = cmp.Or(caller.Require(account.Admin), err); err != nil {
+		return nil, "", err
+	}
+	if list, err = s.store.Complaints(ctx, after, limit+1); err != nil {
+		return nil, "", err
+	}
+	list, next = paging.Cut(list, limit, func(c *Complaint) string { return paging.Number(c.ID) })
+	var ids []int64
+	for _, c := range list {
+		ids = append(ids, c.LinkID)
+	}
+	links, err := s.ByID(ctx, caller, ids)
+	for i := 0; i < len(list) && err == nil; i++ {
+		if list[i].Link = links[list[i].LinkID]; list[i].Link != nil {
+			list[i].Owner, err = s.Accounts.Email(ctx, list[i].Link.Owner)
+		}
+	}
+	return list, next, err
+}
+
+// Dismiss closes a report.
+func (s *Service) Dismiss(ctx context.Context, caller account.Caller, id int64) error {
+	if err := caller.Require(account.Admin); err != nil {
+		return err
+	}
+	return s.store.DropComplaint(ctx, id, caller.Did(s.Now(), "report.dismiss", "report "+paging.Number(id), ""))
+}

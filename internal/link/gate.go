@@ -1,0 +1,179 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"shortlist/internal/fault"
+	"shortlist/internal/geo"
+	"shortlist/internal/throttle"
+)
+
+const (
+	// An address gets its misses back over missPeriod. One that runs out of them can
+	// open only what is cached for missPause.
+	missPeriod = 10 * time.Minute
+	missPause  = time.Minute
+)
+
+// What a guarded link asks of a visitor, beside account.ErrWrongPassword.
+var (
+	ErrSignIn     = errors.New("the link is private, and the visitor is not known")
+	ErrNotAllowed = errors.New("the link is private, and not for this visitor")
+	ErrPassword   = errors.New("the link has a password")
+	ErrConfirm    = errors.New("the link's visits are counted, and this one may not be a person's")
+)
+
+// StateError says that a link does not redirect.
+type StateError State
+
+func (e StateError) Error() string { return "the link is " + string(e) }
+
+// GateConfig is what a Gate works with.
+type GateConfig struct {
+	Resolver *Resolver
+	Store    VisitStore
+	Sanctions
+	Locate geo.Locator
+	Seed   uint64 // a secret that all nodes share
+	// MissLimit is how many unknown codes an address may try in quick succession; 0 is any number.
+	MissLimit int
+	Now       func() time.Time
+}
+
+// Gate decides who may open a link, and where it leads for them.
+type Gate struct {
+	GateConfig
+
+	misses *throttle.Limiter
+}
+
+// NewGate returns a gate.
+func NewGate(c GateConfig) *Gate {
+	g := &Gate{GateConfig: c}
+	if c.MissLimit > 0 {
+		g.misses = throttle.New(c.MissLimit, missPeriod)
+	}
+	return g
+}
+
+// Seek is Resolver.Resolve for a code that is not cached, unless the visitor's
+// address has kept missing. That is refused alike for every code.
+func (g *Gate) Seek(ctx context.Context, from netip.Addr, domain, code string, scratch *Scratch) (Target, error) {
+	if g.misses == nil {
+		return g.Resolver.Resolve(ctx, domain, code, scratch)
+	}
+	who, now := throttle.From(from), g.Now()
+	if wait := g.misses.Wait(who, now); wait > 0 {
+		if alias, ok := g.Resolver.cachedAlias(domain, code, scratch); ok {
+			return alias, nil
+		}
+		return Target{}, fault.Throttle(wait, "this address has asked for too many links that do not exist")
+	}
+	t, err := g.Resolver.Resolve(ctx, domain, code, scratch)
+	if errors.Is(err, ErrNotFound) {
+		if g.misses.Take(who, now); g.misses.Wait(who, now) > 0 {
+			g.misses.Pause(who, now, missPause)
+		}
+	}
+	return t, err
+}
+
+// State is the target's, unless a sanction has disabled it.
+func (g *Gate) State(t *Target, now time.Time) State {
+	if g.on(t) != "" {
+		return Disabled
+	}
+	return t.State(now)
+}
+
+// Admit counts a redirect against the quotas of the link's key, or returns a
+// *account.QuotaError.
+func (g *Gate) Admit(t *Target, now time.Time) error { return g.Accounts.TakeRedirect(t.key, now) }
+
+// Knock is an attempt to open a guarded link.
+type Knock struct {
+	Visitor
+
+	Key, Session string  // either may say who it is
+	Password     *string // nil unless a form has brought one
+	// Deliberate is false for a HEAD, a prefetch or a program's GET.
+	Deliberate bool
+}
+
+// Enter returns the target of a guarded link for a visitor who may open it, routed
+// and admitted, and uses one of its visits. It goes by the store alone, so that
+// access that has been taken away is gone at once.
+func (g *Gate) Enter(ctx context.Context, domain, code string, k *Knock) (Target, error) {
+	var verified string // the hash that the knock's password has
+	for range maxAttempts {
+		l, err := find(ctx, g.Store, domain, code)
+		if err != nil {
+			return Target{}, err
+		}
+		t, now := l.openTarget(), g.Now()
+		if state := g.State(&t, now); state != Active {
+			return Target{}, StateError(state)
+		}
+		if err := g.checkGuest(ctx, &l, k); err != nil {
+			return Target{}, err
+		}
+		if l.PasswordHash != "" && l.PasswordHash != verified {
+			if err := g.checkPassword(ctx, &l, k); err != nil {
+				return Target{}, err
+			}
+			verified = l.PasswordHash
+			continue // that was slow, and the link may have changed
+		}
+		if entered, err := g.useVisit(ctx, &l, k, now); err != nil {
+			return Target{}, err
+		} else if entered {
+			g.Route(&t, &k.Visitor)
+			return t, nil
+		}
+	}
+	return Target{}, errContended
+}
+
+func (g *Gate) checkGuest(ctx context.Context, l *Link, k *Knock) error {
+	if !l.Private {
+		return nil
+	}
+	identify, secret := g.Accounts.Identify, k.Session
+	if k.Key != "" {
+		identify, secret = g.Accounts.Authenticate, k.Key
+	}
+	switch caller, err := identify(ctx, secret); {
+	case fault.Is(err, fault.Unauthenticated):
+		return ErrSignIn
+	case err == nil && !l.admits(&caller):
+		return ErrNotAllowed
+	default:
+		return err
+	}
+}
+
+func (g *Gate) checkPassword(ctx context.Context, l *Link, k *Knock) error {
+	if k.Password == nil {
+		return ErrPassword
+	}
+	return g.Accounts.Passwords.Check(ctx, k.Addr, fmt.Sprint("link ", l.ID), l.PasswordHash, *k.Password)
+}
+
+// useVisit reports false if the link has changed or run out since it was read.
+func (g *Gate) useVisit(ctx context.Context, l *Link, k *Knock, now time.Time) (bool, error) {
+	if l.MaxClicks > 0 && !k.Deliberate {
+		return false, ErrConfirm
+	}
+	if err := g.Accounts.TakeRedirect(l.APIKey, now); err != nil || l.MaxClicks == 0 {
+		return err == nil, err
+	}
+	used, err := g.Store.UseVisit(ctx, l)
+	if !used || err != nil {
+		g.Accounts.ReturnRedirect(l.APIKey, now)
+	}
+	return used && err == nil, err
+}

@@ -1,0 +1,167 @@
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"shortlist/internal/agent"
+	"shortlist/internal/fault"
+	"shortlist/internal/geo"
+)
+
+const (
+	// MaxRules bounds a link's rules.
+	MaxRules = 50
+	// maxRuleValues bounds one list of a rule.
+	maxRuleValues = 250
+	// maxRuleBytes bounds the URLs of a link's rules together.
+	maxRuleBytes = 128 << 10
+	// A link remembers its earlier destinations within these bounds.
+	maxDestinations     = 100
+	maxDestinationBytes = 256 << 10
+	// maxDestinationNumber is what the statistics have room for.
+	maxDestinationNumber = 1<<14 - 1
+	// everyone is all visitors, in the units of a rule's share.
+	everyone = 10_000
+)
+
+// Rule sends some visitors elsewhere. All that it names must hold.
+type Rule struct {
+	URL       string   `json:"url"`
+	Location  string   `json:"location,omitempty"` // as a Link's, but empty if it is URL
+	Countries []string `json:"countries,omitempty"`
+	Systems   []string `json:"systems,omitempty"`
+	Devices   []string `json:"devices,omitempty"`
+	Languages []string `json:"languages,omitempty"`
+	Percent   float64  `json:"percent,omitempty"`
+}
+
+func (r *Rule) share() int { return int(math.Round(r.Percent * everyone / 100)) }
+
+// Destination is a URL under which a link's clicks are counted.
+type Destination struct {
+	Number uint16 `json:"number"` // never used for another
+	URL    string `json:"url"`
+}
+
+// Routing is a link's rules.
+type Routing struct {
+	Rules []Rule `json:"rules,omitempty"`
+	// Destinations are those that the link has had since it first had a rule.
+	Destinations    []Destination `json:"destinations,omitempty"`
+	LastDestination uint16        `json:"last_destination,omitempty"`
+}
+
+func (s *Service) setRules(l *Link, rules *[]Rule) error {
+	if rules == nil {
+		return nil
+	}
+	if len(*rules) > MaxRules {
+		return fault.Field("rules", "has %d rules; the limit is %d", len(*rules), MaxRules)
+	}
+	l.Rules = nil
+	size, shared := 0, 0
+	for i, given := range *rules {
+		r, err := s.parseRule(given)
+		if err != nil {
+			f := *fault.From(err)
+			f.Field = fmt.Sprintf("rules[%d].%s", i, f.Field)
+			return &f
+		}
+		if len(r.Countries)+len(r.Systems)+len(r.Devices)+len(r.Languages) == 0 {
+			if shared += r.share(); shared > everyone {
+				return fault.Field(fmt.Sprintf("rules[%d].percent", i), "takes the shares of all visitors past 100")
+			}
+		}
+		if size += len(r.URL); size > maxRuleBytes {
+			return fault.Field("rules", "has URLs of more than %d bytes in all", maxRuleBytes)
+		}
+		l.Rules = append(l.Rules, r)
+	}
+	return nil
+}
+
+var languageTag = regexp.MustCompile(`^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4}$`)
+
+func (s *Service) parseRule(given Rule) (r Rule, err error) {
+	if r.URL, r.Location, err = s.destination(given.URL); err != nil {
+		return r, err
+	}
+	if r.Location == r.URL {
+		r.Location = ""
+	}
+	if r.Percent = given.Percent; r.Percent != 0 && (r.Percent < 0.01 || r.Percent > 100) {
+		return r, fault.Field("percent", "must be between 0.01 and 100")
+	}
+	named := func(facet agent.Facet) func(string) (string, bool) {
+		return func(name string) (string, bool) {
+			value, ok := facet.Named(name)
+			return facet.Of(value), ok
+		}
+	}
+	return r, cmp.Or(
+		parseValues(&r.Countries, "countries", given.Countries, "a two-letter code such as DE", func(code string) (string, bool) {
+			country, ok := geo.ParseCountry(code)
+			return country.String(), ok
+		}),
+		parseValues(&r.Systems, "systems", given.Systems, "one of "+strings.Join(agent.System.Names(), ", "), named(agent.System)),
+		parseValues(&r.Devices, "devices", given.Devices, "one of "+strings.Join(agent.Device.Names(), ", "), named(agent.Device)),
+		parseValues(&r.Languages, "languages", given.Languages, "a language such as es or pt-BR", func(tag string) (string, bool) {
+			return tag, languageTag.MatchString(tag)
+		}),
+	)
+}
+
+func parseValues(into *[]string, field string, given []string, expected string, parse func(string) (string, bool)) error {
+	if len(given) > maxRuleValues {
+		return fault.Field(field, "has %d values; the limit is %d", len(given), maxRuleValues)
+	}
+	for _, text := range given {
+		value, ok := parse(strings.TrimSpace(text))
+		if !ok {
+			return fault.Field(field, "%.40q is not %s", text, expected)
+		}
+		*into = append(*into, value)
+	}
+	return nil
+}
+
+// numberDestinations gives each of a link's URLs a number, once it has had rules.
+// A URL keeps its number through edits, and so its clicks.
+func (l *Link) numberDestinations() {
+	if len(l.Rules)+len(l.Destinations) == 0 {
+		return
+	}
+	current, list := []string{l.URL}, slices.Clone(l.Destinations)
+	for _, r := range l.Rules {
+		current = append(current, r.URL)
+	}
+	for _, url := range current {
+		if !slices.ContainsFunc(list, func(d Destination) bool { return d.URL == url }) && l.LastDestination < maxDestinationNumber {
+			l.LastDestination++
+			list = append(list, Destination{l.LastDestination, url})
+		}
+	}
+	count, size := len(list), 0
+	for _, d := range list {
+		size += len(d.URL)
+	}
+	l.Destinations = slices.DeleteFunc(list, func(d Destination) bool { // the oldest first
+		drop := (count > maxDestinations || size > maxDestinationBytes) && !slices.Contains(current, d.URL)
+		if drop {
+			count, size = count-1, size-len(d.URL)
+		}
+		return drop
+	})
+}
+
+func (l *Link) numberOf(url string) uint16 {
+	if i := slices.IndexFunc(l.Destinations, func(d Destination) bool { return d.URL == url }); i >= 0 {
+		return l.Destinations[i].Number
+	}
+	return 0
+}

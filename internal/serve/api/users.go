@@ -1,0 +1,132 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+)
+
+// maxAccountBytes bounds the body of a request about a user or a key.
+const maxAccountBytes = 64 << 10
+
+// operations returns a maker of the operations under one tag.
+func operations(tag string) func(id, method, path, summary string, errors ...int) huma.Operation {
+	return func(id, method, path, summary string, errors ...int) huma.Operation {
+		return huma.Operation{OperationID: id, Summary: summary, Tags: []string{tag}, Method: method, Path: path, Errors: errors}
+	}
+}
+
+func creating(op huma.Operation, maxBytes int64) huma.Operation {
+	op.DefaultStatus = http.StatusCreated
+	return withBody(op, maxBytes)
+}
+
+func (s *server) userRoutes() {
+	const missing, taken = http.StatusNotFound, http.StatusConflict
+	op := operations("Users")
+	route(s, op("get-me", http.MethodGet, "/me", "Get yourself, and the key that you are using"), s.me)
+	route(s, creating(op("create-user", http.MethodPost, "/users", "Create or invite a user", taken), maxAccountBytes), s.createUser)
+	route(s, op("list-users", http.MethodGet, "/users", "List all users"), s.listUsers)
+	route(s, op("get-user", http.MethodGet, "/users/{user}", "Get a user", missing), s.getUser)
+	route(s, withBody(op("edit-user", http.MethodPatch, "/users/{user}", "Change or disable a user", missing, taken, http.StatusTooManyRequests), maxAccountBytes), s.editUser)
+	route(s, op("delete-user", http.MethodDelete, "/users/{user}", "Delete a user", missing, taken), s.deleteUser)
+	route(s, op("reset-password", http.MethodPost, "/users/{user}/reset", "Make a link by which a user sets their password", missing, taken), s.resetPassword)
+	route(s, op("sign-out-user", http.MethodDelete, "/users/{user}/sessions", "End all of a user's sign-ins", missing), s.signOut)
+}
+
+// UserRef names a user in a request.
+type UserRef struct {
+	User string `path:"user" doc:"An id or an email."`
+}
+
+func (s *server) me(ctx context.Context, caller account.Caller, _ *struct{}) (*body[client.Me], error) {
+	u, err := s.Accounts.User(ctx, caller, strconv.FormatInt(caller.User, 10))
+	me := client.Me{User: presentUser(u)}
+	if err != nil || caller.Key == 0 {
+		return &body[client.Me]{me}, err
+	}
+	key, err := s.getKey(ctx, caller, &KeyRef{caller.Key})
+	if err == nil {
+		me.Key = &key.Body
+	}
+	return &body[client.Me]{me}, err
+}
+
+func (s *server) createUser(ctx context.Context, caller account.Caller, in *body[client.NewUser]) (*body[client.CreatedUser], error) {
+	n := in.Body
+	u, invitation, err := s.Accounts.CreateUser(ctx, caller, account.UserFields{
+		Email: &n.Email, Name: unlessZero(n.Name), Password: unlessZero(n.Password), Admin: new(n.Role == "admin"), Groups: unlessNil(n.Groups),
+	})
+	return &body[client.CreatedUser]{client.CreatedUser{User: presentUser(u), Invitation: s.presentReset(invitation)}}, err
+}
+
+func (s *server) listUsers(ctx context.Context, caller account.Caller, in *Paging) (*body[client.UserPage], error) {
+	users, next, err := s.Accounts.Users(ctx, caller, in.Cursor, in.Limit)
+	return &body[client.UserPage]{client.UserPage{Items: each(users, presentUser), NextCursor: unlessZero(next)}}, err
+}
+
+func (s *server) getUser(ctx context.Context, caller account.Caller, in *UserRef) (*body[client.User], error) {
+	u, err := s.Accounts.User(ctx, caller, in.User)
+	return &body[client.User]{presentUser(u)}, err
+}
+
+type editUserRequest struct {
+	UserRef
+
+	Body client.UserPatch
+}
+
+func (s *server) editUser(ctx context.Context, caller account.Caller, in *editUserRequest) (*body[client.User], error) {
+	p := in.Body
+	u, err := s.Accounts.EditUser(ctx, caller, in.User, account.UserFields{
+		Email: p.Email.Pointer(), Name: p.Name.Pointer(), Admin: equals(p.Role.Pointer(), "admin"), Groups: p.Groups.Pointer(),
+		Disabled: p.Disabled.Pointer(), Password: p.Password.Pointer(), CurrentPassword: p.CurrentPassword,
+	})
+	return &body[client.User]{presentUser(u)}, err
+}
+
+type deleteUserRequest struct {
+	UserRef
+
+	TransferTo string `query:"transfer_to" doc:"The email of whoever gets their links and boards. Required if they have any."`
+}
+
+// deleteUser runs until the server stops, since handing millions of links over is slow.
+func (s *server) deleteUser(_ context.Context, caller account.Caller, in *deleteUserRequest) (*struct{}, error) {
+	return nil, s.unlessStopping(s.Accounts.DeleteUser(s.Serving, caller, in.User, in.TransferTo))
+}
+
+func (s *server) resetPassword(ctx context.Context, caller account.Caller, in *UserRef) (*body[client.PasswordLink], error) {
+	reset, err := s.Accounts.NewReset(ctx, caller, in.User)
+	if err != nil {
+		return nil, err
+	}
+	return &body[client.PasswordLink]{*s.presentReset(reset)}, nil
+}
+
+func (s *server) signOut(ctx context.Context, caller account.Caller, in *UserRef) (*struct{}, error) {
+	return nil, s.Accounts.SignOutEverywhere(ctx, caller, in.User)
+}
+
+func presentUser(u account.User) client.User {
+	role := "member"
+	if u.Admin {
+		role = "admin"
+	}
+	return client.User{
+		ID: u.ID, Email: u.Email, Name: u.Name, Role: role, Groups: append([]string{}, u.Groups...), Disabled: u.Disabled || u.Leaving,
+		HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt, LastSignInAt: unlessZero(u.SignedInAt),
+	}
+}
+
+func (s *server) presentReset(r *account.Reset) *client.PasswordLink {
+	if r == nil {
+		return nil
+	}
+	return &client.PasswordLink{URL: s.Links.Domains.BaseURL() + account.ResetPath + "?token=" + r.Token, ExpiresAt: r.ExpiresAt}
+}

@@ -1,0 +1,67 @@
+package protocol
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Proxies are the networks whose word about a visitor is believed.
+type Proxies []netip.Prefix
+
+// ParseProxies reads CIDRs and single addresses. "none" stands for no network.
+func ParseProxies(list []string) (proxies Proxies, err error) {
+	for _, text := range list {
+		if text = strings.TrimSpace(text); text == "none" {
+			continue
+		}
+		network, err := netip.ParsePrefix(text)
+		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
+			network, err = addr.Unmap().Prefix(addr.Unmap().BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a network such as 10.0.0.0/8, or an address", text)
+		}
+		proxies = append(proxies, network)
+	}
+	return proxies, nil
+}
+
+// Trust reports whether an address is one of theirs.
+func (p Proxies) Trust(addr netip.Addr) bool {
+	return slices.ContainsFunc(p, func(network netip.Prefix) bool { return network.Contains(addr) })
+}
+
+// Visitor walks X-Forwarded-For from the right, past trusted proxies. Each entry
+// was written by the hop after it, so anything further left could be made up.
+func (p Proxies) Visitor(peer netip.Addr, forwardedFor string) netip.Addr {
+	for forwardedFor != "" && p.Trust(peer) {
+		comma := strings.LastIndexByte(forwardedFor, ',')
+		hop, ok := parseHop(strings.TrimSpace(forwardedFor[comma+1:]))
+		if !ok {
+			break
+		}
+		peer, forwardedFor = hop, forwardedFor[:max(comma, 0)]
+	}
+	return peer
+}
+
+// parseHop reads an address, which some proxies write with its port.
+func parseHop(text string) (netip.Addr, bool) {
+	if bracketed, ok := strings.CutPrefix(text, "["); ok {
+		text, _, _ = strings.Cut(bracketed, "]")
+	} else if host, port, _ := strings.Cut(text, ":"); !strings.Contains(port, ":") {
+		text = host
+	}
+	text, _, _ = strings.Cut(text, "%") // a zone would be kept, and text is borrowed
+	addr, err := netip.ParseAddr(text)
+	return addr.Unmap(), err == nil
+}
+
+// Client is Visitor for a request.
+func (p Proxies) Client(r *http.Request) netip.Addr {
+	peer, _ := parseHop(r.RemoteAddr)
+	return p.Visitor(peer, strings.Join(r.Header.Values("X-Forwarded-For"), ","))
+}

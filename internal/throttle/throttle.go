@@ -1,0 +1,70 @@
+// Package throttle limits how often each of any number of strangers may do
+// something, in a fixed 2 MiB.
+package throttle
+
+import (
+	"hash/maphash"
+	"net/netip"
+	"sync/atomic"
+	"time"
+)
+
+// Key is who is limited, or what, or the pair.
+type Key struct {
+	network [16]byte
+	name    string
+}
+
+// From returns the key of an address. An IPv6 customer has a whole /64.
+func From(addr netip.Addr) Key {
+	k := Key{network: addr.As16()}
+	if addr.Unmap().Is6() {
+		clear(k.network[8:])
+	}
+	return k
+}
+
+// At narrows a key to one target. On the zero Key it stands for everyone there.
+func (k Key) At(target string) Key { return Key{k.network, target} }
+
+// Limiter allows each key a burst, and then a steady rate. Keys that meet in a slot
+// share its allowance, which nobody can arrange. Unlike a cache, it cannot be made
+// to forget a key by a flood of others.
+type Limiter struct {
+	every, slack int64
+	seed         maphash.Seed
+	// A slot is the time at which its whole burst will be back, in Unix nanoseconds.
+	slots *[1 << 18]atomic.Int64
+}
+
+// New returns a limiter of burst at once, which come back over the given time.
+func New(burst int, over time.Duration) *Limiter {
+	every := max(int64(over)/int64(burst), 1)
+	return &Limiter{every, every * int64(burst-1), maphash.MakeSeed(), new([1 << 18]atomic.Int64)}
+}
+
+func (l *Limiter) slot(k Key) *atomic.Int64 {
+	return &l.slots[maphash.Comparable(l.seed, k)%uint64(len(l.slots))]
+}
+
+func (l *Limiter) wait(full int64, now time.Time) time.Duration {
+	return time.Duration(max(full-l.slack-now.UnixNano(), 0))
+}
+
+// Wait returns how long it is until the key has any allowance: 0 if it has now.
+func (l *Limiter) Wait(k Key, now time.Time) time.Duration { return l.wait(l.slot(k).Load(), now) }
+
+// Take uses one of the key's allowance, or else returns how long to wait for it.
+func (l *Limiter) Take(k Key, now time.Time) time.Duration {
+	for slot := l.slot(k); ; {
+		full := slot.Load()
+		if wait := l.wait(full, now); wait > 0 || slot.CompareAndSwap(full, max(full, now.UnixNano())+l.every) {
+			return wait
+		}
+	}
+}
+
+// Pause leaves the key without allowance for d.
+func (l *Limiter) Pause(k Key, now time.Time, d time.Duration) {
+	l.slot(k).Store(now.Add(d).UnixNano() + l.slack)
+}
