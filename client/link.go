@@ -18,6 +18,8 @@ type Link struct {
 	ForwardQuery   bool       `json:"forward_query"`
 	Disabled       bool       `json:"disabled"`
 	DisabledBy     string     `json:"disabled_by,omitempty" enum:"owner,administrator,blocklist,account" doc:"Why its state is disabled; account if its owner is."`
+	OwnerID        int64      `json:"owner_id" doc:"The id of its user."`
+	KeyID          *int64     `json:"key_id" doc:"The id of the key that made it, if one did."`
 	Visibility     string     `json:"visibility" enum:"public,private"`
 	Allow          Allow      `json:"allow"`
 	HasPassword    bool       `json:"has_password"`

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -122,11 +123,12 @@ func (p *process) location(t testkit.Failer, code string) string {
 	return resp.Header.Get("Location")
 }
 
-func TestWatchingPrintsEachChange(t *testing.T) {
-	server := spawn(t, "shortlist", "serve", "--data="+t.TempDir())
+func TestWatchingPrintsEachChangeAndOutlastsARestart(t *testing.T) {
+	data := "--data=" + t.TempDir()
+	server := spawn(t, "shortlist", "serve", data)
 	_, err := server.CreateBoard(t.Context(), client.NewBoard{Name: "b"})
 	testkit.OK(t, err)
-	watch := exec.CommandContext(t.Context(), "shortlist", "board", "top", "b", "--watch", "--json", "--server", server.url, "--key", adminKey)
+	watch := exec.CommandContext(t.Context(), "shortlist", "board", "top", "b", "--watch", "--json", data)
 	out, err := watch.StdoutPipe()
 	testkit.OK(t, err)
 	testkit.OK(t, watch.Start())
@@ -138,6 +140,13 @@ func TestWatchingPrintsEachChange(t *testing.T) {
 		_, err = server.PostEvents(t.Context(), "b", []client.Event{{Member: "amy", Value: 1}})
 		testkit.OK(t, err)
 	}
+	server.kill()
+	server = spawn(t, "shortlist", "serve", data, "--listen="+strings.TrimPrefix(server.url, "http://"))
+	_, err = server.PostEvents(t.Context(), "b", []client.Event{{Member: "zed", Value: 1}})
+	for line := ""; err == nil && !strings.Contains(line, "zed"); {
+		line, err = lines.ReadString('\n')
+	}
+	testkit.OK(t, err)
 	testkit.OK(t, watch.Process.Signal(os.Interrupt))
 	testkit.OK(t, watch.Wait())
 }

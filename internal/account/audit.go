@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// maxDetail bounds one value in an entry, in characters.
-	maxDetail = 500
+	// Bounds on one value in an entry, and on all of them, in characters.
+	maxDetail  = 500
+	maxDetails = 2000
 	// trimChunk is how many entries one transaction drops.
 	trimChunk = 500
 )
@@ -54,7 +55,7 @@ func (d *Details) Add(given bool, field string, value any) {
 	*d = append(*d, fmt.Sprintf("%s: %.*s", field, maxDetail, strings.ReplaceAll(fmt.Sprint(value), "\x00", `\0`)))
 }
 
-func (d *Details) String() string { return strings.Join(*d, "; ") }
+func (d *Details) String() string { return fmt.Sprintf("%.*s", maxDetails, strings.Join(*d, "; ")) }
 
 // Audit returns the audit log, newest first.
 func (s *Service) Audit(ctx context.Context, caller Caller, cursor string, limit int) (entries []Entry, next string, err error) {

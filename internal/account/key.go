@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	// MaxKeys bounds the keys that a user has ever had.
-	MaxKeys = 100_000
+	// A member can make no key once they have had maxKeys, nor more than keysADay.
+	maxKeys  = 100_000
+	keysADay = 200
 	// maxParents bounds the quotas that one key is charged to, beside its own.
 	maxParents = 8
 )
@@ -97,14 +98,23 @@ func (s *Service) CreateKey(ctx context.Context, caller Caller, email string, f 
 	if len(k.Parents) > maxParents {
 		return k, "", fault.New(fault.Forbidden, "this key is under %d quotas already, and can make no further key", maxParents)
 	}
-	if count, err := s.store.CountKeys(ctx, owner.ID); err != nil || count >= MaxKeys {
-		return k, "", cmp.Or[error](err, fault.New(fault.Conflict, "the user has had the limit of %d keys", MaxKeys))
+	if !caller.Admin {
+		if err := s.roomForKey(ctx, owner.ID); err != nil {
+			return k, "", err
+		}
 	}
 	defer s.changed(ctx)
 	if err = s.store.SaveKey(ctx, &k, caller.Did(k.CreatedAt, "key.create", k.subject(owner.Email), f.describe(&k))); errors.Is(err, ErrStale) {
 		err = errNoUser
 	}
 	return k, secret, err
+}
+
+func (s *Service) roomForKey(ctx context.Context, user int64) error {
+	if count, err := s.store.CountKeys(ctx, user); err != nil || count >= maxKeys {
+		return cmp.Or[error](err, fault.New(fault.Conflict, "you have had the limit of %d keys; ask an administrator for one", maxKeys))
+	}
+	return fault.Throttle(s.newKeys.Take(userKey(user), s.Now()), "you have made too many keys")
 }
 
 func (k *Key) subject(email string) string {
@@ -196,11 +206,11 @@ func (s *Service) EditKey(ctx context.Context, caller Caller, id int64, f KeyFie
 		if err := k.set(f, s.Now()); err != nil {
 			return "", err
 		}
-		if k.Scopes.held()&^old.Scopes.held() == 0 && k.Scopes&^old.Scopes&Admin == 0 && !outlives(k.ExpiresAt, old.ExpiresAt) && !s.looser(k.Quota, old.Quota) {
+		if k.Scopes.held()&^old.Scopes.held() == 0 && k.Scopes&^old.Scopes&Admin == 0 && !outlives(k.ExpiresAt, old.ExpiresAt) && !s.looser(k, &old) {
 			return f.describe(k), nil
 		}
 		if slices.ContainsFunc(caller.lineage, func(meter int64) bool { return !slices.Contains(k.Parents, meter) }) {
-			return "", fault.New(fault.Forbidden, "only an administrator, or whoever made this key, may give it more")
+			return "", fault.New(fault.Forbidden, "only whoever made this key may give it more, or an administrator whose own key has no quota")
 		}
 		return f.describe(k), cmp.Or(caller.mayGrant(k, owner), s.checkQuota(ctx, k, f))
 	})

@@ -24,7 +24,7 @@ func (s *Service) DeleteUser(ctx context.Context, caller Caller, who, heir strin
 	})
 	handOver := func() {
 		for i := 0; i < len(s.Holdings) && err == nil; i++ {
-			err = s.Holdings[i].Transfer(ctx, u.ID, to.ID)
+			err = s.Holdings[i].Transfer(ctx, &u, to.ID)
 		}
 	}
 	if handOver(); err != nil {

@@ -52,7 +52,7 @@ type Passwords struct {
 	hashers chan struct{}
 	waiting atomic.Int32
 
-	tries *throttle.Limiter // right or wrong, from an address
+	tries *throttle.Limiter // right or wrong from an address, or set by a user
 	// Wrong guesses: from an address at one target, from an address, and at a target.
 	wrong [3]*throttle.Limiter
 }
@@ -103,6 +103,16 @@ func (p *Passwords) Hash(ctx context.Context, password string) (hash string, err
 	})
 	return hash, err
 }
+
+// HashFor is Hash for what a user may ask for without end, and so is throttled.
+func (p *Passwords) HashFor(ctx context.Context, user int64, password string) (string, error) {
+	if err := fault.Throttle(p.tries.Take(userKey(user), p.now()), "you have set too many passwords"); err != nil {
+		return "", err
+	}
+	return p.Hash(ctx, password)
+}
+
+func userKey(user int64) throttle.Key { return throttle.Key{}.At(fmt.Sprint(user)) }
 
 // derive takes a password in NFC, since keyboards differ in how they send an accent.
 func derive(password string, salt []byte, kib, passes uint32) string {

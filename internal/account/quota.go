@@ -77,12 +77,17 @@ func (k *Key) meter(r Resource) (m Meter, limited bool) {
 
 func (m Meter) rate() float64 { return float64(m.Limit) / m.Per.Seconds() }
 
-// looser reports whether a quota may allow anything that the old one does not.
-func (s *Service) looser(q, old Quota) bool {
-	meters := func(q Quota) []Meter { return s.meters([]Key{{Quota: q}}) }
-	return slices.ContainsFunc(meters(old), func(was Meter) bool {
-		return !slices.ContainsFunc(meters(q), func(m Meter) bool {
-			return m.Resource == was.Resource && m.Limit <= was.Limit && m.rate() <= was.rate()
+// looser reports whether a key's quota may allow anything that its old one did not.
+func (s *Service) looser(k, old *Key) bool {
+	own := func(k *Key) []Meter {
+		chain := append(make([]Key, len(k.Parents)), *k) // only the first of a chain has the default
+		return slices.DeleteFunc(s.meters(chain), func(m Meter) bool { return m.ID != k.ID })
+	}
+	return slices.ContainsFunc(own(old), func(was Meter) bool {
+		_, chosen := old.meter(was.Resource)
+		return !slices.ContainsFunc(own(k), func(m Meter) bool {
+			// A shorter period would also open a new window early.
+			return m.Resource == was.Resource && m.Limit <= was.Limit && (m.Per >= was.Per || !chosen && m.rate() <= was.rate())
 		})
 	})
 }
@@ -114,14 +119,21 @@ func (s *Service) createMeters(chain []Key) (meters []Meter) {
 }
 
 // lineage returns the parents of a key that the last of a chain makes. An
-// administrator hands out new allowances, unless their own key has a quota. The
-// keys in between that have none are left out, so that rotating keys has no end.
+// administrator hands out new allowances, unless their own key has a quota. Past
+// maxParents, the latest ancestor without one is left out, so that rotating keys
+// has no end.
 func lineage(chain []Key, admin bool) (ids []int64) {
-	for i := range chain {
-		if chain[i].Quota.Per != 0 || !admin && (i == 0 || i == len(chain)-1) {
-			ids = append(ids, chain[i].ID)
+	excess := len(chain) - maxParents
+	for i, k := range slices.Backward(chain) {
+		switch {
+		case k.Quota.Per == 0 && admin:
+		case k.Quota.Per == 0 && excess > 0 && i > 0 && i < len(chain)-1:
+			excess--
+		default:
+			ids = append(ids, k.ID)
 		}
 	}
+	slices.Reverse(ids)
 	return ids
 }
 

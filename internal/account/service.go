@@ -14,6 +14,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
+	"shortlist/internal/duration"
 	"shortlist/internal/fault"
 	"shortlist/internal/pace"
 	"shortlist/internal/throttle"
@@ -48,7 +49,7 @@ type Holdings interface {
 	// OwnedBy reports whether a user has any.
 	OwnedBy(ctx context.Context, user int64) (bool, error)
 	// Transfer gives all of a user's to another. After an error, call it again.
-	Transfer(ctx context.Context, from, to int64) error
+	Transfer(ctx context.Context, from *User, to int64) error
 }
 
 // Service keeps accounts.
@@ -59,10 +60,10 @@ type Service struct {
 	// Holdings is set before the service is used.
 	Holdings []Holdings
 
-	store    Store
-	localKey string
-	known    *otter.Cache[string, Caller] // by a key's or a sign-in's hash
-	signUps  *throttle.Limiter
+	store            Store
+	localKey         string
+	known            *otter.Cache[string, Caller] // by a key's or a sign-in's hash
+	signUps, newKeys *throttle.Limiter
 
 	syncing  sync.Mutex
 	controls atomic.Pointer[controls]
@@ -71,7 +72,8 @@ type Service struct {
 // NewService returns a service on store.
 func NewService(policy Policy, store Store) *Service {
 	s := &Service{
-		Policy: policy, Passwords: newPasswords(policy.Now), store: store, localKey: newKey(), signUps: throttle.New(signUpsAnHour, time.Hour),
+		Policy: policy, Passwords: newPasswords(policy.Now), store: store, localKey: newKey(),
+		signUps: throttle.New(signUpsAnHour, time.Hour), newKeys: throttle.New(keysADay, duration.Day),
 		known: otter.Must(&otter.Options[string, Caller]{MaximumSize: maxKnown, ExpiryCalculator: otter.ExpiryWriting[string, Caller](knownLife)}),
 	}
 	s.controls.Store(&controls{version: -1})

@@ -32,6 +32,7 @@ type UserRef struct {
 	ID        int64
 	Email     string
 	ResetHash []byte
+	AnyAdmin  bool // who has an email
 }
 
 // UserStore keeps users and their sign-ins.
@@ -85,7 +86,7 @@ type QuotaStore interface {
 	// AccountsVersion is advanced by every change to a user or a key.
 	AccountsVersion(ctx context.Context) (int64, error)
 	// Controls returns the disabled users, and the keys, revoked or not, that have
-	// a quota on redirects or any parent.
+	// a quota on redirects or may have a parent with one.
 	Controls(ctx context.Context) (disabled []int64, keys []Key, err error)
 	// Usage returns how much of a meter is stored as used.
 	Usage(ctx context.Context, m Meter) (Usage, error)

@@ -71,20 +71,30 @@ func (s *Service) createUser(ctx context.Context, caller Caller, f UserFields) (
 		invitation = u.newReset(u.CreatedAt.Add(invitationLife))
 	}
 	for range maxAttempts {
-		if u.ID, u.Version = 0, 0; u.Admin {
-			founder, err := s.store.User(ctx, UserRef{ID: Founder.User})
-			if err != nil {
-				return u, nil, err
-			}
-			if founder.Email == "" {
-				u.ID, u.Version = founder.ID, founder.Version
-			}
+		if u.ID, u.Version, err = s.place(ctx, u.Admin); err != nil {
+			return u, nil, err
 		}
 		if err = s.saveUser(ctx, &u, false, caller.Did(s.now(), "user.create", u.Email, f.describe(&u))); !errors.Is(err, ErrStale) {
 			return u, invitation, err
 		}
 	}
 	return u, nil, errContended
+}
+
+// place returns the Founder's ID and version for the first administrator, and
+// otherwise zeros.
+func (s *Service) place(ctx context.Context, admin bool) (id, version int64, err error) {
+	if !admin {
+		return 0, 0, nil
+	}
+	founder, err := s.store.User(ctx, UserRef{ID: Founder.User})
+	if err != nil {
+		return 0, 0, err
+	}
+	if _, err := s.store.User(ctx, UserRef{AnyAdmin: true}); !errors.Is(err, ErrAbsent) {
+		return 0, 0, err
+	}
+	return founder.ID, founder.Version, nil
 }
 
 func (s *Service) saveUser(ctx context.Context, u *User, signOut bool, log *Entry) error {
@@ -99,7 +109,7 @@ func (s *Service) saveUser(ctx context.Context, u *User, signOut bool, log *Entr
 	return err
 }
 
-var errFounder = fault.New(fault.Conflict, "the first account is the way back in, and always stays an administrator; to hand it over, change its email and password")
+var errFounder = fault.New(fault.Conflict, "the first account is the way back in, and always stays an administrator; to hand it over, change its email and password, and revoke its keys")
 
 func (s *Service) setUser(ctx context.Context, u *User, f UserFields) (err error) {
 	if f.Email != nil {
@@ -168,10 +178,8 @@ func (s *Service) User(ctx context.Context, caller Caller, who string) (User, er
 		return User{}, ErrNoKey
 	}
 	var ref UserRef
-	if ref.ID, _ = strconv.ParseInt(who, 10, 64); ref.ID == 0 {
-		if ref.Email, _ = parseEmail("", who); ref.Email == "" {
-			return User{}, errNoUser
-		}
+	if ref.Email, _ = parseEmail("", who); ref.Email == "" {
+		ref.ID, _ = strconv.ParseInt(who, 10, 64) // what is no number finds nobody
 	}
 	u, err := s.store.User(ctx, ref)
 	if errors.Is(err, ErrAbsent) || err == nil && !caller.MayManage(u.ID) {
@@ -204,6 +212,9 @@ func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f Use
 		email := u.Email
 		if err := s.setUser(ctx, u, f); err != nil {
 			return err
+		}
+		if u.Email != email || u.Disabled {
+			u.ResetHash, u.ResetExpires = nil, time.Time{} // the link may be in the wrong hands
 		}
 		if f.Disabled != nil {
 			u.Leaving = false // which calls off a deletion that was cut short

@@ -16,7 +16,7 @@ func TestTheBlocklistReachesOldLinksAndNew(t *testing.T) {
 	eachServer(t, func(t *testing.T, s *server) {
 		bad := []string{
 			"evil.example", "https://a.b.EVIL.example.:8443/x", `https://good.example@evil.example\@good.example`, "https://%65vil。example/",
-			"http://bücher.example", "http://0xC0.0.2.1/", "http://[2001:db8:0::1]/", "ftp://evil.example/file",
+			"http://bücher.example", "http://0xC0.0.2.1/", "http://[::ffff:192.0.2.1]/", "http://[2001:db8:0::1]/", "ftp://evil.example/file",
 		}
 		good := []string{"notevil.example", "evil.example.org", "https://evil.example@good.example/evil.example"}
 		for i, url := range append(bad, good...) {
@@ -36,8 +36,8 @@ func TestTheBlocklistReachesOldLinksAndNew(t *testing.T) {
 				}
 				testkit.Same(t, url, []int{s.visit(fmt.Sprint("/l", i)).status, s.visit(fmt.Sprint("/l", i, "+")).status}, []int{410, 410})
 				refused(t, s.api(http.MethodPost, "/links", body), 422, "blocklist")
-				refused(t, s.api(http.MethodPatch, "/links/l8", body), 422, "blocklist")
-				refused(t, s.api(http.MethodPatch, "/links/l8", `{"rules": [`+body+`]}`), 422, "rules[0].url: leads to")
+				refused(t, s.api(http.MethodPatch, "/links/l9", body), 422, "blocklist")
+				refused(t, s.api(http.MethodPatch, "/links/l9", `{"rules": [`+body+`]}`), 422, "rules[0].url: leads to")
 			}
 			testkit.Same(t, "by a rule, and behind a password", []int{s.visit("/rule").status, s.submit("/guarded", []string{"password", "x"}).status}, []int{410, 410})
 			s = s.restart("--schemes=ftp")

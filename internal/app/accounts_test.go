@@ -33,6 +33,13 @@ func TestTheFirstAdministratorInheritsTheFirstKey(t *testing.T) {
 	})
 }
 
+func TestALaterAdministratorInheritsNothing(t *testing.T) {
+	s := start(t, enginetest.SQLite(t))
+	s.member(client.NewUser{Email: amy})
+	s.must("PATCH /users/"+amy, `{"role": "admin"}`)
+	testkit.Contains(t, s.must("POST /users", `{"email": "`+zed+`", "role": "admin"}`).body, `"id":3,`)
+}
+
 func TestInvitationsSignInsAndResets(t *testing.T) {
 	eachServer(t, func(t *testing.T, s *server) {
 		made, err := s.CreateUser(t.Context(), client.NewUser{Email: amy})
@@ -63,6 +70,10 @@ func TestInvitationsSignInsAndResets(t *testing.T) {
 		replaced, expired := reset(), reset()
 		s.clock.Advance(duration.Day)
 		testkit.Same(t, "old links", []int{use(replaced, password).status, use(expired, password).status}, []int{404, 404})
+		misdirected := reset()
+		s.must("PATCH /users/"+amy, `{"email": "`+zed+`"}`)
+		s.must("PATCH /users/"+zed, `{"email": "`+amy+`"}`)
+		testkit.Same(t, "a link from before a change of email", use(misdirected, password).status, 404)
 		fresh := use(reset(), password).cookie()
 		testkit.Same(t, "after a reset", []bool{s.signedIn(old), s.signedIn(fresh)}, []bool{false, true})
 		u, err := s.User(t.Context(), amy)
@@ -113,6 +124,9 @@ func TestStrangersGetInOnlyWhereTheOperatorSaysSo(t *testing.T) {
 	testkit.Same(t, "one address", testkit.Race(5, func(int) int { return anonymous(british, plain).status }), map[int]int{201: 2, 429: 3})
 	testkit.Same(t, "its wait, and another address", []any{anonymous(british, plain).header.Get("Retry-After"), anonymous(swedish, plain).status}, []any{"1800", 201})
 	testkit.Same(t, "what the administrator sees", len(decode[client.LinkPage](t, s.must("GET /links?tag=anonymous", ""), 200).Items), 3)
+
+	testkit.Same(t, "its reuse of that URL", s.shorten(client.NewLink{URL: "example.com", Reuse: true}).Tags, []string{})
+	refused(t, s.as("").create(), 401, "Bearer KEY") // as from an empty variable
 
 	for secret, want := range map[string]int{"": 401, key.key: 403, "scraper": 200, adminKey: 200} {
 		testkit.Same(t, "metrics for "+secret, s.visit("/-/metrics", "Authorization", "Bearer "+secret).status, want)
@@ -179,6 +193,12 @@ func TestDisablingAndDeletingAUser(t *testing.T) {
 		testkit.Same(t, "the heir's links", len(decode[client.LinkPage](t, heir.must("GET /links?limit=1000", ""), 200).Items), 251)
 		s.member(client.NewUser{Email: amy})
 		s.must("DELETE /users/"+amy, "") // who owns nothing
+
+		const abuser = "999999999999999999999@example.com"
+		s.member(client.NewUser{Email: abuser}).shorten(client.NewLink{URL: example, Alias: "spam"})
+		s.must("PATCH /users/"+abuser, `{"disabled": true}`)
+		s.must("DELETE /users/"+abuser+"?transfer_to="+zed, "")
+		testkit.Same(t, "a disabled user's link, handed over", s.visit("/spam").status, 410)
 	})
 }
 

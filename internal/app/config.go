@@ -49,6 +49,7 @@ type Config struct {
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A .mmdb file, MaxMind's or DB-IP's, to use in place of the built-in table of countries."`
 
 	KeepPeriods duration.Value `group:"Boards" default:"0" help:"How long after its end a board's closed period is dropped, for good; 0 is never."`
+	PastMembers uint32         `group:"Boards" default:"50000000" help:"Members that large past periods may have in memory together. One period is always allowed."`
 	VerifyEvery duration.Value `group:"Boards" default:"24h" help:"How often the boards in memory are compared with the ledger, and repaired; 0 is never."`
 
 	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`

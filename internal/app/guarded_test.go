@@ -116,6 +116,11 @@ func TestAProtectedDestinationLeaksNowhere(t *testing.T) {
 			}
 		}
 	}
+	writer := s.withKey(client.NewKey{Scopes: []string{"links:write"}})
+	refused(t, writer.api(http.MethodPatch, "/links/private", "{}"), 403, "links:read")
+	writer.create("Idempotency-Key", "k")
+	refused(t, writer.api(http.MethodPost, "/links", `{"url": "example.com", "password": "x"}`, "Idempotency-Key", "k"), 422, "different request")
+
 	page := s.visit("/once", "User-Agent", mastodon)
 	testkit.Contains(t, fmt.Sprint(page.status, page.body), "200", `<form method="post" action="/once">`)
 	continued := s.submit("/once", nil)

@@ -57,9 +57,9 @@ func TestAKeyNeverMakesAStrongerOne(t *testing.T) {
 	self, below := fmt.Sprint("/keys/", weak.keyID()), fmt.Sprint("/keys/", child.keyID())
 	testkit.Contains(t, weak.must("GET "+below, "").body, `"expires_at":"2030-06-01T13:00:00Z"`)
 	testkit.Same(t, "the keys that it sees", len(decode[client.KeyPage](t, weak.must("GET /keys", ""), 200).Items), 2)
-	for _, patch := range []string{`{"scopes": null}`, `{"expires_at": null}`, `{"quota": null}`, `{"quota": {"creates": 4}}`, `{"quota": {"per": "1m"}}`} {
-		refused(t, weak.api(http.MethodPatch, self, patch), 403, "only an administrator")
-		refused(t, sibling.api(http.MethodPatch, self, patch), 403, "only an administrator")
+	for _, patch := range []string{`{"scopes": null}`, `{"expires_at": null}`, `{"quota": null}`, `{"quota": {"creates": 4}}`, `{"quota": {"per": "1m"}}`, `{"quota": {"creates": 1, "per": "30m"}}`} {
+		refused(t, weak.api(http.MethodPatch, self, patch), 403, "only whoever made")
+		refused(t, sibling.api(http.MethodPatch, self, patch), 403, "only whoever made")
 	}
 	refused(t, weak.api(http.MethodPatch, below, `{"scopes": ["scores:write"]}`), 403, "scopes")
 	weak.must("PATCH "+below, `{"scopes": ["links:read", "links:write"]}`)
@@ -86,6 +86,13 @@ func TestNoKeyEscapesAQuotaThroughAnother(t *testing.T) {
 		first.must(fmt.Sprint("DELETE /keys/", first.keyID()), "")
 		testkit.Same(t, name, testkit.Race(12, func(i int) int { return keys[i+1].create().status }), map[int]int{201: 3, 429: 9})
 	}
+	child := s.withKey(client.NewKey{User: amy, Quota: creates(100)}).withKey(client.NewKey{Quota: creates(5)})
+	refused(t, child.api(http.MethodPatch, fmt.Sprint("/keys/", child.keyID()), `{"quota": null}`), 403, "give it more")
+	middle := child.withKey(client.NewKey{})
+	last := middle.withKey(client.NewKey{}).withKey(client.NewKey{})
+	s.must(fmt.Sprint("PATCH /keys/", middle.keyID()), `{"quota": {"creates": 0}}`)
+	refused(t, last.create(), 429, "quota is 0")
+
 	testkit.Same(t, "the first key", testkit.Race(5, func(int) int { return s.create().status }), map[int]int{201: 5})
 }
 
@@ -150,4 +157,9 @@ func TestAnotherNodeLearnsOfRevocationsAndSanctions(t *testing.T) {
 	s.must("PATCH /users/"+amy, `{"disabled": true}`)
 	s.must("POST /blocklist", `{"domains": ["bad.example"]}`)
 	testkit.Eventually(t, "the other node knows", func() bool { return statuses() == "401 410 410" })
+}
+
+func TestAMemberMakesOnlySoManyKeys(t *testing.T) {
+	member := start(t, enginetest.SQLite(t)).member(client.NewUser{Email: amy})
+	testkit.Same(t, "answers", testkit.Race(210, func(int) int { return member.api(http.MethodPost, "/keys", "{}").status }), map[int]int{201: 200, 429: 10})
 }

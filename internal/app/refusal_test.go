@@ -45,6 +45,8 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		{"POST /links", with(`"rules": [{"url": "a.example", "percent": 60}, {"url": "b.example", "percent": 41}]`), 422, "rules[1].percent"},
 		{"POST /links", with(`"rules": [{"url": "a.example", "percent": 0}]`), 422, "rules[0].percent"},
 		{"PATCH /links/here", `{"visibility": null, "allow": {"people": []}}`, 422, "allow.people: is not a field"},
+		{"POST /links", with(`"rules": [{"url": "a.example", "countries": []}]`), 422, "rules[0]: has only empty lists"},
+		{"POST /blocklist", `{"domains": ["spammer@mail.example"]}`, 422, "not a domain"},
 		{"POST /users", `{"email": "Name <a@example.com>"}`, 422, "email"},
 		{"POST /users", `{"email": "a@example.com", "password": "short"}`, 422, "password: must have at least 8"},
 		{"POST /users", `{"email": "a@example.com", "groups": [" "]}`, 422, "groups: has an empty name"},

@@ -35,7 +35,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 	a.folder = click.NewFolder(a.store, a.store, a.log)
 	a.boards = board.NewService(board.Config{
 		Store: a.store, Histories: a.store, Build: memindex.Build, Now: policy.Now, Log: a.log,
-		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery),
+		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery), PastMembers: int64(c.PastMembers),
 	})
 	a.accounts.Holdings = []account.Holdings{links, a.boards}
 	a.LocalKey = a.accounts.LocalKey()

@@ -29,6 +29,9 @@ type Config struct {
 	Build     BuildIndex
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
+	// PastMembers bounds the members of all large past periods in memory, unless one
+	// alone has more.
+	PastMembers int64
 	// VerifyEvery is how often the indexes in memory are verified; 0 is never.
 	VerifyEvery time.Duration
 	Now         func() time.Time
@@ -148,10 +151,10 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 }
 
 // Transfer implements account.Holdings.
-func (s *Service) Transfer(ctx context.Context, from, to int64) error {
-	for b, err := range s.everyBoard(ctx, from) {
+func (s *Service) Transfer(ctx context.Context, from *account.User, to int64) error {
+	for b, err := range s.everyBoard(ctx, from.ID) {
 		if err == nil {
-			err = s.change(ctx, account.Caller{User: from}, b.Name, func(_ *tracker, b *Board) error {
+			err = s.change(ctx, account.Caller{User: from.ID}, b.Name, func(_ *tracker, b *Board) error {
 				b.Owner = to
 				return s.Store.UpdateBoard(ctx, b, nil, nil)
 			})

@@ -6,13 +6,8 @@ import (
 	"sync"
 )
 
-const (
-	// maxViews bounds the periods of one board that are in memory.
-	maxViews = 8
-	// maxPastMembers bounds the members in all boards' past periods that are, unless
-	// one period alone has more.
-	maxPastMembers = 50_000_000
-)
+// maxViews bounds the periods of one board that are in memory.
+const maxViews = 8
 
 // views is the periods that are in memory.
 type views struct {
@@ -78,7 +73,7 @@ func (s *Service) open(b *Board, p Period) *view {
 
 func leastUsed(a, b *view) int { return cmp.Compare(a.used.Load(), b.used.Load()) }
 
-// openPast is open for a period that is not the current one, within maxPastMembers.
+// openPast is open for a period that is not the current one, within PastMembers.
 // It frees the least used for room, or returns nil if those are still loading.
 func (s *Service) openPast(b *Board, h *History) *view {
 	wanted := h.aboutMembers()
@@ -97,13 +92,13 @@ func (s *Service) openPast(b *Board, h *History) *view {
 	}
 	slices.SortFunc(past, leastUsed)
 	for _, v := range past {
-		if held+wanted > maxPastMembers && v.spare() {
+		if held+wanted > s.PastMembers && v.spare() {
 			held -= size(v)
 			s.views.forget(v)
 			v.close()
 		}
 	}
-	if held > 0 && held+wanted > maxPastMembers {
+	if held > 0 && held+wanted > s.PastMembers {
 		return nil
 	}
 	v := s.open(b, h.Period)

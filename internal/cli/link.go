@@ -199,6 +199,7 @@ func (l *linkCommand) printLink(c console, found client.Link) error {
 		{"Clicks", humanize.Comma(found.Clicks)},
 		{"Bots", humanize.Comma(found.Bots)},
 		{"Redirect", redirect},
+		{"Owner", fmt.Sprint("user ", found.OwnerID)},
 		{"Created", when(&found.CreatedAt, "")},
 		{"Starts", when(found.StartsAt, "")},
 		{"Expires", when(found.ExpiresAt, "never")},

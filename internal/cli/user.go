@@ -29,7 +29,7 @@ type userCommand struct {
 
 // UserArg names a user on the command line.
 type UserArg struct {
-	User string `arg:"" name:"email" help:"The user's email."`
+	User string `arg:"" name:"email" help:"The user's email or ID."`
 }
 
 // askPassword reads a password from a terminal without showing it, or else from
@@ -120,7 +120,7 @@ func (*userList) Run(ctx context.Context, c console, r *remote, server *client.C
 }
 
 type userShow struct {
-	User string `arg:"" optional:"" name:"email" help:"The user's email. Without one, yourself."`
+	User string `arg:"" optional:"" name:"email" help:"The user's email or ID. Without one, yourself."`
 }
 
 func (s *userShow) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

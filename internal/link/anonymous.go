@@ -12,6 +12,8 @@ import (
 // AnonymousTag is on every link that was made without an account.
 const AnonymousTag = "anonymous"
 
+const minSharedKey = 16
+
 // Shorten is Create for one link. If the operator allows it, a caller without an
 // account may make a plain one, which the Founder owns.
 func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, key string) (Outcome, error) {
@@ -21,6 +23,9 @@ func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, k
 	plain := Draft{LongCode: d.LongCode, Fields: Fields{URL: d.URL, Title: d.Title, ExpiresAt: d.ExpiresAt, ExpiresIn: d.ExpiresIn}}
 	if !reflect.DeepEqual(d, plain) {
 		return Outcome{}, fault.New(fault.Unauthenticated, "without an API key a link can have only url, title, expires_at, expires_in and long_code")
+	}
+	if key != "" && len(key) < minSharedKey {
+		return Outcome{}, fault.Field(keyField, "must be random and have at least %d characters, since all who have no API key share these", minSharedKey)
 	}
 	d.Tags = &[]string{AnonymousTag}
 	receipt, err := newReceipt(0, key, []Draft{d}, instant(s.Now()))

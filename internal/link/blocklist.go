@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"log/slog"
+	"net/netip"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -74,7 +75,15 @@ func hostIn(location string) string {
 		return host
 	}
 	parsed, _ := parseWeb("https:", "//"+address) // what has no host matches nothing
-	return parsed.host
+	return unmapped(parsed.host)
+}
+
+// unmapped returns an IPv4 address that is written as IPv6 in its own form.
+func unmapped(host string) string {
+	if addr, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil && addr.Is4In6() {
+		return addr.Unmap().String()
+	}
+	return host
 }
 
 type domainSet map[string]struct{}
@@ -155,8 +164,8 @@ func parseDomain(field, text string) (string, error) {
 		address = rest
 	}
 	parsed, err := parseWeb("https:", "//"+strings.TrimLeft(address, "*."))
-	domain := strings.TrimRight(parsed.host, ".")
-	if err != nil || domain == "" || len(domain) > 253 || strings.Contains(domain, "*") {
+	domain := strings.TrimRight(unmapped(parsed.host), ".")
+	if err != nil || domain == "" || len(domain) > 253 || strings.Contains(domain, "*") || strings.Contains(address, "@") {
 		return "", fault.Field(field, "%.80q is not a domain such as example.com", text)
 	}
 	if strings.Trim(parsed.tail, "/") != "" {

@@ -67,7 +67,7 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Dr
 
 // create asks allowed, if that is set, before it makes any link.
 func (s *Service) create(ctx context.Context, caller account.Caller, drafts []Draft, receipt *Receipt, allowed func() error) (Outcome, error) {
-	now, fields := instant(s.Now()), &setter{Service: s, ctx: ctx}
+	now, fields := instant(s.Now()), &setter{Service: s, ctx: ctx, user: caller.User}
 	wishes := make([]wish, len(drafts))
 	for i, d := range drafts {
 		wishes[i].reuse = d.Reuse

@@ -45,9 +45,14 @@ type Fields struct {
 	Users        *[]string  `json:"users,omitempty"` // by email
 	Groups       *[]string  `json:"groups,omitempty"`
 	Rules        *[]Rule    `json:"rules,omitempty"`
-	// Password stays out of a fingerprint, which is quick to guess from.
-	Password *string `json:"-"`
+	Password     *Secret    `json:"password,omitempty"`
 }
+
+// Secret is text that stays out of a fingerprint, which is quick to guess from.
+type Secret string
+
+// MarshalJSON says only that there is one.
+func (Secret) MarshalJSON() ([]byte, error) { return []byte("true"), nil }
 
 // describe says for the audit log what the fields have made of a link.
 func (f *Fields) describe(old, l *Link) string {
@@ -62,7 +67,7 @@ func (f *Fields) describe(old, l *Link) string {
 	d.Add(f.ForwardQuery != nil, "forward_query", l.ForwardQuery)
 	d.Add(f.Disabled != nil, "disabled", l.Disabled)
 	d.Add(f.MaxClicks != nil, "max_clicks", l.MaxClicks)
-	d.Add(l.Private != old.Private, "private", l.Private)
+	d.Add(f.Private != nil || l.Private != old.Private, "private", l.Private)
 	d.Add(f.Users != nil, "allow.users", l.Emails())
 	d.Add(f.Groups != nil, "allow.groups", l.Groups)
 	d.Add(f.Password != nil, "has_password", l.PasswordHash != "")

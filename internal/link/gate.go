@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/fault"
 	"shortlist/internal/geo"
 	"shortlist/internal/throttle"
@@ -149,10 +150,12 @@ func (g *Gate) checkGuest(ctx context.Context, l *Link, k *Knock) error {
 	switch caller, err := identify(ctx, secret); {
 	case fault.Is(err, fault.Unauthenticated):
 		return ErrSignIn
-	case err == nil && !l.admits(&caller):
+	case err != nil:
+		return err
+	case !l.admits(&caller):
 		return ErrNotAllowed
 	default:
-		return err
+		return caller.Require(account.ReadLinks)
 	}
 }
 

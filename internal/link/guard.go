@@ -47,9 +47,9 @@ func (l *Link) guarded() bool { return l.Private || l.PasswordHash != "" || l.Ma
 // admits reports whether a known caller may open a private link. An administrator
 // is no exception.
 func (l *Link) admits(c *account.Caller) bool {
-	return c.Require(account.ReadLinks) == nil && (c.User == l.Owner ||
+	return c.User == l.Owner ||
 		slices.ContainsFunc(l.Guests, func(g Guest) bool { return g.User == c.User }) ||
-		slices.ContainsFunc(l.Groups, func(group string) bool { return slices.Contains(c.Groups, group) }))
+		slices.ContainsFunc(l.Groups, func(group string) bool { return slices.Contains(c.Groups, group) })
 }
 
 // setter writes the fields of one request to links, and does what is slow only once.
@@ -57,6 +57,7 @@ type setter struct {
 	*Service
 
 	ctx    context.Context
+	user   int64
 	hashes map[string]string // by password
 	guests map[string]Guest  // by the email as it was given
 }
@@ -86,7 +87,7 @@ func (s *setter) setGuard(l *Link, f Fields) (err error) {
 		l.Private = named || *f.Private
 	}
 	if f.Password != nil {
-		l.PasswordHash, err = s.hash(*f.Password)
+		l.PasswordHash, err = s.hash(string(*f.Password))
 	}
 	return err
 }
@@ -123,7 +124,7 @@ func (s *setter) hash(password string) (string, error) {
 	if len(s.hashes) == maxPasswords {
 		return "", fault.Field("password", "is one too many: a request can have %d different ones", maxPasswords)
 	}
-	hash, err := s.Accounts.Passwords.Hash(s.ctx, password)
+	hash, err := s.Accounts.Passwords.HashFor(s.ctx, s.user, password)
 	if err == nil {
 		if s.hashes == nil {
 			s.hashes = map[string]string{}

@@ -1,6 +1,10 @@
 package link
 
-import "context"
+import (
+	"context"
+
+	"shortlist/internal/account"
+)
 
 // transferChunk is how many links change hands in one transaction.
 const transferChunk = 100
@@ -11,16 +15,17 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 	return len(links) > 0, err
 }
 
-// Transfer implements account.Holdings.
-func (s *Service) Transfer(ctx context.Context, from, to int64) error {
+// Transfer implements account.Holdings. A disabled user's links stay disabled.
+func (s *Service) Transfer(ctx context.Context, from *account.User, to int64) error {
 	for {
-		links, err := s.store.Links(ctx, Filter{Owner: from, Limit: transferChunk})
+		links, err := s.store.Links(ctx, Filter{Owner: from.ID, Limit: transferChunk})
 		if err != nil || len(links) == 0 {
 			return err
 		}
 		changes := make([]Change, len(links))
 		for i, l := range links {
 			l.Version, l.Owner = l.Version+1, to
+			l.Disabled, l.Locked = l.Disabled || from.Disabled, l.Locked || from.Disabled
 			changes[i] = Change{Old: &links[i], New: l}
 		}
 		if err := s.replace(ctx, changes, nil); err != nil && !isConflict(err) {

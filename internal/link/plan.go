@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"shortlist/internal/fault"
@@ -169,6 +170,9 @@ func (s *Service) reusable(ctx context.Context, p *plan, wanted *Link) (*Link, e
 func (l *Link) standsInFor(wanted *Link) bool {
 	if l.URL != wanted.URL || l.Domain != wanted.Domain || l.guarded() || wanted.guarded() || l.Rules != nil || wanted.Rules != nil {
 		return false
+	}
+	if l.APIKey == 0 && slices.Contains(l.Tags, AnonymousTag) {
+		return false // a stranger chose its title and its life
 	}
 	if wanted.Kind == Alias {
 		return l.Ref() == wanted.Ref()

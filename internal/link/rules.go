@@ -73,6 +73,9 @@ func (s *Service) setRules(l *Link, rules *[]Rule) error {
 			return &f
 		}
 		if len(r.Countries)+len(r.Systems)+len(r.Devices)+len(r.Languages) == 0 {
+			if r.Percent == 0 && (given.Countries != nil || given.Systems != nil || given.Devices != nil || given.Languages != nil) {
+				return fault.Field(fmt.Sprintf("rules[%d]", i), "has only empty lists, and would take every visitor")
+			}
 			if shared += r.share(); shared > everyone {
 				return fault.Field(fmt.Sprintf("rules[%d].percent", i), "takes the shares of all visitors past 100")
 			}

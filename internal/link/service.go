@@ -128,11 +128,16 @@ func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) 
 // Edit sets fields of a link. Giving an expired link a new expiry revives it. What
 // an administrator disables of someone else's, only an administrator can enable.
 func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code string, f Fields) (Link, error) {
-	fields := &setter{Service: s, ctx: ctx}
+	fields := &setter{Service: s, ctx: ctx, user: caller.User}
 	edited, err := s.change(ctx, &caller, "link.edit", domain, code, func(old Link, now time.Time) (Link, string, error) {
 		if at := f.ExpiresAt; at != nil && !at.IsZero() && at.Before(now.Add(-s.KeepExpired)) {
 			// A mistyped year must not hand the link to the clean-up.
 			return Link{}, "", fault.Field("expires_at", "is so far in the past that the link would be removed at once; delete it instead")
+		}
+		if old.guarded() { // an edit would show where it leads, or could open it up
+			if err := caller.Require(account.ReadLinks); err != nil {
+				return Link{}, "", err
+			}
 		}
 		l := old
 		l.Version++
@@ -175,6 +180,9 @@ func (s *Service) change(ctx context.Context, caller *account.Caller, action, do
 		changed, details, err := next(old, now)
 		if err != nil {
 			return Link{}, err
+		}
+		if details == "" {
+			return old, nil // nothing was asked for
 		}
 		if err := s.replace(ctx, []Change{{Old: &old, New: changed}}, caller.Did(now, action, s.Domains.ShortURL(&old), details)); !isConflict(err) {
 			return changed, err

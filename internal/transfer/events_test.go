@@ -74,3 +74,14 @@ func TestWhatCouldBeMisreadIsRefusedByLine(t *testing.T) {
 		testkit.Contains(t, read(transfer.EventFile{}, text), want)
 	}
 }
+
+func TestATimeThatCouldBeWrongNeedsAnOffset(t *testing.T) {
+	newYork, err := time.LoadLocation("America/New_York")
+	testkit.OK(t, err)
+	for zone, want := range map[*time.Location]string{newYork: "the clocks skip", nil: "needs an offset"} {
+		_, err := transfer.ParseTime("2026-03-08 02:30", zone)
+		testkit.Contains(t, fmt.Sprint(err), want)
+		_, err = transfer.ParseTime("2026-03-08 02:30-05:00", zone)
+		testkit.OK(t, err)
+	}
+}

@@ -206,3 +206,28 @@ func TestAMovingBoardCountsEveryMemberOnce(t *testing.T) {
 		})
 	})
 }
+
+func TestLargePastPeriodsShareABudget(t *testing.T) {
+	eachScorer(t, func(t *testing.T, s *scorer) {
+		for _, name := range []string{"a", "b"} {
+			s.create(board.Draft{Name: name, Period: "day"})
+			for first := 0; first < 60_000; first += board.MaxEvents {
+				s.post(name, crowd(first, board.MaxEvents)...)
+			}
+		}
+		s.clock.Advance(duration.Day)
+		s = s.restart(func(c *board.Config) { c.PastMembers = 100_000 })
+		const want = "60000: member-0=1 member-1=1 member-2=1 final"
+
+		s.building.Lock()
+		first, second := s.top("a", "previous"), s.top("b", "previous")
+		s.building.Unlock()
+		testkit.Contains(t, first, "the board is being loaded")
+		testkit.Contains(t, second, "other past periods are being loaded")
+
+		for _, name := range []string{"a", "b", "a"} {
+			s.shows(name, "previous", want)
+			testkit.Same(t, "members in memory", s.Load().Members, 60_000)
+		}
+	})
+}

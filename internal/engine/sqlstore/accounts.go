@@ -35,6 +35,8 @@ func (s *Store) User(ctx context.Context, ref account.UserRef) (u account.User, 
 		where, arg = `email = ?`, ref.Email
 	} else if ref.ResetHash != nil {
 		where, arg = `reset_hash = ?`, ref.ResetHash
+	} else if ref.AnyAdmin {
+		where, arg = `admin AND email <> ? LIMIT 1`, ""
 	}
 	found, err := s.lookup(ctx, `SELECT `+userColumns+`, signed_in_at FROM users WHERE `+where, []any{arg}, userFields(&u)...)
 	return u, unlessFound(found, err, account.ErrAbsent)

@@ -19,7 +19,8 @@ func (s *Store) Controls(ctx context.Context) ([]int64, []account.Key, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	keys, err := list(ctx, s, keyFields, `SELECT `+keyColumns+`, used_at FROM api_keys WHERE redirects IS NOT NULL OR parents <> ''`)
+	keys, err := list(ctx, s, keyFields, `SELECT `+keyColumns+`, used_at FROM api_keys 
+		WHERE redirects IS NOT NULL OR parents <> '' AND EXISTS (SELECT 1 FROM api_keys WHERE redirects IS NOT NULL)`)
 	return disabled, keys, err
 }
 

@@ -13,7 +13,7 @@ import (
 func (s *server) keyRoutes() {
 	const missing = http.StatusNotFound
 	op := operations("Keys")
-	route(s, creating(op("create-key", http.MethodPost, "/keys", "Create an API key", http.StatusConflict), maxAccountBytes), s.createKey)
+	route(s, creating(op("create-key", http.MethodPost, "/keys", "Create an API key", http.StatusConflict, http.StatusTooManyRequests), maxAccountBytes), s.createKey)
 	route(s, op("list-keys", http.MethodGet, "/keys", "List your keys, or as an administrator everyone's"), s.listKeys)
 	route(s, op("get-key", http.MethodGet, "/keys/{id}", "Get a key, with its use of quotas", missing), s.getKey)
 	route(s, withBody(op("edit-key", http.MethodPatch, "/keys/{id}", "Change a key", missing), maxAccountBytes), s.editKey)

@@ -104,7 +104,7 @@ func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLi
 		URL: p.URL.Pointer(), Title: p.Title.Pointer(), Tags: p.Tags.Pointer(),
 		StartsAt: givenTime(p.StartsAt), ExpiresAt: givenTime(p.ExpiresAt), ExpiresIn: p.ExpiresIn.Pointer(),
 		Status: p.RedirectStatus.Pointer(), ForwardQuery: p.ForwardQuery.Pointer(), Disabled: p.Disabled.Pointer(),
-		Private: equals(p.Visibility.Pointer(), "private"), Password: p.Password.Pointer(), MaxClicks: p.MaxClicks.Pointer(), Rules: rules(p.Rules.Pointer()),
+		Private: equals(p.Visibility.Pointer(), "private"), Password: (*link.Secret)(p.Password.Pointer()), MaxClicks: p.MaxClicks.Pointer(), Rules: rules(p.Rules.Pointer()),
 	}
 	if allow := p.Allow.Pointer(); p.Allow.IsNull() {
 		fields.Users, fields.Groups = new([]string), new([]string)
@@ -140,6 +140,7 @@ func (s *server) present(l *link.Link, now time.Time) client.Link {
 		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
 		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots,
+		OwnerID: l.Owner, KeyID: unlessZero(l.APIKey),
 		Visibility: "public", Allow: client.Allow{Users: l.Emails(), Groups: append([]string{}, l.Groups...)},
 		HasPassword: l.PasswordHash != "", MaxClicks: unlessZero(l.MaxClicks), DisabledBy: string(l.DisabledBy()),
 		Rules: each(l.Rules, func(r link.Rule) client.Rule {

@@ -93,8 +93,6 @@ func writeAnswer(ctx *fasthttp.RequestCtx, answer redirect.Answer) {
 		header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
 		header.Set("Retry-After", "5")
-	case http.StatusMethodNotAllowed:
-		header.Set("Allow", "GET, HEAD")
 	}
 	ctx.Response.SetBodyRaw(answer.Page)
 }

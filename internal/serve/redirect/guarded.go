@@ -90,6 +90,8 @@ func ask(err error, site page.Site, here string) (p page.Page, asks bool) {
 			Status: http.StatusForbidden, Title: "This link is not shared with you",
 			Text: "Ask whoever sent it to add you, or sign in with another account.", Forms: []page.Form{site.SignInForm("", here)},
 		}
+	case fault.Is(err, fault.Forbidden):
+		p = page.Page{Status: http.StatusForbidden, Title: "This link is private", Text: page.Sentence(fault.From(err).Message)}
 	case errors.Is(err, link.ErrConfirm):
 		p = page.Page{Title: "This link can be opened only so many times", Text: "Continuing uses one of them.", Forms: []page.Form{{Action: site.URL(here), Button: "Continue"}}}
 	case errors.Is(err, link.ErrPassword):

@@ -72,6 +72,8 @@ var (
 	wrongMethod = refusal(http.StatusMethodNotAllowed, "This link can only be opened",
 		"It does not take forms or other data.")
 
+	readMethods, formMethods = http.Header{"Allow": {"GET, HEAD"}}, http.Header{"Allow": {"GET, HEAD, POST"}}
+
 	answerOfState = map[link.State]Answer{link.Scheduled: notFound, link.Expired: expired, link.Exhausted: exhausted, link.Disabled: disabled}
 )
 
@@ -125,7 +127,11 @@ func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
 		return answerOfState[state]
 	}
 	if v.Method != http.MethodGet && v.Method != http.MethodHead && (preview || !takes(&target, v.Method)) {
-		return wrongMethod
+		answer := wrongMethod
+		if answer.Headers = readMethods; target.Guarded && !preview {
+			answer.Headers = formMethods
+		}
+		return answer
 	}
 	if target.Guarded {
 		return h.guarded(ctx, v, code, preview)
