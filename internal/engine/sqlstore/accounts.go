@@ -31,11 +31,12 @@ func (s *Store) changeAccounts(log *account.Entry, do func(session) error) error
 // User implements account.Store.
 func (s *Store) User(ctx context.Context, ref account.UserRef) (u account.User, err error) {
 	where, arg := `id = ?`, any(ref.ID)
-	if ref.Email != "" {
+	switch {
+	case ref.Email != "":
 		where, arg = `email = ?`, ref.Email
-	} else if ref.ResetHash != nil {
+	case ref.ResetHash != nil:
 		where, arg = `reset_hash = ?`, ref.ResetHash
-	} else if ref.AnyAdmin {
+	case ref.AnyAdmin:
 		where, arg = `admin AND email <> ? LIMIT 1`, ""
 	}
 	found, err := s.lookup(ctx, `SELECT `+userColumns+`, signed_in_at FROM users WHERE `+where, []any{arg}, userFields(&u)...)
