@@ -99,7 +99,7 @@ func manyBoards(l *lab) error {
 	time.Sleep(time.Second)
 	report("members in memory", series{s.metric("board_members")}, atLeast(boards*members))
 	report("peak MB resident, of the whole server", series{s.peakMB()}, under(100))
-	report("  more than at its start", series{s.peakMB() - empty})
+	report("  more than at its start", series{s.peakMB() - empty}, under(100))
 	report("goroutines", series{s.anyMetric("go_goroutines")}, under(100))
 	return nil
 }

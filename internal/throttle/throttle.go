@@ -5,9 +5,12 @@ package throttle
 import (
 	"hash/maphash"
 	"net/netip"
+	"sync"
 	"sync/atomic"
 	"time"
 )
+
+const slots = 1 << 18
 
 // Key is who is limited, or what, or the pair.
 type Key struct {
@@ -34,17 +37,18 @@ type Limiter struct {
 	every, slack int64
 	seed         maphash.Seed
 	// A slot is the time at which its whole burst will be back, in Unix nanoseconds.
-	slots *[1 << 18]atomic.Int64
+	// They are made at their first use, which for most limiters never comes.
+	slots func() *[slots]atomic.Int64
 }
 
 // New returns a limiter of burst at once, which come back over the given time.
 func New(burst int, over time.Duration) *Limiter {
 	every := max(int64(over)/int64(burst), 1)
-	return &Limiter{every, every * int64(burst-1), maphash.MakeSeed(), new([1 << 18]atomic.Int64)}
+	return &Limiter{every, every * int64(burst-1), maphash.MakeSeed(), sync.OnceValue(func() *[slots]atomic.Int64 { return new([slots]atomic.Int64) })}
 }
 
 func (l *Limiter) slot(k Key) *atomic.Int64 {
-	return &l.slots[maphash.Comparable(l.seed, k)%uint64(len(l.slots))]
+	return &l.slots()[maphash.Comparable(l.seed, k)%slots]
 }
 
 func (l *Limiter) wait(full int64, now time.Time) time.Duration {
