@@ -34,7 +34,7 @@ const maxLineBytes = 1 << 20
 type EventFile struct {
 	Encoding encoding.Encoding // of a file without a byte-order mark; nil is UTF-8
 	Zone     *time.Location    // of times that name none
-	// Remark is told of what is passed over.
+	// Remark is told of what is passed over, or looks like a mistake.
 	Remark func(string)
 }
 

@@ -43,6 +43,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameEvents(t *testing.T) {
 	}
 	testkit.Same(t, "Windows-1252", read(transfer.EventFile{Encoding: charmap.Windows1252}, strings.Replace(clean, "ë", "\xeb", 1)), want)
 	testkit.Contains(t, read(transfer.EventFile{Encoding: unicode.UTF8}, "zo\xeb,1"), "not UTF-8")
+	testkit.Contains(t, read(transfer.EventFile{}, "amy,1\nTotal,1"), `counts as the member "Total"`)
 	testkit.Same(t, "an empty file", read(transfer.EventFile{}, "\n"), "")
 	testkit.Same(t, "more columns", read(transfer.EventFile{}, "rank,name,member,score\n1,Amy, amy,5"), `Ignoring the columns ["rank" "name"].  amy=5`)
 }

@@ -109,7 +109,12 @@ func (f EventFile) readTable(r io.Reader, start []byte, each func(int, client.Ev
 	if l.ignored != nil {
 		f.Remark(fmt.Sprintf("Ignoring the columns %.40q.", l.ignored))
 	}
-	in := l.reader(r)
+	in, last := l.reader(r), ""
+	defer func() {
+		if slices.Contains([]string{"total", "grand total", "sum"}, strings.ToLower(last)) {
+			f.Remark(fmt.Sprintf("The last row counts as the member %q. If it is the table's total, remove that member.", last))
+		}
+	}()
 	for n := 0; ; n++ {
 		in.LazyQuotes = n < l.skip
 		row, err := in.Read()
@@ -136,6 +141,7 @@ func (f EventFile) readTable(r io.Reader, start []byte, each func(int, client.Ev
 		if cause != "" {
 			return &LineError{line, cause}
 		}
+		last = e.Member
 		if err := each(line, e); err != nil {
 			return err
 		}
