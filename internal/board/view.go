@@ -76,6 +76,11 @@ type viewState struct {
 	replaced chan struct{}
 }
 
+// covers reports whether the index has all that was in the ledger at a time.
+func (s *viewState) covers(since time.Time) bool {
+	return s.err == nil && s.index != nil && s.asOf.After(since)
+}
+
 func (s *Service) newView(b *Board, p Period) *view {
 	v := &view{service: s, board: b, key: PeriodKey{b.ID, p}, room: semaphore.NewWeighted(maxBacklog)}
 	v.life, v.end = context.WithCancel(s.life)
@@ -130,7 +135,7 @@ func (v *view) await(ctx context.Context, since time.Time) (*viewState, error) {
 			return nil, errViewClosed
 		case state.err != nil && (state.asOf.After(asked) || asked.Before(state.retryAt)):
 			return nil, state.err
-		case state.err == nil && state.index != nil && state.asOf.After(since):
+		case state.covers(since):
 			return state, nil
 		}
 		v.wake()
@@ -153,7 +158,7 @@ func (v *view) fresh(ctx context.Context, since time.Time) (*viewState, error) {
 	if oldest := now.Add(-maxStale); oldest.After(since) {
 		since = oldest
 	}
-	if state.err == nil && state.index != nil && state.asOf.After(since) {
+	if state.covers(since) {
 		if now.Sub(state.asOf) > refreshAfter {
 			v.wake()
 		}

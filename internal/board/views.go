@@ -63,8 +63,7 @@ func (s *Service) open(b *Board, p Period) *view {
 		others := slices.DeleteFunc(slices.Clone(list), func(v *view) bool { return v.key.Period == current || v.damage.Load() != nil })
 		slices.SortFunc(others, leastUsed)
 		for _, least := range others[:min(len(others), len(list)-maxViews+1)] {
-			vs.forget(least)
-			least.close()
+			vs.free(least)
 		}
 	}
 	v.wake()
@@ -94,8 +93,7 @@ func (s *Service) openPast(b *Board, h *History) *view {
 	for _, v := range past {
 		if held+wanted > s.PastMembers && v.spare() {
 			held -= size(v)
-			s.views.forget(v)
-			v.close()
+			s.views.free(v)
 		}
 	}
 	if held > 0 && held+wanted > s.PastMembers {
@@ -115,12 +113,17 @@ func (vs *views) forget(v *view) {
 	}
 }
 
+// free takes a view out of memory.
+func (vs *views) free(v *view) {
+	vs.forget(v)
+	v.close()
+}
+
 // drop takes the chosen views out of memory.
 func (vs *views) drop(chosen func(*view) bool) {
 	for _, v := range vs.all() {
 		if chosen(v) {
-			vs.forget(v)
-			v.close()
+			vs.free(v)
 		}
 	}
 }

@@ -111,7 +111,7 @@ const (
 
 // State returns the link's state at the given instant.
 func (l *Link) State(now time.Time) State {
-	t := l.target()
+	t := l.bareTarget()
 	t.disabled = t.disabled || l.Sanction != ""
 	return t.State(now)
 }
@@ -148,17 +148,23 @@ type Target struct {
 
 // target is what anyone who has the code gets.
 func (l *Link) target() Target {
-	t := l.openTarget()
-	if t.Guarded {
-		t.Location, t.routes = "", ""
+	if l.guarded() {
+		return l.bareTarget()
 	}
-	return t
+	return l.openTarget()
 }
 
 func (l *Link) openTarget() Target {
+	t := l.bareTarget()
+	t.Location, t.routes = l.Location, l.routes()
+	return t
+}
+
+// bareTarget leaves out where the link leads.
+func (l *Link) bareTarget() Target {
 	t := Target{
-		ID: l.ID, Owner: l.Owner, Location: l.Location, Destination: l.numberOf(l.URL), Status: l.Status, ForwardQuery: l.ForwardQuery, Guarded: l.guarded(),
-		key: l.APIKey, routes: l.routes(), disabled: l.Disabled, exhausted: l.MaxClicks > 0 && l.Used >= l.MaxClicks,
+		ID: l.ID, Owner: l.Owner, Destination: l.numberOf(l.URL), Status: l.Status, ForwardQuery: l.ForwardQuery, Guarded: l.guarded(),
+		key: l.APIKey, disabled: l.Disabled, exhausted: l.MaxClicks > 0 && l.Used >= l.MaxClicks,
 	}
 	if !l.StartsAt.IsZero() {
 		t.starts = l.StartsAt.UnixMicro()

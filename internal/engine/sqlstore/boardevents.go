@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"math/bits"
 	"strings"
 	"time"
 
@@ -21,7 +20,7 @@ func (s *Store) Append(_ context.Context, b *board.Board, batches []board.Period
 		}
 		err = unlessChanged(n, err, board.ErrStale)
 		for rest := batches; len(rest) > 0 && err == nil; {
-			some := min(1<<(bits.Len(uint(len(rest)))-1), maxInsertRows)
+			some := insertRows(len(rest))
 			err, rest = tx.appendToPeriods(b.ID, rest[:some]), rest[some:]
 		}
 		return err

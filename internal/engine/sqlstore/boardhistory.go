@@ -39,16 +39,10 @@ func (s *Store) Histories(ctx context.Context, id int64) (list []board.History, 
 }
 
 // DueHistories implements board.HistoryStore.
-func (s *Store) DueHistories(ctx context.Context, after board.PeriodKey, limit int) (due []board.DueHistory, err error) {
-	err = s.scan(ctx, `SELECT board, period, (SELECT name FROM boards WHERE id = board) FROM board_periods
-		WHERE tail_weight >= due_weight AND (board, period) > (?, ?) ORDER BY board, period LIMIT ?`,
-		[]any{after.Board, int64(after.Period), limit}, func(rows *sql.Rows) error {
-			var d board.DueHistory
-			err := rows.Scan(&d.Board, &d.Period, &d.Name)
-			due = append(due, d)
-			return err
-		})
-	return due, err
+func (s *Store) DueHistories(ctx context.Context, after board.PeriodKey, limit int) ([]board.DueHistory, error) {
+	fields := func(d *board.DueHistory) []any { return []any{&d.Board, &d.Period, &d.Name} }
+	return list(ctx, s, fields, `SELECT board, period, (SELECT name FROM boards WHERE id = board) FROM board_periods
+		WHERE tail_weight >= due_weight AND (board, period) > (?, ?) ORDER BY board, period LIMIT ?`, after.Board, int64(after.Period), limit)
 }
 
 // Block implements board.HistoryStore.
@@ -94,10 +88,7 @@ func (s session) lockHistory(h *board.History) error {
 		found, err = s.row(`SELECT 1 FROM board_periods WHERE board = ? AND period = ? AND snapshot = ?`,
 			[]any{h.Board, int64(h.Period), h.Snapshot.Position}, new(int))
 	}
-	if !found && err == nil {
-		return board.ErrStale
-	}
-	return err
+	return unlessFound(found, err, board.ErrStale)
 }
 
 type sweep struct {

@@ -141,12 +141,8 @@ func (s *Store) BanChanges(ctx context.Context, id, afterVersion int64, each fun
 }
 
 // Bans implements board.Store.
-func (s *Store) Bans(ctx context.Context, id int64, after string, limit int) (members []string, err error) {
+func (s *Store) Bans(ctx context.Context, id int64, after string, limit int) ([]string, error) {
 	// Nothing comes between a name and that name with a zero byte after it.
-	err = s.scan(ctx, `SELECT member FROM board_bans WHERE board = ? AND member >= ? AND banned ORDER BY member LIMIT ?`,
-		[]any{id, []byte(after + "\x00"), limit}, func(rows *sql.Rows) error {
-			members = append(members, "")
-			return rows.Scan(&members[len(members)-1])
-		})
-	return members, err
+	return list(ctx, s, oneField[string], `SELECT member FROM board_bans WHERE board = ? AND member >= ? AND banned ORDER BY member LIMIT ?`,
+		id, []byte(after+"\x00"), limit)
 }

@@ -15,11 +15,11 @@ func (s *Store) AccountsVersion(ctx context.Context) (int64, error) {
 
 // Controls implements account.Store.
 func (s *Store) Controls(ctx context.Context) ([]int64, []account.Key, error) {
-	disabled, err := list(ctx, s, func(id *int64) []any { return []any{id} }, `SELECT id FROM users WHERE disabled`)
+	disabled, err := list(ctx, s, oneField[int64], `SELECT id FROM users WHERE disabled`)
 	if err != nil {
 		return nil, nil, err
 	}
-	keys, err := list(ctx, s, keyFields, `SELECT `+keyColumns+`, used_at FROM api_keys 
+	keys, err := list(ctx, s, keyFields, `SELECT `+keyColumns+`, used_at FROM api_keys
 		WHERE redirects IS NOT NULL OR parents <> '' AND EXISTS (SELECT 1 FROM api_keys WHERE redirects IS NOT NULL)`)
 	return disabled, keys, err
 }

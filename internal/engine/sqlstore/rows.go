@@ -43,6 +43,9 @@ func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query str
 	return items, err
 }
 
+// oneField is the fields of a row that has a single column.
+func oneField[T any](value *T) []any { return []any{value} }
+
 // advance adds one to a counter, which stays locked, and returns it.
 func (s session) advance(counter string) (value int64, err error) {
 	_, err = s.row(`UPDATE counters SET value = value + 1 WHERE name = ? RETURNING value`, []any{counter}, &value)

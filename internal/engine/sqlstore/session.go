@@ -36,13 +36,16 @@ func (s session) exec(statement string, args ...any) (int, error) {
 // maxInsertRows bounds the rows of one statement.
 const maxInsertRows = 256
 
+// insertRows returns how many of the rows that are left the next statement takes.
+func insertRows(left int) int { return min(1<<(bits.Len(uint(left))-1), maxInsertRows) }
+
 // insert adds rows, given as their values end to end, and returns how many went
 // in. It takes them in powers of two, so that few statements need to be prepared.
 func (s session) insert(table, columns, onConflict string, values []any) (inserted int, err error) {
 	row := tuple(columns)
 	width := strings.Count(row, "?")
 	for len(values) > 0 {
-		rows := min(1<<(bits.Len(uint(len(values)/width))-1), maxInsertRows)
+		rows := insertRows(len(values) / width)
 		n, err := s.exec(`INSERT INTO `+table+` (`+columns+`) VALUES `+row+strings.Repeat(", "+row, rows-1)+" "+onConflict, values[:rows*width]...)
 		if err != nil {
 			return 0, err
