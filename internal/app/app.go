@@ -106,6 +106,7 @@ func (a *App) Run(ctx context.Context) error {
 	workers.Go(func() { a.accounts.Run(background, a.log) })
 	workers.Go(func() { a.blocklist.Run(background, a.log) })
 	workers.Go(func() { a.cleaner.Run(background, a.log) })
+	workers.Go(func() { link.KeepIndexed(background, a.store, a.log) })
 	workers.Go(func() { a.recorder.Run(background, a.log) })
 	workers.Go(func() { a.folder.Run(background) })
 	workers.Go(func() { a.boards.Run(background) })

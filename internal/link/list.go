@@ -68,7 +68,7 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 	return Page{links, next}, cmp.Or(err, s.complete(ctx, links))
 }
 
-func cursorAfter(l *Link) string { return l.position().cursor() }
+func cursorAfter(l *Link) string { return l.Position().cursor() }
 
 // sift lists by state where sanctions may have changed that, of which the store
 // knows nothing. Its page may be short, and still have a next.
@@ -85,7 +85,7 @@ func (s *Service) sift(ctx context.Context, f Filter, limit int) (Page, error) {
 		}
 		more := len(links) == f.Limit
 		if sifted += len(links); more {
-			f.After = links[len(links)-1].position()
+			f.After = links[len(links)-1].Position()
 		}
 		kept = append(kept, slices.DeleteFunc(links, func(l Link) bool { return l.State(f.Now) != wanted })...)
 		if len(kept) > limit || !more {
@@ -138,7 +138,8 @@ func (l *Link) SearchText() string {
 	return Fold(strings.Join(parts, " "))
 }
 
-func (l *Link) position() *Position { return &Position{l.CreatedAt, l.ID, l.Clicks} }
+// Position returns the link's place in a list.
+func (l *Link) Position() *Position { return &Position{l.CreatedAt, l.ID, l.Clicks} }
 
 func (p *Position) cursor() string {
 	raw, _ := binary.Append(nil, binary.BigEndian, [3]int64{p.CreatedAt.UnixMicro(), p.ID, p.Clicks}) // numbers always encode

@@ -160,7 +160,7 @@ func (s *Service) reusable(ctx context.Context, p *plan, wanted *Link) (*Link, e
 		if len(links) < reusePage {
 			return nil, nil
 		}
-		filter.After = links[reusePage-1].position()
+		filter.After = links[reusePage-1].Position()
 	}
 }
 

@@ -110,6 +110,7 @@ func TestListingByClicks(t *testing.T) {
 		}
 		for limit := 1; limit <= 8; limit++ {
 			testkit.Same(t, "all", list(link.Query{ByClicks: true, Limit: limit}), "n2:5+1 n3:2+1 n0:2+1 n5:1+1 unvisited:0+0 n4:0+1 n1:0+1 ")
+			testkit.Same(t, "found by a search", list(link.Query{ByClicks: true, Search: "example", Limit: limit}), "n2:5+1 n3:2+1 n0:2+1 n5:1+1 unvisited:0+0 n4:0+1 n1:0+1 ")
 			testkit.Same(t, "tagged", list(link.Query{ByClicks: true, Limit: limit, Tags: []string{"0"}}), "n2:5+1 n0:2+1 n4:0+1 ")
 		}
 	})

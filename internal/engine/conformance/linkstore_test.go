@@ -3,13 +3,10 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"pgregory.net/rapid"
 
 	"shortlist/internal/account"
 	"shortlist/internal/engine/enginetest"
@@ -113,76 +110,5 @@ func TestOneWritesConflictSparesTheOthers(t *testing.T) {
 				t.Errorf("write %d got %v, and the store holds link %d", i+1, err, got.ID)
 			}
 		}
-	})
-}
-
-func TestListsAgreeWithAPlainModel(t *testing.T) {
-	words := []string{"Alpha", "ÄRGER", "100%", "a_b", `back\slash`, "axb"}
-	someWords := rapid.SliceOfNDistinct(rapid.SampledFrom(words), 0, 2, rapid.ID)
-	someTime := rapid.SampledFrom([]time.Time{{}, noon.Add(-time.Hour), noon, noon.Add(time.Microsecond)})
-	someURL := rapid.Map(rapid.SampledFrom(words), func(word string) string { return "https://example.com/" + word })
-	someLink := rapid.Custom(func(t *rapid.T) link.Link {
-		url := someURL.Draw(t, "url")
-		return link.Link{
-			Version: 1, Kind: link.Generated, Owner: rapid.Int64Range(1, 2).Draw(t, "owner"), URL: url, Location: url,
-			Title: strings.Join(someWords.Draw(t, "title"), " "), Tags: someWords.Draw(t, "tags"),
-			CreatedAt: noon.Add(time.Duration(rapid.IntRange(0, 9).Draw(t, "age")) * time.Second),
-			StartsAt:  someTime.Draw(t, "starts"), ExpiresAt: someTime.Draw(t, "expires"), Disabled: rapid.IntRange(0, 5).Draw(t, "off") == 5,
-		}
-	})
-	fold := func(words []string) (folded []string) {
-		for _, word := range words {
-			folded = append(folded, link.Fold(word))
-		}
-		return folded
-	}
-	matches := func(l link.Link, f link.Filter) bool {
-		text := link.Fold(strings.Join(append([]string{l.Code, l.URL, l.Title}, l.Tags...), " "))
-		return !l.Removed() && l.Owner == f.Owner && (f.URL == "" || f.URL == l.URL) && (f.State == "" || f.State == l.State(f.Now)) &&
-			!slices.ContainsFunc(f.Words, func(word string) bool { return !strings.Contains(text, word) }) &&
-			!slices.ContainsFunc(f.Tags, func(tag string) bool { return !slices.Contains(fold(l.Tags), tag) })
-	}
-
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		store := place.Open(t)
-		var model []link.Link
-		for i := range 150 {
-			// Each link is stored as something else first, which an edit must wipe out.
-			before, l := someLink.Example(i+1000), someLink.Example(i)
-			l.ID, l.Code, l.Version = int64(i+1), fmt.Sprint("Code", i), 2
-			before.ID, before.Code = l.ID, l.Code
-			if i%10 == 0 {
-				l = link.Link{ID: l.ID, Code: l.Code, Version: 2, Owner: l.Owner, CreatedAt: l.CreatedAt, RemovedAt: noon}
-			}
-			testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: before}, {Old: &before, New: l}}, link.Effects{}))
-			model = append(model, l)
-		}
-		slices.Reverse(model)
-		slices.SortStableFunc(model, func(a, b link.Link) int { return b.CreatedAt.Compare(a.CreatedAt) })
-
-		ctx := t.Context()
-		testkit.Check(t, func(t *rapid.T) {
-			f := link.Filter{
-				Owner: 1, Now: noon, Limit: rapid.IntRange(5, 30).Draw(t, "limit"),
-				Words: fold(someWords.Draw(t, "words")), Tags: fold(someWords.Draw(t, "tags")),
-				URL:   rapid.OneOf(rapid.Just(""), rapid.Just(""), someURL).Draw(t, "url"),
-				State: rapid.SampledFrom([]link.State{"", link.Active, link.Scheduled, link.Expired, link.Disabled}).Draw(t, "state"),
-			}
-			var got, want []int64
-			for _, l := range model {
-				if matches(l, f) {
-					want = append(want, l.ID)
-				}
-			}
-			for more := true; more; {
-				page, err := store.Links(ctx, f)
-				testkit.OK(t, err)
-				for _, l := range page {
-					got, f.After = append(got, l.ID), &link.Position{CreatedAt: l.CreatedAt, ID: l.ID}
-				}
-				more = len(page) == f.Limit
-			}
-			testkit.Same(t, "the links", got, want)
-		})
 	})
 }

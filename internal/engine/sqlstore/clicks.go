@@ -41,7 +41,7 @@ func (s *Store) DropVisitorSalts(ctx context.Context, before uint32) error {
 // UpdateHeads implements click.FoldStore.
 func (s *Store) UpdateHeads(ctx context.Context, subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) (done int, err error) {
 	err = s.transact(ctx, func(tx session) error {
-		if err := tx.lockFold(); err != nil {
+		if err := tx.lock("folds"); err != nil {
 			return err
 		}
 		// Every commit empties the caches of SQLite's readers, so a slice goes on
@@ -66,12 +66,6 @@ func (s *Store) UpdateHeads(ctx context.Context, subjects []click.Subject, updat
 		return nil
 	})
 	return done, err
-}
-
-// lockFold makes two nodes' slices take turns, even over rows that are yet to be made.
-func (s session) lockFold() error {
-	_, err := s.row(`SELECT 1 FROM counters WHERE name = 'folds' FOR UPDATE`, nil, new(int))
-	return err
 }
 
 func (s session) updateHeads(subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) error {

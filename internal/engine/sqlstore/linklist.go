@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"shortlist/internal/link"
@@ -21,6 +22,13 @@ func (c *conditions) add(clause string, args ...any) {
 	c.args = append(c.args, args...)
 }
 
+// and returns the conditions of both.
+func (c *conditions) and(other conditions) conditions {
+	return conditions{slices.Concat(c.clauses, other.clauses), slices.Concat(c.args, other.args)}
+}
+
+func ownedBy(owner int64) conditions { return conditions{[]string{`owner = ?`}, []any{owner}} }
+
 func (c *conditions) String() string { return strings.Join(c.clauses, " AND ") }
 
 // withTotals is the links, and the heads of those that have one.
@@ -29,8 +37,17 @@ const withTotals = `links LEFT JOIN click_heads ON subject = id`
 // Links implements link.Store. Each way in is an index in the list's own order,
 // so a page is read up to its limit and no further.
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
+	newest := s.newestLinks
+	if spansHelp(&f) {
+		newest = s.searchLinks
+	}
 	if !f.ByClicks {
-		return s.newestLinks(ctx, f, conditions{})
+		return newest(ctx, f, conditions{})
+	}
+	if spansHelp(&f) {
+		if links, few, err := s.searchByClicks(ctx, f); few || err != nil {
+			return links, err
+		}
 	}
 	var clicked []link.Link
 	if f.After == nil || f.After.Clicks > 0 {
@@ -40,7 +57,7 @@ func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 		}
 		f.After, f.Limit = nil, f.Limit-len(clicked)
 	}
-	rest, err := s.newestLinks(ctx, f, conditions{clauses: []string{`coalesce(clicks, 0) = 0`}})
+	rest, err := newest(ctx, f, conditions{clauses: []string{`coalesce(clicks, 0) = 0`}})
 	return append(clicked, rest...), err
 }
 
@@ -55,23 +72,28 @@ func (s *Store) mostClickedLinks(ctx context.Context, f link.Filter) ([]link.Lin
 }
 
 func (s *Store) newestLinks(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {
-	from := withTotals
+	from := `links`
 	switch {
 	case f.URL != "":
 		// Adding 0 keeps the planners off the owner's index.
 		where.add(`url_hash = ? AND owner + 0 = ?`, urlHash(f.Owner, f.URL), f.Owner)
 	case len(f.Tags) > 0:
-		from = `link_tags JOIN links USING (owner, created_at, id) LEFT JOIN click_heads ON subject = id`
+		from = `link_tags JOIN links USING (owner, created_at, id)`
 		where.add(`owner = ? AND tag = ?`, f.Owner, f.Tags[0])
 		f.Tags = f.Tags[1:]
 	default:
 		where.add(`owner = ?`, f.Owner)
 	}
+	return s.linksInOrder(ctx, from, f, where)
+}
+
+// linksInOrder reads the newest links that pass a filter, apart from its owner.
+func (s *Store) linksInOrder(ctx context.Context, from string, f link.Filter, where conditions) ([]link.Link, error) {
 	if f.After != nil {
 		where.add(`(created_at, id) < (?, ?)`, f.After.CreatedAt.UnixMicro(), f.After.ID)
 	}
 	where.addFilters(f)
-	return s.scanLinks(ctx, from+` WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
+	return s.scanLinks(ctx, from+` LEFT JOIN click_heads ON subject = id WHERE `+where.String()+` ORDER BY created_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
 }
 
 // addFilters adds the conditions that are checked on each link in turn.

@@ -64,6 +64,9 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Eff
 		for i := 0; i < len(updates) && err == nil; i++ {
 			err = tx.updateLink(updates[i])
 		}
+		if err == nil {
+			err = tx.noteWrites(slices.Concat(inserts, updates))
+		}
 		if err != nil {
 			return err
 		}

@@ -52,6 +52,13 @@ func (s session) advance(counter string) (value int64, err error) {
 	return value, err
 }
 
+// lock makes the transactions that name a counter take turns, even on two nodes, and
+// over rows that are yet to be made.
+func (s session) lock(counter string) error {
+	_, err := s.row(`SELECT 1 FROM counters WHERE name = ? FOR UPDATE`, []any{counter}, new(int))
+	return err
+}
+
 func (s *Store) counter(ctx context.Context, name string) (value int64, err error) {
 	_, err = s.lookup(ctx, `SELECT value FROM counters WHERE name = ?`, []any{name}, &value)
 	return value, err

@@ -9,7 +9,7 @@ import (
 // UpdateLeaders implements click.FoldStore.
 func (s *Store) UpdateLeaders(ctx context.Context, owners []int64, update func(owner int64, old []byte) ([]byte, error)) (done int, err error) {
 	err = s.transact(ctx, func(tx session) error {
-		if err := tx.lockFold(); err != nil {
+		if err := tx.lock("folds"); err != nil {
 			return err
 		}
 		for start := time.Now(); done < len(owners) && time.Since(start) < groupTime; done++ {

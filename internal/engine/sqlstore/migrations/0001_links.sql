@@ -10,7 +10,7 @@ CREATE TABLE counters (
     name  TEXT PRIMARY KEY,
     value BIGINT NOT NULL
 );
-INSERT INTO counters (name, value) VALUES ('codes', 0);
+INSERT INTO counters (name, value) VALUES ('codes', 0), ('spans', 0);
 
 -- A row with removed_at is a tombstone. There are no foreign keys to accounts,
 -- which need not live in the same engine as links.
@@ -52,6 +52,25 @@ CREATE TABLE link_tags (
     created_at BIGINT NOT NULL,           -- the link's
     id         BIGINT NOT NULL,           -- the link's
     PRIMARY KEY (owner, tag, created_at, id)
+) /* WITHOUT ROWID */;
+
+-- The search index; see spans.go. A span is keyed by where it starts in its owner's list.
+CREATE TABLE link_spans (
+    owner        BIGINT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    id           BIGINT NOT NULL,
+    traits       BIGINT NOT NULL,
+    first_expiry BIGINT NOT NULL,
+    sieve        BYTEA NOT NULL,
+    PRIMARY KEY (owner, created_at, id)
+);
+
+CREATE TABLE link_backlog (
+    owner      BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    id         BIGINT NOT NULL,
+    version    BIGINT NOT NULL,
+    PRIMARY KEY (owner, created_at, id, version)
 ) /* WITHOUT ROWID */;
 
 CREATE TABLE recycled_codes (

@@ -1,0 +1,49 @@
+package sieve_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"shortlist/internal/sieve"
+	"shortlist/internal/testkit"
+)
+
+func TestNeverRulesOutWhatIsThere(t *testing.T) {
+	var b sieve.Builder
+	testkit.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOfN(rapid.String(), 1, 20).Draw(t, "texts")
+		for _, text := range texts {
+			b.Add([]byte(text))
+		}
+		text := rapid.SampledFrom(texts).Draw(t, "text")
+		from := rapid.IntRange(0, len(text)).Draw(t, "from")
+		word := text[from:rapid.IntRange(from, len(text)).Draw(t, "to")]
+		testkit.Same(t, word, b.Take().MayHold(word), true)
+	})
+}
+
+func TestRulesOutMostOfWhatIsNot(t *testing.T) {
+	var b sieve.Builder
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 128 {
+		b.Add(fmt.Appendf(nil, "https://Example.com/%d", random.Uint64()))
+	}
+	s, passed := b.Take(), 0
+	for range 1000 {
+		if s.MayHold(fmt.Sprintf("z%05x", random.IntN(1<<20))) {
+			passed++
+		}
+	}
+	if passed > 10 || len(s) > 4096 || !s.MayHold("eXAMPLE") {
+		t.Fatalf("a sieve of %d bytes passed %d of 1,000 absent words, and eXAMPLE: %v", len(s), passed, s.MayHold("eXAMPLE"))
+	}
+}
+
+func TestTheStoredFormStays(t *testing.T) {
+	var b sieve.Builder
+	b.Add([]byte("Shortlist"))
+	testkit.Same(t, "the sieve", fmt.Sprintf("%x", b.Take()), "449af6eb1619bc64305854cf5898f88d")
+}
