@@ -42,7 +42,7 @@ linters:
       rules:
         mechanisms:
           list-mode: lax
-          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,paging,ranktree,shortcode,sieve,sketch,throttle}/*.go"]
+          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,paging,qr,ranktree,shortcode,sieve,sketch,throttle}/*.go"]
           allow: [shortlist/internal/fault, shortlist/internal/offheap, shortlist/internal/testkit]
           deny: &ours
             - pkg: shortlist/

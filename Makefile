@@ -1,4 +1,4 @@
-.PHONY: build test lint bench bench-large
+.PHONY: build test lint screenshots bench bench-large
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/shortlist
@@ -7,9 +7,14 @@ build:
 test:
 	go test -count=1 $(TESTFLAGS) ./...
 	@[ -n "$$SHORTLIST_DATABASE" ] || echo 'Not run: the PostgreSQL suites. First: export $$(scripts/engines up postgres)'
+	@command -v chromium >/dev/null || echo 'Not run: the browser tests. They need chromium on PATH.'
 
 lint:
 	scripts/lint
+
+# Every page, full and empty, narrow and wide, light and dark.
+screenshots:
+	go test -count=1 ./internal/app -run TestEveryPage -screenshots $(CURDIR)/.cache/screenshots
 
 # ONLY="cached creates" picks benchmarks; bin/bench -h lists them.
 bench:

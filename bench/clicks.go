@@ -132,9 +132,9 @@ func sustained(l *lab, cores string) error {
 	for i, name := range []string{"first", "second", "last"} {
 		report("most MB resident, "+name+" third", series{slices.Max(resident[i*third:][:third])})
 	}
-	size, err := statisticsBytes(s.data)
+	size := s.statisticsBytes()
 	report("bytes a click, once folded", series{size / (clicks + float64(len(visitMs)))}, under(30))
-	return err
+	return nil
 }
 
 func createRequest(buffer []byte) []byte {

@@ -25,11 +25,15 @@ func destination(i int) string {
 
 // makeLinks creates count links, in batches of 1,000.
 func (l *lab) makeLinks(s *server, count int) (codeList, error) {
+	return l.makeLinksLike(s, count, func(i int) client.NewLink { return client.NewLink{URL: destination(i)} })
+}
+
+func (l *lab) makeLinksLike(s *server, count int, link func(i int) client.NewLink) (codeList, error) {
 	codes := make(codeList, 0, count*codeLength)
 	for codes.len() < count {
 		batch := make([]client.NewLink, min(1000, count-codes.len()))
 		for i := range batch {
-			batch[i].URL = destination(codes.len() + i)
+			batch[i] = link(codes.len() + i)
 		}
 		results, err := s.CreateLinks(l.ctx, batch)
 		if err != nil {

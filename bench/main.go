@@ -38,6 +38,7 @@ var benchmarks = []benchmark{
 	{"sustained", "20,000 clicks and 200 creates a second, over a million links", func(l *lab) error { return sustained(l, serverCore) }},
 	{"sustained2", "the same, with the server also on the load's core", func(l *lab) error { return sustained(l, bothCores) }},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
+	{"pages", "the dashboard's list and search, over a million links", pages},
 	{"events", "score events on 5 million members, beside Valkey", events},
 	{"boards", "10,000 boards of 10 members", manyBoards},
 }

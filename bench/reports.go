@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"database/sql"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -31,11 +30,10 @@ func reports(l *lab) error {
 		return err
 	}
 	s.stop()
-	historyErr := l.writeHistory(s.data, codes.len())
-	size, err := statisticsBytes(s.data)
-	if err := cmp.Or(historyErr, err); err != nil {
+	if err := l.writeHistory(s.data, codes.len()); err != nil {
 		return err
 	}
+	size := s.statisticsBytes()
 	if s, err = l.shortlist(s.data); err != nil {
 		return err
 	}
@@ -154,14 +152,8 @@ func (l *lab) freshness(s *server, codes codeList) error {
 	return <-others
 }
 
-// statisticsBytes returns the pages that clicks take in a stopped server's store,
-// with their indexes and their slack.
-func statisticsBytes(data string) (size float64, err error) {
-	db, err := sql.Open("sqlite", "file:"+data+"/shortlist.db")
-	if err != nil {
-		return 0, err
-	}
-	defer db.Close()
-	err = db.QueryRow(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%click%' OR name LIKE '%ledger%'`).Scan(&size)
-	return size, err
+// statisticsBytes returns the pages that clicks take in the store, with their indexes and
+// their slack.
+func (s *server) statisticsBytes() float64 {
+	return s.query(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%click%' OR name LIKE '%ledger%'`)
 }

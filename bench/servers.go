@@ -3,6 +3,7 @@
 package main
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -66,6 +67,18 @@ func (s *server) storeBytes() float64 {
 		panic(err)
 	}
 	return float64(info.Size())
+}
+
+// query returns one number from the server's store.
+func (s *server) query(statement string) (n float64) {
+	db, err := sql.Open("sqlite", "file:"+s.data+"/shortlist.db?_pragma=busy_timeout(5000)")
+	if err == nil {
+		err = errors.Join(db.QueryRow(statement).Scan(&n), db.Close())
+	}
+	if err != nil {
+		panic(err)
+	}
+	return n
 }
 
 func (s *server) page(path string) string {

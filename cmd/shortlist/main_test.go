@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -149,4 +150,29 @@ func TestWatchingPrintsEachChangeAndOutlastsARestart(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.OK(t, watch.Process.Signal(os.Interrupt))
 	testkit.OK(t, watch.Wait())
+}
+
+func TestTheDemoTouchesNoStoreAndLeavesNothing(t *testing.T) {
+	scratch := t.TempDir()
+	demo := exec.CommandContext(t.Context(), "shortlist", "demo", "--listen=127.0.0.1:0")
+	demo.Env = []string{"TMPDIR=" + scratch, "SHORTLIST_DATA=" + filepath.Join(scratch, "real"), "SHORTLIST_DATABASE=not a URL"}
+	out, err := demo.StdoutPipe()
+	testkit.OK(t, err)
+	testkit.OK(t, demo.Start())
+	greeting, err := bufio.NewReader(out).ReadString('@')
+	testkit.OK(t, err)
+	testkit.Contains(t, greeting, "sample data")
+
+	visitor := client.New(serverURL.FindString(greeting), "")
+	first, err := visitor.Top(t.Context(), client.BoardRef{Name: "arcade"}, client.Paging{})
+	testkit.OK(t, err)
+	testkit.Eventually(t, "the board moves", func() bool {
+		top, err := visitor.Top(t.Context(), client.BoardRef{Name: "arcade"}, client.Paging{})
+		return err == nil && !slices.Equal(top.Items, first.Items)
+	})
+	testkit.OK(t, demo.Process.Signal(os.Interrupt))
+	testkit.OK(t, demo.Wait())
+	left, err := os.ReadDir(scratch)
+	testkit.OK(t, err)
+	testkit.Same(t, "what is left", len(left), 0)
 }

@@ -102,6 +102,21 @@ func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, who stri
 	return err
 }
 
+// ChangePassword sets the caller's own, for which even an administrator needs the
+// current one. It ends their sign-ins, and starts a new one.
+func (s *Service) ChangePassword(ctx context.Context, caller Caller, current, password string) (token string, err error) {
+	u, err := s.changeUser(ctx, caller, caller.Email, func(u *User) error {
+		if err := s.checkCurrent(ctx, caller, u, current); err != nil {
+			return err
+		}
+		return s.editUser(ctx, caller, u, UserFields{Password: &password})
+	})
+	if err != nil {
+		return "", err
+	}
+	return s.startSession(ctx, &u)
+}
+
 // MaySignUp returns a fault unless the operator lets strangers make accounts.
 func (s *Service) MaySignUp() error {
 	if !s.SignUp {
@@ -141,6 +156,9 @@ type Reset struct {
 	ExpiresAt time.Time
 }
 
+// URL returns the link, given the server's base URL and the page that takes it.
+func (r *Reset) URL(base, path string) string { return base + path + "?token=" + r.Token }
+
 func (u *User) newReset(expires time.Time) *Reset {
 	r := &Reset{rand.Text(), expires}
 	u.ResetHash, u.ResetExpires = hash(r.Token), expires
@@ -172,7 +190,7 @@ func (s *Service) NewReset(ctx context.Context, caller Caller, who string) (rese
 // ResetUser returns the user whose password a token may set.
 func (s *Service) ResetUser(ctx context.Context, token string) (User, error) {
 	u, err := s.store.User(ctx, UserRef{ResetHash: hash(token)})
-	if errors.Is(err, ErrAbsent) || err == nil && (passed(u.ResetExpires, s.Now()) || u.Disabled || u.Leaving) {
+	if errors.Is(err, ErrAbsent) || err == nil && (passed(u.ResetExpires, s.Now()) || u.Disabled || u.Leaving || u.Email == "") {
 		return User{}, errReset
 	}
 	return u, err

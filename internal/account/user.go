@@ -198,9 +198,11 @@ func (s *Service) Users(ctx context.Context, caller Caller, cursor string, limit
 		return nil, "", err
 	}
 	users, err = s.store.Users(ctx, after, limit+1)
-	users, next = paging.Cut(users, limit, func(u *User) string { return paging.Text(u.Email) })
+	users, next = paging.Cut(users, limit, userCursor)
 	return users, next, err
 }
+
+func userCursor(u *User) string { return paging.Text(u.Email) }
 
 // EditUser changes a user. A member may change their own name and password. A new
 // password, or being disabled, ends the user's sign-ins.
@@ -209,18 +211,22 @@ func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f Use
 		if err := s.mayEdit(ctx, caller, u, f); err != nil {
 			return err
 		}
-		email := u.Email
-		if err := s.setUser(ctx, u, f); err != nil {
-			return err
-		}
-		if u.Email != email || u.Disabled {
-			u.ResetHash, u.ResetExpires = nil, time.Time{} // the link may be in the wrong hands
-		}
-		if f.Disabled != nil {
-			u.Leaving = false // which calls off a deletion that was cut short
-		}
-		return s.saveUser(ctx, u, f.Password != nil || u.Disabled, caller.Did(s.now(), "user.edit", email, f.describe(u)))
+		return s.editUser(ctx, caller, u, f)
 	})
+}
+
+func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFields) error {
+	email := u.Email
+	if err := s.setUser(ctx, u, f); err != nil {
+		return err
+	}
+	if u.Email != email || u.Disabled {
+		u.ResetHash, u.ResetExpires = nil, time.Time{} // the link may be in the wrong hands
+	}
+	if f.Disabled != nil {
+		u.Leaving = false // which calls off a deletion that was cut short
+	}
+	return s.saveUser(ctx, u, f.Password != nil || u.Disabled, caller.Did(s.now(), "user.edit", email, f.describe(u)))
 }
 
 func (s *Service) mayEdit(ctx context.Context, caller Caller, u *User, f UserFields) error {
@@ -231,9 +237,13 @@ func (s *Service) mayEdit(ctx context.Context, caller Caller, u *User, f UserFie
 		return nil
 	}
 	// Or a key could give itself a sign-in, which is not bound as it is.
-	err := s.Passwords.Check(ctx, caller.Address, u.Email, u.PasswordHash, f.CurrentPassword)
+	return s.checkCurrent(ctx, caller, u, f.CurrentPassword)
+}
+
+func (s *Service) checkCurrent(ctx context.Context, caller Caller, u *User, password string) error {
+	err := s.Passwords.Check(ctx, caller.Address, u.Email, u.PasswordHash, password)
 	if errors.Is(err, ErrWrongPassword) {
-		return &fault.Error{Kind: fault.Forbidden, Field: "current_password", Message: "is needed to change your password, and is not right"}
+		return forbid("current_password", "is needed to change your password, and is not right")
 	}
 	return err
 }

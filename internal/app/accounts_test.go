@@ -88,7 +88,7 @@ func TestFormsStayOnTheirOwnSite(t *testing.T) {
 	s := start(t, enginetest.SQLite(t), "--base-url=https://example.org/s")
 	s.member(client.NewUser{Email: amy, Password: password})
 	form := []string{"email", amy, "password", password}
-	for next, want := range map[string]string{"/x?a=é\r\n": "/s/x?a=%C3%A9%0D%0A", "//evil.example": "/s/-/account", `/\evil.example`: "/s/-/account", "https://evil.example": "/s/-/account"} {
+	for next, want := range map[string]string{"/x?a=é\r\n": "/s/x?a=%C3%A9%0D%0A", "//evil.example": "/s/-/", `/\evil.example`: "/s/-/", "https://evil.example": "/s/-/"} {
 		testkit.Same(t, next, s.submit("/-/sign-in", append(form, "next", next)).header.Get("Location"), want)
 	}
 	for header, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://evil.example"} {
@@ -114,8 +114,7 @@ func TestStrangersGetInOnlyWhereTheOperatorSaysSo(t *testing.T) {
 
 	s = s.restart("--sign-up", "--anonymous", "--anonymous-limit=2", "--metrics-key=scraper")
 	cookie := signUp(amy).cookie()
-	page := s.submit("/-/account", []string{"do", "key", "name", "mine"}, "Cookie", cookie).body
-	key := s.as(page[strings.Index(page, "<pre>")+len("<pre>") : strings.Index(page, "</pre>")])
+	key := s.as(s.submit("/-/keys", []string{"do", "create", "name", "mine"}, "Cookie", cookie).secret())
 	testkit.Contains(t, key.must("GET /me", "").body, `"role":"member"`)
 	testkit.Same(t, "a taken email", signUp(amy).status, 409)
 

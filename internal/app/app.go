@@ -19,6 +19,7 @@ import (
 	"shortlist/internal/engine/sqlstore"
 	"shortlist/internal/link"
 	"shortlist/internal/pace"
+	"shortlist/internal/sample"
 	"shortlist/internal/serve/api"
 	"shortlist/internal/serve/front"
 )
@@ -38,6 +39,8 @@ type App struct {
 	LocalKey string // see account.Service.LocalKey
 	// NewAdminKey is the key that this start made, if it was the first.
 	NewAdminKey string
+	// SetUpURL leads to making the first account, if there is none.
+	SetUpURL string
 
 	config      Config
 	log         *slog.Logger
@@ -50,6 +53,7 @@ type App struct {
 	recorder    *click.Recorder
 	folder      *click.Folder
 	boards      *board.Service
+	sample      *sample.Data // nil unless it is a demo
 	streams     api.Streams
 	front       *front.Server
 	stopServing context.CancelFunc
@@ -110,6 +114,9 @@ func (a *App) Run(ctx context.Context) error {
 	workers.Go(func() { a.recorder.Run(background, a.log) })
 	workers.Go(func() { a.folder.Run(background) })
 	workers.Go(func() { a.boards.Run(background) })
+	if a.sample != nil {
+		workers.Go(func() { a.sample.Run(background, a.log) })
+	}
 
 	err := a.serve(ctx)
 

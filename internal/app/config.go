@@ -54,6 +54,8 @@ type Config struct {
 
 	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`
 
+	// Sample fills an empty store with generated data, and lets anyone sign in.
+	Sample bool `kong:"-"`
 	// Now is the clock; nil is the real one.
 	Now func() time.Time `kong:"-"`
 }

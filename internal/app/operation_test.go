@@ -19,7 +19,7 @@ func TestProbesPagesAndMetrics(t *testing.T) {
 	s := start(t, enginetest.SQLite(t))
 	s.visit("/" + s.shorten(client.NewLink{URL: example}).Code)
 	s.visit("/missing")
-	for target, want := range map[string]int{"/": 302, "/-/": 200, "/-/healthz": 200, "/-/readyz": 200, "/robots.txt": 200, "/favicon.ico": 204, "/-/nothing": 404, "/-/metrics": 401} {
+	for target, want := range map[string]int{"/": 302, "/-/": 303, "/-/healthz": 200, "/-/readyz": 200, "/robots.txt": 200, "/favicon.ico": 200, "/-/nothing": 404, "/-/metrics": 401} {
 		testkit.Same(t, target, s.visit(target).status, want)
 	}
 	testkit.Contains(t, s.metrics(),

@@ -30,6 +30,7 @@ type server struct {
 	t     *testing.T
 	url   string
 	key   string
+	setUp string // the set-up link
 	place enginetest.Place
 	clock *testkit.Clock
 	stop  func()
@@ -53,7 +54,11 @@ func start(t *testing.T, place enginetest.Place, flags ...string) *server {
 
 func startAt(t *testing.T, clock *testkit.Clock, place enginetest.Place, flags ...string) *server {
 	t.Helper()
-	config := configure(t, place, flags...)
+	return startWith(t, clock, place, configure(t, place, flags...))
+}
+
+func startWith(t *testing.T, clock *testkit.Clock, place enginetest.Place, config app.Config) *server {
+	t.Helper()
 	config.Now = clock.Now
 	var log bytes.Buffer
 	a, err := app.Open(t.Context(), config, slog.New(slog.NewTextHandler(io.MultiWriter(&log, t.Output()), &slog.HandlerOptions{Level: slog.LevelWarn})))
@@ -62,7 +67,7 @@ func startAt(t *testing.T, clock *testkit.Clock, place enginetest.Place, flags .
 	stopped := make(chan error)
 	go func() { stopped <- a.Run(ctx) }()
 
-	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, key: adminKey, place: place, clock: clock, log: &log}
+	s := &server{Client: client.New(a.URL, adminKey), t: t, url: a.URL, key: adminKey, setUp: a.SetUpURL, place: place, clock: clock, log: &log}
 	s.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
 	s.stop = sync.OnceFunc(func() {
 		s.HTTP.CloseIdleConnections()

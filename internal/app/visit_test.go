@@ -95,7 +95,7 @@ func TestThePreviewShowsTheDestinationAsText(t *testing.T) {
 	s.shorten(client.NewLink{URL: example + `"><script>`, Alias: "look", ExpiresIn: "1h"})
 	for _, target := range []string{"/look+", "/LOOK%2B", "/look+."} {
 		r := s.visit(target)
-		testkit.Contains(t, r.body, "<pre>https://example.com/&#34;&gt;&lt;script&gt;</pre>")
+		testkit.Contains(t, r.body, ">https://example.com/&#34;&gt;&lt;script&gt;</pre>")
 		testkit.Same(t, "status, Location, script", []any{r.status, r.header.Get("Location"), strings.Contains(r.body, "<script")}, []any{200, "", false})
 	}
 	s.clock.Advance(time.Hour)

@@ -14,7 +14,9 @@ import (
 	"shortlist/internal/engine/memindex"
 	"shortlist/internal/geo"
 	"shortlist/internal/link"
+	"shortlist/internal/sample"
 	"shortlist/internal/serve/api"
+	"shortlist/internal/serve/dashboard"
 	"shortlist/internal/serve/front"
 	"shortlist/internal/serve/protocol"
 	"shortlist/internal/serve/redirect"
@@ -24,6 +26,10 @@ import (
 
 func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Proxies, locate geo.Locator) error {
 	c := &a.config
+	clock := sample.NewClock(policy.Now)
+	if c.Sample {
+		policy.Now = clock.Now
+	}
 	a.accounts = account.NewService(account.Policy{SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), KeepAudit: time.Duration(c.KeepAudit), Now: policy.Now}, a.store)
 	a.blocklist = link.NewBlocklist(a.store, policy.Now)
 	policy.Sanctions = link.Sanctions{Accounts: a.accounts, Blocklist: a.blocklist}
@@ -41,9 +47,20 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireFront(ctx, links, gate, proxies)
 
-	// Last, because a key that was made and then not shown would be lost.
-	a.NewAdminKey, err = a.accounts.Found(ctx, strings.TrimSpace(c.AdminKey))
-	return err
+	// Nothing that follows can fail a real server, which would lose a key that was made.
+	if a.NewAdminKey, err = a.accounts.Found(ctx, strings.TrimSpace(c.AdminKey)); err != nil {
+		return err
+	}
+	if c.Sample {
+		a.sample = &sample.Data{Clock: clock, Accounts: a.accounts, Links: links, Boards: a.boards, Recorder: a.recorder, Folder: a.folder}
+		return a.sample.Fill(ctx)
+	}
+	if setUp, err := a.accounts.NewSetUp(ctx); err != nil {
+		a.log.Warn("there is no set-up link; the next start tries again", "error", err)
+	} else if setUp != nil {
+		a.SetUpURL = setUp.URL(a.BaseURL, account.SetUpPath)
+	}
+	return nil
 }
 
 func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Locator) (*link.Service, *link.Gate, error) {
@@ -71,14 +88,26 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 	metrics := a.newMetrics()
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	apiHandler := api.New(api.Services{
-		Accounts: a.accounts, Links: links, Reports: click.Reports{Store: a.store, Now: links.Now},
+	reports := click.Reports{Store: a.store, Now: links.Now}
+	apiHandler, description := api.New(api.Services{
+		Accounts: a.accounts, Links: links, Reports: reports,
 		Boards: a.boards, Streams: &a.streams, Proxies: proxies, Serving: serving,
 	}, a.log)
-	webHandler := web.New(web.Config{
+	webConfig := web.Config{
 		Accounts: a.accounts, Links: links, Proxies: proxies, Log: a.log, Ping: a.store.Ping, Draining: a.draining.Load,
 		Metrics: metrics.handler(), MetricsKey: strings.TrimSpace(a.config.MetricsKey), PublicMetrics: a.config.PublicMetrics,
-	})
+	}
+	pages := dashboard.Config{
+		Accounts: a.accounts, Links: links, Reports: reports, Boards: a.boards, API: description,
+		Proxies: proxies, Log: a.log, Serving: serving, Sample: a.config.Sample,
+	}
+	if a.config.Sample {
+		webConfig.Sample = &web.Credentials{Email: sample.Email, Password: sample.Password}
+	} else if a.config.GeoIP == "" {
+		pages.CountryCredit = geo.BuiltInCredit
+	}
+	webHandler := web.New(webConfig)
+	dashboard.Register(webHandler, pages)
 	a.front = front.New(front.Config{
 		Visits: redirect.New(redirect.Config{
 			Domains: links.Domains, Gate: gate, Clicks: a.recorder,

@@ -56,6 +56,20 @@ func (c Calendar) name(p Period) string {
 	}
 }
 
+// Neighbours returns the names of the periods before and after a named one. There is
+// none after the current period, nor any on a board without periods.
+func (c Calendar) Neighbours(name string, now time.Time) (earlier, later string) {
+	p, err := c.parse(name, now)
+	if err != nil || c.Unit == AllTime {
+		return "", ""
+	}
+	start, end := c.bounds(p)
+	if p < c.periodOf(now) {
+		later = c.name(c.periodOf(end))
+	}
+	return c.name(c.periodOf(start.Add(-1))), later
+}
+
 // parse returns the period that a caller names.
 func (c Calendar) parse(name string, now time.Time) (Period, error) {
 	current := c.periodOf(now)

@@ -45,6 +45,7 @@ var exitOfStatus = map[int]int{
 
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
+	Demo  demoCommand  `cmd:"" help:"Run a throw-away server with sample data."`
 	Link  linkCommand  `cmd:"" help:"Make and manage short links."`
 	Board boardCommand `cmd:"" help:"Make and read leaderboards."`
 	User  userCommand  `cmd:"" help:"Manage accounts."`

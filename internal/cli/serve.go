@@ -8,7 +8,7 @@ import (
 	"log/slog"
 
 	"shortlist/internal/app"
-	"shortlist/internal/serve/web"
+	"shortlist/internal/serve/protocol"
 )
 
 // shortKey is the length under which a chosen key could be guessed.
@@ -49,6 +49,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 	}
 	greet(c.out, server)
 	log.Info("serving", "url", server.URL, "base_url", server.BaseURL, "store", cmp.Or(server.DataDir, "PostgreSQL"))
+	if server.SetUpURL != "" {
+		log.Info("there is no account yet; open the set-up link", "link", server.SetUpURL)
+	}
 	return server.Run(ctx)
 }
 
@@ -64,8 +67,11 @@ func (s *serveCommand) logger(w io.Writer) *slog.Logger {
 func greet(w io.Writer, server *app.App) {
 	text := fmt.Sprintf("Shortlist is serving %s, with its data in %s.\n", server.URL, cmp.Or(server.DataDir, "PostgreSQL"))
 	if server.NewAdminKey != "" {
-		text += fmt.Sprintf("\nThis is the administrator's key. Keep it: it is shown only once.\n\n  %s\n\nShorten a link:\n\n  %s\n\n",
-			server.NewAdminKey, web.ExampleCommand(server.URL, server.NewAdminKey))
+		text += fmt.Sprintf("\nThis is the administrator's key. Keep it: it is shown only once.\n\n  %s\n\nShorten a link:\n\n  %s\n",
+			server.NewAdminKey, protocol.ExampleCommand(server.URL, server.NewAdminKey))
+	}
+	if server.SetUpURL != "" {
+		text += fmt.Sprintf("\nTo use the dashboard, make the first account. This link works once, within a day:\n\n  %s\n\n", server.SetUpURL)
 	}
 	fmt.Fprint(w, text)
 }

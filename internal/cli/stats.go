@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shortlist/client"
+	"shortlist/internal/geo"
 )
 
 const (
@@ -93,7 +94,7 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 	if err := printTable(w, rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(w, "\nBuilt-in countries: IP2Location LITE, https://lite.ip2location.com")
+	_, err := fmt.Fprintln(w, "\n"+geo.BuiltInCredit)
 	return err
 }
 

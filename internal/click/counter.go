@@ -70,7 +70,7 @@ func (c *counter) add(data []byte) error {
 
 func (c *counter) referrer(host []byte) {
 	c.hosts, c.byNumber = append(c.hosts, host), append(c.byNumber, 0)
-	if c.mask&referrerPart != 0 && cmp.Or(string(host), direct) == c.filter.referrer {
+	if c.mask&referrerPart != 0 && cmp.Or(string(host), Direct) == c.filter.referrer {
 		c.wanted = combo(len(c.hosts))
 	}
 }

@@ -98,14 +98,14 @@ type filter struct {
 func (q *Query) filter() (f filter, err error) {
 	if q.Country != "" {
 		country, ok := geo.ParseCountry(q.Country)
-		if !ok && !strings.EqualFold(q.Country, unknown) {
-			return f, fault.Field("country", "%.40q is not a two-letter code such as DE, or %s", q.Country, unknown)
+		if !ok && !strings.EqualFold(q.Country, Unknown) {
+			return f, fault.Field("country", "%.40q is not a two-letter code such as DE, or %s", q.Country, Unknown)
 		}
 		f.mask, f.want = countryPart, combo(country)<<countryShift
 	}
 	if q.Referrer != "" {
-		if !strings.EqualFold(q.Referrer, direct) && !isHostName(q.Referrer) {
-			return f, fault.Field("referrer", "%.40q is not a host such as news.example.com, or %s", q.Referrer, direct)
+		if !strings.EqualFold(q.Referrer, Direct) && !isHostName(q.Referrer) {
+			return f, fault.Field("referrer", "%.40q is not a host such as news.example.com, or %s", q.Referrer, Direct)
 		}
 		f.mask, f.referrer = f.mask|referrerPart, strings.ToLower(q.Referrer)
 	}

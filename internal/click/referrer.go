@@ -5,11 +5,13 @@ import "strings"
 const (
 	// maxHostBytes is DNS's limit.
 	maxHostBytes = 253
+)
 
-	// Values in reports that are no host's or country's name.
-	direct  = "(direct)"
-	unknown = "(unknown)"
-	other   = "(other)"
+// Values in reports that are no host's or country's name. Other is no filter.
+const (
+	Direct  = "(direct)"
+	Unknown = "(unknown)"
+	Other   = "(other)"
 )
 
 // referrerHost returns the host in a Referer header, in lower case, and "" for

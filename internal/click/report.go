@@ -105,13 +105,13 @@ func (c *counter) report(p period) Report {
 		}
 	}
 
-	countries := map[string]int64{unknown: c.countries[geo.Unknown]}
+	countries := map[string]int64{Unknown: c.countries[geo.Unknown]}
 	for country := geo.Country(1); country < geo.Unknown; country++ {
 		countries[country.String()] = c.countries[country]
 	}
 	referrers := make(map[string]int64, len(c.referrers))
 	for host, count := range c.referrers {
-		referrers[cmp.Or(host, direct)] = *count
+		referrers[cmp.Or(host, Direct)] = *count
 	}
 	byFacet := func(facet agent.Facet) []Share {
 		counts := map[string]int64{}
@@ -141,7 +141,7 @@ func shares(counts map[string]int64, total int64) []Share {
 		total -= share.Clicks
 	}
 	if total > 0 {
-		list = append(list, Share{other, total})
+		list = append(list, Share{Other, total})
 	}
 	return list
 }

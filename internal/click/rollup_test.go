@@ -92,7 +92,7 @@ func TestAMillionReferrersDoNotDrownTheRealOne(t *testing.T) {
 	}
 	report := reportOn(t, data, Query{})
 	testkit.Same(t, "clicks, the first referrers and the last", []any{report.Clicks, report.Referrers[:2], report.Referrers[MaxShares:]},
-		[]any{int64(1_000_765), []Share{{"real.example", 750}, {"late.example", 15}}, []Share{{other, 1_000_000 - MaxShares + 2}}})
+		[]any{int64(1_000_765), []Share{{"real.example", 750}, {"late.example", 15}}, []Share{{Other, 1_000_000 - MaxShares + 2}}})
 }
 
 func TestEndlessUserAgentsAreNotAllRemembered(t *testing.T) {

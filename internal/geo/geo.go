@@ -46,6 +46,9 @@ func (c Country) String() string { return string([]byte{'A' + byte((c-1)/26), 'A
 // Locator returns the country of an address, or Unknown.
 type Locator func(netip.Addr) Country
 
+// BuiltInCredit goes beside figures by country, as the table's licence asks.
+const BuiltInCredit = "Built-in countries: IP2Location LITE, https://lite.ip2location.com"
+
 // BuiltIn locates with IP2Location LITE's table. Its IPv6 half is unpacked when
 // it is first needed.
 func BuiltIn(addr netip.Addr) Country {

@@ -64,6 +64,9 @@ func (s Sanctions) on(t *Target) Sanction {
 	return ""
 }
 
+// Host returns the host that the link leads to, or nothing.
+func (l *Link) Host() string { return hostIn(l.Location) }
+
 // hostIn returns the host that a browser sees in a location, or nothing.
 func hostIn(location string) string {
 	scheme, rest, _ := strings.Cut(location, ":")

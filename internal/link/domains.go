@@ -83,11 +83,16 @@ func (d *Domains) parse(name string) (domain string, err error) {
 			return "", nil
 		}
 	}
+	return domain, fault.Field("domain", "%.80q is not served here; the domains are %s", name, strings.Join(d.Names(), ", "))
+}
+
+// Names returns the hosts of all domains, the main one first.
+func (d *Domains) Names() []string {
 	names := []string{d.main.name}
 	for _, s := range d.others {
 		names = append(names, s.name)
 	}
-	return domain, fault.Field("domain", "%.80q is not served here; the domains are %s", name, strings.Join(names, ", "))
+	return names
 }
 
 // Name returns the host by which a stored domain is known.

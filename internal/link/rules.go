@@ -56,6 +56,15 @@ type Routing struct {
 	LastDestination uint16        `json:"last_destination,omitempty"`
 }
 
+// NumberedURLs returns the Destinations by their numbers.
+func (r *Routing) NumberedURLs() map[uint16]string {
+	urls := map[uint16]string{}
+	for _, d := range r.Destinations {
+		urls[d.Number] = d.URL
+	}
+	return urls
+}
+
 func (s *Service) setRules(l *Link, rules *[]Rule) error {
 	if rules == nil {
 		return nil

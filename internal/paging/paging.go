@@ -26,6 +26,12 @@ func Cut[T any](items []T, limit int, cursor func(last *T) string) (page []T, ne
 // Text returns the cursor after an item with this text.
 func Text(last string) string { return base64.RawURLEncoding.EncodeToString([]byte(last)) }
 
+// From returns the cursor before the first item that starts with a text, or comes after it.
+func From(start string) string {
+	last, size := utf8.DecodeLastRuneInString(start)
+	return Text(start[:len(start)-size] + string(last-1) + string(utf8.MaxRune))
+}
+
 // ParseBytes reads what Text wrote.
 func ParseBytes(cursor string) (string, error) {
 	text, err := base64.RawURLEncoding.DecodeString(cursor)

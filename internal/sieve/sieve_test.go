@@ -1,4 +1,4 @@
-package sieve_test
+package sieve
 
 import (
 	"fmt"
@@ -7,12 +7,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"shortlist/internal/sieve"
 	"shortlist/internal/testkit"
 )
 
 func TestNeverRulesOutWhatIsThere(t *testing.T) {
-	var b sieve.Builder
+	var b Builder
 	testkit.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfN(rapid.String(), 1, 20).Draw(t, "texts")
 		for _, text := range texts {
@@ -26,7 +25,7 @@ func TestNeverRulesOutWhatIsThere(t *testing.T) {
 }
 
 func TestRulesOutMostOfWhatIsNot(t *testing.T) {
-	var b sieve.Builder
+	var b Builder
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 128 {
 		b.Add(fmt.Appendf(nil, "https://Example.com/%d", random.Uint64()))
@@ -43,7 +42,7 @@ func TestRulesOutMostOfWhatIsNot(t *testing.T) {
 }
 
 func TestTheStoredFormStays(t *testing.T) {
-	var b sieve.Builder
+	var b Builder
 	b.Add([]byte("Shortlist"))
 	testkit.Same(t, "the sieve", fmt.Sprintf("%x", b.Take()), "449af6eb1619bc64305854cf5898f88d")
 }

@@ -56,8 +56,8 @@ func init() {
 	huma.ValidateStrictCasing = true
 }
 
-// New returns the API's handler.
-func New(services Services, log *slog.Logger) http.Handler {
+// New returns the API's handler, and its description.
+func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	mux := router{http.NewServeMux()}
 	s := &server{Services: services, mux: mux, messages: newMessages(), log: log, outages: rate.Sometimes{Interval: 10 * time.Second}}
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
@@ -80,7 +80,7 @@ func New(services Services, log *slog.Logger) http.Handler {
 			return
 		}
 		mux.ServeHTTP(w, r)
-	})
+	}), s.huma.OpenAPI()
 }
 
 func config(baseURL string) huma.Config {

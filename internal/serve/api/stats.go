@@ -60,11 +60,7 @@ func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkS
 	if err != nil {
 		return nil, err
 	}
-	destinations := map[uint16]string{}
-	for _, d := range l.Destinations {
-		destinations[d.Number] = d.URL
-	}
-	return in.answer(s.Reports.OfLink(ctx, l.ID, destinations, in.query()))
+	return in.answer(s.Reports.OfLink(ctx, l.ID, l.NumberedURLs(), in.query()))
 }
 
 func (in *StatsRequest) query() click.Query {

@@ -128,5 +128,5 @@ func (s *server) presentReset(r *account.Reset) *client.PasswordLink {
 	if r == nil {
 		return nil
 	}
-	return &client.PasswordLink{URL: s.Links.Domains.BaseURL() + account.ResetPath + "?token=" + r.Token, ExpiresAt: r.ExpiresAt}
+	return &client.PasswordLink{URL: r.URL(s.Links.Domains.BaseURL(), account.ResetPath), ExpiresAt: r.ExpiresAt}
 }

@@ -7,6 +7,12 @@ import (
 	"shortlist/internal/link"
 )
 
+// The dashboard's first page, and the way in to it.
+const (
+	HomePath   = "/-/"
+	SignInPath = "/-/sign-in"
+)
+
 // Site is the server as it is reached on one of its domains. Each has sign-ins of
 // its own, since a cookie cannot cross from one to another.
 type Site struct {
@@ -36,13 +42,16 @@ func (s Site) URL(path string) template.URL {
 }
 
 // SignInForm returns the form that signs in, and then leads to the path next.
-func (s Site) SignInForm(email, next string) Form {
-	return Form{Action: s.URL("/-/sign-in"), Button: "Sign in", Fields: []Field{
+func (s Site) SignInForm(email, password, next string) Form {
+	return Form{Action: s.URL(SignInPath), Button: "Sign in", Fields: []Field{
 		{Name: "email", Label: "Email", Type: "email", Complete: "username", Value: email},
-		{Name: "password", Label: "Password", Type: "password", Complete: "current-password"},
+		{Name: "password", Label: "Password", Type: "password", Complete: "current-password", Value: password},
 		{Name: "next", Type: "hidden", Value: next},
 	}}
 }
+
+// HomeLink leads to the dashboard.
+func (s Site) HomeLink() Link { return Link{"Go to the dashboard", s.URL(HomePath)} }
 
 // ReportLink leads to the form for reporting a link.
 func (s Site) ReportLink(code string) Link {

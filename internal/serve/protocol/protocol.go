@@ -57,6 +57,11 @@ func RetryHeaders(err error, now time.Time) http.Header {
 	return headers
 }
 
+// ExampleCommand returns a shell command that shortens a link.
+func ExampleCommand(server, key string) string {
+	return fmt.Sprintf(`curl %s/api/v1/links -H "Authorization: Bearer %s" -d '{"url": "https://example.com/"}'`, server, key)
+}
+
 // BearerKey returns the key in an Authorization header, or nothing.
 func BearerKey(header string) string {
 	if scheme, key, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {

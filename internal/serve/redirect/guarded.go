@@ -84,11 +84,11 @@ func ask(err error, site page.Site, here string) (p page.Page, asks bool) {
 	_, overQuota := errors.AsType[*account.QuotaError](err)
 	switch {
 	case errors.Is(err, link.ErrSignIn):
-		p = page.Page{Status: http.StatusUnauthorized, Title: "This link is private", Text: "Sign in to open it.", Forms: []page.Form{site.SignInForm("", here)}}
+		p = page.Page{Status: http.StatusUnauthorized, Title: "This link is private", Text: "Sign in to open it.", Forms: []page.Form{site.SignInForm("", "", here)}}
 	case errors.Is(err, link.ErrNotAllowed):
 		p = page.Page{
 			Status: http.StatusForbidden, Title: "This link is not shared with you",
-			Text: "Ask whoever sent it to add you, or sign in with another account.", Forms: []page.Form{site.SignInForm("", here)},
+			Text: "Ask whoever sent it to add you, or sign in with another account.", Forms: []page.Form{site.SignInForm("", "", here)},
 		}
 	case fault.Is(err, fault.Forbidden):
 		p = page.Page{Status: http.StatusForbidden, Title: "This link is private", Text: page.Sentence(fault.From(err).Message)}
@@ -98,7 +98,7 @@ func ask(err error, site page.Site, here string) (p page.Page, asks bool) {
 		p = password
 	case errors.Is(err, account.ErrWrongPassword):
 		p = password
-		p.Error = "That password is wrong."
+		p.Error, p.Faulty = "That password is wrong.", "password"
 	case fault.Is(err, fault.Throttled) && !overQuota:
 		p = password
 		p.Status, p.Error = http.StatusTooManyRequests, page.Sentence(fault.From(err).Message)

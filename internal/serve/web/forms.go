@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/netip"
-	"strings"
 
 	"shortlist/internal/fault"
 	"shortlist/internal/serve/page"
@@ -15,79 +13,58 @@ import (
 // maxFormBytes is above the longest report, escaped.
 const maxFormBytes = 32 << 10
 
-// visit is one request for a page that has a form.
-type visit struct {
-	*http.Request
-
-	w    http.ResponseWriter
-	site page.Site
-	from netip.Addr
-}
-
-func (v *visit) posted() bool { return v.Method == http.MethodPost }
-
 // formHandler returns its page, and with it any error of a form that was posted.
 // Without either it has answered by itself.
-type formHandler func(*visit) (*page.Page, error)
+type formHandler func(*page.Request) (*page.Page, error)
 
-// form serves a page by GET, and takes its form by POST from the same origin only.
+// form serves a page by GET, and takes its form by POST.
 func (c *Config) form(mux *http.ServeMux, path string, handler formHandler) {
-	origins := http.NewCrossOriginProtection()
 	serve := func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{r, w, page.SiteOf(c.Links.Domains, strings.ToLower(r.Host)), c.Proxies.Client(r)}
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-		w.Header().Set("Cache-Control", "no-store")
-		switch {
-		case origins.Check(r) != nil:
-			c.render(w, nil, fault.New(fault.Forbidden, "this form was sent from another site; open it here, and try again"))
-		case r.ParseForm() != nil:
-			c.render(w, nil, fault.New(fault.Unreadable, "the form cannot be read, or is too large"))
-		default:
-			if p, err := handler(v); p != nil || err != nil {
-				c.render(w, p, err)
-			}
+		var p *page.Page
+		v, err := page.Accept(w, r, c.Links.Domains, c.Proxies, maxFormBytes)
+		if err == nil {
+			p, err = handler(v)
+		}
+		if p != nil || err != nil {
+			c.render(v, p, err)
 		}
 	}
 	mux.HandleFunc("GET "+path, serve)
 	mux.HandleFunc("POST "+path, serve)
 }
 
-func (c *Config) render(w http.ResponseWriter, p *page.Page, err error) {
+func (c *Config) render(v *page.Request, p *page.Page, err error) {
 	status := http.StatusOK
 	if err != nil {
 		f := fault.From(err)
 		if f.Kind == fault.Internal {
 			c.Log.Error("a page failed", "error", err)
 		}
-		if status = protocol.Status(f); p == nil {
-			p = &page.Page{Status: status, Title: http.StatusText(status)}
+		switch status = protocol.Status(f); {
+		case p == nil:
+			p = &page.Page{Status: status, Title: page.Headline(f), Text: page.Sentence(f.Message), Links: []page.Link{v.Site.HomeLink()}}
+		case f.Field == "":
+			p.Error = page.Sentence(f.Message)
+		default:
+			p.Error, p.Faulty = page.Sentence(fmt.Sprint("the ", f.Field, " ", f.Message)), f.Field
 		}
-		if p.Error, p.Faulty = page.Sentence(f.Message), f.Field; f.Field != "" {
-			p.Error = page.Sentence(fmt.Sprint("the ", f.Field, " ", f.Message))
-		}
-		maps.Copy(w.Header(), protocol.RetryHeaders(err, c.Accounts.Now()))
+		maps.Copy(v.Out.Header(), protocol.RetryHeaders(err, c.Accounts.Now()))
 	}
-	show(status, *p)(w, nil)
+	p.Send(v.Out, status)
 }
 
-// leadOn ends a form by sending the browser to one of the site's own paths.
-func (v *visit) leadOn(path string) {
-	v.w.Header().Set("Location", string(v.site.URL(path)))
-	v.w.WriteHeader(http.StatusSeeOther)
-}
-
-func (c *Config) report(v *visit) (*page.Page, error) {
+func (c *Config) report(v *page.Request) (*page.Page, error) {
 	address, reason := v.FormValue("link"), v.PostFormValue("reason")
 	p := &page.Page{Title: "Report a link", Text: "Tell this server's administrators about phishing, malware or other abuse.", Forms: []page.Form{{
-		Action: v.site.URL("/-/report"), Button: "Send the report", Fields: []page.Field{
+		Action: v.Site.URL("/-/report"), Button: "Send the report", Fields: []page.Field{
 			{Name: "link", Label: "The short link", Type: "text", Value: address},
 			{Name: "reason", Label: "What is wrong with it", Type: "textarea", Value: reason},
 		},
 	}}}
-	if !v.posted() {
+	if !v.Posted() {
 		return p, nil
 	}
-	if err := c.Links.Complain(v.Context(), v.from, v.site.Domain, address, reason); err != nil {
+	if err := c.Links.Complain(v.Context(), v.From, v.Site.Domain, address, reason); err != nil {
 		return p, err
 	}
 	return &page.Page{Title: "Thank you", Text: "The administrators have your report."}, nil

@@ -1,4 +1,4 @@
-// Package web serves the server's own pages and probes.
+// Package web serves the probes, and the forms for those who are not signed in.
 package web
 
 import (
@@ -6,10 +6,10 @@ import (
 	"context"
 	"crypto/subtle"
 	"encoding/json"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
@@ -17,8 +17,6 @@ import (
 	"shortlist/internal/serve/page"
 	"shortlist/internal/serve/protocol"
 )
-
-const description = "../api/v1/openapi.json"
 
 // Config is what the pages and probes work with.
 type Config struct {
@@ -34,40 +32,33 @@ type Config struct {
 
 	Ping     func(context.Context) error // of the store
 	Draining func() bool
+	// Sample is the account of a demo, which anyone is let into.
+	Sample *Credentials
 }
 
-// New returns the handler of every path that is neither a link nor the API.
-func New(c Config) http.Handler {
-	home := page.Page{
-		Title:   "Shortlist is running",
-		Text:    "Shorten a link with your API key:",
-		Literal: ExampleCommand(c.Links.Domains.BaseURL(), "YOUR_KEY"),
-		Button:  "API description",
-		Href:    description,
-		Links:   []page.Link{{Label: "Sign in", Href: "sign-in"}, {Label: "Report a link", Href: "report"}},
-	}
+// Credentials sign somebody in.
+type Credentials struct{ Email, Password string }
+
+// New returns a mux of the probes and the pages for strangers, which answers any other
+// path with 404.
+func New(c Config) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", leadTo("-/"))
-	mux.Handle("GET /-/docs", leadTo(description))
-	mux.Handle("GET /-/{$}", show(http.StatusOK, home))
-	mux.Handle("GET /-/healthz", text("ok\n"))
+	mux.Handle("GET /-/healthz", text("text/plain; charset=utf-8", "ok\n"))
 	mux.HandleFunc("GET /-/readyz", c.ready)
 	mux.HandleFunc("GET /-/metrics", c.metrics)
-	c.form(mux, "/-/sign-in", c.signIn)
+	c.form(mux, page.SignInPath, c.signIn)
 	c.form(mux, "/-/sign-up", c.signUp)
+	c.form(mux, account.SetUpPath, c.setUp)
 	c.form(mux, account.ResetPath, c.reset)
-	c.form(mux, accountPath, c.account)
 	c.form(mux, "/-/report", c.report)
 	// Crawlers may follow links, so that previews and search ranking work.
-	mux.Handle("GET /robots.txt", text("User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\n"))
-	mux.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	mux.Handle("/", show(http.StatusNotFound, page.Page{Status: http.StatusNotFound, Title: "There is no such page"}))
+	mux.Handle("GET /robots.txt", text("text/plain; charset=utf-8", "User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\n"))
+	mux.Handle("GET /favicon.ico", text("image/svg+xml", string(page.Logo)))
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		site := page.SiteOf(c.Links.Domains, strings.ToLower(r.Host))
+		page.Page{Status: http.StatusNotFound, Title: "There is no such page", Links: []page.Link{site.HomeLink()}}.Send(w, http.StatusNotFound)
+	})
 	return mux
-}
-
-// ExampleCommand returns a shell command that shortens a link.
-func ExampleCommand(server, key string) string {
-	return fmt.Sprintf(`curl %s/api/v1/links -H "Authorization: Bearer %s" -d '{"url": "https://example.com/"}'`, server, key)
 }
 
 // ready fails only while the server drains. Without its store a server still
@@ -98,28 +89,9 @@ func (c *Config) metrics(w http.ResponseWriter, r *http.Request) {
 	c.Metrics.ServeHTTP(w, r)
 }
 
-func show(status int, p page.Page) http.HandlerFunc {
-	html := p.Render()
+func text(contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		for _, header := range page.Headers {
-			w.Header().Set(header[0], header[1])
-		}
-		w.WriteHeader(status)
-		_, _ = w.Write(html)
-	}
-}
-
-// leadTo keeps its location relative, for a proxy that adds a prefix.
-func leadTo(location string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Location", location)
-		w.WriteHeader(http.StatusFound)
-	}
-}
-
-func text(body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Content-Type", contentType)
 		_, _ = io.WriteString(w, body)
 	}
 }

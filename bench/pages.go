@@ -1,0 +1,153 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"shortlist/client"
+)
+
+const (
+	pageLinks = 1_000_000
+	// oldWord is in the title of the oldest tenth of the links, and of no other.
+	oldWord = "archived"
+)
+
+// titled returns link i, with a URL and a title of words from a large vocabulary, so that
+// its text is no easier to rule out than people's.
+func titled(i int, words *rand.Zipf) client.NewLink {
+	word := func() string {
+		random, text := rand.New(rand.NewPCG(words.Uint64(), 0)), ""
+		for range 2 + random.IntN(3) {
+			text += string("bcdfghklmnprstvw"[random.IntN(16)]) + string("aeiou"[random.IntN(5)])
+		}
+		return text
+	}
+	l := client.NewLink{
+		URL:   fmt.Sprintf("https://www.%s.example/%s/%d/%s-%s?utm_source=%s", word(), word(), i, word(), word(), word()),
+		Title: strings.Join([]string{word(), word(), word(), word()}, " "), Tags: []string{fmt.Sprint("campaign-", i/5000)},
+	}
+	if i < pageLinks/10 {
+		l.Title += " " + oldWord
+	}
+	return l
+}
+
+func pages(l *lab) error {
+	s, err := l.shortlist(l.dir + "/data")
+	if err != nil {
+		return err
+	}
+	words := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 10, 100_000)
+	codes, err := l.makeLinksLike(s, pageLinks, func(i int) client.NewLink { return titled(i, words) })
+	if err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := l.await("the links are indexed", 10*time.Minute, func() bool { return s.query(`SELECT EXISTS (SELECT 1 FROM link_backlog)`) == 0 }); err != nil {
+		return err
+	}
+	report("s from the last create until all are indexed", series{time.Since(start).Seconds()})
+	report("bytes of index a link", series{s.query(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%link_spans%'`) / pageLinks})
+	s.stop()
+	if err := l.writeHistory(s.data, pageLinks); err != nil {
+		return err
+	}
+	if s, err = l.shortlist(s.data); err != nil {
+		return err
+	}
+	browser, err := l.signIn(s)
+	for _, c := range []struct {
+		name, query string
+		rows        int
+	}{
+		{"the list", "", 25},
+		{"the most clicked", "sort=clicks", 25},
+		{"a tag", "tag=campaign-3", 25},
+		{"a state that no link has", "state=expired", 0},
+		{"a search that all match", "q=example", 25},
+		{"one that only the oldest tenth match", "q=" + oldWord, 25},
+		{"the same, by clicks", "sort=clicks&q=" + oldWord, 25},
+		{"one for an old link's code", "q=" + string(codes.at(7)), 1},
+		{"one for a number in its URL", "q=/123456/", 1},
+		{"one that nothing matches", "q=quarterly", 0},
+		{"the same, of two letters", "q=" + url.QueryEscape("ø"), 0},
+	} {
+		var ms series
+		if err == nil {
+			ms, err = l.time(s, func() error { return browser.list(c.query, c.rows) })
+		}
+		if err != nil {
+			return err
+		}
+		report("ms for "+c.name, ms, under(200))
+	}
+	return l.trendLines(s, browser)
+}
+
+// trendLines times the pictures that follow the list, the first of which is of a link with
+// 10 million clicks.
+func (l *lab) trendLines(s *server, b *browser) error {
+	page, err := b.get("/-/?sort=clicks")
+	ms, timeErr := l.time(s, func() (err error) {
+		for _, source := range regexp.MustCompile(`<img src="([^"]+)"`).FindAllStringSubmatch(page, -1) {
+			_, pictureErr := b.get(source[1])
+			err = cmp.Or(err, pictureErr)
+		}
+		return err
+	})
+	report("ms for a page's 25 trend lines, one after another", ms)
+	return cmp.Or(err, timeErr)
+}
+
+// browser is signed in to the dashboard.
+type browser struct {
+	http.Client
+
+	url string
+}
+
+func (l *lab) signIn(s *server) (*browser, error) {
+	const email = "bench@example.com"
+	if _, err := s.CreateUser(l.ctx, client.NewUser{Email: email, Password: adminKey, Role: "admin"}); err != nil {
+		return nil, err
+	}
+	b := &browser{url: "http://" + s.address}
+	b.Jar, _ = cookiejar.New(nil) // it has no way to fail
+	resp, err := b.PostForm(b.url+"/-/sign-in", url.Values{"email": {email}, "password": {adminKey}})
+	if err != nil {
+		return nil, err
+	}
+	return b, resp.Body.Close()
+}
+
+func (b *browser) get(path string) (string, error) {
+	resp, err := b.Get(b.url + path)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if resp.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s: %s", path, resp.Status)
+	}
+	return string(body), err
+}
+
+func (b *browser) list(query string, rows int) error {
+	page, err := b.get("/-/?" + query)
+	if shown := strings.Count(page, `<li class="link`); err == nil && (shown != rows || !strings.Contains(page, `id="list"`)) {
+		err = fmt.Errorf("?%s shows %d links, not %d", query, shown, rows)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package account
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"shortlist/internal/fault"
+	"shortlist/internal/paging"
+)
+
+const (
+	// maxNamedMembers bounds the members that a Group names.
+	maxNamedMembers = 12
+	// userPage is how many users are read at a time.
+	userPage = 1000
+)
+
+// Group is the users who have one name among their groups.
+type Group struct {
+	Name    string
+	Size    int
+	Members []string // the first few emails
+}
+
+// Groups lists the groups that have members, by name. It reads every user.
+func (s *Service) Groups(ctx context.Context, caller Caller, cursor string, limit int) (groups []Group, next string, err error) {
+	after, err := paging.ParseText(cursor)
+	if err != nil {
+		return nil, "", err
+	}
+	byName := map[string]Group{}
+	err = s.eachUser(ctx, caller, "", func(u *User) bool {
+		for _, name := range u.Groups {
+			if g := byName[name]; name > after {
+				if g.Name, g.Size = name, g.Size+1; g.Size <= maxNamedMembers {
+					g.Members = append(g.Members, u.Email)
+				}
+				byName[name] = g
+			}
+		}
+		return true
+	})
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		groups = append(groups, byName[name])
+	}
+	groups, next = paging.Cut(groups, limit, func(g *Group) string { return paging.Text(g.Name) })
+	return groups, next, err
+}
+
+// Members is Users for one group.
+func (s *Service) Members(ctx context.Context, caller Caller, group, cursor string, limit int) (users []User, next string, err error) {
+	err = s.eachUser(ctx, caller, cursor, func(u *User) bool {
+		if slices.Contains(u.Groups, foldName(group)) {
+			users = append(users, *u)
+		}
+		return len(users) <= limit
+	})
+	users, next = paging.Cut(users, limit, userCursor)
+	return users, next, err
+}
+
+// eachUser goes on from a cursor for as long as each returns true.
+func (s *Service) eachUser(ctx context.Context, caller Caller, cursor string, each func(*User) bool) error {
+	for {
+		users, next, err := s.Users(ctx, caller, cursor, userPage)
+		for i := range users {
+			if !each(&users[i]) {
+				return nil
+			}
+		}
+		if cursor = next; next == "" {
+			return err
+		}
+	}
+}
+
+// SetMembership puts the user with an email in a group, or takes them out of it.
+func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group string, member bool) error {
+	if err := caller.Require(Admin); err != nil {
+		return err
+	}
+	names, err := ParseGroups("group", []string{group})
+	if err == nil {
+		_, err = s.Named(ctx, "email", email)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = s.changeUser(ctx, caller, email, func(u *User) error {
+		groups := slices.DeleteFunc(u.Groups, func(name string) bool { return name == names[0] })
+		if member {
+			groups = append(groups, names[0])
+		}
+		if len(groups) > MaxGroups {
+			return fault.Field("email", "is in the limit of %d groups already", MaxGroups)
+		}
+		return s.editUser(ctx, caller, u, UserFields{Groups: &groups})
+	})
+	return err
+}

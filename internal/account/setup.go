@@ -1,0 +1,70 @@
+package account
+
+import (
+	"context"
+	"errors"
+
+	"shortlist/internal/fault"
+)
+
+// SetUpPath is the page that takes the token of NewSetUp.
+const SetUpPath = "/-/setup"
+
+var errSetUp = fault.New(fault.NotFound, "this set-up link has been used, has been replaced, or has expired; a server without an account shows a new one at each start")
+
+// AwaitsSetUp reports whether the first account has yet to be made.
+func (s *Service) AwaitsSetUp(ctx context.Context) (bool, error) {
+	founder, err := s.store.User(ctx, UserRef{ID: Founder.User})
+	return err == nil && founder.Email == "", err
+}
+
+// NewSetUp returns a link by which the first account can be made, in place of any
+// earlier one, or nil if there is such an account.
+func (s *Service) NewSetUp(ctx context.Context) (*Reset, error) {
+	for range maxAttempts {
+		founder, err := s.store.User(ctx, UserRef{ID: Founder.User})
+		if err != nil || founder.Email != "" {
+			return nil, err
+		}
+		reset := founder.newReset(s.now().Add(resetLife))
+		if err := s.saveUser(ctx, &founder, false, nil); !errors.Is(err, ErrStale) {
+			return reset, err
+		}
+	}
+	return nil, errContended
+}
+
+// CheckSetUp returns a fault unless a token can make the first account.
+func (s *Service) CheckSetUp(ctx context.Context, token string) error {
+	_, err := s.unclaimed(ctx, token)
+	return err
+}
+
+func (s *Service) unclaimed(ctx context.Context, token string) (User, error) {
+	u, err := s.store.User(ctx, UserRef{ResetHash: hash(token)})
+	if errors.Is(err, ErrAbsent) || err == nil && (u.Email != "" || passed(u.ResetExpires, s.Now())) {
+		return User{}, errSetUp
+	}
+	return u, err
+}
+
+// SetUp makes the first account, and signs it in.
+func (s *Service) SetUp(ctx context.Context, token, email, name, password string) (session string, err error) {
+	u, err := s.unclaimed(ctx, token)
+	if err != nil {
+		return "", err
+	}
+	f := UserFields{Email: &email, Name: &name, Admin: new(true), Password: &password}
+	if err := s.setUser(ctx, &u, f); err != nil {
+		return "", err
+	}
+	u.CreatedAt = s.now()
+	caller := Caller{User: u.ID, Email: u.Email}
+	switch err := s.saveUser(ctx, &u, false, caller.Did(u.CreatedAt, "user.create", u.Email, f.describe(&u))); {
+	case errors.Is(err, ErrStale): // every change to the Founder ends its link
+		return "", errSetUp
+	case err != nil:
+		return "", err
+	}
+	return s.startSession(ctx, &u)
+}

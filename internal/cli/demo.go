@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"shortlist/internal/app"
+	"shortlist/internal/sample"
+)
+
+type demoCommand struct {
+	Listen string `default:"127.0.0.1:8080" help:"Address to listen on. Whoever reaches it can sign in as its administrator."`
+}
+
+// Run takes none of the server's variables, so that it cannot touch a real store.
+func (d *demoCommand) Run(ctx context.Context, c console) error {
+	config := app.Config{Sample: true}
+	if err := kong.ApplyDefaults(&config); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "shortlist-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	config.Listen, config.Data = d.Listen, dir
+	server, err := app.Open(ctx, config, slog.New(slog.NewTextHandler(c.err, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.out, "Shortlist is serving sample data, which is thrown away when it stops. Open\n\n  %s/-/\n\nand sign in as %s, with the password %s. Its API key is %s.\n",
+		server.URL, sample.Email, sample.Password, server.NewAdminKey)
+	return server.Run(ctx)
+}

@@ -1,0 +1,191 @@
+package dashboard
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// chapterOrder puts the API's tags in the order of their use. Any other comes first.
+var chapterOrder = []string{"Links", "Statistics", "Boards", "Keys", "Users", "Administration"}
+
+// reference is the API's description, laid out for reading.
+type reference struct {
+	Server   string
+	Chapters []chapter
+	Objects  []object
+}
+
+type chapter struct {
+	Name       string
+	Operations []operation
+}
+
+type operation struct {
+	*huma.Operation
+
+	Parameters []property
+	Body       []property
+	Answers    []answer
+	Errors     string
+	Example    string
+}
+
+type answer struct {
+	Status string
+	Kind   kind
+}
+
+type object struct {
+	Name       string
+	Properties []property
+}
+
+type property struct {
+	Name, Place, Description string
+	Kind                     kind
+	Required                 bool
+}
+
+// kind is a type in words, and then the name of an object if it ends in one.
+type kind struct{ Words, Object string }
+
+func referencePage(v *visit) (*view, error) {
+	r := reference{Server: v.Links.Domains.BaseURL()}
+	byTag := map[string][]operation{}
+	for _, address := range slices.Sorted(maps.Keys(v.API.Paths)) {
+		item := v.API.Paths[address]
+		for _, op := range []*huma.Operation{item.Post, item.Get, item.Put, item.Patch, item.Delete} {
+			if op != nil {
+				byTag[op.Tags[0]] = append(byTag[op.Tags[0]], describeOperation(op, r.Server, v.API.Components.Schemas))
+			}
+		}
+	}
+	for _, tag := range slices.SortedFunc(maps.Keys(byTag), func(a, b string) int { return slices.Index(chapterOrder, a) - slices.Index(chapterOrder, b) }) {
+		r.Chapters = append(r.Chapters, chapter{tag, byTag[tag]})
+	}
+	schemas := v.API.Components.Schemas.Map()
+	for _, name := range slices.Sorted(maps.Keys(schemas)) {
+		r.Objects = append(r.Objects, object{name, properties(schemas[name])})
+	}
+	return &view{Template: "reference", Title: "API reference", Section: "docs", Data: r}, nil
+}
+
+func describeOperation(op *huma.Operation, server string, schemas huma.Registry) operation {
+	o := operation{Operation: op, Example: fmt.Sprintf(`curl -X %s %s%s -H "Authorization: Bearer $KEY"`, op.Method, server, op.Path)}
+	if op.Method == http.MethodGet {
+		o.Example = strings.Replace(o.Example, " -X GET", "", 1)
+	}
+	for _, p := range op.Parameters {
+		if p.In != "path" || p.Description != "" {
+			o.Parameters = append(o.Parameters, property{p.Name, p.In, remarks(p.Description, p.Schema), kindOf(p.Schema), p.Required})
+		}
+	}
+	if op.RequestBody != nil && op.RequestBody.Content["application/json"] != nil {
+		schema := op.RequestBody.Content["application/json"].Schema
+		body, _ := json.Marshal(example(schema, schemas)) // it came from JSON's own types
+		o.Body, o.Example = properties(cmp.Or(schemas.SchemaFromRef(schema.Ref), schema)), fmt.Sprintf("%s \\\n  -d '%s'", o.Example, body)
+	}
+	var errors []string
+	for _, status := range slices.Sorted(maps.Keys(op.Responses)) {
+		if status >= "400" {
+			errors = append(errors, status)
+		} else {
+			o.Answers = append(o.Answers, answer{status, kindOfAnswer(op.Responses[status])})
+		}
+	}
+	o.Errors = strings.Join(errors, ", ")
+	return o
+}
+
+func kindOfAnswer(r *huma.Response) kind {
+	if media := r.Content["application/json"]; media != nil && media.Schema != nil {
+		return kindOf(media.Schema)
+	}
+	return kind{Words: strings.Join(slices.Sorted(maps.Keys(r.Content)), " or ")}
+}
+
+// properties lists an object's, those that are required first.
+func properties(s *huma.Schema) []property {
+	var required, optional []property
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		p := property{Name: name, Description: remarks("", s.Properties[name]), Kind: kindOf(s.Properties[name]), Required: slices.Contains(s.Required, name)}
+		if p.Required {
+			required = append(required, p)
+		} else {
+			optional = append(optional, p)
+		}
+	}
+	return append(required, optional...)
+}
+
+func kindOf(s *huma.Schema) kind {
+	var words []string
+	switch {
+	case s.Ref != "":
+		return kind{Object: path.Base(s.Ref)}
+	case s.Items != nil:
+		item := kindOf(s.Items)
+		return kind{"list of " + item.Words, item.Object}
+	case s.Format == "date-time":
+		words = []string{"time"}
+	case s.OneOf == nil:
+		words = []string{s.Type}
+	}
+	for _, one := range s.OneOf {
+		words = append(words, one.Type)
+	}
+	if s.Nullable {
+		words = append(words, "null")
+	}
+	return kind{Words: strings.Join(words, " or ")}
+}
+
+// remarks is a description, and what the schema adds to it.
+func remarks(description string, s *huma.Schema) string {
+	all := []string{cmp.Or(description, s.Description)}
+	var values []string
+	for _, value := range cmp.Or(s.Items, s).Enum {
+		if value != nil {
+			values = append(values, fmt.Sprint(value))
+		}
+	}
+	if values != nil {
+		all = append(all, "One of "+strings.Join(values, ", ")+".")
+	}
+	if s.Minimum != nil && s.Maximum != nil {
+		all = append(all, fmt.Sprintf("From %v to %v.", *s.Minimum, *s.Maximum))
+	}
+	if s.Default != nil {
+		all = append(all, fmt.Sprintf("By default %v.", s.Default))
+	}
+	return strings.TrimSpace(strings.Join(all, " "))
+}
+
+// example returns the least that a schema takes.
+func example(s *huma.Schema, schemas huma.Registry) any {
+	switch {
+	case s.Ref != "":
+		return example(schemas.SchemaFromRef(s.Ref), schemas)
+	case len(s.Examples) > 0:
+		return s.Examples[0]
+	case s.Items != nil:
+		return []any{example(s.Items, schemas)}
+	case s.Type == huma.TypeString:
+		return "…"
+	case s.Type != huma.TypeObject:
+		return 1
+	}
+	fields := map[string]any{}
+	for _, name := range s.Required {
+		fields[name] = example(s.Properties[name], schemas)
+	}
+	return fields
+}

@@ -1,0 +1,109 @@
+package dashboard
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shortlist/internal/link"
+)
+
+// ruleParts are the fields of a rule, which are named as in the API: rules[0].url.
+var ruleParts = []string{"url", "countries", "systems", "devices", "languages", "percent"}
+
+func ruleField(i int, part string) string { return fmt.Sprintf("rules[%d].%s", i, part) }
+
+// ruleRow is a rule in a form.
+type ruleRow struct {
+	form          *form
+	Index, Number int
+	Added         bool // just now
+}
+
+// Field returns the field of one of ruleParts.
+func (r ruleRow) Field(part, label string) *field {
+	return r.form.Field(ruleField(r.Index, part), label)
+}
+
+// ruleRows returns a form's rules, and always at least an empty one.
+func ruleRows(f *form) (rows []ruleRow) {
+	for i := range max(1, len(ruleTexts(f.values))) {
+		rows = append(rows, ruleRow{form: f, Index: i, Number: i + 1})
+	}
+	rows[len(rows)-1].Added = f.Value("rule") == "add"
+	return rows
+}
+
+// ruleTexts returns the ruleParts of each rule.
+func ruleTexts(values url.Values) (rules [][]string) {
+	for i := 0; i <= link.MaxRules && values.Has(ruleField(i, "url")); i++ {
+		var texts []string
+		for _, part := range ruleParts {
+			texts = append(texts, values.Get(ruleField(i, part)))
+		}
+		rules = append(rules, texts)
+	}
+	return rules
+}
+
+func setRuleTexts(values url.Values, rules [][]string) {
+	for name := range values {
+		if strings.HasPrefix(name, "rules[") {
+			delete(values, name)
+		}
+	}
+	for i, texts := range rules {
+		for j, part := range ruleParts {
+			values.Set(ruleField(i, part), texts[j])
+		}
+	}
+}
+
+func writeRules(values url.Values, rules []link.Rule) {
+	var texts [][]string
+	for _, r := range rules {
+		texts = append(texts, []string{r.URL, joinList(r.Countries), joinList(r.Systems), joinList(r.Devices), joinList(r.Languages), unlessZero(r.Percent)})
+	}
+	setRuleTexts(values, texts)
+}
+
+// editRules adds or drops a row of the posted form, if that is what its button was for.
+func (v *visit) editRules() bool {
+	rules, button := ruleTexts(v.PostForm), v.PostFormValue("rule")
+	if i, err := strconv.Atoi(button); err == nil && 0 <= i && i < len(rules) {
+		rules = slices.Delete(rules, i, i+1)
+	} else if button == "add" && len(rules) < link.MaxRules {
+		rules = append(rules, make([]string, len(ruleParts)))
+	}
+	setRuleTexts(v.PostForm, rules)
+	return button != ""
+}
+
+// rules drops the empty rows from the form too, so that a fault's index finds its row.
+func (in *input) rules() *[]link.Rule {
+	texts := slices.DeleteFunc(ruleTexts(in.posted), func(parts []string) bool { return strings.TrimSpace(strings.Join(parts, "")) == "" })
+	if setRuleTexts(in.posted, texts); slices.EqualFunc(texts, ruleTexts(in.initial), slices.Equal) {
+		return nil
+	}
+	whole, rules := &input{posted: in.posted, err: in.err}, make([]link.Rule, len(texts))
+	for i := range rules {
+		list := func(part string) []string { return valueOf(whole.list(ruleField(i, part))) }
+		rules[i] = link.Rule{
+			URL: texts[i][0], Countries: list("countries"), Systems: list("systems"), Devices: list("devices"), Languages: list("languages"),
+			Percent: valueOf(read(whole, ruleField(i, "percent"), "a number", parsePercent)),
+		}
+	}
+	in.err = whole.err
+	return &rules
+}
+
+// parsePercent lets no 0 pass for none, which would send everyone where nobody was meant to go.
+func parsePercent(text string) (float64, error) {
+	percent, err := strconv.ParseFloat(text, 64)
+	if !(percent > 0) {
+		percent = -1 // which the rules refuse
+	}
+	return percent, err
+}

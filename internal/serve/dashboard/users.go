@@ -1,0 +1,121 @@
+package dashboard
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"shortlist/internal/account"
+)
+
+func usersPage(v *visit) (_ *view, err error) {
+	if email := strings.TrimSpace(v.Query("email")); email != "" {
+		u, err := v.Accounts.Named(v.Context(), "email", email)
+		if err == nil {
+			v.LeadOn("/-/users/" + strconv.FormatInt(u.ID, 10))
+			return nil, nil
+		}
+		v.failure = v.explain(err)
+	}
+	list := &listing[account.User]{Form: v.form("invite", nil)}
+	if group := v.Query("group"); group != "" {
+		list.Items, list.Next, err = v.Accounts.Members(v.Context(), v.Caller, group, v.Query("cursor"), pageSize)
+	} else {
+		list.Items, list.Next, err = v.Accounts.Users(v.Context(), v.Caller, v.Query("cursor"), pageSize)
+	}
+	return settingsView("users", "Users", list), err
+}
+
+func userValues(u *account.User) url.Values {
+	return pairs("email", u.Email, "name", u.Name, "admin", checked(u.Admin), "groups", joinList(u.Groups), "disabled", checked(u.Disabled || u.Leaving))
+}
+
+// userFields returns what the posted form changes of a user.
+func (v *visit) userFields(u *account.User) (account.UserFields, error) {
+	in := v.input(userValues(u))
+	f := account.UserFields{Email: in.text("email"), Name: in.text("name"), Admin: in.flag("admin"), Groups: in.list("groups"), Disabled: in.flag("disabled")}
+	return f, in.err
+}
+
+func inviteUser(v *visit) error {
+	f, err := v.userFields(&account.User{})
+	if err != nil {
+		return err
+	}
+	u, invitation, err := v.Accounts.CreateUser(v.Context(), v.Caller, f)
+	if err == nil {
+		v.revealReset("Invite "+u.Email, invitation)
+	}
+	return err
+}
+
+func (v *visit) revealReset(title string, r *account.Reset) {
+	v.reveal(title, secret{
+		Text:  "Send them this link, by which they choose a password. It works once, until " + v.Exact(r.ExpiresAt).Text + ", and is shown only now.",
+		Value: r.URL(v.Links.Domains.BaseURL(), account.ResetPath),
+	})
+}
+
+func (v *visit) user() (account.User, error) {
+	return v.Accounts.User(v.Context(), v.Caller, v.PathValue("user"))
+}
+
+func userPage(v *visit) (*view, error) {
+	u, err := v.user()
+	return settingsView("user", u.Email, struct {
+		User         account.User
+		First        bool // which cannot be deleted
+		Edit, Delete *form
+	}{u, u.ID == account.Founder.User, v.form("edit", userValues(&u)), v.form("delete", nil)}), err
+}
+
+func editUser(v *visit) error {
+	u, err := v.user()
+	if err != nil {
+		return err
+	}
+	f, err := v.userFields(&u)
+	if err == nil {
+		_, err = v.Accounts.EditUser(v.Context(), v.Caller, v.PathValue("user"), f)
+	}
+	return v.finish(err, "/-/users/"+strconv.FormatInt(u.ID, 10), "Saved.")
+}
+
+func resetPassword(v *visit) error {
+	reset, err := v.Accounts.NewReset(v.Context(), v.Caller, v.PathValue("user"))
+	if err == nil {
+		v.revealReset("A link to set a password", reset)
+	}
+	return err
+}
+
+func signUserOut(v *visit) error {
+	return v.done(v.Accounts.SignOutEverywhere(v.Context(), v.Caller, v.PathValue("user")), "They are signed out everywhere.")
+}
+
+// deleteUser runs until the server stops, since handing millions of links over is slow.
+func deleteUser(v *visit) error {
+	u, err := v.user()
+	if err != nil {
+		return err
+	}
+	if err := v.confirm("Delete "+u.Email+"?", "Their keys and sign-ins end. This cannot be undone; disabling them can.", "Delete the user"); err != nil {
+		return err
+	}
+	err = v.Accounts.DeleteUser(v.Serving, v.Caller, v.PathValue("user"), strings.TrimSpace(v.PostFormValue("transfer_to")))
+	return v.finish(err, "/-/users", "Deleted "+u.Email+".")
+}
+
+func groupsPage(v *visit) (_ *view, err error) {
+	list := &listing[account.Group]{Form: v.form("join", nil)}
+	list.Items, list.Next, err = v.Accounts.Groups(v.Context(), v.Caller, v.Query("cursor"), pageSize)
+	return settingsView("groups", "Groups", list), err
+}
+
+func joinGroup(v *visit) error  { return v.setMembership(true, " is in ") }
+func leaveGroup(v *visit) error { return v.setMembership(false, " has left ") }
+
+func (v *visit) setMembership(member bool, verb string) error {
+	email, group := v.PostFormValue("email"), v.PostFormValue("group")
+	return v.done(v.Accounts.SetMembership(v.Context(), v.Caller, email, group, member), email+verb+group+".")
+}
