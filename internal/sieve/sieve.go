@@ -4,6 +4,7 @@ package sieve
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -12,20 +13,31 @@ const (
 	// MaxBytes bounds a sieve. One that would need more rules out less.
 	MaxBytes = 64 << 10
 	// A sieve is halved while that leaves at most this share of its bits set. A piece
-	// has three, so at most one in eight that are absent seems to be there.
+	// has three or more, so at most one in eight that are absent seems to be there.
 	maxFill = 0.5
 )
 
 // Sieve is a Bloom filter of every piece of one to four bytes in some texts, whatever
-// the case of their ASCII letters. Its length is a power of two. It is stored, so the
-// hash must never change.
+// the case of their ASCII letters: a power of two of bytes, and then a salt. Without
+// that, a word that met the bits of common pieces would pass every sieve. It is stored,
+// so the hash must never change.
 type Sieve []byte
 
-// places returns the bits of a piece, given its bytes and their number.
-func places(piece uint32, length int) [3]uint32 {
-	h := (uint64(piece) | uint64(length)<<32) * 0x9e3779b97f4a7c15
+// Nothing holds no word.
+var Nothing = Sieve{0, 0}
+
+// places returns the bits of a piece, given its bytes and their number. The shortest are
+// few, and may be all that a word has, so they get more.
+func places(piece uint32, length int, salt byte) (all [6]uint32, count int) {
+	h := (uint64(piece) | uint64(length)<<32 | uint64(salt)<<40) * 0x9e3779b97f4a7c15
 	h = (h ^ h>>32) * 0xd6e8feb86659fd93
-	return [3]uint32{uint32(h >> 45), uint32(h >> 26), uint32(h >> 7)}
+	for i := range all {
+		all[i] = uint32(h>>44) + uint32(i)*(uint32(h>>20)|1)
+	}
+	if length <= gram/2 {
+		return all, len(all)
+	}
+	return all, len(all) / 2
 }
 
 func push(window uint32, c byte) uint32 {
@@ -43,8 +55,9 @@ func (s Sieve) MayHold(word string) bool {
 		if window = push(window, word[i]); i+1 < length {
 			continue
 		}
-		for _, bit := range places(window, length) {
-			if len(s) > 0 && s[int(bit/8)&(len(s)-1)]&(1<<(bit%8)) == 0 {
+		bits, count := places(window, length, s[len(s)-1])
+		for _, bit := range bits[:count] {
+			if s[int(bit/8)&(len(s)-2)]&(1<<(bit%8)) == 0 {
 				return false
 			}
 		}
@@ -52,8 +65,13 @@ func (s Sieve) MayHold(word string) bool {
 	return true
 }
 
-// Builder makes sieves. Its zero value is ready.
-type Builder struct{ bits [MaxBytes]byte }
+// Builder makes sieves.
+type Builder struct {
+	// Salt is that of the next sieve, and should differ between builders.
+	Salt byte
+
+	bits [MaxBytes]byte
+}
 
 // Add puts a text in the next sieve.
 func (b *Builder) Add(text []byte) {
@@ -61,7 +79,8 @@ func (b *Builder) Add(text []byte) {
 	for i, c := range text {
 		window = push(window, c)
 		for length := min(i+1, gram); length > 0; length-- {
-			for _, bit := range places(window&(1<<(8*length)-1), length) {
+			bits, count := places(window&(1<<(8*length)-1), length, b.Salt)
+			for _, bit := range bits[:count] {
 				b.bits[bit/8%MaxBytes] |= 1 << (bit % 8)
 			}
 		}
@@ -86,6 +105,8 @@ func (b *Builder) Take() Sieve {
 		}
 		s = low
 	}
-	defer clear(b.bits[:])
-	return append(Sieve(nil), s...)
+	made := slices.Concat(s, []byte{b.Salt})
+	clear(b.bits[:])
+	b.Salt++
+	return made
 }

@@ -44,7 +44,12 @@ func foldAll(words []string) (folded []string) {
 type listModel map[int64]link.Link
 
 func (m listModel) list(f link.Filter) (ids []int64) {
-	links := slices.SortedFunc(maps.Values(m), func(a, b link.Link) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.ID, a.ID)) })
+	links := slices.SortedFunc(maps.Values(m), func(a, b link.Link) int {
+		if f.ByClicks && a.Clicks+b.Clicks > 0 {
+			return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(b.ID, a.ID))
+		}
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.ID, a.ID))
+	})
 	for _, l := range links {
 		text := link.Fold(strings.Join(append([]string{l.Code, l.URL, l.Title}, l.Tags...), " "))
 		if !l.Removed() && l.Owner == f.Owner && (f.URL == "" || f.URL == l.URL) && (f.State == "" || f.State == l.State(f.Now)) &&
@@ -117,13 +122,14 @@ func TestSearchIsRightHoweverFarTheIndexHasCome(t *testing.T) {
 			for i := range links {
 				id := int64(len(model) + i + 1)
 				links[i] = plainLink(id, fmt.Sprintf("n%dx", id))
-				links[i].CreatedAt = noon.Add(time.Duration(second(i)) * time.Second)
+				links[i].Clicks, links[i].CreatedAt = id%50, noon.Add(time.Duration(second(i)) * time.Second)
 			}
 			model.put(ctx, t, store, links...)
 		}
 		add(t, 1500, func(i int) int { return i / 3 })
 		testkit.OK(t, link.Index(ctx, store))
 		add(t, 700, func(int) int { return 250 }) // more than one transaction takes, in the midst of the others
+		place.Exec(t, `INSERT INTO click_heads SELECT id, owner, id % 50, 0, 0, '' FROM links`)
 		edits := []func(*link.Link){
 			func(l *link.Link) { l.Title = "Über " + l.Title },
 			func(l *link.Link) { l.URL = "https://example.com/RARE" },
@@ -142,7 +148,7 @@ func TestSearchIsRightHoweverFarTheIndexHasCome(t *testing.T) {
 				testkit.OK(t, err)
 			}
 			f := rapid.SampledFrom(append(filters, link.Filter{Words: []string{l.Code}})).Draw(t, "filter")
-			f.Owner, f.Now, f.Limit, f.ByClicks = l.Owner, noon, 40, rapid.Bool().Draw(t, "by clicks") // none has any
+			f.Owner, f.Now, f.Limit, f.ByClicks = l.Owner, noon, 40, rapid.Bool().Draw(t, "by clicks")
 			testkit.Same(t, "the links", allPages(ctx, t, store, f), model.list(f))
 		})
 		testkit.OK(t, link.Index(ctx, store))

@@ -37,22 +37,17 @@ const withTotals = `links LEFT JOIN click_heads ON subject = id`
 // Links implements link.Store. Each way in is an index in the list's own order,
 // so a page is read up to its limit and no further.
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
-	newest := s.newestLinks
+	newest, mostClicked := s.newestLinks, s.mostClickedLinks
 	if spansHelp(&f) {
-		newest = s.searchLinks
+		newest, mostClicked = s.searchNewest, s.searchMostClicked
 	}
 	if !f.ByClicks {
 		return newest(ctx, f, conditions{})
 	}
-	if spansHelp(&f) {
-		if links, few, err := s.searchByClicks(ctx, f); few || err != nil {
-			return links, err
-		}
-	}
 	var clicked []link.Link
 	if f.After == nil || f.After.Clicks > 0 {
 		var err error
-		if clicked, err = s.mostClickedLinks(ctx, f); err != nil || len(clicked) == f.Limit {
+		if clicked, err = mostClicked(ctx, f, conditions{}); err != nil || len(clicked) == f.Limit {
 			return clicked, err
 		}
 		f.After, f.Limit = nil, f.Limit-len(clicked)
@@ -61,14 +56,21 @@ func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	return append(clicked, rest...), err
 }
 
-func (s *Store) mostClickedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
-	var where conditions
-	where.add(`id = subject AND link_owner = ? AND clicks > 0`, f.Owner)
-	if f.After != nil {
+const byClicks = ` ORDER BY clicks DESC, subject DESC`
+
+// clickedAfter selects the heads that have clicks, from a filter's position on.
+func clickedAfter(f link.Filter) (where conditions) {
+	if where.add(`clicks > 0`); f.After != nil {
 		where.add(`(clicks, subject) < (?, ?)`, f.After.Clicks, f.After.ID)
 	}
+	return where
+}
+
+func (s *Store) mostClickedLinks(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {
+	where = where.and(clickedAfter(f))
+	where.add(`id = subject AND link_owner = ?`, f.Owner)
 	where.addFilters(f)
-	return s.scanLinks(ctx, `click_heads CROSS JOIN links WHERE `+where.String()+` ORDER BY clicks DESC, subject DESC LIMIT ?`, append(where.args, f.Limit)...)
+	return s.scanLinks(ctx, `click_heads CROSS JOIN links WHERE `+where.String()+byClicks+` LIMIT ?`, append(where.args, f.Limit)...)
 }
 
 func (s *Store) newestLinks(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {

@@ -12,9 +12,8 @@ import (
 const (
 	// spanPage is how many spans one query reads.
 	spanPage = 256
-	// maxSorted is the most matches that are sorted by their clicks. With more, a page of
-	// them is soon found among the most clicked.
-	maxSorted = 2000
+	// glance is how many of the most clicked links are tried before the spans are.
+	glance = 2000
 )
 
 // spansHelp reports whether a filter could rule a span out.
@@ -22,36 +21,71 @@ func spansHelp(f *link.Filter) bool {
 	return f.URL == "" && (len(f.Words) > 0 || f.State != "" && f.State != link.Active)
 }
 
-// searchLinks is newestLinks, but reads only the backlog and the spans that may match.
+// notedLinks is the links of the backlog.
+const notedLinks = `link_backlog JOIN links USING (owner, created_at, id, version)`
+
+// searchNewest is newestLinks, but reads only the backlog and the spans that may match.
 // The backlog comes first: a link that leaves it is in its span by then.
-func (s *Store) searchLinks(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {
-	noted, err := s.linksInOrder(ctx, `link_backlog JOIN links USING (owner, created_at, id, version)`, f, where.and(ownedBy(f.Owner)))
+func (s *Store) searchNewest(ctx context.Context, f link.Filter, where conditions) ([]link.Link, error) {
+	found, err := s.linksInOrder(ctx, notedLinks, f, where.and(ownedBy(f.Owner)))
 	if err != nil {
 		return nil, err
 	}
-	var found []link.Link
-	end := lastPlace
-	if f.After != nil {
+	end, rest := lastPlace, f
+	if rest.After = nil; f.After != nil { // which the stretches then keep to, since SQLite seeks by only one bound
 		end = place{f.After.CreatedAt.UnixMicro(), f.After.ID}
 	}
-	for rest := f; end != firstPlace && rest.Limit > 0; {
-		var stretches [][2]place
-		if stretches, end, err = s.likelyStretches(ctx, &f, end); err != nil {
-			return nil, err
+	err = s.eachStretch(ctx, &f, end, func(stretch conditions) (bool, error) {
+		links, err := s.newestLinks(ctx, rest, where.and(stretch))
+		found, rest.Limit = append(found, links...), rest.Limit-len(links)
+		return rest.Limit > 0, err
+	})
+	return firstLinks(found, f.Limit, compareAge), err
+}
+
+// searchMostClicked is the same for mostClickedLinks. The spans are in another order, so
+// unless the page is filled at a glance, it reads all that may match.
+func (s *Store) searchMostClicked(ctx context.Context, f link.Filter, _ conditions) ([]link.Link, error) {
+	var last link.Position
+	heads := clickedAfter(f)
+	heads.add(`link_owner = ?`, f.Owner)
+	many, err := s.lookup(ctx, `SELECT clicks, subject FROM click_heads WHERE `+heads.String()+byClicks+` LIMIT 1 OFFSET ?`, append(heads.args, glance), &last.Clicks, &last.ID)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.mostClickedLinks(ctx, f, conditions{[]string{`(clicks, subject) > (?, ?)`}, []any{last.Clicks, last.ID}})
+	if err != nil || !many || len(found) == f.Limit {
+		return found, err
+	}
+	take := func(from string, where conditions) (bool, error) {
+		where = where.and(clickedAfter(f))
+		where.addFilters(f)
+		links, err := s.scanLinks(ctx, from+` CROSS JOIN click_heads WHERE subject = id AND `+where.String()+byClicks+` LIMIT ?`, append(where.args, f.Limit)...)
+		found = firstLinks(append(found, links...), f.Limit, compareClicks)
+		return true, err
+	}
+	if _, err := take(notedLinks, ownedBy(f.Owner)); err != nil {
+		return nil, err
+	}
+	err = s.eachStretch(ctx, &f, lastPlace, func(stretch conditions) (bool, error) { return take(`links`, stretch) })
+	return found, err
+}
+
+// eachStretch calls each for the runs of spans before a place that may match, the newest
+// first, until it returns false.
+func (s *Store) eachStretch(ctx context.Context, f *link.Filter, end place, each func(conditions) (more bool, err error)) error {
+	for end != firstPlace {
+		stretches, next, err := s.likelyStretches(ctx, f, end)
+		if end = next; err != nil {
+			return err
 		}
-		for i := 0; i < len(stretches) && rest.Limit > 0; i++ {
-			rest.After = nil // the stretch ends before it, and SQLite would seek by only one of the two
-			links, err := s.newestLinks(ctx, rest, where.and(between(f.Owner, stretches[i][0], stretches[i][1])))
-			if err != nil {
-				return nil, err
+		for _, stretch := range stretches {
+			if more, err := each(between(f.Owner, stretch[0], stretch[1])); !more || err != nil {
+				return err
 			}
-			found, rest.Limit = append(found, links...), rest.Limit-len(links)
 		}
 	}
-	found = append(found, noted...)
-	slices.SortStableFunc(found, func(a, b link.Link) int { return compareAge(a.Position(), b.Position()) })
-	found = slices.CompactFunc(found, func(a, b link.Link) bool { return a.ID == b.ID })
-	return found[:min(len(found), f.Limit)], nil
+	return nil
 }
 
 // likelyStretches looks at a page of the spans before a place. It returns where those that
@@ -80,27 +114,22 @@ func (s *Store) likelyStretches(ctx context.Context, f *link.Filter, end place) 
 	return stretches, end, err
 }
 
-// searchByClicks lists a filter's matches by their clicks, unless they are too many.
-func (s *Store) searchByClicks(ctx context.Context, f link.Filter) (links []link.Link, few bool, err error) {
-	all := f
-	all.After, all.Limit = nil, maxSorted+1
-	if links, err = s.searchLinks(ctx, all, conditions{}); err != nil || len(links) > maxSorted {
-		return nil, false, err
-	}
-	links = slices.DeleteFunc(links, func(l link.Link) bool { return f.After != nil && compareClicks(l.Position(), f.After) <= 0 })
-	slices.SortFunc(links, func(a, b link.Link) int { return compareClicks(a.Position(), b.Position()) })
-	return links[:min(len(links), f.Limit)], true, nil
+// firstLinks returns the first few in an order, once each.
+func firstLinks(links []link.Link, limit int, compare func(a, b link.Link) int) []link.Link {
+	slices.SortStableFunc(links, compare)
+	seen := map[int64]bool{}
+	links = slices.DeleteFunc(links, func(l link.Link) bool {
+		again := seen[l.ID]
+		seen[l.ID] = true
+		return again
+	})
+	return links[:min(len(links), limit)]
 }
 
-// The two orders of a link.Filter.
-
-func compareAge(a, b *link.Position) int {
+func compareAge(a, b link.Link) int {
 	return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.ID, a.ID))
 }
 
-func compareClicks(a, b *link.Position) int {
-	if a.Clicks == 0 && b.Clicks == 0 {
-		return compareAge(a, b)
-	}
+func compareClicks(a, b link.Link) int {
 	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(b.ID, a.ID))
 }

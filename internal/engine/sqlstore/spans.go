@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"shortlist/internal/link"
@@ -99,7 +100,7 @@ func between(owner int64, from, to place) (where conditions) {
 // respan makes the span that holds a place anew, or the first part of it if it has
 // grown long.
 func (s session) respan(owner int64, noted place) error {
-	old, end := span{start: firstPlace, firstExpiry: math.MaxInt64, words: sieve.Sieve{0}}, lastPlace
+	old, end := span{start: firstPlace, firstExpiry: math.MaxInt64, words: sieve.Nothing}, lastPlace
 	here := []any{owner, noted.at, noted.id}
 	_, oldErr := s.row(`SELECT `+spanColumns+` FROM link_spans WHERE owner = ? AND (created_at, id) <= (?, ?) ORDER BY created_at DESC, id DESC LIMIT 1`, here, old.fields()...)
 	_, endErr := s.row(`SELECT created_at, id FROM link_spans WHERE owner = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT 1`, here, &end.at, &end.id)
@@ -134,10 +135,7 @@ func (s session) respan(owner int64, noted place) error {
 
 // summarise cuts some links into spans, the first of which has the given start.
 func (s session) summarise(start place, where conditions) (spans []span, err error) {
-	var (
-		words sieve.Builder
-		count int
-	)
+	words, count := sieve.Builder{Salt: byte(rand.Uint32())}, 0 //nolint:gosec // It is no secret.
 	err = s.rows(`SELECT created_at, id, coalesce(expires_at, ?), search, url, `+linkTraits+`
 		FROM links WHERE `+where.String()+` AND removed_at IS NULL ORDER BY created_at, id`, append([]any{lastPlace.at}, where.args...), func(rows *sql.Rows) error {
 		var (

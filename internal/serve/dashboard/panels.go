@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/language/display"
-
 	"shortlist/internal/click"
+	"shortlist/internal/geo"
 )
 
 // How many rows a panel shows, at first and when it is asked for all.
@@ -25,7 +23,7 @@ type dimension struct {
 }
 
 var dimensions = []dimension{
-	{"country", "Country", "Countries", func(r *click.Report) []click.Share { return r.Countries }, countryName},
+	{"country", "Country", "Countries", func(r *click.Report) []click.Share { return r.Countries }, geo.Name},
 	{"referrer", "Referrer", "Referrers", func(r *click.Report) []click.Share { return r.Referrers }, strings.Clone},
 	{"browser", "Browser", "Browsers", func(r *click.Report) []click.Share { return r.Browsers }, strings.Clone},
 	{"system", "System", "Systems", func(r *click.Report) []click.Share { return r.Systems }, strings.Clone},
@@ -35,14 +33,6 @@ var dimensions = []dimension{
 
 func (d *dimension) label(value string) string {
 	return cmp.Or(map[string]string{click.Direct: "Direct or unknown", click.Unknown: "Unknown", click.Other: "All others"}[value], clip(120, d.name(value)))
-}
-
-func countryName(code string) string {
-	region, _ := language.ParseRegion(code) // what is none has no name
-	if !region.IsCountry() {
-		return code
-	}
-	return cmp.Or(display.English.Regions().Name(region), code)
 }
 
 // flag spells a country's code in the letters that are drawn as its flag.
