@@ -19,20 +19,25 @@ import (
 
 const (
 	pageLinks = 1_000_000
+	pageRows  = 20
+	anyRows   = -1
 	// oldWord is in the title of the oldest tenth of the links, and of no other.
 	oldWord = "archived"
 )
 
+// wordOf returns the word that has a rank by frequency.
+func wordOf(rank uint64) (word string) {
+	random := rand.New(rand.NewPCG(rank, 0))
+	for range 2 + random.IntN(3) {
+		word += string("bcdfghklmnprstvw"[random.IntN(16)]) + string("aeiou"[random.IntN(5)])
+	}
+	return word
+}
+
 // titled returns link i, with a URL and a title of words from a large vocabulary, so that
 // its text is no easier to rule out than people's.
 func titled(i int, words *rand.Zipf) client.NewLink {
-	word := func() string {
-		random, text := rand.New(rand.NewPCG(words.Uint64(), 0)), ""
-		for range 2 + random.IntN(3) {
-			text += string("bcdfghklmnprstvw"[random.IntN(16)]) + string("aeiou"[random.IntN(5)])
-		}
-		return text
-	}
+	word := func() string { return wordOf(words.Uint64()) }
 	l := client.NewLink{
 		URL:   fmt.Sprintf("https://www.%s.example/%s/%d/%s-%s?utm_source=%s", word(), word(), i, word(), word(), word()),
 		Title: strings.Join([]string{word(), word(), word(), word()}, " "), Tags: []string{fmt.Sprint("campaign-", i/5000)},
@@ -71,17 +76,20 @@ func pages(l *lab) error {
 		name, query string
 		rows        int
 	}{
-		{"the list", "", 25},
-		{"the most clicked", "sort=clicks", 25},
-		{"a tag", "tag=campaign-3", 25},
+		{"the list", "", pageRows},
+		{"the most clicked", "sort=clicks", pageRows},
+		{"a tag", "tag=campaign-3", pageRows},
 		{"a state that no link has", "state=expired", 0},
-		{"a search that all match", "q=example", 25},
-		{"one that only the oldest tenth match", "q=" + oldWord, 25},
-		{"the same, by clicks", "sort=clicks&q=" + oldWord, 25},
+		{"a search that all match", "q=example", pageRows},
+		{"one that only the oldest tenth match", "q=" + oldWord, pageRows},
+		{"the same, by clicks", "sort=clicks&q=" + oldWord, pageRows},
 		{"one for an old link's code", "q=" + string(codes.at(7)), 1},
 		{"one for a number in its URL", "q=/123456/", 1},
 		{"one that nothing matches", "q=quarterly", 0},
 		{"the same, of two letters", "q=" + url.QueryEscape("ø"), 0},
+		{"two common words", "q=" + wordOf(1) + "+" + wordOf(2), pageRows},
+		{"a common word and a rare one", "q=" + wordOf(1) + "+" + wordOf(20_000), anyRows},
+		{"two middling words that seldom meet", "q=" + wordOf(200) + "+" + wordOf(201), anyRows},
 	} {
 		var ms series
 		if err == nil {
@@ -106,7 +114,7 @@ func (l *lab) trendLines(s *server, b *browser) error {
 		}
 		return err
 	})
-	report("ms for a page's 25 trend lines, one after another", ms)
+	report("ms for a page's trend lines, one after another", ms)
 	return cmp.Or(err, timeErr)
 }
 
@@ -146,7 +154,7 @@ func (b *browser) get(path string) (string, error) {
 
 func (b *browser) list(query string, rows int) error {
 	page, err := b.get("/-/?" + query)
-	if shown := strings.Count(page, `<li class="link`); err == nil && (shown != rows || !strings.Contains(page, `id="list"`)) {
+	if shown := strings.Count(page, `<li class="link`); err == nil && (shown != rows && rows != anyRows || !strings.Contains(page, `id="list"`)) {
 		err = fmt.Errorf("?%s shows %d links, not %d", query, shown, rows)
 	}
 	return err

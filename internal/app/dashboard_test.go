@@ -135,6 +135,29 @@ func TestEditingChangesOnlyWhatWasChanged(t *testing.T) {
 	testkit.Same(t, "on another domain", v.see(made.header.Get("Location")).secret(), "https://b.example/%EA%B5%AC%EA%B8%80")
 }
 
+func TestANewDestinationKeepsItsCampaign(t *testing.T) {
+	v := start(t, enginetest.SQLite(t), "--default-ttl=0").viewer(amy, "admin")
+	v.change("/-/", "shorten", "url", "example.com/a", "alias", "a", "utm_source", "news")
+	for _, step := range [][2]string{
+		{"https://example.com/b", "https://example.com/b?utm_source=news"},
+		{"https://example.com/c?utm_medium=x", "https://example.com/c?utm_medium=x"},
+		{"https://example.com/c", "https://example.com/c"},
+	} {
+		v.change("/-/links/a/edit", "edit", "url", step[0])
+		testkit.Same(t, step[0], v.link("a").URL, step[1])
+	}
+	testkit.Same(t, "the last link, beside a refusal", v.change("/-/?made=a", "shorten", "url", "data:,").secret(), "")
+}
+
+func TestAFormOutlastsItsSignIn(t *testing.T) {
+	s := start(t, enginetest.SQLite(t))
+	v := s.viewer(amy, "member")
+	kept := (&viewer{s, "ended"}).post("/-/", "do", "shorten", "url", example, "alias", "late")
+	testkit.Same(t, "the answer", kept.status, 401)
+	s.send(http.MethodPost, "/-/", kept.form("shorten").Encode(), "Content-Type", "application/x-www-form-urlencoded", "Cookie", v.cookie)
+	leadsTo(t, s.visit("/late"), example)
+}
+
 func TestActionsOnSeveralLinks(t *testing.T) {
 	v := start(t, enginetest.SQLite(t), "--base-url=https://example.org/s").viewer(amy, "member")
 	for _, alias := range []string{"a", "b"} {
@@ -144,6 +167,8 @@ func TestActionsOnSeveralLinks(t *testing.T) {
 		return v.post("/-/?q=a", append([]string{"do", "bulk", "change", change, "link", "/a", "link", "/b"}, more...)...)
 	}
 	testkit.Contains(t, v.see("/-/").body, `class="link expiring"`, "in 3 days", `href="/s/-/links/a/edit"`, `src="/s/-/assets/`)
+	v.shorten(client.NewLink{URL: example, Alias: "lasting"})
+	testkit.Same(t, "those that expire soon", strings.Count(v.see("/-/?state=expiring&tag=").body, `<li class="link`), 2)
 	testkit.Contains(t, v.see("/-/links/a/qr").body, "4 Jun 2030, 12:00", "Remove the expiry")
 	testkit.Same(t, "the way back", both("tag", "tag", "new").header.Get("Location"), "/s/-/?q=a")
 	both("untag", "tag", "old")
@@ -214,6 +239,7 @@ func TestSettings(t *testing.T) {
 		testkit.Same(t, "zed among the staff", strings.Contains(v.see("/-/users?group=staff").body, zed), false)
 		page := v.see("/-/users?email=" + zed).header.Get("Location")
 		v.change(page, "edit", "disabled", "on")
+		testkit.Same(t, "from before that", v.change(page, "edit", "version", "1", "disabled", unticked).status, 409)
 		testkit.Contains(t, s.must("GET /users/"+zed, "").body, `"disabled":true`)
 		v.change(page, "delete", "confirmed", "yes")
 		testkit.Same(t, "a deleted user", v.see(page).status, 404)

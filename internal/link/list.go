@@ -29,13 +29,15 @@ const (
 
 // Query asks for a page of the caller's links. All that it names must hold.
 type Query struct {
-	Search   string // words, each of which is in the code, URL, title or a tag
-	User     string // an email; an administrator may list anyone's links
-	Tags     []string
-	State    State
-	ByClicks bool
-	Cursor   string
-	Limit    int
+	Search string // words, each of which is in the code, URL, title or a tag
+	User   string // an email; an administrator may list anyone's links
+	Tags   []string
+	State  State
+	// ExpiresBy, unless it is zero, leaves out the links that last longer.
+	ExpiresBy time.Time
+	ByClicks  bool
+	Cursor    string
+	Limit     int
 }
 
 // Page is part of a list.
@@ -100,7 +102,7 @@ func (s *Service) sift(ctx context.Context, f Filter, limit int) (Page, error) {
 
 func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
 	// One link more than the page holds tells whether there is a next page.
-	f := Filter{Owner: caller.User, State: q.State, ByClicks: q.ByClicks, Now: s.Now(), Limit: q.Limit + 1}
+	f := Filter{Owner: caller.User, State: q.State, ExpiresBy: q.ExpiresBy, ByClicks: q.ByClicks, Now: s.Now(), Limit: q.Limit + 1}
 	if q.Limit < 1 || q.Limit > MaxPage {
 		return f, fault.Field("limit", "must be between 1 and %d", MaxPage)
 	}

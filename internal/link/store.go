@@ -109,6 +109,8 @@ type Filter struct {
 	URL   string   // exactly
 	State State    // at Now
 	Now   time.Time
+	// ExpiresBy, unless it is zero, leaves out the links that last longer.
+	ExpiresBy time.Time
 
 	// The list is newest first. With ByClicks, the links that have clicks come
 	// before that, by their clicks and then their IDs, the highest first.

@@ -122,7 +122,7 @@ func TestSearchIsRightHoweverFarTheIndexHasCome(t *testing.T) {
 			for i := range links {
 				id := int64(len(model) + i + 1)
 				links[i] = plainLink(id, fmt.Sprintf("n%dx", id))
-				links[i].Clicks, links[i].CreatedAt = id%50, noon.Add(time.Duration(second(i)) * time.Second)
+				links[i].Clicks, links[i].CreatedAt = id%50, noon.Add(time.Duration(second(i))*time.Second)
 			}
 			model.put(ctx, t, store, links...)
 		}

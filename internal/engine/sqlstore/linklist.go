@@ -112,6 +112,9 @@ func (c *conditions) addFilters(f link.Filter) {
 		pattern := "%" + likeEscaper.Replace(word) + "%"
 		c.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, pattern, pattern)
 	}
+	if !f.ExpiresBy.IsZero() {
+		c.add(`expires_at <= ?`, micros(f.ExpiresBy))
+	}
 	c.addState(f.State, f.Now.UnixMicro())
 }
 

@@ -18,7 +18,7 @@ const (
 
 // spansHelp reports whether a filter could rule a span out.
 func spansHelp(f *link.Filter) bool {
-	return f.URL == "" && (len(f.Words) > 0 || f.State != "" && f.State != link.Active)
+	return f.URL == "" && (len(f.Words) > 0 || !f.ExpiresBy.IsZero() || f.State != "" && f.State != link.Active)
 }
 
 // notedLinks is the links of the backlog.

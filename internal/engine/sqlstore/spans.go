@@ -54,7 +54,7 @@ func (p *span) fields() []any {
 // mayMatch reports false only if none of the span's links passes the filter.
 func (p *span) mayMatch(f *link.Filter) bool {
 	needs := map[link.State]int64{link.Disabled: someDisabled, link.Exhausted: someLimited, link.Scheduled: someScheduled}[f.State]
-	if p.traits&needs != needs || f.State == link.Expired && p.firstExpiry > f.Now.UnixMicro() {
+	if p.traits&needs != needs || f.State == link.Expired && p.firstExpiry > f.Now.UnixMicro() || !f.ExpiresBy.IsZero() && p.firstExpiry > f.ExpiresBy.UnixMicro() {
 		return false
 	}
 	return !slices.ContainsFunc(f.Words, func(word string) bool { return !p.words.MayHold(word) })

@@ -13,7 +13,8 @@ import (
 // withQuery returns a path with a query, changed by pairs. An empty value drops a name.
 func withQuery(path string, query url.Values, pairs ...string) string {
 	for pair := range slices.Chunk(pairs, 2) {
-		if query.Set(pair[0], pair[1]); pair[1] == "" {
+		query.Set(pair[0], pair[1])
+		if pair[1] == "" {
 			query.Del(pair[0])
 		}
 	}

@@ -47,7 +47,8 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	if w.Header().Set("Cache-Control", "no-store"); r.PathValue("version") == version {
+	w.Header().Set("Cache-Control", "no-store")
+	if r.PathValue("version") == version {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	sendFile(w, assetTypes[path.Ext(r.PathValue("name"))], data)

@@ -57,17 +57,24 @@ func boardSettingsPage(v *visit) (*view, error) {
 	if b.Grace != board.Endless {
 		grace = duration.Format(b.Grace)
 	}
-	s := &boardSettings{Board: b, Form: v.form("edit", pairs("public", checked(b.Public), "grace", grace)), Screen: v.Links.Domains.BaseURL() + boardPath(b.Name) + "/screen"}
+	s := &boardSettings{Board: b, Form: v.form("edit", pairs("version", formatNumber(b.Version), "public", checked(b.Public), "grace", grace)), Screen: v.Links.Domains.BaseURL() + boardPath(b.Name) + "/screen"}
 	s.Bans, s.Next, err = v.Boards.Bans(v.Context(), v.Caller, b.Name, v.Query("cursor"), pageSize)
 	return &view{Template: "board-settings", Title: "Settings of " + b.Name, Section: "boards", Data: s}, err
 }
 
 func editBoard(v *visit) error {
+	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	if err == nil {
+		err = v.unchanged(b.Version)
+	}
+	if err != nil {
+		return err
+	}
 	changes := board.Changes{Public: new(v.PostForm.Has("public"))}
 	if grace := strings.TrimSpace(v.PostFormValue("grace")); v.PostForm.Has("grace") {
 		changes.Grace, changes.Endless = &grace, grace == ""
 	}
-	_, err := v.Boards.Edit(v.Context(), v.Caller, v.PathValue("name"), changes)
+	_, err = v.Boards.Edit(v.Context(), v.Caller, b.Name, changes)
 	return v.done(err, "Saved.")
 }
 

@@ -89,16 +89,24 @@ func routes() []route {
 func Register(mux *http.ServeMux, c Config) {
 	for _, route := range routes() {
 		serve := func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, &route) }
-		if mux.HandleFunc("GET /-/"+route.path, serve); route.forms != nil {
+		mux.HandleFunc("GET /-/"+route.path, serve)
+		if route.forms != nil {
 			mux.HandleFunc("POST /-/"+route.path, serve)
 		}
 	}
 	mux.HandleFunc("GET /-/assets/{version}/{name}", serveAsset)
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		// Relative, for a proxy that adds a prefix.
-		if w.Header().Set("Location", "-/"); c.Links.AnonymousLimit > 0 {
-			w.Header().Set("Location", "-/new")
-		}
+	home := "-/"
+	if c.Links.AnonymousLimit > 0 {
+		home = "-/new"
+	}
+	mux.Handle("GET /{$}", leadTo(home))
+	mux.Handle("GET /-", leadTo("-/"))
+}
+
+// leadTo keeps its location relative, for a proxy that adds a prefix.
+func leadTo(location string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", location)
 		w.WriteHeader(http.StatusFound)
-	})
+	}
 }

@@ -93,7 +93,7 @@ type option struct{ Value, Label string }
 func (f *form) Field(name, label string) *field {
 	shown := &field{ID: f.Name + "-" + name, Name: name, Label: label, Type: "text", Complete: "off", Value: f.Value(name), Values: f.values[name]}
 	if f.faulty() == name {
-		shown.Error, shown.Focus = page.Sentence(f.visit.failure.Message), true
+		shown.Error, shown.Focus = beside(f.visit.failure.Message), true
 		f.visit.marked = true
 	}
 	return shown
@@ -105,6 +105,18 @@ func (v *visit) Failure() string {
 		return ""
 	}
 	return describe(v.failure)
+}
+
+// beside words a fault for beside its field, whose name it would otherwise follow.
+func beside(message string) string {
+	switch first, _, _ := strings.Cut(message, " "); {
+	case slices.Contains([]string{"is", "was", "has", "must", "can", "cannot", "needs", "leads", "takes"}, first):
+		return "This " + message + "."
+	case strings.HasSuffix(first, ":"): // a scheme
+		return message + "."
+	default:
+		return page.Sentence(message)
+	}
 }
 
 func describe(f *fault.Error) string {

@@ -89,7 +89,7 @@ func (v *visit) moment(t time.Time, layout string) moment {
 }
 
 // Exact shows a date with its time of day.
-func (v *visit) Exact(t time.Time) moment { return v.moment(t, "2 Jan 2006, 15:04") }
+func (v *visit) Exact(t time.Time) moment { return v.moment(t, "2 Jan 2006, 15:04 MST") }
 
 // Clock shows a time of today, or another day's date. It stands still, for a part that is
 // asked for again.
@@ -115,6 +115,9 @@ func (v *visit) Near(t time.Time) moment {
 	}
 	return m
 }
+
+// Until says how long it is until a time.
+func (v *visit) Until(t time.Time) string { return "in " + span(max(t.Sub(v.Now), 0)) }
 
 // local writes a time for a datetime-local input, and nothing for none.
 func (v *visit) local(t time.Time) string {

@@ -27,6 +27,16 @@ func (v *visit) input(initial url.Values) *input {
 	return &input{posted: v.PostForm, initial: initial, zone: v.Now.Location()}
 }
 
+// unchanged refuses a form that began at another version of what it edits. It is read against
+// the present one, and so would undo a change that its sender has not seen.
+func (v *visit) unchanged(version int64) error {
+	if v.PostFormValue("version") == formatNumber(version) {
+		return nil
+	}
+	v.PostForm.Set("version", formatNumber(version))
+	return fault.New(fault.Conflict, "this has been changed since you opened it; reload the page to see how, or save again to replace it with what is here")
+}
+
 func (in *input) refuse(name, format string, args ...any) {
 	if in.err == nil {
 		in.err = fault.Field(name, format, args...)
@@ -64,6 +74,8 @@ func (in *input) flag(name string) *bool {
 }
 
 func (in *input) number(name string) *int64 { return read(in, name, "a whole number", parseNumber) }
+
+func formatNumber(n int64) string { return strconv.FormatInt(n, 10) }
 
 func parseNumber(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) }
 

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"mime"
-	"strconv"
 	"time"
 
 	"shortlist/internal/duration"
@@ -35,10 +34,8 @@ func editLink(v *visit) error {
 	if err != nil || v.editRules() {
 		return err
 	}
-	// The form is read against the link as it is, so it would undo a change that it has not seen.
-	if version := strconv.FormatInt(l.Version, 10); v.PostFormValue("version") != version {
-		v.PostForm.Set("version", version)
-		return fault.New(fault.Conflict, "this link has been changed since you opened it; save again to replace that with what is here")
+	if err := v.unchanged(l.Version); err != nil {
+		return err
 	}
 	fields, err := v.linkFields(l)
 	if err == nil {

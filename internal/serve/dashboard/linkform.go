@@ -29,13 +29,10 @@ func (v *visit) linkForm(name string, l *link.Link) *linkForm {
 // linkValues returns what the form holds at first.
 func (v *visit) linkValues(l *link.Link) url.Values {
 	if l == nil {
-		return pairs(
-			"domain", v.Links.Domains.Name(v.Site.Domain), "never", checked(v.Links.DefaultTTL == 0),
-			"visibility", "public", "redirect_status", strconv.Itoa(http.StatusFound),
-		)
+		return pairs("domain", v.Links.Domains.Name(v.Site.Domain), "visibility", "public", "redirect_status", strconv.Itoa(http.StatusFound))
 	}
 	values := pairs(
-		"version", strconv.FormatInt(l.Version, 10), "url", l.URL, "title", l.Title, "tags", joinList(l.Tags),
+		"version", formatNumber(l.Version), "url", l.URL, "title", l.Title, "tags", joinList(l.Tags),
 		"never", checked(l.ExpiresAt.IsZero()), "expires_at", v.local(l.ExpiresAt), "starts_at", v.local(l.StartsAt),
 		"visibility", "public", "allow.users", joinList(l.Emails()), "allow.groups", joinList(l.Groups), "max_clicks", unlessZero(l.MaxClicks),
 		"redirect_status", strconv.Itoa(l.Status), "forward_query", checked(l.ForwardQuery),
@@ -70,12 +67,15 @@ func (v *visit) linkFields(l *link.Link) (link.Fields, error) {
 	return f, in.err
 }
 
-// destination returns the URL with any campaign parameters that were changed.
+// destination returns the URL with any campaign parameters that were changed. Another page
+// that has none of its own gets all that the form shows.
 func (in *input) destination() *string {
 	changed := in.text("url")
+	moved := changed != nil && cutAddress(*changed).head != cutAddress(in.initial.Get("url")).head && !strings.Contains(*changed, "utm_")
 	for _, name := range campaignNames {
-		if value, address := in.text(name), strings.TrimSpace(*cmp.Or(changed, new(in.initial.Get("url")))); value != nil && address != "" {
-			changed = new(withParameter(address, name, strings.TrimSpace(*value)))
+		address, value := strings.TrimSpace(*cmp.Or(changed, new(in.initial.Get("url")))), strings.TrimSpace(in.posted.Get(name))
+		if address != "" && (in.text(name) != nil || moved && value != "") {
+			changed = new(withParameter(address, name, value))
 		}
 	}
 	return changed

@@ -58,11 +58,17 @@ type linkList struct {
 func linksPage(v *visit) (*view, error) {
 	query := v.URL.Query()
 	q := link.Query{
-		Search: query.Get("q"), User: query.Get("user"), Tags: query["tag"], State: link.State(query.Get("state")),
+		Search: query.Get("q"), User: query.Get("user"), State: link.State(query.Get("state")),
 		ByClicks: query.Get("sort") == "clicks", Cursor: query.Get("cursor"), Limit: pageSize,
 	}
+	if tag := strings.TrimSpace(query.Get("tag")); tag != "" {
+		q.Tags = []string{tag}
+	}
+	if q.State == "expiring" {
+		q.State, q.ExpiresBy = link.Active, v.Now.Add(expiringSoon)
+	}
 	list := linkList{Form: v.linkForm("shorten", nil), Search: v.form("search", query), Filtered: q.Search+q.Cursor != "" || q.Tags != nil || q.State != ""}
-	if made, err := v.Links.Get(v.Context(), v.Caller, query.Get("on"), query.Get("made")); err == nil {
+	if made, err := v.Links.Get(v.Context(), v.Caller, query.Get("on"), query.Get("made")); err == nil && !v.Posted() {
 		list.Made = &made
 	}
 	page, err := v.Links.List(v.Context(), v.Caller, q)

@@ -24,9 +24,9 @@ type dimension struct {
 
 var dimensions = []dimension{
 	{"country", "Country", "Countries", func(r *click.Report) []click.Share { return r.Countries }, geo.Name},
-	{"referrer", "Referrer", "Referrers", func(r *click.Report) []click.Share { return r.Referrers }, strings.Clone},
-	{"browser", "Browser", "Browsers", func(r *click.Report) []click.Share { return r.Browsers }, strings.Clone},
-	{"system", "System", "Systems", func(r *click.Report) []click.Share { return r.Systems }, strings.Clone},
+	{"referrer", "Referrer", "Referrers", func(r *click.Report) []click.Share { return r.Referrers }, asItIs},
+	{"browser", "Browser", "Browsers", func(r *click.Report) []click.Share { return r.Browsers }, asItIs},
+	{"system", "System", "Systems", func(r *click.Report) []click.Share { return r.Systems }, asItIs},
 	{"device", "Device", "Devices", func(r *click.Report) []click.Share { return r.Devices }, capital},
 	{"", "", "Destinations", func(r *click.Report) []click.Share { return r.Destinations }, bare},
 }
@@ -42,6 +42,8 @@ func flag(code string) string {
 	}
 	return strings.Map(func(letter rune) rune { return letter - 'A' + '🇦' }, code)
 }
+
+func asItIs(value string) string { return value }
 
 func capital(word string) string {
 	if word == "" {
@@ -69,6 +71,7 @@ type panel struct {
 	Total  int
 	Toggle string // the address that shows more rows, or fewer again
 	Open   bool
+	Credit string
 }
 
 type panelRow struct {
@@ -85,6 +88,9 @@ func (v *visit) panels(r *click.Report) (panels []panel) {
 			continue
 		}
 		p, rows := panel{ID: id, Title: d.title, Total: len(shares), Open: v.Query("all") == id}, fewRows
+		if d.filter == "country" {
+			p.Credit = v.CountryCredit
+		}
 		if p.Open {
 			rows, p.Toggle = manyRows, v.Here("all", "")+"#"+id
 		} else if len(shares) > fewRows {

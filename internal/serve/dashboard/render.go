@@ -61,7 +61,8 @@ func (v *visit) render(shown *view) {
 	for _, field := range page.Headers {
 		header.Set(field[0], field[1])
 	}
-	if header.Set("Content-Security-Policy", policy+"; frame-ancestors 'none'"); shown.Framable {
+	header.Set("Content-Security-Policy", policy+"; frame-ancestors 'none'")
+	if shown.Framable {
 		header.Set("Content-Security-Policy", policy)
 	}
 	v.Out.WriteHeader(v.status)

@@ -19,7 +19,7 @@ func ruleField(i int, part string) string { return fmt.Sprintf("rules[%d].%s", i
 type ruleRow struct {
 	form          *form
 	Index, Number int
-	Added         bool // just now
+	Focus         bool // after a row has been added or dropped
 }
 
 // Field returns the field of one of ruleParts.
@@ -32,7 +32,7 @@ func ruleRows(f *form) (rows []ruleRow) {
 	for i := range max(1, len(ruleTexts(f.values))) {
 		rows = append(rows, ruleRow{form: f, Index: i, Number: i + 1})
 	}
-	rows[len(rows)-1].Added = f.Value("rule") == "add"
+	rows[len(rows)-1].Focus = f.Value("rule") != ""
 	return rows
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"shortlist/internal/calendar"
 	"shortlist/internal/click"
 	"shortlist/internal/link"
 )
@@ -59,9 +60,10 @@ func (s *statistics) fill(v *visit, report func(click.Query) (click.Report, erro
 		return err
 	}
 	s.Totals = []total{
-		{"Clicks", &s.Report.Clicks, before.Clicks, "People, without bots"},
-		{"Visitors", s.Report.Visitors, valueOf(before.Visitors), "Each day's, added up"},
-		{"Bots", &s.Report.Bots, before.Bots, "Crawlers and previews"},
+		{Label: "Clicks", Count: &s.Report.Clicks, Before: before.Clicks, Note: "People, without bots"},
+		// They are told apart by whole days in UTC, which a day or two elsewhere cuts through.
+		{Label: "Visitors", Count: s.Report.Visitors, Before: valueOf(before.Visitors), Note: "Each day's in UTC, added up", Rough: s.Range.Unit == calendar.Hour},
+		{Label: "Bots", Count: &s.Report.Bots, Before: before.Bots, Note: "Crawlers and previews", neutral: true},
 	}
 	s.Chart, s.Filters, s.Panels = newChart(s.Range, s.Report.Series, before.Series), v.filters(), v.panels(&s.Report)
 	return nil
@@ -88,7 +90,12 @@ type total struct {
 	Count  *int64 // nil if it is not known
 	Before int64
 	Note   string
+	Rough  bool // too much so to compare
+
+	neutral bool
 }
+
+const noChange = "±0%"
 
 // Change returns the signed percentage, or nothing if there is none to speak of.
 func (t total) Change() string {
@@ -102,9 +109,18 @@ func (t total) Change() string {
 	case percent < 0:
 		return fmt.Sprintf("−%.0f%%", -percent)
 	default:
-		return "±0%"
+		return noChange
 	}
 }
 
-// Rising reports whether the count has grown.
-func (t total) Rising() bool { return valueOf(t.Count) > t.Before }
+// Tone is the class that colours the change.
+func (t total) Tone() string {
+	switch {
+	case t.neutral || t.Change() == noChange:
+		return "soft"
+	case valueOf(t.Count) > t.Before:
+		return "good"
+	default:
+		return "bad"
+	}
+}

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 
 	"shortlist/internal/account"
@@ -12,7 +11,7 @@ func usersPage(v *visit) (_ *view, err error) {
 	if email := strings.TrimSpace(v.Query("email")); email != "" {
 		u, err := v.Accounts.Named(v.Context(), "email", email)
 		if err == nil {
-			v.LeadOn("/-/users/" + strconv.FormatInt(u.ID, 10))
+			v.LeadOn("/-/users/" + formatNumber(u.ID))
 			return nil, nil
 		}
 		v.failure = v.explain(err)
@@ -27,7 +26,7 @@ func usersPage(v *visit) (_ *view, err error) {
 }
 
 func userValues(u *account.User) url.Values {
-	return pairs("email", u.Email, "name", u.Name, "admin", checked(u.Admin), "groups", joinList(u.Groups), "disabled", checked(u.Disabled || u.Leaving))
+	return pairs("version", formatNumber(u.Version), "email", u.Email, "name", u.Name, "admin", checked(u.Admin), "groups", joinList(u.Groups), "disabled", checked(u.Disabled || u.Leaving))
 }
 
 // userFields returns what the posted form changes of a user.
@@ -71,6 +70,9 @@ func userPage(v *visit) (*view, error) {
 
 func editUser(v *visit) error {
 	u, err := v.user()
+	if err == nil {
+		err = v.unchanged(u.Version)
+	}
 	if err != nil {
 		return err
 	}
@@ -78,7 +80,7 @@ func editUser(v *visit) error {
 	if err == nil {
 		_, err = v.Accounts.EditUser(v.Context(), v.Caller, v.PathValue("user"), f)
 	}
-	return v.finish(err, "/-/users/"+strconv.FormatInt(u.ID, 10), "Saved.")
+	return v.finish(err, "/-/users/"+formatNumber(u.ID), "Saved.")
 }
 
 func resetPassword(v *visit) error {

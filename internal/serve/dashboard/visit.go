@@ -21,7 +21,7 @@ const (
 	// maxFormBytes is above a link with all of its rules, escaped.
 	maxFormBytes = 1 << 20
 	// pageSize is how many rows a list shows at a time.
-	pageSize = 25
+	pageSize = 20
 
 	// The cookies beside the sign-in's. The script sets the zone.
 	zoneCookie   = "-zone"
@@ -49,7 +49,7 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 	request, err := page.Accept(w, r, c.Links.Domains, c.Proxies, maxFormBytes)
 	v := &visit{Config: c, Request: request, Now: c.Links.Now().In(viewersZone(request)), status: http.StatusOK}
 	if err = cmp.Or(err, v.identify(route.access)); fault.Is(err, fault.Unauthenticated) && v.part() == "" {
-		v.LeadOn(page.SignInPath + "?next=" + url.QueryEscape(r.URL.RequestURI()))
+		v.askToSignIn()
 		return
 	}
 	if err == nil && v.Posted() {
@@ -66,6 +66,18 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 	if shown != nil {
 		v.render(shown)
 	}
+}
+
+// askToSignIn keeps a form that was posted, to be sent again, unless it may hold an account's
+// password.
+func (v *visit) askToSignIn() {
+	if !v.Posted() || v.PostForm.Has("current_password") || v.PostForm.Get("do") == "sign-out" {
+		v.LeadOn(page.SignInPath + "?next=" + url.QueryEscape(v.URL.RequestURI()))
+		return
+	}
+	v.status = http.StatusUnauthorized
+	v.Out.Header().Set("WWW-Authenticate", "Bearer")
+	v.render(&view{Template: "signed-out", Title: "You have been signed out", Data: v.PostForm})
 }
 
 func viewersZone(r *page.Request) *time.Location {

@@ -32,13 +32,14 @@ var (
 
 	layout    = template.Must(template.New("page").Parse(layoutText))
 	style     = BaseStyle + ownStyle
+	icon      = template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(Logo))) //nolint:gosec // It is our own file.
 	styleHash = sha256.Sum256([]byte(style))
 )
 
-// Headers go with every page. The policy allows its style and the site's icon.
+// Headers go with every page. The policy allows its style and its icon.
 var Headers = [][2]string{
 	{"Content-Type", "text/html; charset=utf-8"},
-	{"Content-Security-Policy", "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleHash[:]) + "'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'"},
+	{"Content-Security-Policy", "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleHash[:]) + "'; img-src data:; base-uri 'none'; frame-ancestors 'none'"},
 	{"X-Content-Type-Options", "nosniff"},
 	// Not no-referrer, under which a browser would hide the origin of our own forms.
 	{"Referrer-Policy", "same-origin"},
@@ -119,8 +120,9 @@ func (p Page) Render() []byte {
 		Page
 		Style template.CSS
 		Logo  template.HTML
+		Icon  template.URL
 		Focus string
-	}{p, template.CSS(style), Logo, p.focus()} //nolint:gosec // The style is our own file.
+	}{p, template.CSS(style), Logo, icon, p.focus()} //nolint:gosec // The style is our own file.
 	if err := layout.Execute(&out, data); err != nil {
 		panic(err) // the template is fixed, and a buffer takes any write
 	}

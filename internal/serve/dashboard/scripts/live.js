@@ -11,13 +11,15 @@ const typingPause = 200;
  */
 async function fetchPart(address, signal) {
   const response = await fetch(address, { signal });
-  // The sign-in has ended, or what the page is about is gone. The whole page can say so.
-  if ([401, 403, 404].includes(response.status)) location.reload();
-  return { ok: response.ok, html: await response.text() };
+  // The sign-in has ended, or what the page is about is gone. The whole page can say so, but a
+  // screen must go on asking.
+  const gone = [401, 403, 404].includes(response.status);
+  if (gone && !document.documentElement.matches(".screen")) location.reload();
+  return { ok: response.ok, gone, html: gone ? "" : await response.text() };
 }
 
 /**
- * Keeps a part of the page fresh, unless it is paused, out of sight or being selected from.
+ * Keeps a part of the page fresh, unless it is paused, out of sight or in use.
  * @param {HTMLElement} part
  */
 export async function follow(part) {
@@ -33,14 +35,14 @@ export async function follow(part) {
     paused = !paused;
     showState(true);
   });
-  // A row that is replaced between a press and its release would lose the click.
-  const inUse = () => paused || part.matches(":active") || Boolean(getSelection()?.toString());
+  // Replacing a row would lose a click that is under way, a selection, or the keyboard's place.
+  const inUse = () => paused || part.matches(":active, :has(:focus-visible)") || Boolean(getSelection()?.toString());
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, Number(part.dataset.every)));
     if (paused || document.hidden) continue;
     const answer = await fetchPart(part.dataset.live ?? "", AbortSignal.timeout(patience)).catch(() => null);
     showState(Boolean(answer?.ok));
-    if (answer?.ok && answer.html !== shown && !inUse()) {
+    if ((answer?.ok || answer?.gone) && answer.html !== shown && !inUse()) {
       shown = answer.html;
       replace(part, shown);
     }
@@ -61,19 +63,13 @@ function rowsOf(part) {
 }
 
 /**
- * Gives a part new content. The keyboard keeps its place, and rows glide to theirs.
+ * Gives a part new content. Rows glide to their places.
  * @param {HTMLElement} part
  * @param {string} html
  */
 function replace(part, html) {
   const before = rowsOf(part);
-  const controls = () => all("a, button", HTMLElement, part);
-  const place = controls().findIndex((control) => control.matches(":focus"));
-  const focused = controls()[place]?.getAttribute("href");
   part.innerHTML = html;
-  const same = controls().find((control) => focused && control.getAttribute("href") === focused);
-  (same ?? controls()[place])?.focus({ preventScroll: true });
-
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   for (const [name, { row, top, value }] of rowsOf(part)) {
     const old = before.get(name);

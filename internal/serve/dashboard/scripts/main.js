@@ -29,6 +29,11 @@ function closeMenus() {
   });
 }
 
+// Reloading what a form has made would send the form again.
+if (document.querySelector("[data-once]")) history.replaceState(null, "", location.href);
+// A screen reader says only what changes in a status, not what it loads with.
+for (const toast of all(".toast p", HTMLElement)) setTimeout(() => toast.parentElement?.append(toast), 200);
+
 keepZone();
 closeMenus();
 improveForms();
