@@ -32,3 +32,18 @@ install_conda() {
 need() {
   command -v "$1" >/dev/null || install_debian "$2" || fail "$1 is missing; install it (on Debian: apt-get install $2)"
 }
+
+# install_maven prints a folder with the jars that a POM depends on, fetching them once.
+install_maven() {
+  local jars
+  jars=$tools/$(basename "$1" .pom)-$(cksum <"$1" | cut -d' ' -f1)
+  need keytool default-jre-headless
+  if [ ! -d "$jars" ]; then
+    need mvn maven
+    echo "Installing $(basename "$1" .pom) with Maven" >&2
+    mvn -q -B -f "$1" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+      -DincludeScope=runtime -DoutputDirectory="$jars.part" >&2 || fail "Maven could not fetch $1"
+    mv "$jars.part" "$jars"
+  fi
+  echo "$jars"
+}

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # install.sh sets $tools.
+# shellcheck shell=bash disable=SC2154 # install.sh sets $tools, and engines $state.
 
 # postgres_bin prints the folder of PostgreSQL's server programs.
 postgres_bin() {
@@ -12,36 +12,42 @@ postgres_bin() {
   return 1
 }
 
-# postgres_run runs one of those programs. They refuse to run as root.
-postgres_run() {
-  local program
-  program=$(postgres_bin)/$1
-  shift
-  if [ "$(id -u)" = 0 ]; then
-    (cd / && runuser -u nobody -- "$program" "$@")
-  else
-    "$program" "$@"
-  fi
+# PostgreSQL's programs refuse to run as root.
+as_postgres=(env)
+[ "$(id -u)" != 0 ] || as_postgres=(env -C / setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+
+postgres_run() { "${as_postgres[@]}" "$(postgres_bin)/$1" "${@:2}"; }
+
+# postgres_own makes a folder fit for a server's data.
+postgres_own() {
+  chmod 700 "$1"
+  [ "$(id -u)" != 0 ] || chown -R nobody "$1"
+}
+
+# postgres_launch starts the server whose data is in a folder. A killed one leaves its lock.
+postgres_launch() {
+  local port
+  port=$(free_port 15432)
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  launch "$1" "$port" sh -c 'rm -f data/postmaster.pid; exec "$@"' - "${as_postgres[@]}" "$(postgres_bin)/postgres" \
+    -D "$1/data" -h 127.0.0.1 -p "$port" -k '' -c max_connections=300
+  await "PostgreSQL is ready" postgres_run pg_isready -h 127.0.0.1 -p "$port"
+}
+
+# postgres_url prints the URL of the servers in some folders.
+postgres_url() {
+  local dir hosts=
+  for dir; do hosts+=,127.0.0.1:$(<"$dir/port"); done
+  echo "postgres://shortlist:$(<"$state/postgres/password")@${hosts#,}/postgres?sslmode=disable"
 }
 
 postgres_up() {
-  local dir=$1 port password
   postgres_bin >/dev/null || install_debian postgresql || install_conda postgresql ||
     fail "PostgreSQL is missing; install it, or install micromamba and run this again"
-  port=$(free_port 15432)
-  password=$(od -An -N12 -tx1 /dev/urandom | tr -d ' \n')
-  chmod 700 "$dir"
-  echo "$password" >"$dir/password"
-  [ "$(id -u)" != 0 ] || chown -R nobody "$dir"
-
-  postgres_run initdb --pgdata "$dir/data" --username shortlist --pwfile "$dir/password" \
+  random_word >"$1/password"
+  postgres_own "$1"
+  postgres_run initdb --pgdata "$1/data" --username shortlist --pwfile "$1/password" \
     --auth scram-sha-256 --encoding UTF8 --locale C --no-sync >/dev/null
-  postgres_run pg_ctl start --pgdata "$dir/data" --log "$dir/log" --wait \
-    -o "-h 127.0.0.1 -p $port -k '' -c max_connections=300" >/dev/null ||
-    fail "PostgreSQL did not start: $(tail -n 5 "$dir/log")"
-  echo "SHORTLIST_DATABASE=postgres://shortlist:$password@127.0.0.1:$port/postgres?sslmode=disable"
-}
-
-postgres_down() {
-  [ ! -f "$1/data/postmaster.pid" ] || postgres_run pg_ctl stop --pgdata "$1/data" --mode immediate --wait >/dev/null || true
+  postgres_launch "$1"
+  echo "SHORTLIST_DATABASE=$(postgres_url "$1")"
 }
