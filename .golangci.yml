@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [drill]
+
 linters:
   default: standard
   enable:
@@ -42,8 +45,8 @@ linters:
       rules:
         mechanisms:
           list-mode: lax
-          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,ledger,offheap,pace,paging,qr,ranktree,shortcode,sieve,sketch,throttle}/*.go"]
-          allow: [shortlist/internal/fault, shortlist/internal/offheap, shortlist/internal/testkit]
+          files: ["**/internal/{agent,calendar,duration,fault,geo,jsontext,lease,ledger,offheap,pace,paging,qr,ranktree,shortcode,sieve,sketch,throttle}/*.go"]
+          allow: [shortlist/internal/fault, shortlist/internal/offheap, shortlist/internal/pace, shortlist/internal/testkit]
           deny: &ours
             - pkg: shortlist/
               desc: imports run one way; see docs/architecture.md

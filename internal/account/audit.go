@@ -3,9 +3,11 @@ package account
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
+	"shortlist/internal/pace"
 	"shortlist/internal/paging"
 )
 
@@ -69,6 +71,15 @@ func (s *Service) Audit(ctx context.Context, caller Caller, cursor string, limit
 	entries, err = s.store.Entries(ctx, before, limit+1)
 	entries, next = paging.Cut(entries, limit, func(e *Entry) string { return paging.Number(e.ID) })
 	return entries, next, err
+}
+
+// KeepAuditTrimmed calls TrimAudit until ctx ends.
+func (s *Service) KeepAuditTrimmed(ctx context.Context, log *slog.Logger) {
+	for rest := syncEvery; pace.Wait(ctx, rest); rest = time.Minute {
+		if err := s.TrimAudit(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("the audit log could not be trimmed", "error", err)
+		}
+	}
 }
 
 // TrimAudit drops the entries that are older than KeepAudit.

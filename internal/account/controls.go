@@ -80,6 +80,8 @@ func (s *Service) Sync(ctx context.Context) error {
 	if err != nil || version == old.version {
 		return err
 	}
+	s.known.InvalidateAll()
+	s.lastKnown.InvalidateAll()
 	disabled, keys, err := s.store.Controls(ctx)
 	if err != nil {
 		return err

@@ -57,10 +57,13 @@ type Passwords struct {
 	wrong [3]*throttle.Limiter
 }
 
-func newPasswords(now func() time.Time) *Passwords {
+func newPasswords(now func() time.Time, limits throttle.Shared) *Passwords {
 	return &Passwords{
 		now: now, hashers: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxHashers)), tries: throttle.New(600, 2*time.Minute),
-		wrong: [...]*throttle.Limiter{throttle.New(10, 10*time.Minute), throttle.New(100, 10*time.Minute), throttle.New(200, 20*time.Minute)},
+		wrong: [...]*throttle.Limiter{
+			throttle.New(10, 10*time.Minute).Sharing(limits, "pair"), throttle.New(100, 10*time.Minute).Sharing(limits, "address"),
+			throttle.New(200, 20*time.Minute).Sharing(limits, "target"),
+		},
 	}
 }
 

@@ -27,6 +27,8 @@ const (
 	maxKnown  = 10_000
 	knownLife = 500 * time.Millisecond
 	syncEvery = 500 * time.Millisecond
+	// OutageTrust is how long a key may post scores while it cannot be checked.
+	OutageTrust = 15 * time.Minute
 	// touchEvery is how exact a key's last use is.
 	touchEvery = time.Minute
 	// maxAttempts bounds how often a change is tried again after losing a race.
@@ -40,7 +42,8 @@ type Policy struct {
 	SignUp bool
 	// CreatesADay is the quota of a key or a member that has no other; 0 is none.
 	CreatesADay int64
-	KeepAudit   time.Duration // 0 is for ever
+	KeepAudit   time.Duration   // 0 is for ever
+	Limits      throttle.Shared // may be nil
 	Now         func() time.Time
 }
 
@@ -62,7 +65,8 @@ type Service struct {
 
 	store            Store
 	localKey         string
-	known            *otter.Cache[string, Caller] // by a key's or a sign-in's hash
+	known            *otter.Cache[string, Caller]   // by a key's or a sign-in's hash
+	lastKnown        *otter.Cache[string, knownKey] // by a key's hash
 	signUps, newKeys *throttle.Limiter
 
 	syncing  sync.Mutex
@@ -72,9 +76,10 @@ type Service struct {
 // NewService returns a service on store.
 func NewService(policy Policy, store Store) *Service {
 	s := &Service{
-		Policy: policy, Passwords: newPasswords(policy.Now), store: store, localKey: newKey(),
-		signUps: throttle.New(signUpsAnHour, time.Hour), newKeys: throttle.New(keysADay, duration.Day),
-		known: otter.Must(&otter.Options[string, Caller]{MaximumSize: maxKnown, ExpiryCalculator: otter.ExpiryWriting[string, Caller](knownLife)}),
+		Policy: policy, Passwords: newPasswords(policy.Now, policy.Limits), store: store, localKey: newKey(),
+		signUps: throttle.New(signUpsAnHour, time.Hour).Sharing(policy.Limits, "sign-ups"), newKeys: throttle.New(keysADay, duration.Day).Sharing(policy.Limits, "keys"),
+		lastKnown: otter.Must(&otter.Options[string, knownKey]{MaximumSize: maxKnown}),
+		known:     otter.Must(&otter.Options[string, Caller]{MaximumSize: maxKnown, ExpiryCalculator: otter.ExpiryWriting[string, Caller](knownLife)}),
 	}
 	s.controls.Store(&controls{version: -1})
 	return s
@@ -82,10 +87,9 @@ func NewService(policy Policy, store Store) *Service {
 
 // Run keeps this node in step with the store until ctx ends. A SaveUsage must follow.
 func (s *Service) Run(ctx context.Context, log *slog.Logger) {
-	outages, trims := rate.Sometimes{Interval: time.Minute}, rate.Sometimes{Interval: time.Minute}
+	outages := rate.Sometimes{Interval: time.Minute}
 	for pace.Wait(ctx, syncEvery) {
 		err := errors.Join(s.Sync(ctx), s.SaveUsage(ctx))
-		trims.Do(func() { err = errors.Join(err, s.TrimAudit(ctx)) })
 		if err != nil && ctx.Err() == nil {
 			outages.Do(func() { log.Warn("quotas and disabled users are not in step with the store", "error", err) })
 		}
@@ -96,6 +100,7 @@ func (s *Service) Run(ctx context.Context, log *slog.Logger) {
 // has failed, since that may have happened.
 func (s *Service) changed(ctx context.Context) {
 	s.known.InvalidateAll()
+	s.lastKnown.InvalidateAll()
 	_ = s.Sync(ctx) // Run tries again
 }
 
@@ -133,7 +138,35 @@ func (s *Service) Authenticate(ctx context.Context, key string) (Caller, error) 
 	if subtle.ConstantTimeCompare([]byte(key), []byte(s.localKey)) == 1 {
 		return Caller{User: Founder.User, Email: "(the server's command line)", Admin: true}, nil
 	}
-	return s.recall(ctx, "API key", key, s.keyHolder)
+	return s.recall(ctx, "API key", key, func(ctx context.Context, hash []byte) (Caller, error) {
+		caller, err := s.keyHolder(ctx, hash)
+		if err == nil {
+			s.lastKnown.Set(string(hash), knownKey{caller, s.Now()})
+		} else if !fault.Is(err, fault.Unavailable) {
+			s.lastKnown.Invalidate(string(hash))
+		}
+		return caller, err
+	})
+}
+
+// knownKey is a key as the store last gave it.
+type knownKey struct {
+	caller Caller
+	at     time.Time
+}
+
+// AuthenticateScorer is Authenticate for posting scores, which a queue takes without the
+// store. While that is away, a key is believed for OutageTrust after it was last found, unless
+// this node has heard of a change to any user or key since.
+func (s *Service) AuthenticateScorer(ctx context.Context, key string) (Caller, error) {
+	caller, err := s.Authenticate(ctx, key)
+	if !fault.Is(err, fault.Unavailable) {
+		return caller, err
+	}
+	if last, found := s.lastKnown.GetIfPresent(string(hash(key))); found && s.Now().Sub(last.at) < OutageTrust && !passed(last.caller.expires, s.Now()) {
+		return last.caller, nil
+	}
+	return caller, err
 }
 
 // recall returns the caller that load finds for a secret, or found a moment ago.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,7 +16,6 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
-	"shortlist/internal/engine/sqlstore"
 	"shortlist/internal/link"
 	"shortlist/internal/pace"
 	"shortlist/internal/sample"
@@ -42,10 +41,11 @@ type App struct {
 	// SetUpURL leads to making the first account, if there is none.
 	SetUpURL string
 
+	engines
+
 	config      Config
 	log         *slog.Logger
 	listener    net.Listener
-	store       *sqlstore.Store
 	accounts    *account.Service
 	blocklist   *link.Blocklist
 	resolver    *link.Resolver
@@ -58,6 +58,7 @@ type App struct {
 	front       *front.Server
 	stopServing context.CancelFunc
 	draining    atomic.Bool
+	leading     atomic.Uint64 // 1 while it is the worker
 }
 
 // Open makes a server ready. Connections wait until Run, which must follow.
@@ -82,22 +83,13 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 		return nil, err
 	}
 	a.BaseURL = policy.Domains.BaseURL()
-	if err := a.openStore(ctx); err != nil {
+	if err := config.checkScale(); err != nil {
+		return nil, err
+	}
+	if err := a.openEngines(ctx); err != nil {
 		return nil, err
 	}
 	return a, a.wire(ctx, policy, proxies, locate)
-}
-
-func (a *App) openStore(ctx context.Context) (err error) {
-	if a.config.Database != "" {
-		a.store, err = sqlstore.OpenPostgres(ctx, a.config.Database)
-		return err
-	}
-	if a.DataDir, err = filepath.Abs(a.config.Data); err != nil {
-		return err
-	}
-	a.store, err = sqlstore.OpenSQLite(ctx, a.DataDir)
-	return err
 }
 
 // Run serves until ctx ends. It then stops taking requests, finishes those under
@@ -107,16 +99,7 @@ func (a *App) Run(ctx context.Context) error {
 	tuneScheduler()
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
-	workers.Go(func() { a.accounts.Run(background, a.log) })
-	workers.Go(func() { a.blocklist.Run(background, a.log) })
-	workers.Go(func() { a.cleaner.Run(background, a.log) })
-	workers.Go(func() { link.KeepIndexed(background, a.store, a.log) })
-	workers.Go(func() { a.recorder.Run(background, a.log) })
-	workers.Go(func() { a.folder.Run(background) })
-	workers.Go(func() { a.boards.Run(background) })
-	if a.sample != nil {
-		workers.Go(func() { a.sample.Run(background, a.log) })
-	}
+	workers.Go(func() { a.work(background) })
 
 	err := a.serve(ctx)
 
@@ -170,8 +153,9 @@ func (a *App) close() error {
 	if a.boards != nil {
 		a.boards.Close()
 	}
-	if a.store == nil {
-		return nil
+	var errs []error
+	for _, c := range slices.Backward(a.closers) {
+		errs = append(errs, c.Close())
 	}
-	return a.store.Close()
+	return errors.Join(errs...)
 }

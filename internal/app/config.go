@@ -1,9 +1,11 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"shortlist/internal/duration"
+	"shortlist/internal/engine/redisstore"
 	"shortlist/internal/geo"
 	"shortlist/internal/link"
 	"shortlist/internal/serve/protocol"
@@ -52,12 +55,48 @@ type Config struct {
 	PastMembers uint32         `group:"Boards" default:"50000000" help:"Members that large past periods may have in memory together. One period is always allowed."`
 	VerifyEvery duration.Value `group:"Boards" default:"24h" help:"How often the boards in memory are compared with the ledger, and repaired; 0 is never."`
 
+	Roles      []string `group:"Scale" default:"redirect,api,worker" enum:"redirect,api,worker" help:"What this node does: visits; the API and the dashboard; background work. Fewer need --database."`
+	Redis      string   `group:"Scale" placeholder:"URL" help:"Share cached links and limits on Redis or Valkey, at redis://host:port; one server or a cluster."`
+	RankRedis  string   `group:"Scale" placeholder:"URL" help:"Keep rank indexes on a Redis or Valkey that evicts nothing, in place of each node's memory."`
+	RankShards uint8    `group:"Scale" default:"0" help:"Shards of an index on --rank-redis when it is next built, up to 64; 0 is one for every 2 million members, up to 16."`
+
+	Kafka         []string `group:"Kafka" placeholder:"HOST:PORT" help:"Take scores and clicks in through these brokers."`
+	KafkaTLS      bool     `group:"Kafka" help:"Speak TLS to them."`
+	KafkaCA       string   `group:"Kafka" placeholder:"FILE" help:"Speak TLS, and trust the authorities in this PEM file in place of the system's."`
+	KafkaCert     string   `group:"Kafka" placeholder:"FILE" help:"Speak TLS, and show the certificate in this PEM file, which has its key too."`
+	KafkaSASL     string   `group:"Kafka" placeholder:"MECHANISM" help:"Sign in by plain, scram-sha-256 or scram-sha-512."`
+	KafkaUser     string   `group:"Kafka" placeholder:"NAME" help:"The user for --kafka-sasl."`
+	KafkaPassword string   `group:"Kafka" placeholder:"TEXT" help:"Its password."`
+
 	DrainDelay duration.Value `group:"Operation" default:"0" help:"On stopping, fail /-/readyz and go on serving for this long, so that a balancer can notice."`
 
 	// Sample fills an empty store with generated data, and lets anyone sign in.
 	Sample bool `kong:"-"`
 	// Now is the clock; nil is the real one.
 	Now func() time.Time `kong:"-"`
+}
+
+// The roles.
+const (
+	roleRedirect = "redirect"
+	roleAPI      = "api"
+	roleWorker   = "worker"
+)
+
+func (c *Config) has(role string) bool { return slices.Contains(c.Roles, role) }
+
+// checkScale checks what the configuration says about nodes and their engines.
+func (c *Config) checkScale() error {
+	switch {
+	case len(c.Roles) == 0, c.Database == "" && (!c.has(roleRedirect) || !c.has(roleAPI) || !c.has(roleWorker)):
+		return errors.New("--roles needs at least one role, and without --database all three, since no other node could have the rest")
+	case c.RankShards > redisstore.MaxShards, c.RankShards > 0 && c.RankRedis == "":
+		return fmt.Errorf("--rank-shards goes with --rank-redis, and is at most %d", redisstore.MaxShards)
+	case len(c.Kafka) == 0 && (c.KafkaTLS || c.KafkaCA+c.KafkaCert+c.KafkaSASL+c.KafkaUser+c.KafkaPassword != ""):
+		return errors.New("the flags for Kafka need --kafka")
+	default:
+		return nil
+	}
 }
 
 // Size is a number of bytes, written like 64MiB or 1GB.

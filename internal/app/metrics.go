@@ -18,7 +18,7 @@ func (a *App) newMetrics() metrics {
 
 	m.gauge("cache_bytes", "Size of the local cache.", func() uint64 { return a.resolver.Stats().Bytes })
 	m.gauge("cache_limit_bytes", "Bound of the local cache.", func() uint64 { return uint64(a.config.CacheSize) })
-	m.counter("cache_misses_total", "Visits that had to ask the store.", func() uint64 { return a.resolver.Stats().Misses })
+	m.counter("cache_misses_total", "Visits whose link was not in the local cache.", func() uint64 { return a.resolver.Stats().Misses })
 	m.gauge("store_queued_writes", "Writes waiting for a commit.", func() uint64 { return uint64(a.store.QueuedWrites()) })
 	m.counter("links_cleaned_total", "Expired links that the clean-up has removed.", a.cleaner.Removed)
 
@@ -40,6 +40,18 @@ func (a *App) newMetrics() metrics {
 	m.counter("board_damaged_total", "Times that a board's batch or snapshot was found damaged.", func() uint64 { return a.boards.Stats().Damaged })
 	m.gauge("board_streams", "Open streams of a board's top.", func() uint64 { return uint64(a.streams.Open.Load()) })
 	m.counter("board_streams_dropped_total", "Streams that were ended because their reader was slow.", a.streams.Dropped.Load)
+
+	m.gauge("worker", "1 on the node that does the background work.", a.leading.Load)
+	if a.cache != nil {
+		m.counter("redis_hits_total", "Misses of the local cache that the shared one answered.", func() uint64 { return a.resolver.Stats().Borrowed })
+		m.counter("redis_failures_total", "Calls to the shared cache that failed.", a.cache.Failures)
+		m.counter("redis_dropped_total", "Links that were not written to the shared cache.", a.cache.Dropped)
+	}
+	if a.queue != nil {
+		m.gauge("kafka_lag_records", "Records that have yet to reach the ledger, on the worker.", func() uint64 { return a.queue.Stats().Lag })
+		m.counter("kafka_received_total", "Records that this node has taken into the ledger.", func() uint64 { return a.queue.Stats().Received })
+		m.counter("kafka_lost_total", "Records that Kafka dropped before they were taken.", func() uint64 { return a.queue.Stats().Lost })
+	}
 	return m
 }
 

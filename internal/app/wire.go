@@ -30,19 +30,19 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 	if c.Sample {
 		policy.Now = clock.Now
 	}
-	a.accounts = account.NewService(account.Policy{SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), KeepAudit: time.Duration(c.KeepAudit), Now: policy.Now}, a.store)
+	if a.cache != nil {
+		policy.Limits = a.cache
+	}
+	a.accounts = account.NewService(account.Policy{
+		SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), KeepAudit: time.Duration(c.KeepAudit), Limits: policy.Limits, Now: policy.Now,
+	}, a.store)
 	a.blocklist = link.NewBlocklist(a.store, policy.Now)
 	policy.Sanctions = link.Sanctions{Accounts: a.accounts, Blocklist: a.blocklist}
 	links, gate, err := a.wireLinks(ctx, policy, locate)
 	if err != nil {
 		return err
 	}
-	a.recorder = click.NewRecorder(a.store, a.store, locate, policy.Now, click.MaxWaitingBytes)
-	a.folder = click.NewFolder(a.store, a.store, a.log)
-	a.boards = board.NewService(board.Config{
-		Store: a.store, Histories: a.store, Build: memindex.Build, Now: policy.Now, Log: a.log,
-		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery), PastMembers: int64(c.PastMembers),
-	})
+	a.wireIntake(policy.Now, locate)
 	a.accounts.Holdings = []account.Holdings{links, a.boards}
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireFront(ctx, links, gate, proxies)
@@ -50,6 +50,9 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 	// Nothing that follows can fail a real server, which would lose a key that was made.
 	if a.NewAdminKey, err = a.accounts.Found(ctx, strings.TrimSpace(c.AdminKey)); err != nil {
 		return err
+	}
+	if !c.has(roleAPI) { // it could not show the dashboard, and would end another node's link
+		return nil
 	}
 	if c.Sample {
 		a.sample = &sample.Data{Clock: clock, Accounts: a.accounts, Links: links, Boards: a.boards, Recorder: a.recorder, Folder: a.folder}
@@ -61,6 +64,23 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 		a.SetUpURL = setUp.URL(a.BaseURL, account.SetUpPath)
 	}
 	return nil
+}
+
+func (a *App) wireIntake(now func() time.Time, locate geo.Locator) {
+	c := &a.config
+	a.recorder = click.NewRecorder(a.store, a.store, locate, now, click.MaxWaitingBytes)
+	a.folder = click.NewFolder(a.store, a.store, a.log)
+	boards := board.Config{
+		Store: a.store, Histories: a.store, Open: memindex.Open, Several: c.Database != "", Now: now, Log: a.log,
+		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery), PastMembers: int64(c.PastMembers),
+	}
+	if a.ranks != nil {
+		boards.Open, boards.SharedIndexes = a.ranks.Open, true
+	}
+	if a.queue != nil {
+		boards.Queue, a.recorder.Queue = a.queue, a.queue
+	}
+	a.boards = board.NewService(boards)
 }
 
 func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Locator) (*link.Service, *link.Gate, error) {
@@ -75,6 +95,12 @@ func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Loca
 		return nil, nil, err
 	}
 	a.resolver = link.NewResolver(a.store, uint64(a.config.CacheSize))
+	if a.cache != nil {
+		a.resolver.Share(a.cache)
+	}
+	if err := a.resolver.Sync(ctx, a.store); err != nil {
+		return nil, nil, err
+	}
 	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
 	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
 	gate := link.NewGate(link.GateConfig{
@@ -94,7 +120,7 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 		Boards: a.boards, Streams: &a.streams, Proxies: proxies, Serving: serving,
 	}, a.log)
 	webConfig := web.Config{
-		Accounts: a.accounts, Links: links, Proxies: proxies, Log: a.log, Ping: a.store.Ping, Draining: a.draining.Load,
+		Accounts: a.accounts, Links: links, Proxies: proxies, Log: a.log, Probes: a.probes, Draining: a.draining.Load,
 		Metrics: metrics.handler(), MetricsKey: strings.TrimSpace(a.config.MetricsKey), PublicMetrics: a.config.PublicMetrics,
 	}
 	pages := dashboard.Config{
@@ -107,10 +133,16 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 		pages.CountryCredit = geo.BuiltInCredit
 	}
 	webHandler := web.New(webConfig)
-	dashboard.Register(webHandler, pages)
+	if a.config.has(roleAPI) {
+		dashboard.Register(webHandler, pages)
+	} else {
+		apiHandler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			api.Refuse(w, http.StatusMisdirectedRequest, "this node does not have the role api; send the request to one that has")
+		})
+	}
 	a.front = front.New(front.Config{
 		Visits: redirect.New(redirect.Config{
-			Domains: links.Domains, Gate: gate, Clicks: a.recorder,
+			Domains: links.Domains, Gate: gate, Clicks: a.recorder, Off: !a.config.has(roleRedirect),
 			Proxies: proxies, CountryHeader: a.config.CountryHeader, Now: links.Now, Log: a.log,
 		}),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -59,6 +59,8 @@ type Board struct {
 	KeptFrom Period
 	// Stamp is the latest time that the server has given an event.
 	Stamp int64
+	// Lane is the board's in a Queue.
+	Lane int
 }
 
 // Draft is a request for a board. What is left empty takes its default.

@@ -17,6 +17,8 @@ const (
 	windowOps = 2000
 	// topSize is how much of the top is kept ready after every change.
 	topSize = 100
+	// maxRetryRest bounds the rest after a load that has failed.
+	maxRetryRest = time.Minute
 )
 
 var opBuffers = sync.Pool{New: func() any { return new([]Op) }}
@@ -57,13 +59,14 @@ func (v *view) step() {
 	case h.Head < next.position: // its board has been deleted, or it has been dropped
 		v.service.views.forget(v)
 		v.end()
-		v.unload()
+		v.discard(old.index)
 		return
 	case next.index == nil:
-		if err = v.load(&next, h); err != nil {
-			next.retryAt = time.Now().Add(4 * time.Since(next.asOf))
+		if next.index, err = v.load(h); err != nil {
+			next.retryAt = time.Now().Add(min(4*time.Since(next.asOf), maxRetryRest))
 		}
-	default:
+	}
+	if err == nil {
 		err = v.advance(&next, h.Head)
 	}
 	if err == nil && (next.position != old.position || old.index == nil || old.err != nil) {
@@ -78,13 +81,13 @@ func (v *view) step() {
 
 // conclude publishes a step's outcome, unless the cure for it is to load again.
 func (v *view) conclude(old *viewState, next viewState) {
-	s, reload := v.service, false
+	s, reload := v.service, errors.Is(next.err, ErrIndexReplaced)
 	switch {
 	case errors.Is(next.err, ErrIndexDamaged):
 		s.mismatches.Add(1)
 		s.Log.Error("a board's index is damaged, and is being made again", "board", v.board.Name, "period", v.board.name(v.key.Period))
 		reload = true
-	case errors.Is(next.err, ledger.ErrMissing) && v.outrun(next.position):
+	case errors.Is(next.err, ledger.ErrMissing) && next.index != nil && v.outrun(next.position):
 		reload = true
 	case isDamage(next.err) && isDamage(old.err):
 		next.err = old.err // which has been logged
@@ -95,7 +98,7 @@ func (v *view) conclude(old *viewState, next viewState) {
 		v.publish(next)
 		return
 	}
-	v.unload()
+	v.discard(next.index)
 	v.wake()
 }
 
@@ -105,33 +108,45 @@ func (v *view) outrun(position int64) bool {
 	return err == nil && (h.Snapshot.Position > position || h.Head == 0)
 }
 
-func (v *view) load(state *viewState, h History) error {
+func (v *view) load(h History) (Index, error) {
 	s := v.service
-	f := fold{store: s.Histories, scoring: v.board.Scoring, history: h, pacer: pace.Pacer{Stint: pace.Urgent}}
+	f := fold{store: s.Histories, scoring: v.board.Scoring, pacer: pace.Pacer{Stint: pace.Urgent}}
 	defer f.free()
-	state.position = h.Snapshot.Position
-	if err := f.read(s.life, h.Head); err != nil {
-		return err
+	head := func() (_ int64, err error) {
+		h, err = s.Histories.History(s.life, v.key)
+		return h.Head, err
 	}
-	members := f.members(v.life)
-	index, err := s.Build(v.life, v.board.Scoring, f.position, func(each func([]byte, Standing) error) error {
-		defer f.free() // before the index needs its memory
-		return members(each)
+	index, err := s.Open(v.life, IndexSpec{v.key, v.board.Name, v.board.Scoring, head, func() (int64, Members, int64, error) {
+		f.history = h
+		err := f.read(s.life, h.Head)
+		return f.position, func(each func([]byte, Standing) error) error {
+			defer f.free() // before the index needs its memory
+			return f.members(v.life)(each)
+		}, h.aboutMembers(), err
+	}})
+	if errors.Is(err, ledger.ErrMissing) && v.outrun(h.Snapshot.Position) {
+		return nil, ErrIndexReplaced // by a snapshot, and so worth another try
+	}
+	if err == nil {
+		v.damage.Store(nil)
+	}
+	return index, err
+}
+
+// advance brings the index to head.
+func (v *view) advance(state *viewState, head int64) error {
+	err := state.index.Follow(v.life, head, func(from int64) error {
+		state.position = from
+		return v.catchUp(state, head)
 	})
-	if err != nil {
-		return err
-	}
-	state.index, state.position = index, f.position
-	v.damage.Store(nil)
-	if err = v.advance(state, h.Head); err != nil {
-		index.Close()
-		state.index = nil
+	if err == nil {
+		state.position = head
 	}
 	return err
 }
 
-// advance applies the batches up to head, a window at a time.
-func (v *view) advance(state *viewState, head int64) error {
+// catchUp applies the batches up to head, a window at a time.
+func (v *view) catchUp(state *viewState, head int64) error {
 	buffer := opBuffers.Get().(*[]Op)
 	defer opBuffers.Put(buffer)
 	var (
@@ -140,10 +155,15 @@ func (v *view) advance(state *viewState, head int64) error {
 		stream = v.key.Stream()
 	)
 	_, err := ledger.Read(v.service.life, v.service.Histories, stream, ledger.Span{After: state.position, Last: head}, func(batch ledger.Batch) (_ bool, err error) {
-		if ops, err = readBatch(ops, batch.Data); err != nil || len(ops) < windowOps && batch.Position < head {
+		earlier := len(ops)
+		ops, err = readBatch(ops, batch.Data)
+		for i := earlier; i < len(ops); i++ {
+			ops[i].Batch = batch.Position
+		}
+		if err != nil || len(ops) < windowOps && batch.Position < head {
 			return true, err
 		}
-		if err := state.index.Apply(v.life, ops, batch.Position); err != nil {
+		if err := state.index.Apply(v.life, ops, ledger.Span{After: state.position, Last: batch.Position}); err != nil {
 			return false, err
 		}
 		v.service.applied.Add(uint64(len(ops)))

@@ -12,7 +12,7 @@ import (
 
 func FuzzBatch(f *testing.F) {
 	var w batchWriter
-	for _, op := range []Op{{[]byte("amy"), math.MinInt64, math.MaxInt64, false}, {Member: []byte("b"), Remove: true}, {[]byte("é"), 1, -5, false}} {
+	for _, op := range []Op{{Member: []byte("amy"), Value: math.MinInt64, At: math.MaxInt64}, {Member: []byte("b"), Remove: true}, {Member: []byte("é"), Value: 1, At: -5}} {
 		w.add(&op)
 	}
 	f.Add(w.data)

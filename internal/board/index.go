@@ -3,6 +3,8 @@ package board
 import (
 	"context"
 	"errors"
+
+	"shortlist/internal/ledger"
 )
 
 var (
@@ -10,16 +12,22 @@ var (
 	ErrIndexClosed = errors.New("the index is closed")
 	// ErrIndexDamaged means that an index has found itself at odds with itself.
 	ErrIndexDamaged = errors.New("the index is damaged")
+	// ErrIndexReplaced means that another node has discarded a shared index.
+	ErrIndexReplaced = errors.New("the index has been replaced")
 )
 
 // Index is one period's members in order: by score, then by when they reached
 // it, then by name. It can always be made again from the ledger.
 //
-// One goroutine at a time may call Apply or Close, while any number read. A read
-// during Apply sees each member as either before or after it.
+// One goroutine at a time may call Follow or Close, while any number read. A read
+// meanwhile sees each member as either before or after an Apply. Several nodes may share an
+// index, whose parts then need not be at one position.
 type Index interface {
-	// Apply applies whole batches of ops, which bring the index to a position.
-	Apply(ctx context.Context, ops []Op, position int64) error
+	// Follow returns once every read has the batches up to head. Unless another node brings
+	// it there, it calls catchUp with the position that all of it has reached.
+	Follow(ctx context.Context, head int64, catchUp func(from int64) error) error
+	// Apply is for catchUp. It applies the ops of a span's batches, but none twice.
+	Apply(ctx context.Context, ops []Op, span ledger.Span) error
 	// Page returns up to limit entries from the top, or from after an entry,
 	// which need not be there any more.
 	Page(ctx context.Context, after *Entry, limit int) (Page, error)
@@ -31,6 +39,8 @@ type Index interface {
 	// Verify compares the index, as of the position that it has now, with the
 	// truth at that position. Apply may go on meanwhile, but no other Verify.
 	Verify(ctx context.Context, truth func(position int64) Members) (Verdict, error)
+	// Discard keeps the index from being opened again.
+	Discard(ctx context.Context) error
 	Close()
 }
 
@@ -38,8 +48,19 @@ type Index interface {
 // name is valid only during the call.
 type Members func(each func(member []byte, s Standing) error) error
 
-// BuildIndex makes an index of the members that a period has at a position.
-type BuildIndex func(ctx context.Context, scoring Scoring, position int64, members Members) (Index, error)
+// OpenIndex returns a period's index, which it makes unless a whole one is kept for it.
+type OpenIndex func(ctx context.Context, spec IndexSpec) (Index, error)
+
+// IndexSpec describes the index of a period.
+type IndexSpec struct {
+	Key     PeriodKey
+	Name    string // the board's
+	Scoring Scoring
+	// Head returns the position of the ledger's last batch.
+	Head func() (int64, error)
+	// Load returns the members that the period has at some position, and about how many.
+	Load func() (position int64, members Members, about int64, err error)
+}
 
 // Entry is a member's place.
 type Entry struct {

@@ -15,6 +15,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
+	"shortlist/internal/pace"
 )
 
 const (
@@ -68,19 +69,22 @@ func (s *Service) Post(ctx context.Context, caller account.Caller, name string, 
 		return false, err
 	}
 	for range maxAttempts {
-		t, b, err := s.manage(ctx, caller, account.WriteScores, name)
+		t, b, err := s.postable(ctx, caller, name)
 		if err != nil {
 			return false, err
 		}
 		repeated, err := s.repeated(ctx, b.ID, receipt)
-		if err == nil && !repeated {
+		switch {
+		case s.Queue != nil && !repeated && (err == nil || fault.Is(err, fault.Unavailable)): // Receive passes over a repeat
+			err = s.enqueue(ctx, t, b, p.Events, receipt)
+		case err == nil && !repeated:
 			err = s.post(ctx, t, b, p.Events, receipt)
 		}
 		if errors.Is(err, ErrStale) {
 			t.doubt()
 			continue
 		}
-		return err == nil && p.Wait && s.settle(ctx, b.ID), err
+		return err == nil && p.Wait && s.readable(ctx, &b.Board), err
 	}
 	return false, errContended
 }
@@ -107,11 +111,21 @@ func (s *Service) repeated(ctx context.Context, board int64, r *Receipt) (bool, 
 	if r == nil {
 		return false, nil
 	}
-	earlier, err := s.Store.Fingerprint(ctx, board, r.Key)
-	if earlier != nil && !bytes.Equal(earlier, r.Fingerprint) {
+	fingerprints, err := s.Store.Fingerprints(ctx, board, []string{r.Key})
+	earlier, found := fingerprints[r.Key]
+	if found && !bytes.Equal(earlier, r.Fingerprint) {
 		return false, fault.Field(keyField, "was used before with a different request")
 	}
-	return earlier != nil, err
+	return found, err
+}
+
+// viewFor returns the view that is to learn of new events. Any but the current period's is
+// loaded only when it is read.
+func (s *Service) viewFor(b *Board, p Period, now time.Time) *view {
+	if v := s.views.get(PeriodKey{b.ID, p}); v != nil || p != b.periodOf(now) {
+		return v
+	}
+	return s.open(b, p)
 }
 
 func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op, receipt *Receipt) error {
@@ -122,13 +136,11 @@ func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op
 	periods, stamp := b.sortOut(t, events, now)
 	for i := range periods {
 		p := &periods[i]
-		if p.view = s.views.get(PeriodKey{b.ID, p.period}); p.view == nil && p.period == b.periodOf(now) {
-			p.view = s.open(&b.Board, p.period)
+		v := s.viewFor(&b.Board, p.period, now)
+		if v == nil {
+			continue
 		}
-		if p.view == nil {
-			continue // it is loaded when it is read
-		}
-		admitted, err := p.view.admit(ctx, len(p.events))
+		admitted, err := v.admit(ctx, len(p.events))
 		if err != nil {
 			if fault.Is(err, fault.Throttled) {
 				s.throttled.Add(uint64(len(events)))
@@ -136,7 +148,7 @@ func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op
 			return err
 		}
 		// Even a commit that has failed may have happened.
-		defer p.view.expect(admitted)
+		defer v.expect(admitted)
 	}
 
 	t.mu.RLock()
@@ -144,9 +156,11 @@ func (s *Service) post(ctx context.Context, t *tracker, b *settings, events []Op
 	if t.latest.Load() != b {
 		return ErrStale
 	}
-	stamped := b.Board
-	stamped.Stamp = stamp
-	err := s.Store.Append(ctx, &stamped, encode(periods, t.bans), receipt, nil)
+	d := Delivery{Board: new(b.Board), Batches: encode(periods, t.bans)}
+	if d.Board.Stamp = stamp; receipt != nil {
+		d.Receipts = []Receipt{*receipt}
+	}
+	err := s.Store.Append(ctx, d, nil)
 	if err == nil {
 		s.accepted.Add(uint64(len(events)))
 	}
@@ -184,7 +198,6 @@ func (b *Board) check(events []Op, now time.Time) error {
 type periodEvents struct {
 	period Period
 	events []Op
-	view   *view
 }
 
 // sortOut returns copies of the events, stamped, by period and then in the order
@@ -241,6 +254,18 @@ func encode(periods []periodEvents, bans map[string]struct{}) (batches []PeriodB
 
 // batchRoom guesses the size of a batch.
 func batchRoom(events []Op) int { return 32 + 24*len(events) }
+
+// readable waits until every node's reads have all that has been acknowledged, and reports
+// whether they do. Another node's index may be as old as maxStale, and still answer.
+func (s *Service) readable(ctx context.Context, b *Board) bool {
+	ctx, cancel := context.WithTimeout(ctx, MaxWait)
+	defer cancel()
+	if s.drain(ctx, b, MaxWait) != nil {
+		return false
+	}
+	everywhere := time.Now().Add(maxStale)
+	return s.settle(ctx, b.ID) && (!s.Several || pace.Wait(ctx, time.Until(everywhere)))
+}
 
 // settle waits until the board's indexes have all that is in the ledger now, and
 // reports whether they do. An index that is loaded later will have it too.

@@ -93,7 +93,7 @@ func (s *Service) Lookup(ctx context.Context, caller account.Caller, name, perio
 
 // read asks a period's index, once that is fresh enough.
 func (s *Service) read(ctx context.Context, caller account.Caller, name, period string, ask func(*viewState) (Page, error)) (Reading, error) {
-	for range maxAttempts {
+	for attempt := range maxAttempts {
 		t, b, err := s.find(ctx, name)
 		if errors.Is(err, ErrNotFound) || err == nil && !b.Public {
 			t, b, err = s.manage(ctx, caller, account.ReadBoards, name)
@@ -107,8 +107,8 @@ func (s *Service) read(ctx context.Context, caller account.Caller, name, period 
 			return Reading{}, err
 		}
 		r := Reading{Period: b.name(p), Final: p < b.ClosedBefore, Public: b.Public}
-		if !r.Final && p < b.closedBefore(now) {
-			if err := s.closeDue(ctx, name); err != nil {
+		if !r.Final && p < b.closedBefore(now) && (s.Queue == nil || attempt == 0) {
+			if err := s.closeDue(ctx, t, name); err != nil {
 				return Reading{}, err
 			}
 			continue
@@ -146,7 +146,11 @@ func (s *Service) ask(ctx context.Context, b *settings, p Period, ask func(*view
 	if err != nil {
 		return Page{}, err
 	}
-	return ask(state)
+	page, err := ask(state)
+	if err != nil {
+		v.wake() // a shared index may need mending
+	}
+	return page, err
 }
 
 // kept returns the period that a caller names, unless it has been dropped.
@@ -172,7 +176,7 @@ func newCursor(period string, e *Entry) string {
 func parseCursor(cursor, given string) (period string, after *Entry, err error) {
 	sealed, _ := base64.RawURLEncoding.DecodeString(cursor) // what is cut short fails its checksum
 	in, err := ledger.Unseal(sealed, cursorVersion)
-	period, after = string(in.Field()), &Entry{Member: string(in.Field()), Standing: Standing{Score: in.Varint(), ReachedAt: in.Varint()}}
+	period, after = string(in.Field()), &Entry{Member: string(in.Field()), Standing: Standing{Score: in.Varint(), ReachedAt: in.Varint(), Ranked: true}}
 	if err != nil || in.Close() != nil || !slices.Contains([]string{"", "current", "previous", period}, given) {
 		return "", nil, paging.ErrCursor
 	}

@@ -45,10 +45,13 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 			return err
 		}
 		p, err := b.kept(period, s.Now())
+		if err == nil {
+			err = s.drain(ctx, &b.Board, drainPatience)
+		}
 		if err != nil {
 			return err
 		}
-		if err = s.Store.Append(ctx, &b.Board, []PeriodBatch{{p, removal(member)}}, nil, s.entry(&caller, "board.remove", name, member+" from "+b.name(p))); !errors.Is(err, ErrStale) {
+		if err = s.Store.Append(ctx, Delivery{Board: &b.Board, Batches: []PeriodBatch{{p, removal(member)}}}, s.entry(&caller, "board.remove", name, member+" from "+b.name(p))); !errors.Is(err, ErrStale) {
 			if err == nil {
 				s.settle(ctx, b.ID)
 			}
@@ -59,13 +62,25 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 	return errContended
 }
 
+// changeBans is change, behind the events that are on their way.
+func (s *Service) changeBans(ctx context.Context, caller account.Caller, name string, write func(*tracker, *Board) error) error {
+	_, b, err := s.manage(ctx, caller, account.WriteBoards, name)
+	if err == nil {
+		err = s.drain(ctx, &b.Board, drainPatience)
+	}
+	if err != nil {
+		return err
+	}
+	return s.change(ctx, caller, name, write)
+}
+
 // Ban takes a member out of every open period, and drops their later events.
 func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) error {
 	if err := checkMember("member", member); err != nil {
 		return err
 	}
 	var id int64
-	err := s.change(ctx, caller, name, func(t *tracker, b *Board) error {
+	err := s.changeBans(ctx, caller, name, func(t *tracker, b *Board) error {
 		if _, banned := t.bans[member]; !banned && len(t.bans) >= MaxBans {
 			return fault.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
 		}
@@ -83,7 +98,7 @@ func (s *Service) Unban(ctx context.Context, caller account.Caller, name, member
 	if err := checkMember("member", member); err != nil {
 		return err
 	}
-	return s.change(ctx, caller, name, func(_ *tracker, b *Board) error {
+	return s.changeBans(ctx, caller, name, func(_ *tracker, b *Board) error {
 		return s.Store.UpdateBoard(ctx, b, &Ban{Member: member}, s.entry(&caller, "board.unban", name, member))
 	})
 }

@@ -51,6 +51,8 @@ type Op struct {
 	Value  int64
 	At     int64 // Unix nanoseconds
 	Remove bool
+	// Batch is the position of the batch that it was read from, for an Index.
+	Batch int64
 }
 
 // Apply returns the standing that op leaves. Ops cannot be added up beforehand:

@@ -14,6 +14,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
+	"shortlist/internal/pace"
 	"shortlist/internal/paging"
 )
 
@@ -26,7 +27,11 @@ var errContended = fault.New(fault.Unavailable, "too many requests are changing 
 type Config struct {
 	Store     Store
 	Histories HistoryStore
-	Build     BuildIndex
+	Open      OpenIndex
+	// Queue, unless it is nil, takes postings in place of the Store.
+	Queue Queue
+	// Several says that other nodes use the store, and SharedIndexes that they use the same indexes.
+	Several, SharedIndexes bool
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
 	// PastMembers bounds the members of all large past periods in memory, unless one
@@ -78,7 +83,7 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (B
 	if err = cmp.Or(caller.Require(account.WriteBoards), err); err != nil {
 		return Board{}, err
 	}
-	b.Owner, b.CreatedAt = caller.User, s.Now().Truncate(time.Microsecond).UTC()
+	b.Owner, b.Lane, b.CreatedAt = caller.User, s.newLane(b.Name), s.Now().Truncate(time.Microsecond).UTC()
 	defer s.known.Invalidate(b.Name) // another node may have deleted its namesake just now
 	if b.ID, err = s.Store.CreateBoard(ctx, &b, caller.Did(b.CreatedAt, "board.create", b.Name, d.describe(&b))); errors.Is(err, ErrTaken) {
 		err = &fault.Error{Kind: fault.Conflict, Field: "name", Message: fmt.Sprintf("%q is taken", b.Name)}
@@ -138,10 +143,20 @@ func (s *Service) Delete(ctx context.Context, caller account.Caller, name string
 		id = b.ID
 		return s.Store.DeleteBoard(ctx, b, caller.Did(s.Now(), "board.delete", name, ""))
 	})
-	if err == nil {
-		s.views.drop(func(v *view) bool { return v.key.Board == id })
+	if err != nil {
+		return err
 	}
-	return err
+	for _, v := range s.views.of(id) {
+		if index := v.state.Load().index; index != nil {
+			_ = index.Discard(ctx) // or else it expires
+		}
+		s.views.free(v)
+	}
+	if s.Queue != nil && s.Several {
+		// Until then another node could still queue events for this board, though they are meant for a namesake.
+		pace.Wait(ctx, settingsLife)
+	}
+	return nil
 }
 
 // OwnedBy implements account.Holdings.

@@ -39,11 +39,20 @@ type Store interface {
 	// Bans lists those who are banned, by name, after a name.
 	Bans(ctx context.Context, board int64, after string, limit int) ([]string, error)
 
-	// Append adds batches to their periods' streams, moves the stored stamp up to
-	// b's, and keeps the receipt, if there is one, whose key must be free.
-	Append(ctx context.Context, b *Board, batches []PeriodBatch, receipt *Receipt, log *account.Entry) error
-	// Fingerprint returns that of the receipt with this key, or nil.
-	Fingerprint(ctx context.Context, board int64, key string) ([]byte, error)
+	// Append stores a delivery.
+	Append(ctx context.Context, d Delivery, log *account.Entry) error
+	// Deliver stores what a queue has brought, in order, and in one step with its mark.
+	Deliver(ctx context.Context, deliveries []Delivery, mark ledger.Mark) error
+	// Fingerprints returns those of the receipts that have any of these keys.
+	Fingerprints(ctx context.Context, board int64, keys []string) (map[string][]byte, error)
+}
+
+// Delivery adds a batch to each of some periods' streams, moves the stored stamp up to the
+// board's, and keeps the receipts, whose keys must be free.
+type Delivery struct {
+	Board    *Board
+	Batches  []PeriodBatch
+	Receipts []Receipt
 }
 
 // HistoryStore keeps the periods' streams and their snapshots.
@@ -64,10 +73,10 @@ type HistoryStore interface {
 
 	// DueHistories returns some periods whose TailWeight has reached DueWeight.
 	DueHistories(ctx context.Context, after PeriodKey, limit int) ([]DueHistory, error)
-	// Sweep drops some of what snapshots have replaced, and of dropped periods,
+	// Sweep drops some of what snapshots had replaced by a time, and of periods dropped by then,
 	// in one short transaction. spared is asked about each stream, with the last
 	// position that would go. Sweep reports whether it found anything to do.
-	Sweep(ctx context.Context, spared func(key PeriodKey, position int64) bool) (bool, error)
+	Sweep(ctx context.Context, by time.Time, spared func(key PeriodKey, position int64) bool) (bool, error)
 	// DropBoardReceipts forgets at most limit receipts from before the given time.
 	DropBoardReceipts(ctx context.Context, before time.Time, limit int) (int, error)
 }

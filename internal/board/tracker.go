@@ -10,6 +10,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"shortlist/internal/account"
+	"shortlist/internal/fault"
 )
 
 const (
@@ -17,7 +18,9 @@ const (
 	// another node's change takes effect here.
 	settingsLife = 500 * time.Millisecond
 	maxTrackers  = 100_000
-	trackerLife  = 10 * time.Minute
+	trackerLife  = account.OutageTrust
+	// closePatience is how long closing a period waits for the queue. It stays open otherwise.
+	closePatience = time.Second
 )
 
 // tracker is what this node knows of the board with some name.
@@ -25,6 +28,7 @@ type tracker struct {
 	latest  atomic.Pointer[settings]
 	checked atomic.Pointer[time.Time] // when the store last confirmed latest
 	stamp   atomic.Int64
+	closing atomic.Bool // while a read waits for the queue to close a period
 
 	changing sync.Mutex // makes changes take turns
 	// mu guards bans, and setting latest. Appends hold it for reading and changes
@@ -61,6 +65,9 @@ func (s *Service) find(ctx context.Context, name string) (*tracker, *settings, e
 	}
 	asked := time.Now()
 	b, err := s.Store.Board(ctx, name)
+	if errors.Is(err, ErrNotFound) && found {
+		s.known.Invalidate(name)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -140,6 +147,17 @@ func (s *Service) manage(ctx context.Context, caller account.Caller, scope accou
 	return t, b, err
 }
 
+// postable is manage for a posting, which a queue takes even while the store is away.
+func (s *Service) postable(ctx context.Context, caller account.Caller, name string) (*tracker, *settings, error) {
+	t, b, err := s.manage(ctx, caller, account.WriteScores, name)
+	if s.Queue != nil && fault.Is(err, fault.Unavailable) {
+		if t, known := s.known.GetIfPresent(name); known && t.latest.Load() != nil && caller.MayManage(t.latest.Load().Owner) {
+			return t, t.latest.Load(), nil
+		}
+	}
+	return t, b, err
+}
+
 // change calls write with a copy of a board, in which the periods that are due
 // are closed. It starts over if another node's change has come first.
 func (s *Service) change(ctx context.Context, caller account.Caller, name string, write func(*tracker, *Board) error) error {
@@ -155,7 +173,9 @@ func (s *Service) change(ctx context.Context, caller account.Caller, name string
 			return err
 		}
 		b := seen.Board
-		b.ClosedBefore = b.closedBefore(s.Now())
+		if due := b.closedBefore(s.Now()); due > b.ClosedBefore && s.drain(ctx, &b, closePatience) == nil {
+			b.ClosedBefore = due
+		}
 		t.mu.Lock()
 		err = write(t, &b)
 		t.doubt()
@@ -167,9 +187,15 @@ func (s *Service) change(ctx context.Context, caller account.Caller, name string
 	return errContended
 }
 
-// closeDue closes the periods whose grace is over. Events that are on their way
-// to them commit before this, or never.
-func (s *Service) closeDue(ctx context.Context, name string) error {
+// closeDue closes the periods whose grace is over, unless a queue still has events for them.
+// Any that are on their way commit before this, or never.
+func (s *Service) closeDue(ctx context.Context, t *tracker, name string) error {
+	if s.Queue != nil {
+		if !t.closing.CompareAndSwap(false, true) {
+			return nil
+		}
+		defer t.closing.Store(false)
+	}
 	return s.change(ctx, account.Server, name, func(t *tracker, b *Board) error {
 		if b.ClosedBefore == t.latest.Load().ClosedBefore {
 			return nil

@@ -15,7 +15,11 @@ import (
 )
 
 const (
-	tidyEvery = 2 * time.Second
+	tidyEvery   = 2 * time.Second
+	followEvery = 200 * time.Millisecond
+	// sweepAfter leaves other nodes time to read what a snapshot has replaced. It is longer than
+	// the largest board takes to load.
+	sweepAfter = 10 * time.Minute
 	// A period that is not used for idleLife leaves memory, unless it is the
 	// current one and has so many members that a read would notice the load.
 	idleLife     = 5 * time.Minute
@@ -28,27 +32,50 @@ const (
 	upkeepChunk = 500
 )
 
-// upkeep is what Tidy remembers, in the service's time.
+// upkeep is what the upkeep remembers, in the service's time.
 type upkeep struct {
-	sync.Mutex
-
 	expired, verified time.Time
 	givenUp           map[PeriodKey]time.Time // until when
 }
 
-// Run loads the large boards, and then tidies until ctx ends. It needs a goroutine
-// of its own.
+// Run loads the large boards, and then looks after this node's views until ctx ends.
 func (s *Service) Run(ctx context.Context) {
+	var following sync.WaitGroup
+	defer following.Wait()
+	if s.Several || s.Queue != nil {
+		following.Go(func() { s.keepUp(ctx) })
+	}
+	s.repeat(ctx, s.openCurrent(ctx, largeMembers), s.tidyViews)
+}
+
+// Lead looks after what all nodes share until ctx ends. One node at a time should.
+func (s *Service) Lead(ctx context.Context) { s.repeat(ctx, nil, s.tidyStore) }
+
+// repeat needs a goroutine of its own.
+func (s *Service) repeat(ctx context.Context, err error, tidy func(context.Context) error) {
 	pace.Background()
 	outages := rate.Sometimes{Interval: time.Minute}
-	for err := s.preload(ctx); pace.Wait(ctx, tidyEvery); err = s.Tidy(ctx) {
+	for ; pace.Wait(ctx, tidyEvery); err = tidy(ctx) {
 		if err != nil {
 			outages.Do(func() { s.Log.Warn("the upkeep of boards is falling behind", "error", err) })
 		}
 	}
 }
 
-func (s *Service) preload(ctx context.Context) error {
+// keepUp has the large views follow events that came by another way than this node's posts.
+// A small one catches up when it is read.
+func (s *Service) keepUp(ctx context.Context) {
+	for pace.Wait(ctx, followEvery) {
+		for _, v := range s.views.all() {
+			if v.state.Load().top.Total >= largeMembers {
+				v.wake()
+			}
+		}
+	}
+}
+
+// openCurrent loads the current periods that have about so many members.
+func (s *Service) openCurrent(ctx context.Context, members int64) error {
 	for b, err := range s.everyBoard(ctx, 0) {
 		if err != nil {
 			return err
@@ -57,7 +84,7 @@ func (s *Service) preload(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if h.aboutMembers() >= largeMembers {
+		if h.aboutMembers() >= members {
 			_, _ = s.open(new(*b), h.Period).await(ctx, time.Time{}) // a failure is for its readers
 		}
 	}
@@ -85,13 +112,27 @@ func (s *Service) everyBoard(ctx context.Context, owner int64) iter.Seq2[*Board,
 	}
 }
 
-// Tidy does all upkeep that is due: it frees idle periods, drops expired ones,
-// makes snapshots, sweeps away what they replace, and verifies the indexes.
+// Tidy does once what Run and Lead do, neither of which may be running.
 func (s *Service) Tidy(ctx context.Context) error {
-	s.upkeep.Lock()
-	defer s.upkeep.Unlock()
-	s.evict()
-	return errors.Join(s.expire(ctx), s.compact(ctx), s.sweep(ctx), s.verifyAll(ctx))
+	return errors.Join(s.tidyStore(ctx), s.tidyViews(ctx))
+}
+
+// tidyViews frees idle periods, and verifies this node's own indexes.
+func (s *Service) tidyViews(ctx context.Context) error {
+	if s.evict(); s.SharedIndexes {
+		return nil
+	}
+	return s.verifyAll(ctx)
+}
+
+// tidyStore drops expired periods, makes snapshots, sweeps away what they replace, and
+// verifies shared indexes.
+func (s *Service) tidyStore(ctx context.Context) error {
+	err := errors.Join(s.expire(ctx), s.compact(ctx), s.sweep(ctx))
+	if s.SharedIndexes {
+		err = errors.Join(err, s.verifyAll(ctx))
+	}
+	return err
 }
 
 func (s *Service) evict() {
@@ -101,11 +142,7 @@ func (s *Service) evict() {
 		if now.Sub(time.Unix(v.used.Load(), 0)) < idleLife || !v.spare() {
 			return false
 		}
-		if state.top.Total < largeMembers || v.key.Period < v.board.periodOf(now) {
-			return true
-		}
-		v.wake() // so that it learns of other nodes' events, or of its board's end
-		return false
+		return state.top.Total < largeMembers || v.key.Period < v.board.periodOf(now)
 	})
 }
 
@@ -172,9 +209,12 @@ func (s *Service) compactOne(ctx context.Context, d DueHistory) error {
 }
 
 func (s *Service) sweep(ctx context.Context) (err error) {
-	pacer := pace.Pacer{}
+	pacer, by := pace.Pacer{}, time.Now()
+	if s.Several {
+		by = by.Add(-sweepAfter)
+	}
 	for more := true; more && err == nil; pacer.Yield() {
-		more, err = s.Histories.Sweep(ctx, s.needs)
+		more, err = s.Histories.Sweep(ctx, by, s.needs)
 	}
 	for dropped := upkeepChunk; dropped == upkeepChunk && err == nil; pacer.Yield() {
 		dropped, err = s.Histories.DropBoardReceipts(ctx, s.Now().Add(-ReceiptLife), upkeepChunk)
@@ -202,6 +242,11 @@ func (s *Service) needs(key PeriodKey, position int64) bool {
 func (s *Service) verifyAll(ctx context.Context) error {
 	if s.VerifyEvery == 0 || s.Now().Sub(s.upkeep.verified) < s.VerifyEvery {
 		return nil
+	}
+	if s.SharedIndexes { // which this node may never have read
+		if err := s.openCurrent(ctx, 1); err != nil {
+			return err
+		}
 	}
 	for _, v := range s.views.all() {
 		err := s.alone(ctx, v.key.Board, func() error {

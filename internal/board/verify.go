@@ -98,7 +98,7 @@ func (s *Service) alone(ctx context.Context, board int64, f func() error) error 
 
 // explain turns an error in reading a history into a fault.
 func (s *Service) explain(ctx context.Context, b *Board, h History, err error) error {
-	if errors.Is(err, errViewClosed) || errors.Is(err, ErrIndexClosed) {
+	if errors.Is(err, errViewClosed) || errors.Is(err, ErrIndexClosed) || errors.Is(err, ErrIndexReplaced) {
 		return errInterrupted
 	}
 	if !isDamage(err) || fault.Is(err, fault.Unavailable) {
@@ -138,6 +138,7 @@ func (s *Service) verify(ctx context.Context, b *Board, h History, v *view) (ver
 		return verdict, err
 	}
 	if verdict, err = state.index.Verify(ctx, truth); err != nil {
+		v.wake() // which mends it, if it is damaged
 		return verdict, err
 	}
 	if v.damage.Store(nil); verdict.Mismatches == 0 {
@@ -151,8 +152,9 @@ func (s *Service) verify(ctx context.Context, b *Board, h History, v *view) (ver
 
 // reload makes the index again, and waits for that.
 func (v *view) reload(ctx context.Context) (*viewState, error) {
+	_, _ = v.await(ctx, time.Time{}) // a shared index must be open to be discarded; if it cannot be, neither can the next
 	v.stepping.Lock()
-	v.unload()
+	v.discard(v.state.Load().index)
 	v.stepping.Unlock()
 	return v.await(ctx, time.Time{})
 }

@@ -104,6 +104,15 @@ func (v *view) unload() {
 	}
 }
 
+// discard is unload for an index that no node is to use again. It may be one that has yet to
+// be published, or nil.
+func (v *view) discard(index Index) {
+	if v.publish(viewState{asOf: time.Now()}); index != nil {
+		_ = index.Discard(v.service.life) // or else what was wrong with it is found again
+		index.Close()
+	}
+}
+
 func (v *view) close() {
 	v.mu.Lock()
 	v.end()

@@ -44,13 +44,14 @@ var exitOfStatus = map[int]int{
 }
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the server."`
-	Demo  demoCommand  `cmd:"" help:"Run a throw-away server with sample data."`
-	Link  linkCommand  `cmd:"" help:"Make and manage short links."`
-	Board boardCommand `cmd:"" help:"Make and read leaderboards."`
-	User  userCommand  `cmd:"" help:"Manage accounts."`
-	Key   keyCommand   `cmd:"" help:"Manage API keys."`
-	Admin adminCommand `cmd:"" help:"Deal with abuse, and read the audit log."`
+	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Demo    demoCommand    `cmd:"" help:"Run a throw-away server with sample data."`
+	Migrate migrateCommand `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL."`
+	Link    linkCommand    `cmd:"" help:"Make and manage short links."`
+	Board   boardCommand   `cmd:"" help:"Make and read leaderboards."`
+	User    userCommand    `cmd:"" help:"Manage accounts."`
+	Key     keyCommand     `cmd:"" help:"Manage API keys."`
+	Admin   adminCommand   `cmd:"" help:"Deal with abuse, and read the audit log."`
 }
 
 // console is where a command writes: its result to out, and remarks to err.

@@ -22,6 +22,10 @@ type serveCommand struct {
 
 	MetricsKeyFile string `group:"Access" placeholder:"FILE" help:"Read --metrics-key from a file."`
 
+	RedisFile         string `group:"Scale" placeholder:"FILE" help:"Read --redis from a file."`
+	RankRedisFile     string `group:"Scale" placeholder:"FILE" help:"Read --rank-redis from a file."`
+	KafkaPasswordFile string `group:"Kafka" placeholder:"FILE" help:"Read --kafka-password from a file."`
+
 	LogFormat string     `group:"Operation" default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`
 	LogLevel  slog.Level `group:"Operation" default:"info" help:"Least level to log: debug, info, warn or error."`
 }
@@ -31,6 +35,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		readSecret(&s.Database, "database", s.DatabaseFile),
 		readSecret(&s.AdminKey, "admin-key", s.AdminKeyFile),
 		readSecret(&s.MetricsKey, "metrics-key", s.MetricsKeyFile),
+		readSecret(&s.Redis, "redis", s.RedisFile),
+		readSecret(&s.RankRedis, "rank-redis", s.RankRedisFile),
+		readSecret(&s.KafkaPassword, "kafka-password", s.KafkaPasswordFile),
 	); err != nil {
 		return err
 	}

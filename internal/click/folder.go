@@ -36,18 +36,18 @@ type Folder struct {
 	log    *slog.Logger
 
 	folded, damaged atomic.Uint64
-	complete        atomic.Int64 // Unix nanoseconds: all that was in the ledger then is folded
+	complete        atomic.Int64 // Unix nanoseconds: all that was in the ledger then is folded; 0 out of Run
 }
 
 // NewFolder returns a folder from one store into another.
 func NewFolder(from ledger.Store, into FoldStore, log *slog.Logger) *Folder {
-	f := &Folder{stream: ledger.Stream{Store: from, Name: Stream}, store: into, log: log}
-	f.complete.Store(time.Now().UnixNano())
-	return f
+	return &Folder{stream: ledger.Stream{Store: from, Name: Stream}, store: into, log: log}
 }
 
 // Run folds until ctx ends. What is left is in the ledger, for the next start.
 func (f *Folder) Run(ctx context.Context) {
+	f.complete.Store(time.Now().UnixNano())
+	defer f.complete.Store(0)
 	outages := rate.Sometimes{Interval: time.Minute}
 	for rest := time.Duration(0); pace.Wait(ctx, rest); {
 		start := time.Now()
@@ -103,10 +103,14 @@ func (f *Folder) damage(err error) {
 type FolderStats struct {
 	Folded  uint64        // clicks since the start
 	Damaged uint64        // batches and heads that had to be given up
-	Lag     time.Duration // the most that a click in the ledger has waited
+	Lag     time.Duration // the most that a click in the ledger has waited; 0 on a node that does not fold
 }
 
 // Stats returns the folder's figures.
 func (f *Folder) Stats() FolderStats {
-	return FolderStats{f.folded.Load(), f.damaged.Load(), time.Since(time.Unix(0, f.complete.Load()))}
+	stats := FolderStats{Folded: f.folded.Load(), Damaged: f.damaged.Load()}
+	if complete := f.complete.Load(); complete != 0 {
+		stats.Lag = time.Since(time.Unix(0, complete))
+	}
+	return stats
 }

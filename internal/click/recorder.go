@@ -29,15 +29,24 @@ const (
 	MaxWaitingBytes = 64 << 20
 )
 
+// Queue carries batches to the ledger.
+type Queue interface {
+	SendClicks(ctx context.Context, r ledger.Record) error
+}
+
 // Recorder takes clicks, and appends them to the ledger in batches.
 type Recorder struct {
+	// Queue, if it is set before use, is tried before the ledger. A batch has one id on
+	// either way, and so counts once even if it takes both.
+	Queue Queue
+
 	stream     ledger.Stream
 	maxWaiting int
 	name       string // starts the id of each batch
 
 	mu      sync.Mutex
 	raw     *rawClicks // being filled
-	waiting []waitingBatch
+	waiting []ledger.Record
 	bytes   int // of waiting
 
 	packing sync.Mutex // guards what follows
@@ -63,11 +72,6 @@ type rawClick struct {
 	country                 geo.Country
 	destination             uint16
 	agentSize, referrerSize uint16
-}
-
-type waitingBatch struct {
-	id   string
-	data []byte
 }
 
 // NewRecorder returns a recorder that keeps at most maxWaiting bytes of clicks
@@ -147,17 +151,17 @@ func (r *Recorder) pack() {
 		return
 	}
 	r.batches++
-	batch := waitingBatch{r.name + strconv.FormatInt(r.batches, 36), r.packer.pack(raw)}
+	batch := ledger.Record{ID: r.name + strconv.FormatInt(r.batches, 36), Data: r.packer.pack(raw)}
 	clear(raw.clicks)
 	r.spare = &rawClicks{raw.clicks[:0], raw.text[:0]}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.bytes+len(batch.data) > r.maxWaiting {
+	if r.bytes+len(batch.Data) > r.maxWaiting {
 		r.dropped.Add(count)
 		return
 	}
-	r.waiting, r.bytes = append(r.waiting, batch), r.bytes+len(batch.data)
+	r.waiting, r.bytes = append(r.waiting, batch), r.bytes+len(batch.Data)
 	r.recorded.Add(count)
 }
 
@@ -173,15 +177,23 @@ func (r *Recorder) ship(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if _, err := r.stream.Append(ctx, batch.id, batch.data); err != nil {
+		if err := r.send(ctx, batch); err != nil {
 			return err
 		}
 		r.mu.Lock()
-		batches[i], r.waiting[0] = waitingBatch{}, waitingBatch{}
-		r.waiting, r.bytes = r.waiting[1:], r.bytes-len(batch.data)
+		batches[i], r.waiting[0] = ledger.Record{}, ledger.Record{}
+		r.waiting, r.bytes = r.waiting[1:], r.bytes-len(batch.Data)
 		r.mu.Unlock()
 	}
 	return nil
+}
+
+func (r *Recorder) send(ctx context.Context, batch ledger.Record) error {
+	if r.Queue != nil && r.Queue.SendClicks(ctx, batch) == nil {
+		return nil
+	}
+	_, err := r.stream.Append(ctx, batch.ID, batch.Data)
+	return err
 }
 
 // RecorderStats describes a recorder.

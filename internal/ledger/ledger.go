@@ -10,6 +10,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -30,6 +31,24 @@ type Batch struct {
 	Position int64  // from 1, without gaps
 	Data     []byte // sealed; see Seal
 }
+
+// Record is an append on its way through a queue.
+type Record struct {
+	ID   string
+	Data []byte
+}
+
+// Mark moves the offset up to which a part of a queue is in the ledger. It is stored with
+// what it covers, on condition that the offset is still From.
+type Mark struct {
+	Source   string
+	From, To int64
+	// Epoch is that of the last record, by which a queue can tell that it has since lost it.
+	Epoch int32
+}
+
+// ErrOvertaken refuses a Mark whose offset somebody else has moved.
+var ErrOvertaken = errors.New("the queue's offset has been moved")
 
 // Span is the positions after After, up to and including Last.
 type Span struct{ After, Last int64 }
@@ -52,6 +71,8 @@ type Store interface {
 	// with whatever else is waiting. Positions become visible in order. If the
 	// id was used before, it only returns the position from then.
 	AppendBatch(ctx context.Context, stream, id string, data []byte, at time.Time) (int64, error)
+	// DeliverBatches is AppendBatch for what a queue has brought, in one step with its mark.
+	DeliverBatches(ctx context.Context, stream string, records []Record, mark Mark, at time.Time) error
 
 	// Round returns the follower's unfinished round, which is empty if there
 	// is none. Either way, After is how far the follower has got.
@@ -77,6 +98,11 @@ type Stream struct {
 // durable. After an error it may or may not be there: call again with the same id.
 func (s Stream) Append(ctx context.Context, id string, sealed []byte) (int64, error) {
 	return s.Store.AppendBatch(ctx, s.Name, id, sealed, time.Now())
+}
+
+// Receive appends a queue's next records, but none whose id it has had.
+func (s Stream) Receive(ctx context.Context, records []Record, mark Mark) error {
+	return s.Store.DeliverBatches(ctx, s.Name, records, mark, time.Now())
 }
 
 // Read calls each for the batches of a span in order, until it returns false or

@@ -18,7 +18,7 @@ type Scratch struct{ key, value []byte }
 // them were the slowest hundredth of all redirects.
 type cache struct{ entries *fastcache.Cache }
 
-// An entry is eight uvarints, in the order of set, and then the location and the routes.
+// An entry is eight uvarints, in the order of Target.entry, and then the location and the routes.
 const (
 	forwardsQuery = 1 << iota
 	isDisabled
@@ -30,14 +30,20 @@ func appendKey(key []byte, domain, code string) []byte {
 	return append(append(append(key, domain...), '/'), code...)
 }
 
+func cacheKey(domain, code string) string { return domain + "/" + code }
+
 // get returns a target whose Location lies in s.
 func (c cache) get(domain, code string, s *Scratch) (Target, bool) {
 	s.key = appendKey(s.key[:0], domain, code)
 	if s.value = c.entries.Get(s.value[:0], s.key); len(s.value) == 0 {
 		return Target{}, false
 	}
+	return readTarget(s.value), true
+}
+
+// readTarget returns a target whose Location lies in an entry.
+func readTarget(rest []byte) Target {
 	var n [8]int64
-	rest := s.value
 	for i := range n {
 		number, size := binary.Uvarint(rest)
 		n[i], rest = int64(number), rest[size:]
@@ -47,11 +53,10 @@ func (c cache) get(domain, code string, s *Scratch) (Target, bool) {
 		ID: n[0], Owner: n[1], key: n[2], starts: n[3], expires: n[4], Destination: uint16(n[5]), Status: int(n[6] >> flagBits),
 		ForwardQuery: n[6]&forwardsQuery != 0, disabled: n[6]&isDisabled != 0, Guarded: n[6]&isGuarded != 0,
 		Location: text[:n[7]], routes: text[n[7]:],
-	}, true
+	}
 }
 
-// set keeps a target, unless it takes more than 64 KiB.
-func (c cache) set(domain, code string, t *Target) {
+func (t *Target) entry() []byte {
 	flags := int64(t.Status) << flagBits
 	for bit, set := range [...]bool{t.ForwardQuery, t.disabled, t.Guarded} {
 		if set {
@@ -62,7 +67,10 @@ func (c cache) set(domain, code string, t *Target) {
 	for _, number := range [...]int64{t.ID, t.Owner, t.key, t.starts, t.expires, int64(t.Destination), flags, int64(len(t.Location))} {
 		entry = binary.AppendUvarint(entry, uint64(number))
 	}
-	c.entries.Set(appendKey(nil, domain, code), append(append(entry, t.Location...), t.routes...))
+	return append(append(entry, t.Location...), t.routes...)
 }
+
+// set keeps an entry, unless it takes more than 64 KiB.
+func (c cache) set(key string, entry []byte) { c.entries.Set([]byte(key), entry) }
 
 func (c cache) drop(domain, code string) { c.entries.Del(appendKey(nil, domain, code)) }

@@ -19,7 +19,7 @@ func TestTheCacheIsBoundedAndNeverWrong(t *testing.T) {
 	}
 	const links = 40_000 // of about three times the bound
 	for i := range links {
-		r.cache.set("b.example", fmt.Sprint(i), new(target(i)))
+		r.cache.set(cacheKey("b.example", fmt.Sprint(i)), new(target(i)).entry())
 	}
 	kept := 0
 	for i := range links {

@@ -76,7 +76,7 @@ func (s *Service) create(ctx context.Context, caller account.Caller, drafts []Dr
 	defer s.lockReuse(wishes)()
 
 	for range maxAttempts + len(drafts) {
-		version := s.resolver.version.Load()
+		before := s.resolver.mark()
 		p, err := s.plan(ctx, wishes, now)
 		if err != nil {
 			return Outcome{}, err
@@ -102,7 +102,7 @@ func (s *Service) create(ctx context.Context, caller account.Caller, drafts []Dr
 			return Outcome{}, err
 		}
 		for i := range p.changes {
-			s.resolver.fill(version, &p.changes[i].New)
+			s.resolver.fill(before, &p.changes[i].New)
 		}
 		return p.Outcome, nil
 	}

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,8 +21,10 @@ import (
 type Resolver struct {
 	store  Getter
 	cache  cache
+	shared *sharedCache
 	loads  singleflight.Group
-	misses atomic.Uint64
+
+	misses, borrowed atomic.Uint64
 
 	// version counts the changes to links. A fill names the version from before
 	// it read or wrote the store, and is dropped if there has been a change
@@ -29,7 +32,17 @@ type Resolver struct {
 	// Holding mu makes that check and the fill one step.
 	mu      sync.Mutex
 	version atomic.Uint64
+	// seen is the position in the store's changes up to which the cache knows of them.
+	seen atomic.Int64
 }
+
+// mark is how a Resolver stood before a link was read or written.
+type mark struct {
+	version uint64
+	seen    int64
+}
+
+func (r *Resolver) mark() mark { return mark{r.version.Load(), r.seen.Load()} }
 
 // NewResolver returns a resolver whose cache holds at most maxBytes.
 func NewResolver(store Getter, maxBytes uint64) *Resolver {
@@ -73,30 +86,57 @@ func (r *Resolver) cachedAlias(domain, code string, scratch *Scratch) (Target, b
 // load reads a link once for all who miss it at the same time. A visit never
 // joins a read that began before the latest change.
 func (r *Resolver) load(ctx context.Context, domain, code string) (Target, error) {
-	version := r.version.Load()
-	shared, err, _ := r.loads.Do(strconv.FormatUint(version, 36)+"/"+domain+"/"+code, func() (any, error) {
+	before := r.mark()
+	shared, err, _ := r.loads.Do(strconv.FormatUint(before.version, 36)+"/"+domain+"/"+code, func() (any, error) {
+		if entry := r.borrow(ctx, before, domain, code); entry != nil {
+			return readTarget(entry), nil
+		}
 		l, err := find(ctx, r.store, domain, code)
 		if err != nil {
 			return nil, err
 		}
-		r.fill(version, &l)
+		r.fill(before, &l)
 		return l.target(), nil
 	})
 	target, _ := shared.(Target)
 	return target, err
 }
 
-// fill caches l under its code, and an alias under its folded form too. No other
-// link can have either, so a hit needs neither folding nor the store.
-func (r *Resolver) fill(version uint64, l *Link) {
-	target, key := l.target(), l.Ref().Key
+// borrow returns the shared cache's entry for a code, and keeps it, if it is up to date.
+func (r *Resolver) borrow(ctx context.Context, before mark, domain, code string) []byte {
+	if r.shared == nil || !couldBeCode(code) {
+		return nil
+	}
+	key := cacheKey(domain, code)
+	sealed := r.shared.Get(ctx, key)
+	if sealed == nil {
+		return nil
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.version.Load() != version {
-		return
+	entry := r.shared.believe(key, sealed)
+	if entry == nil {
+		return nil
 	}
-	if r.cache.set(l.Domain, l.Code, &target); key != l.Code {
-		r.cache.set(l.Domain, key, &target)
+	if r.borrowed.Add(1); r.version.Load() == before.version {
+		r.cache.set(key, entry)
+	}
+	return entry
+}
+
+// spellings returns the codes under which l is cached: its own, and an alias's folded form.
+// No other link can have either, so a hit needs neither folding nor the store.
+func (l *Link) spellings() []string { return slices.Compact([]string{l.Code, l.Ref().Key}) }
+
+func (r *Resolver) fill(before mark, l *Link) {
+	entry := new(l.target()).entry()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, code := range l.spellings() {
+		key := cacheKey(l.Domain, code)
+		if r.shared.put(key, before.seen, entry); r.version.Load() == before.version {
+			r.cache.set(key, entry)
+		}
 	}
 }
 
@@ -104,21 +144,24 @@ func (r *Resolver) fill(version uint64, l *Link) {
 func (r *Resolver) forget(l *Link) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.version.Add(1)
-	r.cache.drop(l.Domain, l.Code)
-	r.cache.drop(l.Domain, l.Ref().Key)
+	version := r.version.Add(1)
+	for _, code := range l.spellings() {
+		r.cache.drop(l.Domain, code)
+		r.shared.doubt(cacheKey(l.Domain, code), version)
+	}
 }
 
 // CacheStats describes the cache.
 type CacheStats struct {
 	Bytes, Misses uint64
+	Borrowed      uint64 // the misses that the shared cache has answered
 }
 
 // Stats returns the cache's present size, and its misses since the start.
 func (r *Resolver) Stats() CacheStats {
 	var stats fastcache.Stats
 	r.cache.entries.UpdateStats(&stats)
-	return CacheStats{Bytes: stats.BytesSize, Misses: r.misses.Load()}
+	return CacheStats{Bytes: stats.BytesSize, Misses: r.misses.Load(), Borrowed: r.borrowed.Load()}
 }
 
 // find returns the link with exactly this code, or else the alias that differs

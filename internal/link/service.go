@@ -29,6 +29,7 @@ type Policy struct {
 	RecycleAfter   time.Duration // a removed code's quarantine; 0 is for ever
 	// AnonymousLimit is the links an hour that an address may make without a key; 0 is none.
 	AnonymousLimit int
+	Limits         throttle.Shared // may be nil
 	Now            func() time.Time
 	Sanctions
 }
@@ -47,9 +48,9 @@ type Service struct {
 
 // NewService returns a service that keeps resolver's cache true to the store.
 func NewService(policy Policy, store Store, codes *shortcode.Allocator, resolver *Resolver) *Service {
-	s := &Service{Policy: policy, store: store, codes: codes, resolver: resolver, complaints: throttle.New(complaintsAnHour, time.Hour)}
+	s := &Service{Policy: policy, store: store, codes: codes, resolver: resolver, complaints: throttle.New(complaintsAnHour, time.Hour).Sharing(policy.Limits, "reports")}
 	if policy.AnonymousLimit > 0 {
-		s.anonymous = throttle.New(policy.AnonymousLimit, time.Hour)
+		s.anonymous = throttle.New(policy.AnonymousLimit, time.Hour).Sharing(policy.Limits, "anonymous")
 	}
 	return s
 }

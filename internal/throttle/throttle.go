@@ -5,6 +5,7 @@ package throttle
 import (
 	"hash/maphash"
 	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,12 +40,36 @@ type Limiter struct {
 	// A slot is the time at which its whole burst will be back, in Unix nanoseconds.
 	// They are made at their first use, which for most limiters never comes.
 	slots func() *[slots]atomic.Int64
+
+	shared Shared
+	name   string
+}
+
+// Shared counts for all nodes together. Where it fails, it asks for no wait, and each node's
+// own count is what is left.
+type Shared interface {
+	// Take is Limiter.Take for a count of 1, and Limiter.Wait for 0.
+	Take(key []byte, count int, every, slack time.Duration, now time.Time) time.Duration
+}
+
+// Sharing makes the limiter count with other nodes' of that name too, unless shared is nil.
+func (l *Limiter) Sharing(shared Shared, name string) *Limiter {
+	l.shared, l.name = shared, name
+	return l
+}
+
+// elsewhere returns a wait of this node's, or if there is none, that of all nodes.
+func (l *Limiter) elsewhere(wait time.Duration, k Key, count int, now time.Time) time.Duration {
+	if wait > 0 || l.shared == nil {
+		return wait
+	}
+	return l.shared.Take(slices.Concat([]byte(l.name), k.network[:], []byte(k.name)), count, time.Duration(l.every), time.Duration(l.slack), now)
 }
 
 // New returns a limiter of burst at once, which come back over the given time.
 func New(burst int, over time.Duration) *Limiter {
 	every := max(int64(over)/int64(burst), 1)
-	return &Limiter{every, every * int64(burst-1), maphash.MakeSeed(), sync.OnceValue(func() *[slots]atomic.Int64 { return new([slots]atomic.Int64) })}
+	return &Limiter{every: every, slack: every * int64(burst-1), seed: maphash.MakeSeed(), slots: sync.OnceValue(func() *[slots]atomic.Int64 { return new([slots]atomic.Int64) })}
 }
 
 func (l *Limiter) slot(k Key) *atomic.Int64 {
@@ -56,10 +81,16 @@ func (l *Limiter) wait(full int64, now time.Time) time.Duration {
 }
 
 // Wait returns how long it is until the key has any allowance: 0 if it has now.
-func (l *Limiter) Wait(k Key, now time.Time) time.Duration { return l.wait(l.slot(k).Load(), now) }
+func (l *Limiter) Wait(k Key, now time.Time) time.Duration {
+	return l.elsewhere(l.wait(l.slot(k).Load(), now), k, 0, now)
+}
 
 // Take uses one of the key's allowance, or else returns how long to wait for it.
 func (l *Limiter) Take(k Key, now time.Time) time.Duration {
+	// Asked first, so that what it refuses is not taken from this node's count.
+	if wait := l.elsewhere(l.wait(l.slot(k).Load(), now), k, 1, now); wait > 0 {
+		return wait
+	}
 	for slot := l.slot(k); ; {
 		full := slot.Load()
 		if wait := l.wait(full, now); wait > 0 || slot.CompareAndSwap(full, max(full, now.UnixNano())+l.every) {

@@ -10,6 +10,7 @@ import (
 	"shortlist/internal/board"
 	"shortlist/internal/engine/sqlstore"
 	"shortlist/internal/fault"
+	"shortlist/internal/ledger"
 	"shortlist/internal/testkit"
 )
 
@@ -71,11 +72,11 @@ func (c cutShort) PutSnapshot(ctx context.Context, h *board.History, s board.Sna
 	return c.after(c.Store.PutSnapshot(ctx, h, s, folded, due))
 }
 
-func (c cutShort) Sweep(ctx context.Context, spared func(board.PeriodKey, int64) bool) (bool, error) {
+func (c cutShort) Sweep(ctx context.Context, by time.Time, spared func(board.PeriodKey, int64) bool) (bool, error) {
 	if *c.left <= 0 {
 		return false, errCut
 	}
-	more, err := c.Store.Sweep(ctx, spared)
+	more, err := c.Store.Sweep(ctx, by, spared)
 	return more, c.after(err)
 }
 
@@ -98,7 +99,7 @@ func TestASnapshotCanBeCutShortAnywhere(t *testing.T) {
 }
 
 func TestDamageToTheLedgerIsNamedAndNeverSkipped(t *testing.T) {
-	eachScorer(t, func(t *testing.T, s *scorer) {
+	eachMemoryScorer(t, func(t *testing.T, s *scorer) {
 		for i, c := range []struct{ damage, want string }{
 			{"UPDATE ledger_batches SET data = substr(data, 2) WHERE position = 5 AND stream = 'board/%d/0'", `batch 5 of the stream "board/%d/0": it is damaged`},
 			{"DELETE FROM ledger_batches WHERE position = 6 AND stream = 'board/%d/0'", `batch 6 of the stream "board/%d/0": it is missing`},
@@ -138,10 +139,18 @@ func TestADamagedIndexIsFoundAndRepaired(t *testing.T) {
 		s.fill("b")
 		damage := func() {
 			s.post("b")
-			for index := range s.built.Range { // all but the latest are closed
-				_ = index.(board.Index).Apply(t.Context(), []board.Op{event("ghost", 9), event("member-1", 50), {Member: []byte("member-2"), Remove: true}}, 6)
+			h, err := s.store.History(t.Context(), board.PeriodKey{Board: 1})
+			testkit.OK(t, err)
+			// The index takes these in place of the next batch, which changes nothing.
+			ops := []board.Op{event("ghost", 9), event("member-1", 50), {Member: []byte("member-2"), Remove: true}}
+			for i := range ops {
+				ops[i].Batch = h.Head + 1
 			}
-			_, _, err := s.Member(t.Context(), member, "b", "", "ghost", 0)
+			for index := range s.built.Range { // all but the latest are closed
+				_ = index.(board.Index).Apply(t.Context(), ops, ledger.Span{After: h.Head, Last: h.Head + 1})
+			}
+			s.post("b", event("amy", 0))
+			_, _, err = s.Member(t.Context(), member, "b", "", "ghost", 0)
 			testkit.OK(t, err)
 		}
 		whole := func() {

@@ -69,7 +69,7 @@ func TestEveryReadAgreesWithASortedSlice(t *testing.T) {
 	days := []string{"2030-05-31", "2030-06-01"}
 	midnight := time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
 
-	eachScorer(t, func(t *testing.T, s *scorer) {
+	eachIntake(t, func(t *testing.T, s *scorer) {
 		ctx, boards := t.Context(), 0
 		testkit.Check(t, func(t *rapid.T) {
 			boards++

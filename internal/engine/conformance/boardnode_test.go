@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -11,8 +12,11 @@ import (
 
 	"shortlist/internal/board"
 	"shortlist/internal/engine/enginetest"
+	"shortlist/internal/engine/kafkaqueue"
 	"shortlist/internal/engine/memindex"
+	"shortlist/internal/engine/redisstore"
 	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/ledger"
 	"shortlist/internal/testkit"
 )
 
@@ -25,23 +29,78 @@ type scorer struct {
 	store *sqlstore.Store
 	clock *testkit.Clock
 
+	deployment string
+	ranks      *redisstore.Ranks
+	queue      *kafkaqueue.Queue
+
 	// While a test holds one of these, no index is built, or none takes events.
 	building, applying sync.RWMutex
 	built              sync.Map // of board.Index, as keys
 }
 
+// eachScorer runs a test with the index in memory on each store, and with it on Redis.
 func eachScorer(t *testing.T, test func(*testing.T, *scorer)) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		test(t, (&scorer{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}).another())
-	})
+	eachMemoryScorer(t, test)
+	t.Run("redis", func(t *testing.T) { test(t, newScorer(t, enginetest.SQLite(t)).onRedis(3).another()) })
 }
 
-// another returns a further node on the same store and clock.
+func eachMemoryScorer(t *testing.T, test func(*testing.T, *scorer)) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) { test(t, newScorer(t, place).another()) })
+}
+
+// eachIntake is eachScorer, and then the same through Kafka.
+func eachIntake(t *testing.T, test func(*testing.T, *scorer)) {
+	eachScorer(t, test)
+	t.Run("kafka", func(t *testing.T) { test(t, queuedScorer(t)) })
+}
+
+// newScorer returns the engines, from which another makes a node.
+func newScorer(t *testing.T, place enginetest.Place) *scorer {
+	return &scorer{t: t, place: place, store: place.Open(t), clock: testkit.NewClock(), deployment: rand.Text()}
+}
+
+func (s *scorer) log() *slog.Logger { return slog.New(slog.NewTextHandler(s.t.Output(), nil)) }
+
+func (s *scorer) onRedis(shards int) *scorer {
+	ranks, err := redisstore.OpenRanks(s.t.Context(), redisstore.Config{URL: enginetest.RankRedis(s.t), Deployment: s.deployment, Log: s.log()}, shards)
+	testkit.OK(s.t, err)
+	s.t.Cleanup(func() { testkit.OK(s.t, ranks.Close()) })
+	s.ranks = ranks
+	return s
+}
+
+func (s *scorer) onKafka() *scorer {
+	queue, err := kafkaqueue.Open(s.t.Context(), kafkaqueue.Config{
+		Access: kafkaqueue.Access{Brokers: []string{enginetest.Kafka(s.t)}}, Deployment: s.deployment, Offsets: s.store, Log: s.log(),
+	})
+	testkit.OK(s.t, err)
+	s.t.Cleanup(func() { testkit.OK(s.t, queue.Close()) })
+	s.queue = queue
+	return s
+}
+
+// queuedScorer returns a node whose postings a worker takes from Kafka.
+func queuedScorer(t *testing.T) *scorer {
+	s := newScorer(t, enginetest.Postgres(t)).onKafka().another()
+	s.consume(s.another().Receive)
+	return s
+}
+
+// consume runs a consumer until the test ends.
+func (s *scorer) consume(receive func(context.Context, [][]byte, ledger.Mark) error) {
+	var consumer sync.WaitGroup
+	consumer.Go(func() { s.queue.Consume(s.t.Context(), kafkaqueue.Receivers{Scores: receive}) })
+	s.t.Cleanup(consumer.Wait)
+}
+
+// another returns a further node on the same engines and clock.
 func (s *scorer) another(tweaks ...func(*board.Config)) *scorer {
-	n := &scorer{t: s.t, place: s.place, store: s.store, clock: s.clock}
+	n := &scorer{t: s.t, place: s.place, store: s.store, clock: s.clock, deployment: s.deployment, ranks: s.ranks, queue: s.queue}
 	config := board.Config{
-		Store: n.store, Histories: n.store, Build: n.build, Now: n.clock.Now, VerifyEvery: 24 * time.Hour,
-		Log: slog.New(slog.NewTextHandler(s.t.Output(), nil)),
+		Store: n.store, Histories: n.store, Open: n.open, SharedIndexes: n.ranks != nil, Now: n.clock.Now, VerifyEvery: 24 * time.Hour, Log: s.log(),
+	}
+	if n.queue != nil {
+		config.Queue = n.queue
 	}
 	for _, tweak := range tweaks {
 		tweak(&config)
@@ -56,10 +115,14 @@ func (s *scorer) restart(tweaks ...func(*board.Config)) *scorer {
 	return s.another(tweaks...)
 }
 
-func (s *scorer) build(ctx context.Context, scoring board.Scoring, position int64, members board.Members) (board.Index, error) {
+func (s *scorer) open(ctx context.Context, spec board.IndexSpec) (board.Index, error) {
 	s.building.RLock()
 	defer s.building.RUnlock()
-	index, err := memindex.Build(ctx, scoring, position, members)
+	open := memindex.Open
+	if s.ranks != nil {
+		open = s.ranks.Open
+	}
+	index, err := open(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +136,10 @@ type heldIndex struct {
 	applying *sync.RWMutex
 }
 
-func (h heldIndex) Apply(ctx context.Context, ops []board.Op, position int64) error {
+func (h heldIndex) Apply(ctx context.Context, ops []board.Op, span ledger.Span) error {
 	h.applying.RLock()
 	defer h.applying.RUnlock()
-	return h.Index.Apply(ctx, ops, position)
+	return h.Index.Apply(ctx, ops, span)
 }
 
 func (s *scorer) create(d board.Draft) {

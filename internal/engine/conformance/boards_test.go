@@ -90,7 +90,7 @@ func TestAPostingWithAKeyCountsOnce(t *testing.T) {
 }
 
 func TestStampsRiseEvenWhenTheClockDoesNot(t *testing.T) {
-	eachScorer(t, func(_ *testing.T, s *scorer) {
+	eachIntake(t, func(_ *testing.T, s *scorer) {
 		s.create(board.Draft{Name: "b"})
 		s.post("b", event("zed", 10), event("bob", 10))
 		s.clock.Advance(-time.Minute)
@@ -131,7 +131,7 @@ func TestNoEventSlipsIntoAFinalPeriod(t *testing.T) {
 }
 
 func TestABanHoldsAtOnceOnEveryNodeAndSparesClosedPeriods(t *testing.T) {
-	eachScorer(t, func(t *testing.T, s *scorer) {
+	eachIntake(t, func(t *testing.T, s *scorer) {
 		s.create(board.Draft{Name: "b", Period: "day", Changes: board.Changes{Grace: new("1d")}})
 		other := s.another()
 		for range 3 {

@@ -29,18 +29,34 @@ func Each(t *testing.T, test func(*testing.T, Place)) {
 // SQLite returns an empty folder.
 func SQLite(t *testing.T) Place { return Place{Data: t.TempDir()} }
 
-// Postgres returns a new schema in the database at $SHORTLIST_DATABASE. Without
-// that variable it skips the test, or fails it if $REQUIRE_ENGINES is set.
-func Postgres(t *testing.T) Place {
+// Running returns the value of an engine's variable, such as SHORTLIST_REDIS. Without it, it
+// skips the test, or fails it if $REQUIRE_ENGINES is set.
+func Running(t *testing.T, engine, variable string) string {
 	t.Helper()
-	server := os.Getenv("SHORTLIST_DATABASE")
-	if server == "" {
-		const advice = "PostgreSQL is not running; first: export $(scripts/engines up postgres)"
+	value := os.Getenv(variable)
+	if value == "" {
+		advice := engine + " is not running; first: export $(scripts/engines up " + engine + ")"
 		if os.Getenv("REQUIRE_ENGINES") != "" {
 			t.Fatal(advice)
 		}
 		t.Skip(advice)
 	}
+	return value
+}
+
+// Redis returns the URL of a server that evicts.
+func Redis(t *testing.T) string { return Running(t, "redis", "SHORTLIST_REDIS") }
+
+// RankRedis returns the URL of a cluster that does not.
+func RankRedis(t *testing.T) string { return Running(t, "rank-redis", "SHORTLIST_RANK_REDIS") }
+
+// Kafka returns a broker.
+func Kafka(t *testing.T) string { return Running(t, "kafka", "SHORTLIST_KAFKA") }
+
+// Postgres returns a new schema in the database at $SHORTLIST_DATABASE.
+func Postgres(t *testing.T) Place {
+	t.Helper()
+	server := Running(t, "postgres", "SHORTLIST_DATABASE")
 	schema := "test_" + strings.ToLower(rand.Text())
 	Place{Database: server}.Exec(t, "CREATE SCHEMA "+schema)
 	t.Cleanup(func() { Place{Database: server}.Exec(t, "DROP SCHEMA "+schema+" CASCADE") })

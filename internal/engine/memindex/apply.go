@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"shortlist/internal/board"
+	"shortlist/internal/ledger"
 	"shortlist/internal/ranktree"
 )
 
@@ -25,8 +26,19 @@ type move struct {
 
 var windows = sync.Pool{New: func() any { return &window{moveOf: map[uint32]int32{}} }}
 
+// Follow implements board.Index.
+func (x *Index) Follow(_ context.Context, head int64, catchUp func(from int64) error) error {
+	x.applying.Lock()
+	position := x.position
+	x.applying.Unlock()
+	if position >= head {
+		return nil
+	}
+	return catchUp(position)
+}
+
 // Apply implements board.Index. However many ops a member has, it moves once.
-func (x *Index) Apply(_ context.Context, ops []board.Op, position int64) error {
+func (x *Index) Apply(_ context.Context, ops []board.Op, span ledger.Span) error {
 	x.applying.Lock()
 	defer x.applying.Unlock()
 	if x.tree == nil {
@@ -45,7 +57,7 @@ func (x *Index) Apply(_ context.Context, ops []board.Op, position int64) error {
 			return err
 		}
 	}
-	x.position = position
+	x.position = span.Last
 	return nil
 }
 

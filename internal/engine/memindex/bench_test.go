@@ -9,6 +9,7 @@ import (
 
 	"shortlist/internal/board"
 	"shortlist/internal/engine/memindex"
+	"shortlist/internal/ledger"
 	"shortlist/internal/testkit"
 )
 
@@ -38,7 +39,7 @@ func BenchmarkApply(b *testing.B) {
 			ops[i] = board.Op{Member: name(ops[i].Member, random.IntN(*size)), Value: 1 + random.Int64N(1000), At: at}
 		}
 		start := time.Now()
-		testkit.OK(b, index.Apply(b.Context(), ops, at))
+		testkit.OK(b, index.Apply(b.Context(), ops, ledger.Span{Last: at}))
 		applying += time.Since(start)
 	}
 	b.ReportMetric(float64(applying)/float64(at), "ns/event")

@@ -31,7 +31,16 @@ type Index struct {
 	frozen map[uint32]board.Standing
 }
 
-// Build implements board.BuildIndex.
+// Open implements board.OpenIndex. It always makes the index anew.
+func Open(ctx context.Context, spec board.IndexSpec) (board.Index, error) {
+	position, members, _, err := spec.Load()
+	if err != nil {
+		return nil, err
+	}
+	return Build(ctx, spec.Scoring, position, members)
+}
+
+// Build makes an index of the members that a period has at a position.
 func Build(ctx context.Context, scoring board.Scoring, position int64, source board.Members) (board.Index, error) {
 	x := &Index{scoring: scoring, members: newMembers(), position: position}
 	if err := x.fill(ctx, source); err != nil {
@@ -72,6 +81,9 @@ func (x *Index) fill(ctx context.Context, source board.Members) error {
 func (x *Index) key(ref uint32, s board.Standing) ranktree.Key {
 	return ranktree.Key{Major: x.scoring.Lead(s.Score), Minor: s.ReachedAt, Ref: ref}
 }
+
+// Discard implements board.Index. Nothing outlasts Close anyway.
+func (*Index) Discard(context.Context) error { return nil }
 
 // Close implements board.Index.
 func (x *Index) Close() {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shortlist/internal/board"
+	"shortlist/internal/ledger"
 	"shortlist/internal/testkit"
 )
 
@@ -54,13 +55,13 @@ func TestVerifyFindsDamageInEveryPartOfAnIndex(t *testing.T) {
 func TestVerifyComparesAsOfOnePositionWhileEventsGoOn(t *testing.T) {
 	for _, wrong := range []int64{0, 1} {
 		x := built(t)
-		testkit.OK(t, x.Apply(t.Context(), []board.Op{{Member: nameOf(7), Value: wrong}}, 1))
+		testkit.OK(t, x.Apply(t.Context(), []board.Op{{Member: nameOf(7), Value: wrong}}, ledger.Span{Last: 1}))
 		verdict, err := x.Verify(t.Context(), func(position int64) board.Members {
 			testkit.Same(t, "the position", position, 1)
 			for round := range int64(2) {
 				testkit.OK(t, x.Apply(t.Context(), []board.Op{
 					{Member: nameOf(7), Value: 5, At: round}, {Member: nameOf(8), Remove: true}, {Member: []byte("new"), Value: 3},
-				}, 2+round))
+				}, ledger.Span{Last: 2 + round}))
 			}
 			return everyone
 		})
@@ -72,7 +73,7 @@ func TestVerifyComparesAsOfOnePositionWhileEventsGoOn(t *testing.T) {
 func TestAnIndexNoticesAKeyThatIsMissing(t *testing.T) {
 	x := built(t)
 	x.members.record(1)[0] ^= 1
-	if err := x.Apply(t.Context(), []board.Op{{Member: nameOf(0), Value: 1}}, 2); !errors.Is(err, board.ErrIndexDamaged) {
+	if err := x.Apply(t.Context(), []board.Op{{Member: nameOf(0), Value: 1}}, ledger.Span{Last: 2}); !errors.Is(err, board.ErrIndexDamaged) {
 		t.Fatalf("got %v", err)
 	}
 }

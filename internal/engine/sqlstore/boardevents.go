@@ -3,28 +3,52 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/board"
+	"shortlist/internal/ledger"
 )
 
-// Append implements board.Store. The board's lock keeps positions in order.
-func (s *Store) Append(_ context.Context, b *board.Board, batches []board.PeriodBatch, r *board.Receipt, log *account.Entry) error {
-	return s.logged(log, func(tx session) error {
-		n, err := tx.exec(`UPDATE boards SET stamp = CASE WHEN stamp < ? THEN ? ELSE stamp END WHERE id = ? AND version = ?`, b.Stamp, b.Stamp, b.ID, b.Version)
-		if n > 0 && r != nil {
-			n, err = tx.exec(`INSERT INTO board_receipts (board, key, fingerprint, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-				b.ID, r.Key, r.Fingerprint, micros(r.CreatedAt))
-		}
-		err = unlessChanged(n, err, board.ErrStale)
-		for rest := batches; len(rest) > 0 && err == nil; {
-			some := insertRows(len(rest))
-			err, rest = tx.appendToPeriods(b.ID, rest[:some]), rest[some:]
+// receiptChunk is how many receipts one query looks for.
+const receiptChunk = 256
+
+// Append implements board.Store.
+func (s *Store) Append(_ context.Context, d board.Delivery, log *account.Entry) error {
+	return s.logged(log, func(tx session) error { return tx.deliver(d) })
+}
+
+// Deliver implements board.Store.
+func (s *Store) Deliver(_ context.Context, deliveries []board.Delivery, mark ledger.Mark) error {
+	return s.write(func(tx session) error {
+		err := tx.mark(mark)
+		for i := 0; i < len(deliveries) && err == nil; i++ {
+			err = tx.deliver(deliveries[i])
 		}
 		return err
 	})
+}
+
+// deliver locks the board, which keeps positions in order.
+func (s session) deliver(d board.Delivery) error {
+	b := d.Board
+	n, err := s.exec(`UPDATE boards SET stamp = CASE WHEN stamp < ? THEN ? ELSE stamp END WHERE id = ? AND version = ?`, b.Stamp, b.Stamp, b.ID, b.Version)
+	if err := unlessChanged(n, err, board.ErrStale); err != nil {
+		return err
+	}
+	var receipts []any
+	for _, r := range d.Receipts {
+		receipts = append(receipts, b.ID, r.Key, append([]byte{}, r.Fingerprint...), micros(r.CreatedAt))
+	}
+	n, err = s.insert(`board_receipts`, `board, key, fingerprint, created_at`, `ON CONFLICT DO NOTHING`, receipts)
+	err = unlessFound(n == len(d.Receipts), err, board.ErrStale)
+	for rest := d.Batches; len(rest) > 0 && err == nil; {
+		some := insertRows(len(rest))
+		err, rest = s.appendToPeriods(b.ID, rest[:some]), rest[some:]
+	}
+	return err
 }
 
 func (s session) appendToPeriods(id int64, batches []board.PeriodBatch) error {
@@ -50,10 +74,28 @@ func (s session) appendToPeriods(id int64, batches []board.PeriodBatch) error {
 	return err
 }
 
-// Fingerprint implements board.Store.
-func (s *Store) Fingerprint(ctx context.Context, id int64, key string) (fingerprint []byte, err error) {
-	_, err = s.lookup(ctx, `SELECT fingerprint FROM board_receipts WHERE board = ? AND key = ?`, []any{id, key}, &fingerprint)
-	return fingerprint, err
+// Fingerprints implements board.Store.
+func (s *Store) Fingerprints(ctx context.Context, id int64, keys []string) (map[string][]byte, error) {
+	ctx, cancel := s.dialect.bound(ctx)
+	defer cancel()
+	found := map[string][]byte{}
+	for some := range slices.Chunk(keys, receiptChunk) {
+		list, args := inList(some)
+		receipts, err := listIn(session{ctx, s, s.lookups}, func(r *board.Receipt) []any { return []any{&r.Key, &r.Fingerprint} },
+			`SELECT key, fingerprint FROM board_receipts WHERE key IN `+list+` AND board = ?`, append(args, id)...)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range receipts {
+			found[r.Key] = r.Fingerprint
+		}
+	}
+	if len(found) > 0 {
+		if err := s.secure(); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
 }
 
 // DropBoardReceipts implements board.HistoryStore.

@@ -75,8 +75,8 @@ func (s *Store) PutSnapshot(ctx context.Context, h *board.History, made board.Sn
 			WHERE board = ? AND period = ?`, made.Position, made.Blocks, made.Members, folded, due, h.Board, int64(h.Period)); err != nil {
 			return err
 		}
-		_, err := tx.exec(`INSERT INTO board_sweeps (board, period, position) VALUES (?, ?, ?)
-			ON CONFLICT (board, period) DO UPDATE SET position = excluded.position`, h.Board, int64(h.Period), made.Position)
+		_, err := tx.exec(`INSERT INTO board_sweeps (board, period, position, created_at) VALUES (?, ?, ?, ?)`,
+			h.Board, int64(h.Period), made.Position, micros(time.Now()))
 		return err
 	})
 }
@@ -98,9 +98,9 @@ type sweep struct {
 }
 
 // Sweep implements board.HistoryStore.
-func (s *Store) Sweep(ctx context.Context, spared func(board.PeriodKey, int64) bool) (bool, error) {
+func (s *Store) Sweep(ctx context.Context, before time.Time, spared func(board.PeriodKey, int64) bool) (bool, error) {
 	var sweeps []sweep
-	err := s.scan(ctx, `SELECT board, period, position FROM board_sweeps LIMIT ?`, []any{sweepPeriods}, func(rows *sql.Rows) error {
+	err := s.scan(ctx, `SELECT board, period, position FROM board_sweeps WHERE created_at <= ? LIMIT ?`, []any{micros(before), sweepPeriods}, func(rows *sql.Rows) error {
 		var w sweep
 		err := rows.Scan(&w.Board, &w.Period, &w.position)
 		if err == nil && !spared(w.PeriodKey, w.position) {

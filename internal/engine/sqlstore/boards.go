@@ -13,7 +13,7 @@ import (
 	"shortlist/internal/calendar"
 )
 
-const boardColumns = `id, version, name, owner, operator, ordering, ties, unit, zone, grace, public, created_at, closed_before, kept_from, stamp`
+const boardColumns = `id, version, name, owner, operator, ordering, ties, unit, zone, grace, public, created_at, closed_before, kept_from, stamp, lane`
 
 // zones keeps the time zones that boards have, of which there are some hundreds.
 var zones sync.Map
@@ -38,7 +38,7 @@ func boardFields(b *board.Board) []any {
 	return []any{
 		&b.ID, &b.Version, &b.Name, &b.Owner, &b.Operator, &b.Order, &b.Ties, &b.Unit,
 		storedZone{&b.Zone},
-		&b.Grace, &b.Public, (*storedTime)(&b.CreatedAt), &b.ClosedBefore, &b.KeptFrom, &b.Stamp,
+		&b.Grace, &b.Public, (*storedTime)(&b.CreatedAt), &b.ClosedBefore, &b.KeptFrom, &b.Stamp, &b.Lane,
 	}
 }
 
@@ -50,7 +50,7 @@ func (s *Store) CreateBoard(_ context.Context, b *board.Board, log *account.Entr
 		}
 		n, err := tx.insert(`boards`, boardColumns, `ON CONFLICT DO NOTHING`, []any{
 			id, b.Version, b.Name, b.Owner, string(b.Operator), string(b.Order), string(b.Ties), string(b.Unit), b.Zone.String(),
-			int64(b.Grace), b.Public, micros(b.CreatedAt), int64(b.ClosedBefore), int64(b.KeptFrom), b.Stamp,
+			int64(b.Grace), b.Public, micros(b.CreatedAt), int64(b.ClosedBefore), int64(b.KeptFrom), b.Stamp, int64(b.Lane),
 		})
 		return unlessChanged(n, err, board.ErrTaken)
 	})
@@ -105,8 +105,8 @@ func (s session) ban(b *board.Board, ban *board.Ban) error {
 
 // dropPeriods leaves their batches and blocks for Sweep.
 func (s session) dropPeriods(id int64, before board.Period) error {
-	n, err := s.exec(`INSERT INTO board_sweeps (board, period, position) SELECT board, period, head + 1 FROM board_periods WHERE board = ? AND period < ?
-		ON CONFLICT (board, period) DO UPDATE SET position = excluded.position`, id, int64(before))
+	n, err := s.exec(`INSERT INTO board_sweeps (board, period, position, created_at) SELECT board, period, head + 1, ? FROM board_periods WHERE board = ? AND period < ?`,
+		micros(time.Now()), id, int64(before))
 	if n > 0 {
 		_, err = s.exec(`DELETE FROM board_periods WHERE board = ? AND period < ?`, id, int64(before))
 	}

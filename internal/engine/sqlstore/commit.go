@@ -59,7 +59,7 @@ func (s *Store) write(do func(session) error) error {
 // transact runs do in a transaction of its own. Background work uses it, to
 // take turns with the groups and not join them.
 func (s *Store) transact(ctx context.Context, do func(session) error) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := s.within(ctx, writeTimeout)
 	defer cancel()
 	s.waiting.Add(1)
 	tx, err := s.writes.BeginTx(ctx, nil)
@@ -114,7 +114,7 @@ func (c *committer) run() {
 			continue
 		}
 		group := []*write{first}
-		err := c.store.transact(context.Background(), func(tx session) error {
+		err := c.inTurn(func(tx session) error {
 			start := time.Now()
 			for i := 0; i < len(group); i++ {
 				if err := group[i].do(tx); err != nil {
@@ -131,12 +131,33 @@ func (c *committer) run() {
 		alone := err != nil && len(group) > 1 && !fault.Is(err, fault.Unavailable)
 		for _, w := range group {
 			if alone {
-				err = c.store.transact(context.Background(), w.do)
+				err = c.inTurn(w.do)
 				alone = !fault.Is(err, fault.Unavailable)
 			}
 			w.done <- err
 		}
 	}
+}
+
+// inTurn runs one group. Nodes take turns, as SQLite's writers do, since two groups would
+// lock the same rows in any order. A group can still meet background work that way, and is
+// then run again.
+func (c *committer) inTurn(do func(session) error) (err error) {
+	const attempts = 3
+	for range attempts {
+		err = c.store.transact(context.Background(), func(tx session) error {
+			if turn := c.store.dialect.takeTurn(); turn != "" {
+				if _, err := tx.exec(turn); err != nil {
+					return err
+				}
+			}
+			return do(tx)
+		})
+		if !c.store.dialect.passing(err) {
+			break
+		}
+	}
+	return err
 }
 
 // grow adds a waiting write to the group, if there is one.

@@ -11,26 +11,42 @@ import (
 // AppendBatch implements ledger.Store.
 func (s *Store) AppendBatch(_ context.Context, stream, id string, data []byte, at time.Time) (position int64, err error) {
 	err = s.write(func(tx session) error {
-		// The lock comes first, so that a twin's id is either committed or yet to come.
-		if _, err := tx.row(`INSERT INTO ledger_streams (stream, head) VALUES (?, 1)
-			ON CONFLICT (stream) DO UPDATE SET head = ledger_streams.head + 1 RETURNING head`, []any{stream}, &position); err != nil {
-			return err
-		}
-		fresh, err := tx.exec(`INSERT INTO ledger_ids (stream, id, position, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-			stream, id, position, micros(at))
-		if err != nil {
-			return err
-		}
-		if fresh == 1 {
-			_, err = tx.exec(`INSERT INTO ledger_batches (stream, position, data) VALUES (?, ?, ?)`, stream, position, data)
-			return err
-		}
-		if _, err := tx.exec(`UPDATE ledger_streams SET head = head - 1 WHERE stream = ?`, stream); err != nil {
-			return err
-		}
-		_, err = tx.row(`SELECT position FROM ledger_ids WHERE stream = ? AND id = ?`, []any{stream, id}, &position)
+		position, err = tx.appendBatch(stream, id, data, at)
 		return err
 	})
+	return position, err
+}
+
+// DeliverBatches implements ledger.Store.
+func (s *Store) DeliverBatches(_ context.Context, stream string, records []ledger.Record, mark ledger.Mark, at time.Time) error {
+	return s.write(func(tx session) error {
+		err := tx.mark(mark)
+		for i := 0; i < len(records) && err == nil; i++ {
+			_, err = tx.appendBatch(stream, records[i].ID, records[i].Data, at)
+		}
+		return err
+	})
+}
+
+func (s session) appendBatch(stream, id string, data []byte, at time.Time) (position int64, _ error) {
+	// The lock comes first, so that a twin's id is either committed or yet to come.
+	if _, err := s.row(`INSERT INTO ledger_streams (stream, head) VALUES (?, 1)
+		ON CONFLICT (stream) DO UPDATE SET head = ledger_streams.head + 1 RETURNING head`, []any{stream}, &position); err != nil {
+		return 0, err
+	}
+	fresh, err := s.exec(`INSERT INTO ledger_ids (stream, id, position, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		stream, id, position, micros(at))
+	if err != nil {
+		return 0, err
+	}
+	if fresh == 1 {
+		_, err = s.exec(`INSERT INTO ledger_batches (stream, position, data) VALUES (?, ?, ?)`, stream, position, data)
+		return position, err
+	}
+	if _, err := s.exec(`UPDATE ledger_streams SET head = head - 1 WHERE stream = ?`, stream); err != nil {
+		return 0, err
+	}
+	_, err = s.row(`SELECT position FROM ledger_ids WHERE stream = ? AND id = ?`, []any{stream, id}, &position)
 	return position, err
 }
 

@@ -141,17 +141,13 @@ func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error)
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	values := make([]any, len(ids))
-	for i, id := range ids {
-		values[i] = id
-	}
-	list, args := inList(values)
+	list, args := inList(ids)
 	return s.scanLinks(ctx, withTotals+` WHERE id IN `+list+` AND removed_at IS NULL`, args...)
 }
 
 // scanLinks reads links with their totals, given what follows FROM in the query.
 func (s *Store) scanLinks(ctx context.Context, from string, args ...any) ([]link.Link, error) {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	ctx, cancel := s.within(ctx, scanTimeout)
 	defer cancel()
 	return session{ctx, s, s.scans}.links(true, from, args...)
 }

@@ -21,7 +21,7 @@ func (s *Store) Receipt(ctx context.Context, owner int64, key string) (*link.Rec
 	if !found {
 		return nil, err
 	}
-	return &r, nil
+	return &r, s.secure()
 }
 
 // HasLinks implements link.Store.
@@ -66,6 +66,9 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Eff
 		}
 		if err == nil {
 			err = tx.noteWrites(slices.Concat(inserts, updates))
+		}
+		if err == nil {
+			err = tx.noteChanges(updates)
 		}
 		if err != nil {
 			return err

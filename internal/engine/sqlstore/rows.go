@@ -35,8 +35,14 @@ func unlessFound(found bool, err, absence error) error {
 }
 
 // list reads rows into the fields of one T after another.
-func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) (items []T, err error) {
-	err = s.scan(ctx, query, args, func(rows *sql.Rows) error {
+func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	ctx, cancel := s.within(ctx, scanTimeout)
+	defer cancel()
+	return listIn(session{ctx, s, s.scans}, fields, query, args...)
+}
+
+func listIn[T any](s session, fields func(*T) []any, query string, args ...any) (items []T, err error) {
+	err = s.rows(query, args, func(rows *sql.Rows) error {
 		items = append(items, *new(T))
 		return rows.Scan(fields(&items[len(items)-1])...)
 	})

@@ -14,6 +14,15 @@ func (s *Store) Secret(ctx context.Context, name string) ([]byte, error) {
 		`SELECT value FROM secrets WHERE name = ?`, name)
 }
 
+// OwnSecret is a Secret that a Copy of the store does not share.
+func (s *Store) OwnSecret(ctx context.Context, name string) ([]byte, error) {
+	var made string
+	if _, err := s.lookup(ctx, `SELECT CAST(tstamp AS TEXT) FROM schema_versions ORDER BY id LIMIT 1`, nil, &made); err != nil {
+		return nil, err
+	}
+	return s.Secret(ctx, name+" of "+made)
+}
+
 // sharedSecret offers a new secret under key, and reads whichever came first.
 func (s *Store) sharedSecret(ctx context.Context, offer, read string, key any) ([]byte, error) {
 	secret := make([]byte, secretBytes)

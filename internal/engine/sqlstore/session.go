@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 	"strings"
 	"time"
 )
@@ -86,9 +85,12 @@ func (s session) rows(query string, args []any, each func(*sql.Rows) error) erro
 
 // inList returns "(?, ?, …)" for one or more values, and its arguments. It repeats
 // the last up to a power of two, so that few statements need to be prepared.
-func inList(values []any) (list string, args []any) {
-	size := 1 << bits.Len(uint(len(values)-1))
-	return "(?" + strings.Repeat(", ?", size-1) + ")", slices.Concat(values, slices.Repeat(values[len(values)-1:], size-len(values)))
+func inList[T any](values []T) (list string, args []any) {
+	args = make([]any, 1<<bits.Len(uint(len(values)-1)))
+	for i := range args {
+		args[i] = values[min(i, len(values)-1)]
+	}
+	return "(?" + strings.Repeat(", ?", len(args)-1) + ")", args
 }
 
 // micros returns the stored form of t, which is NULL for the zero time.

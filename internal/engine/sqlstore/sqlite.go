@@ -47,12 +47,9 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the data folder (choose another with --data): %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, lockFile))
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return nil, fmt.Errorf("cannot use the data folder (choose another with --data): %w", err)
-	case !locked:
-		return nil, fmt.Errorf("another server is using the data folder %s; stop it, or choose another with --data", dir)
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return nil, err
 	}
 
 	_, _ = sqlite.Fdatasync(true) // as durable as fsync and quicker, where there is one
@@ -81,10 +78,25 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	return s, nil
 }
 
+func lockFolder(dir string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(dir, lockFile))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot use the data folder (choose another with --data): %w", err)
+	case !locked:
+		return nil, fmt.Errorf("another server is using the data folder %s; stop it, or choose another with --data", dir)
+	default:
+		return lock, nil
+	}
+}
+
+func sqliteURL(path string, options url.Values) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}).String()
+}
+
 func sqlitePool(path string, size int, pragmas []string) (*sql.DB, error) {
 	options := url.Values{"_pragma": append([]string{"busy_timeout(5000)"}, pragmas...), "_txlock": {"immediate"}}
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
-	connector, err := sqlite.NewConnector(dsn.String())
+	connector, err := sqlite.NewConnector(sqliteURL(path, options))
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +119,10 @@ func (sqliteDialect) translate(statement string) string {
 func (sqliteDialect) bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithoutCancel(ctx), func() {}
 }
+
+func (sqliteDialect) takeTurn() string { return "" }
+
+func (sqliteDialect) passing(error) bool { return false }
 
 func (sqliteDialect) explain(err error) string {
 	e, ok := errors.AsType[*sqlite.Error](err)

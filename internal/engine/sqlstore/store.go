@@ -29,6 +29,7 @@ type Store struct {
 	lookups, scans, writes *sql.DB
 
 	dialect dialect
+	watch   *watch // nil on SQLite
 	commits *committer
 	reads   sharedReads
 	waiting atomic.Int32 // transactions that have yet to get a connection
@@ -41,6 +42,10 @@ type dialect interface {
 	translate(statement string) string
 	// bound limits a read that is quick unless the engine is in trouble.
 	bound(ctx context.Context) (context.Context, context.CancelFunc)
+	// takeTurn is a statement that makes group commits take turns, if they need one.
+	takeTurn() string
+	// passing reports whether a transaction that failed may well work at once.
+	passing(err error) bool
 	// explain names the cause of an engine's error for callers, if it can.
 	explain(err error) string
 }
@@ -73,6 +78,14 @@ func (s *Store) Ping(ctx context.Context) error {
 	return err
 }
 
+// within limits how long a call may take.
+func (s *Store) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if s.watch == nil {
+		return context.WithTimeout(ctx, limit)
+	}
+	return s.watch.within(ctx, limit)
+}
+
 // lookup reads at most one row, by a unique index.
 func (s *Store) lookup(ctx context.Context, query string, args []any, dest ...any) (found bool, err error) {
 	ctx, cancel := s.dialect.bound(ctx)
@@ -82,7 +95,7 @@ func (s *Store) lookup(ctx context.Context, query string, args []any, dest ...an
 
 // scan reads any number of rows.
 func (s *Store) scan(ctx context.Context, query string, args []any, each func(*sql.Rows) error) error {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	ctx, cancel := s.within(ctx, scanTimeout)
 	defer cancel()
 	return session{ctx, s, s.scans}.rows(query, args, each)
 }

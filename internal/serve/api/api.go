@@ -142,8 +142,12 @@ func callerOf(ctx context.Context) account.Caller { return ctx.Value(callerKey{}
 // identify returns the holder of a request's key. An operation that states its own
 // security takes Nobody too, and decides for itself.
 func (s *server) identify(ctx huma.Context) (caller account.Caller, err error) {
+	authenticate := s.Accounts.Authenticate
+	if ctx.Operation().OperationID == postEvents {
+		authenticate = s.Accounts.AuthenticateScorer
+	}
 	if header := ctx.Header("Authorization"); header != "" || ctx.Operation().Security == nil {
-		caller, err = s.Accounts.Authenticate(ctx.Context(), protocol.BearerKey(header))
+		caller, err = authenticate(ctx.Context(), protocol.BearerKey(header))
 	}
 	r, _ := humago.Unwrap(ctx)
 	caller.Address = s.Proxies.Client(r)

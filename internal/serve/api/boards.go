@@ -29,7 +29,7 @@ func (s *server) boardRoutes() {
 	route(s, op("get-board", http.MethodGet, "", "Get a board's settings"), s.getBoard)
 	route(s, withBody(op("edit-board", http.MethodPatch, "", "Change a board"), maxBoardBytes), s.editBoard)
 	route(s, op("delete-board", http.MethodDelete, "", "Delete a board with all of its scores"), s.deleteBoard)
-	s.eventsRoute(withBody(op("post-events", http.MethodPost, "/events", "Add up to 10,000 events, all or none"), maxEventsBytes))
+	s.eventsRoute(withBody(op(postEvents, http.MethodPost, "/events", "Add up to 10,000 events, all or none"), maxEventsBytes))
 
 	route(s, s.readable(op("get-top", http.MethodGet, "/top", "Get the ranking, from the top"), reflect.TypeFor[client.Top]()), s.top)
 	route(s, s.readable(op("get-member", http.MethodGet, "/members/{member}", "Get a member's rank"), reflect.TypeFor[client.Standing]()), s.member)

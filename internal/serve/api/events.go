@@ -13,6 +13,9 @@ import (
 	"shortlist/internal/board"
 )
 
+// postEvents is the one operation that may do without the store.
+const postEvents = "post-events"
+
 type postEventsRequest struct {
 	BoardRef
 	Idempotency

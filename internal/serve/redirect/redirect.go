@@ -49,7 +49,7 @@ type Answer struct {
 // Statuses are all that an Answer can have.
 var Statuses = []int{
 	http.StatusOK, http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
-	http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone,
+	http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone, http.StatusMisdirectedRequest,
 	http.StatusTooManyRequests, http.StatusServiceUnavailable,
 }
 
@@ -69,6 +69,8 @@ var (
 		"Whoever shared it may be able to tell you more.")
 	unavailable = refusal(http.StatusServiceUnavailable, "This link cannot be opened right now",
 		"The fault is on our side. Please try again in a moment.")
+	misdirected = refusal(http.StatusMisdirectedRequest, "This link cannot be opened here",
+		"This node of the server does not have the role redirect. Its balancer must send visits to one that has.")
 	wrongMethod = refusal(http.StatusMethodNotAllowed, "This link can only be opened",
 		"It does not take forms or other data.")
 
@@ -94,6 +96,7 @@ type Config struct {
 	CountryHeader string // believed from Proxies; may be empty
 	Now           func() time.Time
 	Log           *slog.Logger
+	Off           bool // on a node that answers no visits
 }
 
 // Handler answers visits.
@@ -112,6 +115,9 @@ func New(c Config) *Handler {
 
 // Answer decides a visit, and counts it. A plain visit to a cached link allocates nothing.
 func (h *Handler) Answer(ctx context.Context, v *Visit) Answer {
+	if h.Off {
+		return misdirected
+	}
 	code, preview := parsePath(v.Path)
 	domain := h.Domains.ForHost(v.Host)
 	target, cached := h.Gate.Resolver.Cached(domain, code, v.Scratch)

@@ -9,7 +9,10 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/fault"
@@ -30,10 +33,19 @@ type Config struct {
 	MetricsKey    string
 	PublicMetrics bool
 
-	Ping     func(context.Context) error // of the store
+	Probes   []Probe
 	Draining func() bool
 	// Sample is the account of a demo, which anyone is let into.
 	Sample *Credentials
+}
+
+// probePatience keeps an engine that hangs from failing a balancer's check.
+const probePatience = 300 * time.Millisecond
+
+// Probe asks one engine whether it is there.
+type Probe struct {
+	Ping    func(context.Context) error
+	Without string // what becomes of the server if it is not
 }
 
 // Credentials sign somebody in.
@@ -67,13 +79,29 @@ func (c *Config) ready(w http.ResponseWriter, r *http.Request) {
 	status, report := http.StatusOK, map[string]string{"status": "ready"}
 	if c.Draining() {
 		status, report["status"] = http.StatusServiceUnavailable, "draining"
-	} else if c.Ping(r.Context()) != nil {
-		report["status"], report["detail"] = "degraded", "the store is not available; only cached links work"
+	} else if lacks := c.probe(r.Context()); lacks != "" {
+		report["status"], report["detail"] = "degraded", lacks
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(report) // fails only if the client has left
+}
+
+func (c *Config) probe(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, probePatience)
+	defer cancel()
+	lacks := make([]string, len(c.Probes))
+	var pings sync.WaitGroup
+	for i, p := range c.Probes {
+		pings.Go(func() {
+			if p.Ping(ctx) != nil {
+				lacks[i] = p.Without
+			}
+		})
+	}
+	pings.Wait()
+	return strings.Join(slices.DeleteFunc(lacks, func(text string) bool { return text == "" }), ". ")
 }
 
 func (c *Config) metrics(w http.ResponseWriter, r *http.Request) {

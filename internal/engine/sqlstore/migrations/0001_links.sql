@@ -10,7 +10,7 @@ CREATE TABLE counters (
     name  TEXT PRIMARY KEY,
     value BIGINT NOT NULL
 );
-INSERT INTO counters (name, value) VALUES ('codes', 0), ('spans', 0);
+INSERT INTO counters (name, value) VALUES ('codes', 0), ('spans', 0), ('changes', 0), ('lease', 0);
 
 -- A row with removed_at is a tombstone. There are no foreign keys to accounts,
 -- which need not live in the same engine as links.
@@ -72,6 +72,14 @@ CREATE TABLE link_backlog (
     version    BIGINT NOT NULL,
     PRIMARY KEY (owner, created_at, id, version)
 ) /* WITHOUT ROWID */;
+
+-- The latest edits and removals, by which every node drops them from its cache.
+CREATE TABLE link_changes (
+    position BIGINT PRIMARY KEY,
+    domain   TEXT NOT NULL,
+    key      TEXT NOT NULL,
+    code     TEXT NOT NULL
+);
 
 CREATE TABLE recycled_codes (
     code TEXT COLLATE "C" PRIMARY KEY

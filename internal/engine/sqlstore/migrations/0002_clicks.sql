@@ -30,6 +30,13 @@ CREATE TABLE ledger_followers (
     PRIMARY KEY (stream, follower)
 ) /* WITHOUT ROWID */;
 
+-- How far each partition of a queue has been taken into the ledger.
+CREATE TABLE ledger_sources (
+    source   TEXT COLLATE "C" PRIMARY KEY,
+    position BIGINT NOT NULL,
+    epoch    BIGINT NOT NULL
+) /* WITHOUT ROWID */;
+
 CREATE TABLE visitor_salts (
     day  BIGINT PRIMARY KEY,
     salt BYTEA NOT NULL

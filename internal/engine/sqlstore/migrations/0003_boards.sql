@@ -17,7 +17,8 @@ CREATE TABLE boards (
     created_at    BIGINT NOT NULL,
     closed_before BIGINT NOT NULL,
     kept_from     BIGINT NOT NULL,
-    stamp         BIGINT NOT NULL  -- Unix nanoseconds
+    stamp         BIGINT NOT NULL, -- Unix nanoseconds
+    lane          BIGINT NOT NULL
 );
 CREATE INDEX boards_by_owner ON boards (owner, name);
 
@@ -67,8 +68,9 @@ CREATE TABLE board_blocks (
 -- Periods that no longer need their batches up to a position, nor the blocks from
 -- before it. These may be too many for one transaction.
 CREATE TABLE board_sweeps (
-    board    BIGINT NOT NULL,
-    period   BIGINT NOT NULL,
-    position BIGINT NOT NULL,
-    PRIMARY KEY (board, period)
+    board      BIGINT NOT NULL,
+    period     BIGINT NOT NULL,
+    position   BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (board, period, position)
 ) /* WITHOUT ROWID */;

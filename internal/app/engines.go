@@ -1,0 +1,112 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"io"
+	"path/filepath"
+
+	"shortlist/internal/engine/kafkaqueue"
+	"shortlist/internal/engine/redisstore"
+	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/serve/web"
+)
+
+// engines are those that the flags name. All but the store may be nil.
+type engines struct {
+	store *sqlstore.Store
+	cache *redisstore.Cache
+	ranks *redisstore.Ranks
+	queue *kafkaqueue.Queue
+
+	closers []io.Closer // in the order of opening
+	probes  []web.Probe
+}
+
+type engine interface {
+	io.Closer
+	Ping(context.Context) error
+}
+
+// add takes an engine in, with what becomes of the server while that is away.
+func (e *engines) add(opened engine, without string) {
+	e.closers, e.probes = append(e.closers, opened), append(e.probes, web.Probe{Ping: opened.Ping, Without: without})
+}
+
+func (a *App) openEngines(ctx context.Context) error {
+	if err := a.openStore(ctx); err != nil {
+		return err
+	}
+	a.add(a.store, "the store is not available; only cached links work")
+	if err := a.openRedis(ctx); err != nil {
+		return err
+	}
+	return a.openKafka(ctx)
+}
+
+// openRedis uses keys that no migrated copy of the store does, since that goes its own way.
+func (a *App) openRedis(ctx context.Context) (err error) {
+	c := &a.config
+	if c.Redis == "" && c.RankRedis == "" {
+		return nil
+	}
+	id, idErr := a.store.OwnSecret(ctx, "redis")
+	limitsKey, limitsErr := a.store.Secret(ctx, "limits")
+	if err := cmp.Or(idErr, limitsErr); err != nil {
+		return err
+	}
+	config := redisstore.Config{Deployment: hex.EncodeToString(id[:4]), Log: a.log}
+	if config.Flag, config.URL = "--redis", c.Redis; config.URL != "" {
+		if a.cache, err = redisstore.OpenCache(ctx, config, limitsKey); err != nil {
+			return err
+		}
+		a.add(a.cache, "--redis is not available; links are read from the store")
+	}
+	if config.Flag, config.URL = "--rank-redis", c.RankRedis; config.URL != "" {
+		if a.ranks, err = redisstore.OpenRanks(ctx, config, int(c.RankShards)); err != nil {
+			return err
+		}
+		a.add(a.ranks, "--rank-redis is not available; boards cannot be read")
+	}
+	return nil
+}
+
+// openKafka uses topics that stay with a store when it is migrated, with what waits in them.
+func (a *App) openKafka(ctx context.Context) error {
+	c := &a.config
+	if len(c.Kafka) == 0 {
+		return nil
+	}
+	id, err := a.store.Secret(ctx, "topics")
+	if err != nil {
+		return err
+	}
+	access := kafkaqueue.Access{Brokers: c.Kafka, TLS: c.KafkaTLS, CAFile: c.KafkaCA, CertFile: c.KafkaCert, SASL: c.KafkaSASL, User: c.KafkaUser, Password: c.KafkaPassword}
+	if a.queue, err = kafkaqueue.Open(ctx, kafkaqueue.Config{Access: access, Deployment: hex.EncodeToString(id[:4]), Offsets: a.store, Log: a.log}); err != nil {
+		return err
+	}
+	a.add(a.queue, "--kafka is not available; scores are refused")
+	return nil
+}
+
+func (a *App) openStore(ctx context.Context) (err error) {
+	if a.config.Database == "" {
+		if a.DataDir, err = filepath.Abs(a.config.Data); err == nil {
+			a.store, err = sqlstore.OpenSQLite(ctx, a.DataDir)
+		}
+		return err
+	}
+	if a.store, err = sqlstore.OpenPostgres(ctx, a.config.Database); err != nil {
+		return err
+	}
+	if risky, _ := a.store.MayLoseWrites(ctx); risky { // it is only advice
+		a.log.Warn("--database has several hosts, but no commit waits for a standby; a failover would lose changes and issue codes twice. Set synchronous_standby_names")
+	}
+	return nil
+}
+
+// Migrate copies a data folder into an empty PostgreSQL database; see sqlstore.Copy.
+func Migrate(ctx context.Context, data, database string, progress func(stage string, done, total int64)) (rows int64, _ error) {
+	return sqlstore.Copy(ctx, data, database, progress)
+}

@@ -1,0 +1,54 @@
+package app
+
+import (
+	"context"
+	"sync"
+
+	"shortlist/internal/click"
+	"shortlist/internal/engine/kafkaqueue"
+	"shortlist/internal/lease"
+	"shortlist/internal/ledger"
+	"shortlist/internal/link"
+)
+
+// work does a node's background work until ctx ends.
+func (a *App) work(ctx context.Context) {
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	jobs.Go(func() { a.accounts.Run(ctx, a.log) })
+	jobs.Go(func() { a.blocklist.Run(ctx, a.log) })
+	jobs.Go(func() { a.resolver.Follow(ctx, a.store, a.log) })
+	jobs.Go(func() { a.recorder.Run(ctx, a.log) })
+	if a.config.has(roleAPI) || a.config.has(roleWorker) && a.ranks != nil {
+		jobs.Go(func() { a.boards.Run(ctx) })
+	}
+	if a.sample != nil {
+		jobs.Go(func() { a.sample.Run(ctx, a.log) })
+	}
+	switch {
+	case a.config.Database == "": // the data folder's lock is the lease
+		a.lead(ctx)
+	case a.config.has(roleWorker):
+		lease.Hold(ctx, a.store, func(ctx context.Context) {
+			a.log.Info("this node is the worker")
+			a.lead(ctx)
+			a.log.Info("this node is no longer the worker")
+		})
+	}
+}
+
+// lead does what one node does for all, until ctx ends.
+func (a *App) lead(ctx context.Context) {
+	a.leading.Store(1)
+	defer a.leading.Store(0)
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	jobs.Go(func() { a.accounts.KeepAuditTrimmed(ctx, a.log) })
+	jobs.Go(func() { a.cleaner.Run(ctx, a.log) })
+	jobs.Go(func() { link.KeepIndexed(ctx, a.store, a.log) })
+	jobs.Go(func() { a.folder.Run(ctx) })
+	jobs.Go(func() { a.boards.Lead(ctx) })
+	if a.queue != nil {
+		a.queue.Consume(ctx, kafkaqueue.Receivers{Scores: a.boards.Receive, Clicks: ledger.Stream{Store: a.store, Name: click.Stream}.Receive})
+	}
+}

@@ -1,0 +1,125 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"shortlist/internal/ledger"
+)
+
+// Receive appends a lane's next records to the ledger, in one step with the lane's mark. It
+// passes over those that it has had before.
+func (s *Service) Receive(ctx context.Context, records [][]byte, mark ledger.Mark) error {
+	byBoard := map[int64][]parcel{}
+	for _, record := range records {
+		switch p, err := readParcel(record); {
+		case errors.Is(err, ledger.ErrDamaged): // it is beyond help, and must not hold up the rest
+			s.damaged.Add(1)
+			s.Log.Error("some scores are lost to damage in the queue", "source", mark.Source, "error", err)
+		case err != nil:
+			return err
+		default:
+			byBoard[p.board] = append(byBoard[p.board], p)
+		}
+	}
+	for range maxAttempts {
+		var deliveries []Delivery
+		for _, parcels := range byBoard {
+			more, err := s.unpack(ctx, parcels)
+			if deliveries = append(deliveries, more...); err != nil {
+				return err
+			}
+		}
+		err := s.Store.Deliver(ctx, deliveries, mark)
+		for _, d := range deliveries {
+			if t, known := s.known.GetIfPresent(d.Board.Name); known && errors.Is(err, ErrStale) {
+				t.doubt()
+			}
+		}
+		if !errors.Is(err, ErrStale) {
+			return err
+		}
+	}
+	return errContended
+}
+
+// addressee returns a parcel's board, or nil if that has been deleted.
+func (s *Service) addressee(ctx context.Context, p *parcel) (*tracker, *settings, error) {
+	t, b, err := s.find(ctx, p.name)
+	if err == nil && b.ID < p.board { // this node still believes in an earlier namesake
+		t.doubt()
+		t, b, err = s.find(ctx, p.name)
+	}
+	if errors.Is(err, ErrNotFound) || err == nil && b.ID != p.board {
+		return nil, nil, nil
+	}
+	return t, b, err
+}
+
+// unpack turns one board's parcels into what the ledger is to get. Small ones share a batch.
+func (s *Service) unpack(ctx context.Context, parcels []parcel) (deliveries []Delivery, _ error) {
+	t, b, err := s.addressee(ctx, &parcels[0])
+	if b == nil {
+		return nil, err
+	}
+	keys := make([]string, len(parcels))
+	for i := range parcels {
+		keys[i] = parcels[i].receipt.Key
+	}
+	had, err := s.Store.Fingerprints(ctx, b.ID, keys)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	// If the bans are later than b, the delivery is refused for b's version.
+	load := packing{board: b.Board, bans: t.bans}
+	for _, p := range parcels {
+		if _, repeated := had[p.receipt.Key]; repeated || len(p.batches) > 0 && p.batches[0].Period < b.ClosedBefore {
+			continue // the sender of a late one is waiting to learn this; see confirm
+		}
+		had[p.receipt.Key], p.receipt.CreatedAt = p.receipt.Fingerprint, s.Now()
+		if err := load.add(&p); err != nil {
+			return nil, err
+		}
+		if load.ops >= windowOps {
+			deliveries = append(deliveries, load.take())
+		}
+	}
+	if len(load.receipts) > 0 {
+		deliveries = append(deliveries, load.take())
+	}
+	return deliveries, nil
+}
+
+// packing is the next Delivery.
+type packing struct {
+	board    Board
+	bans     map[string]struct{}
+	periods  []periodEvents
+	receipts []Receipt
+	ops      int
+}
+
+func (l *packing) add(p *parcel) (err error) {
+	l.board.Stamp, l.receipts = max(l.board.Stamp, p.stamp), append(l.receipts, p.receipt)
+	for _, batch := range p.batches {
+		i := slices.IndexFunc(l.periods, func(some periodEvents) bool { return some.period == batch.Period })
+		if i < 0 {
+			i, l.periods = len(l.periods), append(l.periods, periodEvents{period: batch.Period})
+		}
+		before := len(l.periods[i].events)
+		if l.periods[i].events, err = readBatch(l.periods[i].events, batch.Data); err != nil {
+			return err
+		}
+		l.ops += len(l.periods[i].events) - before
+	}
+	return nil
+}
+
+func (l *packing) take() Delivery {
+	d := Delivery{new(l.board), encode(l.periods, l.bans), l.receipts}
+	l.periods, l.receipts, l.ops = nil, nil, 0
+	return d
+}

@@ -1,0 +1,247 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// copyMarker is a table that a target has until its copy is compared. Its row describes the source.
+const copyMarker = "unfinished_copy"
+
+// Bounds on one transaction of a copy.
+const (
+	copyRows  = 5000
+	copyBytes = 8 << 20
+)
+
+// CopyProgress is told how many rows of all have been copied, and then compared.
+type CopyProgress func(stage string, done, total int64)
+
+func (s *Store) isBeingCopied(ctx context.Context) (bool, error) {
+	return s.lookup(ctx, `SELECT 1 WHERE to_regclass('`+copyMarker+`') IS NOT NULL`, nil, new(int))
+}
+
+// copier copies a data folder's tables into PostgreSQL.
+type copier struct {
+	source   *sql.DB
+	target   *pgx.Conn
+	tables   []table
+	total    int64
+	progress CopyProgress
+}
+
+// Copy moves all that a data folder holds into an empty PostgreSQL database, compares the
+// two, and returns how many rows they have. It only reads the folder. If it is cut short, no
+// server takes the database, and the same call goes on from there.
+func Copy(ctx context.Context, dir, database string, progress CopyProgress) (rows int64, _ error) {
+	path, err := filepath.Abs(filepath.Join(dir, databaseFile))
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("--data has no store to migrate: %w", err)
+	}
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return 0, err
+	}
+	defer lock.Close()
+	c := copier{progress: progress}
+	state, options := describeFiles(path)
+	if c.source, err = sql.Open("sqlite", sqliteURL(path, options)); err != nil {
+		return 0, err
+	}
+	defer c.source.Close()
+	if err := c.connect(ctx, database); err != nil {
+		return 0, err
+	}
+	defer c.target.Close(context.WithoutCancel(ctx))
+	if err := c.copy(ctx, state); err != nil {
+		return 0, err
+	}
+	return c.total, nil
+}
+
+// describeFiles returns what changes with any write to a store, and how to open it without
+// one. Even a reader would otherwise make a log beside it.
+func describeFiles(path string) (state string, options url.Values) {
+	options = url.Values{"mode": {"ro"}, "immutable": {"1"}}
+	for _, name := range []string{path, path + "-wal"} {
+		if info, err := os.Stat(name); err == nil && info.Size() > 0 {
+			if state += fmt.Sprint(" ", info.Size(), "@", info.ModTime().UnixNano()); name != path {
+				options.Del("immutable") // a server was killed, and its last commits are in there
+			}
+		}
+	}
+	return state, options
+}
+
+func (c *copier) connect(ctx context.Context, database string) error {
+	store, err := openPostgres(ctx, database) // which makes the tables
+	if err != nil {
+		return err
+	}
+	config, err := postgresConfig(database)
+	if err = errors.Join(err, store.Close()); err != nil {
+		return err
+	}
+	c.target, err = pgx.ConnectConfig(ctx, config)
+	return err
+}
+
+func (c *copier) copy(ctx context.Context, state string) error {
+	const format = `SELECT max(version_id) FROM schema_versions`
+	var (
+		theirs, ours int64
+		identity     string
+		alone        bool
+	)
+	if err := cmp.Or(
+		c.source.QueryRowContext(ctx, `SELECT (`+format+`), hex(value) FROM secrets WHERE name = 'codes'`).Scan(&theirs, &identity),
+		c.target.QueryRow(ctx, `SELECT (`+format+`), pg_try_advisory_lock('secrets'::regclass::oid::bigint)`).Scan(&ours, &alone),
+	); err != nil {
+		return fmt.Errorf("read the stores' formats: %w", err)
+	}
+	switch {
+	case theirs != ours:
+		return fmt.Errorf("the data folder has format %d, and this program writes %d; serve it once with the later of the two releases, and migrate with that", theirs, ours)
+	case !alone:
+		return errors.New("another migration into this database is under way")
+	}
+	if err := c.survey(ctx); err != nil {
+		return err
+	}
+	finished, err := c.begin(ctx, identity, state)
+	if err == nil && !finished {
+		err = c.eachTable("copying", func(t *table, advance func(int64)) error { return c.copyTable(ctx, t, advance) })
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.eachTable("comparing", func(t *table, advance func(int64)) error { return c.compareTable(ctx, t, advance) }); err != nil && finished {
+		return fmt.Errorf("this store was migrated there before, and one of the two has been used since: %w", err)
+	} else if err != nil {
+		return err
+	}
+	_, err = c.target.Exec(ctx, `DROP TABLE IF EXISTS `+copyMarker+`; ANALYZE `+c.names())
+	return err
+}
+
+func (c *copier) names() string {
+	var names []string
+	for _, t := range c.tables {
+		names = append(names, t.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// begin marks the target, and reports whether it has been through all of this already. It
+// empties one whose copy is of the store as it was before a change.
+func (c *copier) begin(ctx context.Context, identity, state string) (finished bool, err error) {
+	var (
+		marked      bool
+		owner, from string
+	)
+	err = c.target.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, coalesce((SELECT upper(encode(value, 'hex')) FROM secrets WHERE name = 'codes'), '')`,
+		copyMarker).Scan(&marked, &owner)
+	if marked && err == nil {
+		err = c.target.QueryRow(ctx, `SELECT identity, state FROM `+copyMarker).Scan(&owner, &from)
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case owner != "" && owner != identity:
+		return false, errors.New("the database holds another store already; migrate into an empty one")
+	case owner != "" && (!marked || from == state):
+		return !marked, nil
+	}
+	return false, pgx.BeginFunc(ctx, c.target, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS `+copyMarker+` (identity TEXT, state TEXT); TRUNCATE `+copyMarker+`, `+c.names()); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `INSERT INTO `+copyMarker+` VALUES ($1, $2)`, identity, state)
+		return err
+	})
+}
+
+func (c *copier) eachTable(stage string, do func(t *table, advance func(rows int64)) error) error {
+	var done int64
+	advance := func(rows int64) {
+		done += rows
+		c.progress(stage, done, c.total)
+	}
+	for i := range c.tables {
+		if err := do(&c.tables[i], advance); err != nil {
+			return fmt.Errorf("%s %s: %w", stage, c.tables[i].name, err)
+		}
+	}
+	return nil
+}
+
+// copyTable goes in the order of the key, so the target's rows are always the source's first.
+func (c *copier) copyTable(ctx context.Context, t *table, advance func(int64)) error {
+	var copied int64
+	if err := c.target.QueryRow(ctx, `SELECT count(*) FROM `+t.name).Scan(&copied); err != nil {
+		return err
+	}
+	advance(copied)
+	var (
+		chunk [][]any
+		size  int
+	)
+	flush := func() error {
+		n, err := c.target.CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(chunk))
+		chunk, size = chunk[:0], 0
+		advance(n)
+		return err
+	}
+	for row, err := range t.rows(ctx, c.source, copied) {
+		if err != nil {
+			return err
+		}
+		if chunk, size = append(chunk, row), size+sizeOf(row); len(chunk) == copyRows || size > copyBytes {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return flush()
+}
+
+func (c *copier) compareTable(ctx context.Context, t *table, advance func(int64)) error {
+	rows, err := c.target.Query(ctx, t.selection(true))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var count int64
+	for want, err := range t.rows(ctx, c.source, 0) {
+		var got []any
+		if count++; err == nil && rows.Next() {
+			got, err = rows.Values()
+		}
+		if err = cmp.Or(err, rows.Err()); err != nil {
+			return err
+		}
+		if !slices.EqualFunc(got, want, sameValue) {
+			return fmt.Errorf("row %d differs", count)
+		}
+		if count%copyRows == 0 {
+			advance(copyRows)
+		}
+	}
+	if advance(count % copyRows); rows.Next() {
+		return fmt.Errorf("PostgreSQL has more than its %d rows", count)
+	}
+	return rows.Err()
+}
