@@ -1,16 +1,21 @@
-.PHONY: build test lint screenshots bench bench-large
+.PHONY: build test lint drill screenshots bench bench-large
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/shortlist
 
 # Needs only Go. An engine's suites run when its variable is set.
 test:
-	go test -count=1 $(TESTFLAGS) ./...
-	@[ -n "$$SHORTLIST_DATABASE" ] || echo 'Not run: the PostgreSQL suites. First: export $$(scripts/engines up postgres)'
+	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
+	@for pair in DATABASE:postgres REDIS:redis RANK_REDIS:rank-redis KAFKA:kafka; do \
+		printenv "SHORTLIST_$${pair%:*}" >/dev/null || echo "Not run: the suites on $${pair#*:}. First: export \$$(scripts/engines up $${pair#*:})"; done
 	@command -v chromium >/dev/null || echo 'Not run: the browser tests. They need chromium on PATH.'
 
 lint:
 	scripts/lint
+
+# Faults on two nodes behind HAProxy. DRILLFLAGS=-short takes seconds for each in place of a minute.
+drill: build
+	go test -count=1 -tags drill -timeout 40m -v ./drill $(DRILLFLAGS)
 
 # Every page, full and empty, narrow and wide, light and dark.
 screenshots:

@@ -104,14 +104,16 @@ func manyBoards(l *lab) error {
 	return nil
 }
 
-// The load on the large board.
-const (
-	eventRate = 100_000
-	readRate  = 2000
-	// Member 0 leads by far, and gains a point from every batch. So the top says
-	// how many batches it has seen.
-	lead = 1 << 40
-)
+// Under a steady load member 0 leads by far, and gains a point from every batch. So the top
+// says how many batches it has seen.
+const lead = 1 << 40
+
+// steady is a load on a board, and how quick its rank reads are to be.
+type steady struct {
+	members, eventRate, readRate int
+	length                       time.Duration
+	rankMs                       float64
+}
 
 func largeBoard(l *lab) error {
 	data := filepath.Join(l.dir, "data")
@@ -125,12 +127,13 @@ func largeBoard(l *lab) error {
 		return err
 	}
 	report("new members a second, while loading", series{float64(l.members) / time.Since(start).Seconds()})
-	if _, err := s.PostEvents(l.ctx, boardName, []client.Event{{Member: string(appendMember(nil, 0)), Value: lead}}, client.Wait()); err != nil {
+	snapshots := s.metric("board_snapshots_total")
+	resident, err := l.steadyBoard(s, steady{l.members, 100_000, 2000, l.long, 10})
+	if err != nil {
 		return err
 	}
-	if err := l.steadyBoard(s); err != nil {
-		return err
-	}
+	report("snapshots made meanwhile", series{s.metric("board_snapshots_total") - snapshots}, atLeast(1))
+	report("bytes resident a member", resident, under(80))
 
 	before, peak := s.leader(), s.peakMB()
 	s.kill()
@@ -167,14 +170,18 @@ func largeBoard(l *lab) error {
 	return err
 }
 
-// steadyBoard posts and reads at the design load.
-func (l *lab) steadyBoard(s *server) error {
+// steadyBoard posts and reads, and returns the server's memory for a member over time.
+func (l *lab) steadyBoard(s *server, load steady) (resident series, _ error) {
+	_, err := s.PostEvents(l.ctx, boardName, []client.Event{{Member: string(appendMember(nil, 0)), Value: lead}})
+	if err = cmp.Or(err, l.await("member 0 leads", time.Minute, func() bool { top := s.leader(); return top.Items != nil && top.Items[0].Score >= lead })); err != nil {
+		return nil, err
+	}
 	var (
 		mu     sync.Mutex
 		sentAt []time.Time
 	)
-	others := moreScores(l.members - 1)
-	posts := pace{address: s.address, rate: eventRate / batchSize, connections: 32, length: l.long, status: http.StatusAccepted, request: func(buffer []byte) []byte {
+	others := moreScores(load.members - 1)
+	posts := pace{address: s.address, rate: load.eventRate / batchSize, connections: 32, length: load.length, status: http.StatusAccepted, request: func(buffer []byte) []byte {
 		mu.Lock()
 		sentAt = append(sentAt, time.Now())
 		mu.Unlock()
@@ -185,18 +192,18 @@ func (l *lab) steadyBoard(s *server) error {
 			return 0, 1
 		})
 	}}
-	reads := pace{address: s.address, rate: readRate, connections: 32, length: l.long, status: http.StatusOK, request: func(buffer []byte) []byte {
-		buffer = appendMember(append(buffer, "GET /api/v1/boards/"+boardName+"/members/"...), rand.IntN(l.members))
+	reads := pace{address: s.address, rate: load.readRate, connections: 32, length: load.length, status: http.StatusOK, request: func(buffer []byte) []byte {
+		buffer = appendMember(append(buffer, "GET /api/v1/boards/"+boardName+"/members/"...), rand.IntN(load.members))
 		return append(buffer, " HTTP/1.1\r\nHost: sho.rt\r\nAuthorization: Bearer "+adminKey+"\r\n\r\n"...)
 	}}
 
-	first, applied, snapshots, cpu := s.leader().Items[0].Score, s.metric("board_events_applied_total"), s.metric("board_snapshots_total"), s.cpu()
-	var postMs, readMs, topAge, resident series
+	first, applied, cpu := s.leader().Items[0].Score, s.metric("board_events_applied_total"), s.cpu()
+	var postMs, readMs, topAge series
 	var group errgroup.Group
 	start := time.Now()
 	group.Go(func() (err error) { postMs, err = posts.run(l.ctx); return err })
 	group.Go(func() (err error) { readMs, err = reads.run(l.ctx); return err })
-	for seen := int64(0); time.Since(start) < l.long && l.ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+	for seen := int64(0); time.Since(start) < load.length && l.ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 		if top := s.leader(); top.Items != nil { // a refusal leaves the last top standing, and ageing
 			seen = top.Items[0].Score - first
 		}
@@ -205,23 +212,21 @@ func (l *lab) steadyBoard(s *server) error {
 			topAge[len(topAge)-1] = time.Since(sentAt[seen]).Seconds() * 1000
 		}
 		mu.Unlock()
-		resident.add(s.residentMB() * 1e6 / float64(l.members))
+		resident.add(s.residentMB() * 1e6 / float64(load.members))
 	}
-	err := group.Wait()
+	err = group.Wait()
 	if err = cmp.Or(err, l.await("every event is applied", time.Minute, func() bool {
 		top := s.leader()
 		return top.Items != nil && top.Items[0].Score == first+int64(len(postMs))
 	})); err != nil {
-		return err
+		return nil, err
 	}
 	took := time.Since(start).Seconds()
-	report("events applied a second", series{(s.metric("board_events_applied_total") - applied) / took}, atLeast(0.999*eventRate))
-	report("snapshots made meanwhile", series{s.metric("board_snapshots_total") - snapshots}, atLeast(1))
+	report("events applied a second", series{(s.metric("board_events_applied_total") - applied) / took}, atLeast(0.999*float64(load.eventRate)))
 	report("% of a core in use", series{100 * (s.cpu() - cpu) / took})
 	report("until a batch is durable, p99 in ms", series{postMs.quantile(0.99)})
 	report("age of the top, p99 in ms", series{topAge.quantile(0.99)}, under(1000))
 	report("rank read p50 in ms", series{readMs.median()})
-	report("rank read p99 in ms", series{readMs.quantile(0.99)}, under(10))
-	report("bytes resident a member", resident, under(80))
-	return nil
+	report("rank read p99 in ms", series{readMs.quantile(0.99)}, under(load.rankMs))
+	return resident, nil
 }

@@ -78,14 +78,11 @@ func (l *lab) settle(s *server, load *throughput) error {
 	return err
 }
 
-func sustained(l *lab, cores string) error {
-	s, codes, err := l.storedLinks(cores, 1_000_000)
-	if err != nil {
-		return err
-	}
+// designLoad has 80% of its clicks on a fifth of the links.
+func designLoad(address string, codes codeList, length time.Duration) (visits, creates pace) {
 	endings := newAudience().endings(200_000)
-	visits := pace{
-		address: s.address, rate: 20_000, connections: connections, length: l.long, status: http.StatusFound,
+	visits = pace{
+		address: address, rate: 20_000, connections: connections, length: length, status: http.StatusFound,
 		request: func(buffer []byte) []byte {
 			fifth := codes.len() / 5
 			i := rand.IntN(fifth) * 5 // the popular links lie among the others
@@ -95,7 +92,16 @@ func sustained(l *lab, cores string) error {
 			return append(append(append(buffer, "GET /"...), codes.at(i)...), endings[rand.IntN(len(endings))]...)
 		},
 	}
-	creates := pace{address: s.address, rate: 200, connections: 16, length: l.long, status: http.StatusCreated, request: createRequest}
+	creates = pace{address: address, rate: 200, connections: 16, length: length, status: http.StatusCreated, request: createRequest}
+	return visits, creates
+}
+
+func sustained(l *lab, cores string) error {
+	s, codes, err := l.storedLinks(cores, 1_000_000)
+	if err != nil {
+		return err
+	}
+	visits, creates := designLoad(s.address, codes, l.long)
 
 	// A server that has been up for a while has its popular links cached.
 	warmUp := visits

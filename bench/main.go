@@ -15,10 +15,13 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"shortlist/internal/engine/engineset"
 )
 
 const (
 	serverCore  = "0"
+	loadCore    = "1"
 	bothCores   = "0,1"
 	connections = 64
 )
@@ -41,6 +44,9 @@ var benchmarks = []benchmark{
 	{"pages", "the dashboard's list and search, over a million links", pages},
 	{"events", "score events on 5 million members, beside Valkey", events},
 	{"boards", "10,000 boards of 10 members", manyBoards},
+	{"node", "cached redirects on a node with every engine, beside the embedded server", clusterNode},
+	{"stack", "20,000 clicks and 200 creates a second, with every engine on this machine", stack},
+	{"intake", "10 million members through Kafka, and their ranks on Redis", intake},
 }
 
 // large runs only when it is named: it needs 10 GB of memory, and as much disk.
@@ -53,6 +59,7 @@ type lab struct {
 	ctx       context.Context
 	dir       string
 	processes []*process
+	engines   *engineset.Set
 }
 
 type options struct {
@@ -121,6 +128,9 @@ func (b benchmark) runIn(l *lab) (err error) {
 	defer func() {
 		for _, p := range l.processes {
 			p.stop()
+		}
+		if l.engines != nil {
+			_, _ = l.engines.Do("down") // it has said what went wrong
 		}
 	}()
 	return b.run(l)

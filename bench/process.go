@@ -65,33 +65,27 @@ func (l *lab) await(what string, limit time.Duration, happened func() bool) erro
 	return nil
 }
 
-func freeAddress() (string, error) {
-	ln, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return ln.Addr().String(), ln.Close()
-}
-
 // residentMB returns the memory in use now, and peakMB the most so far.
-func (p *process) residentMB() float64 { return p.status("VmRSS:") }
-func (p *process) peakMB() float64     { return p.status("VmHWM:") }
+func (p *process) residentMB() float64 { return megabytes(p.cmd.Process.Pid, "VmRSS:") }
+func (p *process) peakMB() float64     { return megabytes(p.cmd.Process.Pid, "VmHWM:") }
 
-func (p *process) status(field string) float64 {
-	_, rest, _ := strings.Cut(p.proc("status"), field)
+func megabytes(pid int, field string) float64 {
+	_, rest, _ := strings.Cut(proc(pid, "status"), field)
 	return number(strings.Fields(rest)[0]) * 1024 / 1e6
 }
 
 // cpu returns the processor time used so far, in seconds.
-func (p *process) cpu() float64 {
+func (p *process) cpu() float64 { return cpuOf(p.cmd.Process.Pid) }
+
+func cpuOf(pid int) float64 {
 	const ticksPerSecond = 100
-	_, rest, _ := strings.Cut(p.proc("stat"), ") ")
+	_, rest, _ := strings.Cut(proc(pid, "stat"), ") ")
 	fields := strings.Fields(rest)
 	return (number(fields[11]) + number(fields[12])) / ticksPerSecond
 }
 
-func (p *process) proc(file string) string {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file))
+func proc(pid int, file string) string {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	if err != nil {
 		panic(fmt.Sprintf("the server has died: %v", err))
 	}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"shortlist/client"
+	"shortlist/internal/engine/engineset"
 )
 
 const (
@@ -140,7 +141,7 @@ func (s *server) leader() client.Top {
 type valkey struct{ *process }
 
 func (l *lab) valkey() (valkey, error) {
-	address, err := freeAddress()
+	address, err := engineset.FreeAddress()
 	if err != nil {
 		return valkey{}, err
 	}

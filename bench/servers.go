@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"shortlist/client"
+	"shortlist/internal/engine/engineset"
 )
 
 const adminKey = "the-benchmarks-own-key"
@@ -31,7 +32,7 @@ func (l *lab) shortlist(data string, flags ...string) (*server, error) {
 }
 
 func (l *lab) shortlistOn(cores, data string, flags ...string) (*server, error) {
-	address, err := freeAddress()
+	address, err := engineset.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (s *server) anyMetric(name string) float64 {
 // nginx answers 302 for each code from a static map, with no log. It is a
 // single process, so that its processor time can be read.
 func (l *lab) nginx(codes codeList) (*process, error) {
-	address, err := freeAddress()
+	address, err := engineset.FreeAddress()
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,301 @@
+//go:build drill
+
+package drill
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"shortlist/client"
+	"shortlist/internal/testkit"
+)
+
+// The kinds of request.
+const (
+	cachedVisits = "visits to cached links"
+	otherVisits  = "other visits"
+	creates      = "creates"
+	edits        = "edits and deletions"
+	scores       = "score batches"
+	ranks        = "rank reads"
+)
+
+var kinds = []string{cachedVisits, otherVisits, creates, edits, scores, ranks}
+
+const (
+	stillMembers  = 3000
+	movingMembers = 500
+	// spread is how soon a change must hold on every node.
+	spread = time.Second
+)
+
+// load sends a bounded mix through the balancer, and remembers all that is acknowledged. A
+// write that gets no answer is repeated, as a careful client would, until it has one.
+type load struct {
+	*client.Client
+
+	t             *testing.T
+	nodes         [2]*node
+	still, moving string // boards
+	cached        []client.Link
+	stop          func()
+
+	mu      sync.Mutex
+	links   []*madeLink
+	byCode  map[string]*madeLink
+	totals  map[string]int64 // of the moving board
+	clicks  int64            // on the cached links
+	results []result
+	// blind is set from when the database fails, since a node then goes on with what it has cached.
+	blind bool
+}
+
+// madeLink has every URL that a link has been given, the latest last. An empty one is its deletion.
+type madeLink struct {
+	code string
+	urls []string
+	// Those from oldest on may be seen. It moves up once an acknowledged change has had time to spread.
+	oldest int
+}
+
+type result struct {
+	kind   string
+	began  time.Time
+	took   time.Duration
+	status int // 0 for no answer
+}
+
+func startLoad(t *testing.T, nodes [2]*node) *load {
+	l := &load{Client: clientOf(balancer), t: t, nodes: nodes, still: rand.Text(), moving: rand.Text(), byCode: map[string]*madeLink{}, totals: map[string]int64{}}
+	l.prepare()
+	ctx, cancel := context.WithCancel(t.Context())
+	var senders sync.WaitGroup
+	for _, s := range []struct {
+		senders, perSecond int
+		send               func()
+	}{{8, 50, l.visitCached}, {2, 50, l.visitOther}, {2, 10, l.create}, {1, 10, l.edit}, {2, 10, l.score}, {2, 25, l.readRank}} {
+		for range s.senders {
+			senders.Go(func() {
+				for ticks := time.Tick(time.Second / time.Duration(s.perSecond)); ctx.Err() == nil; <-ticks {
+					s.send()
+				}
+			})
+		}
+	}
+	l.stop = sync.OnceFunc(func() {
+		cancel()
+		senders.Wait()
+	})
+	t.Cleanup(l.stop)
+	time.Sleep(2 * time.Second)
+	return l
+}
+
+func (l *load) prepare() {
+	ctx := l.t.Context()
+	for range 10 {
+		made, err := l.CreateLink(ctx, client.NewLink{URL: "https://example.com/" + rand.Text()})
+		testkit.OK(l.t, err)
+		l.cached = append(l.cached, made)
+		for _, n := range l.nodes {
+			visit(n.Client, n.address, made.Code)
+			l.clicks++
+		}
+		l.create()
+	}
+	var events []client.Event
+	for i := range stillMembers {
+		events = append(events, client.Event{Member: fmt.Sprint(i + 1), Value: int64(-i / 2)}) // the name is the rank
+	}
+	for _, name := range []string{l.still, l.moving} {
+		_, err := l.CreateBoard(ctx, client.NewBoard{Name: name})
+		testkit.OK(l.t, err)
+	}
+	_, err := l.PostEvents(ctx, l.still, events)
+	testkit.OK(l.t, err)
+	for _, n := range l.nodes {
+		testkit.Eventually(l.t, "the still board is whole", func() bool {
+			top, _ := n.Top(ctx, client.BoardRef{Name: l.still}, client.Paging{})
+			return top.Total == stillMembers
+		})
+	}
+	time.Sleep(spread)
+}
+
+// record times a request, which returns its status.
+func (l *load) record(kind string, request func() int) int {
+	r := result{kind: kind, began: time.Now()}
+	r.status = request()
+	r.took = time.Since(r.began)
+	l.locked(func() { l.results = append(l.results, r) })
+	return r.status
+}
+
+func (l *load) locked(f func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	f()
+}
+
+func statusOf(err error) int {
+	if problem, ok := errors.AsType[*client.Problem](err); ok {
+		return problem.Status
+	} else if err != nil {
+		return 0
+	}
+	return http.StatusOK
+}
+
+// persist repeats a write until it is answered, and reports whether it was acknowledged.
+func (l *load) persist(kind string, write func() error) bool {
+	for l.t.Context().Err() == nil {
+		var err error
+		if status := l.record(kind, func() int { err = write(); return statusOf(err) }); status != 0 && status < 500 {
+			if err != nil {
+				l.t.Errorf("%s: %v", kind, err)
+			}
+			return err == nil
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return false
+}
+
+func visit(c *client.Client, address, code string) (status int, location string) {
+	req, _ := http.NewRequest(http.MethodGet, "http://"+address+"/"+code, nil) // a code is fit for it
+	req.Header.Set("User-Agent", "curl/8")
+	resp, err := c.HTTP.Do(req)
+	if err != nil {
+		return 0, ""
+	}
+	defer resp.Body.Close()
+	return resp.StatusCode, resp.Header.Get("Location")
+}
+
+// visitFor takes a redirect to any of some URLs for a success, and a 404 if one is empty.
+func (l *load) visitFor(kind, code string, allowed func() []string) bool {
+	return l.record(kind, func() int {
+		status, location := visit(l.Client, balancer, code)
+		if status == 0 || status >= 500 {
+			return status
+		}
+		if urls := allowed(); !slices.Contains(urls, location) || location == "" && status != http.StatusNotFound {
+			l.t.Errorf("%s gave %d %q; want one of %q", code, status, location, urls)
+		}
+		return http.StatusOK
+	}) == http.StatusOK
+}
+
+func (l *load) visitCached() {
+	link := l.cached[mathrand.IntN(len(l.cached))]
+	if l.visitFor(cachedVisits, link.Code, func() []string { return []string{link.URL} }) {
+		l.locked(func() { l.clicks++ })
+	}
+}
+
+// pick returns one of the latest links, so that edits and visits meet.
+func (l *load) pick() (link *madeLink, oldest int) {
+	l.locked(func() {
+		link = l.links[len(l.links)-1-mathrand.IntN(min(len(l.links), 100))]
+		oldest = link.oldest
+	})
+	return link, oldest
+}
+
+func (l *load) visitOther() {
+	link, oldest := l.pick()
+	l.visitFor(otherVisits, link.code, func() (urls []string) {
+		l.locked(func() { urls = slices.Clone(link.urls[oldest:]) })
+		return urls
+	})
+}
+
+func (l *load) create() {
+	var made client.Link
+	key := rand.Text()
+	if l.persist(creates, func() (err error) {
+		made, err = l.CreateLink(l.t.Context(), client.NewLink{URL: "https://example.com/" + key}, client.IdempotencyKey(key))
+		return err
+	}) {
+		l.locked(func() {
+			if l.byCode[made.Code] != nil {
+				l.t.Errorf("the code %s was issued twice", made.Code)
+			}
+			l.byCode[made.Code] = &madeLink{code: made.Code, urls: []string{made.URL}}
+			l.links = append(l.links, l.byCode[made.Code])
+		})
+	}
+}
+
+// edit has one sender, so a link's changes are in order.
+func (l *load) edit() {
+	link, _ := l.pick()
+	url, ref := "https://example.com/"+rand.Text(), client.LinkRef{Code: link.code}
+	if link.urls[len(link.urls)-1] == "" {
+		return
+	}
+	if mathrand.IntN(5) == 0 {
+		url = ""
+	}
+	l.locked(func() { link.urls = append(link.urls, url) })
+	latest := len(link.urls) - 1
+	if l.persist(edits, func() error {
+		if url != "" {
+			_, err := l.EditLink(l.t.Context(), ref, client.LinkPatch{URL: client.Set(url)})
+			return err
+		}
+		if err := l.DeleteLink(l.t.Context(), ref); statusOf(err) != http.StatusNotFound { // an earlier try has worked
+			return err
+		}
+		return nil
+	}) {
+		time.AfterFunc(spread, func() {
+			l.locked(func() {
+				if !l.blind {
+					link.oldest = max(link.oldest, latest)
+				}
+			})
+		})
+	}
+}
+
+func (l *load) score() {
+	events, key := make([]client.Event, 50), rand.Text()
+	for i := range events {
+		events[i] = client.Event{Member: fmt.Sprint(mathrand.IntN(movingMembers)), Value: 1 + mathrand.Int64N(1000)}
+	}
+	if l.persist(scores, func() error {
+		_, err := l.PostEvents(l.t.Context(), l.moving, events, client.IdempotencyKey(key))
+		return err
+	}) {
+		l.locked(func() {
+			for _, e := range events {
+				l.totals[e.Member] += e.Value
+			}
+		})
+	}
+}
+
+// readRank also keeps the moving board's index following.
+func (l *load) readRank() {
+	rank := 1 + mathrand.Int64N(stillMembers)
+	l.record(ranks, func() int {
+		if rank%4 == 0 {
+			_, err := l.Top(l.t.Context(), client.BoardRef{Name: l.moving}, client.Paging{Limit: 1})
+			return statusOf(err)
+		}
+		s, err := l.Standing(l.t.Context(), client.BoardRef{Name: l.still}, fmt.Sprint(rank), 2)
+		if err == nil && (s.Rank != rank || s.Total != stillMembers || len(s.Around) != 5) || statusOf(err)/100 == 4 {
+			l.t.Errorf("rank %d of %d came as %+v, %v", rank, stillMembers, s, err)
+		}
+		return statusOf(err)
+	})
+}
