@@ -87,7 +87,7 @@ func (p pace) exchange(conn net.Conn, in *bufio.Reader, request []byte) error {
 	length := 0
 	for err == nil && len(line) > len("\r\n") {
 		line, err = in.ReadSlice('\n')
-		if value, ok := bytes.CutPrefix(line, []byte("Content-Length: ")); ok {
+		if name, value, _ := bytes.Cut(line, []byte(":")); bytes.EqualFold(name, []byte("Content-Length")) {
 			length, err = strconv.Atoi(string(bytes.TrimSpace(value)))
 		}
 	}
