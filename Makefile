@@ -6,7 +6,7 @@ build:
 # Needs only Go. An engine's suites run when its variable is set.
 test:
 	go test -count=1 -timeout 30m $(TESTFLAGS) ./...
-	@for pair in DATABASE:postgres REDIS:redis RANK_REDIS:rank-redis KAFKA:kafka; do \
+	@for pair in DATABASE:postgres REDIS:redis RANK_REDIS:rank-redis KAFKA:kafka CASSANDRA:cassandra; do \
 		printenv "SHORTLIST_$${pair%:*}" >/dev/null || echo "Not run: the suites on $${pair#*:}. First: export \$$(scripts/engines up $${pair#*:})"; done
 	@command -v chromium >/dev/null || echo 'Not run: the browser tests. They need chromium on PATH.'
 

@@ -4,24 +4,40 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"io"
+	"log/slog"
 	"path/filepath"
 
+	"shortlist/internal/click"
+	"shortlist/internal/engine/cassandrastore"
 	"shortlist/internal/engine/kafkaqueue"
 	"shortlist/internal/engine/redisstore"
 	"shortlist/internal/engine/sqlstore"
+	"shortlist/internal/link"
 	"shortlist/internal/serve/web"
 )
 
-// engines are those that the flags name. All but the store may be nil.
+// engines are those that the flags name. All but the store and links may be nil.
 type engines struct {
 	store *sqlstore.Store
+	links linkStore // wide, or else store
+	wide  *cassandrastore.Store
 	cache *redisstore.Cache
 	ranks *redisstore.Ranks
 	queue *kafkaqueue.Queue
 
 	closers []io.Closer // in the order of opening
 	probes  []web.Probe
+}
+
+// linkStore keeps links and their roll-ups.
+type linkStore interface {
+	link.Store
+	link.VisitStore
+	link.CleanupStore
+	click.FoldStore
+	click.ReadStore
 }
 
 type engine interface {
@@ -39,10 +55,28 @@ func (a *App) openEngines(ctx context.Context) error {
 		return err
 	}
 	a.add(a.store, "the store is not available; only cached links work")
-	if err := a.openRedis(ctx); err != nil {
+	for _, open := range []func(context.Context) error{a.openLinks, a.openRedis, a.openKafka} {
+		if err := open(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *App) openLinks(ctx context.Context) (err error) {
+	if a.links = a.store; a.config.Cassandra == "" {
+		handedOver, err := a.store.HandedOver(ctx)
+		if handedOver {
+			return errors.New("the database's links are on Cassandra; name their keyspace with --cassandra")
+		}
 		return err
 	}
-	return a.openKafka(ctx)
+	if a.wide, err = cassandrastore.Open(ctx, a.config.Cassandra, a.store, a.log); err != nil {
+		return err
+	}
+	a.links = a.wide
+	a.add(a.wide, "--cassandra is not available; only cached links work")
+	return nil
 }
 
 // openRedis uses keys that no migrated copy of the store does, since that goes its own way.
@@ -109,4 +143,14 @@ func (a *App) openStore(ctx context.Context) (err error) {
 // Migrate copies a data folder into an empty PostgreSQL database; see sqlstore.Copy.
 func Migrate(ctx context.Context, data, database string, progress func(stage string, done, total int64)) (rows int64, _ error) {
 	return sqlstore.Copy(ctx, data, database, progress)
+}
+
+// MigrateLinks copies a database's links and roll-ups to Cassandra; see cassandrastore.Copy.
+func MigrateLinks(ctx context.Context, database, cassandra string, log *slog.Logger, progress func(stage string, done, total int64)) (rows int64, _ error) {
+	store, err := sqlstore.OpenPostgres(ctx, database)
+	if err != nil {
+		return 0, err
+	}
+	defer store.Close()
+	return cassandrastore.Copy(ctx, cassandra, store, log, progress)
 }

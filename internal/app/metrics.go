@@ -47,6 +47,9 @@ func (a *App) newMetrics() metrics {
 		m.counter("redis_failures_total", "Calls to the shared cache that failed.", a.cache.Failures)
 		m.counter("redis_dropped_total", "Links that were not written to the shared cache.", a.cache.Dropped)
 	}
+	if a.wide != nil {
+		m.counter("cassandra_takeovers_total", "Changes to links that this node has set out to finish for whoever made them.", a.wide.Finished)
+	}
 	if a.queue != nil {
 		m.gauge("kafka_lag_records", "Records that have yet to reach the ledger, on the worker.", func() uint64 { return a.queue.Stats().Lag })
 		m.counter("kafka_received_total", "Records that this node has taken into the ledger.", func() uint64 { return a.queue.Stats().Received })

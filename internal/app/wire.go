@@ -69,7 +69,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Pro
 func (a *App) wireIntake(now func() time.Time, locate geo.Locator) {
 	c := &a.config
 	a.recorder = click.NewRecorder(a.store, a.store, locate, now, click.MaxWaitingBytes)
-	a.folder = click.NewFolder(a.store, a.store, a.log)
+	a.folder = click.NewFolder(a.store, a.links, a.log)
 	boards := board.Config{
 		Store: a.store, Histories: a.store, Open: memindex.Open, Several: c.Database != "", Now: now, Log: a.log,
 		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery), PastMembers: int64(c.PastMembers),
@@ -94,17 +94,17 @@ func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Loca
 	if err != nil {
 		return nil, nil, err
 	}
-	a.resolver = link.NewResolver(a.store, uint64(a.config.CacheSize))
+	a.resolver = link.NewResolver(a.links, uint64(a.config.CacheSize))
 	if a.cache != nil {
 		a.resolver.Share(a.cache)
 	}
 	if err := a.resolver.Sync(ctx, a.store); err != nil {
 		return nil, nil, err
 	}
-	links := link.NewService(policy, a.store, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
-	a.cleaner = link.NewCleaner(links, a.store, a.config.CleanupWindow)
+	links := link.NewService(policy, a.links, shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0), a.resolver)
+	a.cleaner = link.NewCleaner(links, a.links, a.config.CleanupWindow)
 	gate := link.NewGate(link.GateConfig{
-		Resolver: a.resolver, Store: a.store, Sanctions: policy.Sanctions, Locate: locate,
+		Resolver: a.resolver, Store: a.links, Sanctions: policy.Sanctions, Locate: locate,
 		Seed: binary.LittleEndian.Uint64(splitKey), MissLimit: int(a.config.MissLimit), Now: policy.Now,
 	})
 	return links, gate, links.CheckDomains(ctx)
@@ -114,7 +114,7 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 	metrics := a.newMetrics()
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	reports := click.Reports{Store: a.store, Now: links.Now}
+	reports := click.Reports{Store: a.links, Now: links.Now}
 	apiHandler, description := api.New(api.Services{
 		Accounts: a.accounts, Links: links, Reports: reports,
 		Boards: a.boards, Streams: &a.streams, Proxies: proxies, Serving: serving,

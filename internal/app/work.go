@@ -45,7 +45,11 @@ func (a *App) lead(ctx context.Context) {
 	defer jobs.Wait()
 	jobs.Go(func() { a.accounts.KeepAuditTrimmed(ctx, a.log) })
 	jobs.Go(func() { a.cleaner.Run(ctx, a.log) })
-	jobs.Go(func() { link.KeepIndexed(ctx, a.store, a.log) })
+	if a.wide != nil {
+		jobs.Go(func() { a.wide.Run(ctx) })
+	} else {
+		jobs.Go(func() { link.KeepIndexed(ctx, a.store, a.log) })
+	}
 	jobs.Go(func() { a.folder.Run(ctx) })
 	jobs.Go(func() { a.boards.Lead(ctx) })
 	if a.queue != nil {

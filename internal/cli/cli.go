@@ -46,7 +46,7 @@ var exitOfStatus = map[int]int{
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
 	Demo    demoCommand    `cmd:"" help:"Run a throw-away server with sample data."`
-	Migrate migrateCommand `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL."`
+	Migrate migrateCommand `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL, or its links from there to Cassandra."`
 	Link    linkCommand    `cmd:"" help:"Make and manage short links."`
 	Board   boardCommand   `cmd:"" help:"Make and read leaderboards."`
 	User    userCommand    `cmd:"" help:"Manage accounts."`

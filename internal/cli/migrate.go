@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
@@ -11,35 +13,62 @@ import (
 )
 
 type migrateCommand struct {
-	Data         string `default:"./shortlist-data" env:"SHORTLIST_DATA" help:"Folder of the embedded store, whose server must be stopped. It is only read."`
-	Database     string `placeholder:"URL" env:"SHORTLIST_DATABASE" help:"An empty PostgreSQL database, at postgres://user:password@host/name."`
-	DatabaseFile string `placeholder:"FILE" env:"SHORTLIST_DATABASE_FILE" help:"Read --database from a file."`
+	Data          string `placeholder:"FOLDER" env:"SHORTLIST_DATA" help:"Copy this folder of the embedded store into --database. Without --cassandra, it is ./shortlist-data by default."`
+	Database      string `placeholder:"URL" env:"SHORTLIST_DATABASE" help:"PostgreSQL, at postgres://user:password@host/name."`
+	DatabaseFile  string `placeholder:"FILE" env:"SHORTLIST_DATABASE_FILE" help:"Read --database from a file."`
+	Cassandra     string `placeholder:"URL" env:"SHORTLIST_CASSANDRA" help:"Copy the links and their statistics from --database into an empty keyspace, at cassandra://host,host/keyspace."`
+	CassandraFile string `placeholder:"FILE" env:"SHORTLIST_CASSANDRA_FILE" help:"Read --cassandra from a file."`
 }
 
 func (m *migrateCommand) Run(ctx context.Context, c console) error {
-	if err := readSecret(&m.Database, "database", m.DatabaseFile); err != nil {
+	if err := cmp.Or(readSecret(&m.Database, "database", m.DatabaseFile), readSecret(&m.Cassandra, "cassandra", m.CassandraFile)); err != nil {
 		return err
 	}
 	if m.Database == "" {
-		return failWith(exitUsage, "name the database to migrate to with --database (see --help)")
+		return failWith(exitUsage, "name the database with --database (see --help)")
 	}
-	var (
-		bar   *progressbar.ProgressBar
-		shown string
-	)
-	rows, err := app.Migrate(ctx, m.Data, m.Database, func(stage string, done, total int64) {
-		if stage != shown {
-			shown, bar = stage, newProgress(c, stage, total, false)
-			fmt.Fprintf(c.err, "Now %s %s rows.\n", stage, humanize.Comma(total))
-		}
-		_ = bar.Set64(done) // it fails only with the terminal
-	})
+	flags, err := m.copy(ctx, c)
 	if ctx.Err() != nil && err != nil {
 		return failWith(exitUnavailable, "the migration was interrupted; the same command goes on with it")
 	}
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.out, "PostgreSQL has all %s rows, each the same as in %s. Serve it with --database.\n", humanize.Comma(rows), m.Data)
+	_, err = fmt.Fprintf(c.out, "Serve it with %s.\n", flags)
 	return err
+}
+
+// copy returns the flags that a server needs from now on.
+func (m *migrateCommand) copy(ctx context.Context, c console) (flags string, _ error) {
+	if m.Data != "" || m.Cassandra == "" {
+		data := cmp.Or(m.Data, "./shortlist-data")
+		rows, err := app.Migrate(ctx, data, m.Database, stages(c))
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(c.out, "PostgreSQL has all %s rows, each the same as in %s.\n", humanize.Comma(rows), data)
+	}
+	if m.Cassandra == "" {
+		return "--database", nil
+	}
+	rows, err := app.MigrateLinks(ctx, m.Database, m.Cassandra, slog.New(slog.NewTextHandler(c.err, nil)), stages(c))
+	if err == nil {
+		fmt.Fprintf(c.out, "Cassandra has all %s rows of links and statistics, each the same as in PostgreSQL.\n", humanize.Comma(rows))
+	}
+	return "--database and --cassandra", err
+}
+
+// stages shows a bar for each stage of a copy.
+func stages(c console) func(stage string, done, total int64) {
+	var (
+		bar   *progressbar.ProgressBar
+		shown string
+	)
+	return func(stage string, done, total int64) {
+		if stage != shown {
+			shown, bar = stage, newProgress(c, stage, total, false)
+			fmt.Fprintf(c.err, "Now %s %s rows.\n", stage, humanize.Comma(total))
+		}
+		_ = bar.Set64(done) // it fails only with the terminal
+	}
 }

@@ -24,6 +24,7 @@ type serveCommand struct {
 
 	RedisFile         string `group:"Scale" placeholder:"FILE" help:"Read --redis from a file."`
 	RankRedisFile     string `group:"Scale" placeholder:"FILE" help:"Read --rank-redis from a file."`
+	CassandraFile string `group:"Scale" placeholder:"FILE" help:"Read --cassandra from a file."`
 	KafkaPasswordFile string `group:"Kafka" placeholder:"FILE" help:"Read --kafka-password from a file."`
 
 	LogFormat string     `group:"Operation" default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`
@@ -37,6 +38,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		readSecret(&s.MetricsKey, "metrics-key", s.MetricsKeyFile),
 		readSecret(&s.Redis, "redis", s.RedisFile),
 		readSecret(&s.RankRedis, "rank-redis", s.RankRedisFile),
+		readSecret(&s.Cassandra, "cassandra", s.CassandraFile),
 		readSecret(&s.KafkaPassword, "kafka-password", s.KafkaPasswordFile),
 	); err != nil {
 		return err

@@ -67,8 +67,8 @@ const quartersPerDay = Quarter(24 * time.Hour / calendar.Step)
 
 func quarterOf(t time.Time) Quarter { return Quarter(t.Unix() / int64(calendar.Step/time.Second)) }
 
-// day numbers the days since 1970, in UTC.
-func (q Quarter) day() uint32 { return uint32(q / quartersPerDay) }
+// Day numbers the days since 1970, in UTC.
+func (q Quarter) Day() uint32 { return uint32(q / quartersPerDay) }
 
 // Head is the part of a subject's roll-up that is still being added to. Keeping
 // it all in one row leaves the fold one write for each link.

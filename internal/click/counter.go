@@ -76,7 +76,7 @@ func (c *counter) referrer(host []byte) {
 }
 
 func (c *counter) visitors(day uint32, s sketch.Sketch) {
-	if c.mask == 0 && c.first.day() <= day && day <= c.last.day() {
+	if c.mask == 0 && c.first.Day() <= day && day <= c.last.Day() {
 		c.seen.visitorsOn(day).Merge(s)
 	}
 }
@@ -121,7 +121,7 @@ func (c *counter) quarter(q Quarter, cells []byte) bool {
 		point--
 	}
 	c.series[point] += clicks
-	c.byDay[q.day()] += clicks
+	c.byDay[q.Day()] += clicks
 	return true
 }
 

@@ -54,7 +54,7 @@ func (p *packer) pack(raw *rawClicks) []byte {
 		}
 		w.add(&entry{
 			link: c.link, owner: c.owner, destination: c.destination, quarter: c.quarter, combo: comboOf(country, known.agent),
-			visitor: p.salts.mark(c.quarter.day(), &c.addr, known.digest),
+			visitor: p.salts.mark(c.quarter.Day(), &c.addr, known.digest),
 		}, host, usable)
 		p.pacer.Step()
 	}

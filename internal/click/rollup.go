@@ -151,7 +151,7 @@ func (r *rollup) turnPage() *Page {
 	latest := r.cells[len(r.cells)-1].quarter()
 	cells := slices.IndexFunc(r.cells, func(c cell) bool { return c.quarter() == latest })
 	size, days := cells*cellBytes, 0
-	for ; days < len(r.days) && r.days[days].day < latest.day(); days++ {
+	for ; days < len(r.days) && r.days[days].day < latest.Day(); days++ {
 		size += r.days[days].sketch.Size()
 	}
 	busy := cells >= busyCells && r.cells[cells-busyCells].quarter() == r.cells[cells-1].quarter()

@@ -181,9 +181,9 @@ func (r *round) tally(subject Subject) (t tally) {
 				continue
 			}
 			t.clicks++
-			if c.quarter().day() != day {
+			if c.quarter().Day() != day {
 				addMarks()
-				day = c.quarter().day()
+				day = c.quarter().Day()
 			}
 			marks = append(marks, click.visitor)
 		}

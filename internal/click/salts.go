@@ -44,7 +44,7 @@ func newSalts(store SaltStore, now func() time.Time) *salts {
 // refresh fetches today's and tomorrow's salts, so that midnight needs no store.
 // Yesterday's stays in memory alone, for the clicks that are not yet packed.
 func (s *salts) refresh(ctx context.Context) {
-	today := quarterOf(s.now()).day()
+	today := quarterOf(s.now()).Day()
 	if s.ready == today || time.Now().Before(s.retry) {
 		return
 	}

@@ -39,7 +39,7 @@ type recent struct {
 // count adds the clicks in some cells, and moves on to their latest day.
 func (r *recent) count(cells []cell) {
 	for cells := range quarters(cells) {
-		day, people := cells[0].quarter().day(), int64(0)
+		day, people := cells[0].quarter().Day(), int64(0)
 		for _, c := range cells {
 			if !c.combo().isBot() {
 				people += int64(c.count)
@@ -157,7 +157,7 @@ func (r Reports) Trending(ctx context.Context, caller account.Caller, period cal
 		return nil, fmt.Errorf("the trending links of owner %d: %w", owner, err)
 	}
 	unit := slices.Index(trendUnits[:], period)
-	if unit < 0 || !samePeriod(uint32(unit), l.day, quarterOf(r.Now()).day()) {
+	if unit < 0 || !samePeriod(uint32(unit), l.day, quarterOf(r.Now()).Day()) {
 		return nil, nil
 	}
 	return l.lists[unit], nil

@@ -22,6 +22,7 @@ const (
 	Conflict        Kind = "conflict"
 	Throttled       Kind = "throttled"
 	Unavailable     Kind = "unavailable"
+	Unsupported     Kind = "unsupported"
 )
 
 // Error is a fault whose message is fit to show to the caller.

@@ -125,9 +125,14 @@ func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
 		f.Tags = append(f.Tags, Fold(strings.TrimSpace(tag)))
 	}
 	var err error
-	f.After, err = parseCursor(q.Cursor)
+	if f.After, err = parseCursor(q.Cursor); err == nil && !s.Sifts() {
+		err = f.CheckPlain()
+	}
 	return f, err
 }
+
+// Sifts reports whether a Query may search, sort by clicks, or name a state or several tags.
+func (s *Service) Sifts() bool { return s.store.Sifts() }
 
 // SearchText returns the folded text in which a store looks for a Filter's
 // words. The store also searches the URL where it is, ignoring the case of ASCII

@@ -17,10 +17,15 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 
 // Transfer implements account.Holdings. A disabled user's links stay disabled.
 func (s *Service) Transfer(ctx context.Context, from *account.User, to int64) error {
-	for {
-		links, err := s.store.Links(ctx, Filter{Owner: from.ID, Limit: transferChunk})
-		if err != nil || len(links) == 0 {
+	// Going on from the last chunk spares a store the rows that it has just dropped.
+	for f := (Filter{Owner: from.ID, Limit: transferChunk}); ; {
+		links, err := s.store.Links(ctx, f)
+		if err != nil || len(links) == 0 && f.After == nil {
 			return err
+		}
+		if len(links) == 0 {
+			f.After = nil // once more, for any that have come meanwhile
+			continue
 		}
 		changes := make([]Change, len(links))
 		for i, l := range links {
@@ -28,7 +33,9 @@ func (s *Service) Transfer(ctx context.Context, from *account.User, to int64) er
 			l.Disabled, l.Locked = l.Disabled || from.Disabled, l.Locked || from.Disabled
 			changes[i] = Change{Old: &links[i], New: l}
 		}
-		if err := s.replace(ctx, changes, nil); err != nil && !isConflict(err) {
+		if err := s.replace(ctx, changes, nil); err == nil {
+			f.After = links[len(links)-1].Position()
+		} else if !isConflict(err) {
 			return err
 		}
 	}

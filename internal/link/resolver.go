@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -170,15 +169,8 @@ func find(ctx context.Context, store Getter, domain, code string) (Link, error) 
 	if !couldBeCode(code) {
 		return Link{}, ErrNotFound
 	}
-	l, err := store.Link(ctx, Ref{domain, code})
-	if errors.Is(err, ErrNotFound) {
-		if folded := Fold(code); folded != code {
-			if l, err = store.Link(ctx, Ref{domain, folded}); err == nil && l.Kind != Alias {
-				err = ErrNotFound
-			}
-		}
-	}
-	if err == nil && l.Removed() {
+	l, err := store.Link(ctx, slices.Compact([]Ref{{domain, code}, {domain, Fold(code)}})...)
+	if err == nil && (l.Removed() || l.Code != code && l.Kind != Alias) {
 		err = ErrNotFound
 	}
 	return l, err

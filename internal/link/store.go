@@ -14,8 +14,9 @@ var ErrNotFound = fault.New(fault.NotFound, "there is no such link")
 
 // Getter is all that a visit needs of a store.
 type Getter interface {
-	// Link returns the link or tombstone at ref, or ErrNotFound.
-	Link(ctx context.Context, ref Ref) (Link, error)
+	// Link returns the link or tombstone at the first of refs that has one, or ErrNotFound.
+	// They may differ only in what Fold takes away.
+	Link(ctx context.Context, refs ...Ref) (Link, error)
 }
 
 // VisitStore is what a visit to a guarded link needs.
@@ -58,6 +59,8 @@ type Store interface {
 	Receipt(ctx context.Context, owner int64, key string) (*Receipt, error)
 	// Links returns the links that match, without tombstones.
 	Links(ctx context.Context, filter Filter) ([]Link, error)
+	// Sifts reports whether Links also takes the filters that Filter.CheckPlain refuses.
+	Sifts() bool
 	// LinksByID returns those that exist, without tombstones, in any order.
 	LinksByID(ctx context.Context, ids []int64) ([]Link, error)
 	// HasLinks reports whether a domain has any link or tombstone.
@@ -117,6 +120,24 @@ type Filter struct {
 	ByClicks bool
 	After    *Position // where the page before this one ended
 	Limit    int
+}
+
+// CheckPlain refuses a filter that could have to look through all of an owner's links.
+func (f *Filter) CheckPlain() error {
+	refusal := &fault.Error{Kind: fault.Unsupported, Message: "is not available on this server, which lists links only newest first, all or with one tag"}
+	switch {
+	case len(f.Words) > 0:
+		refusal.Field = "q"
+	case f.ByClicks:
+		refusal.Field = "sort"
+	case f.State != "" && f.URL == "", !f.ExpiresBy.IsZero():
+		refusal.Field = "state"
+	case len(f.Tags) > 1:
+		refusal.Field, refusal.Message = "tag", "can be given only once on this server"
+	default:
+		return nil
+	}
+	return refusal
 }
 
 // Position is a link's place in a list.

@@ -7,9 +7,7 @@ kafka_up() {
   local jars plain secure controller password
   jars=$(install_maven "$scripts/engines.d/kafka.pom")
   plain=$(free_port 19092) secure=$(free_port 19192) controller=$(free_port 19292) password=$(random_word)
-  chmod 700 "$1"
-  keytool -genkeypair -keystore "$1/keys.p12" -storepass "$password" -alias broker -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -validity 365 2>"$1/log"
-  keytool -exportcert -keystore "$1/keys.p12" -storepass "$password" -alias broker -rfc -file "$1/ca.pem" 2>>"$1/log"
+  make_certificate "$1" "$password"
   cat >"$1/kafka.properties" <<PROPERTIES
 process.roles=broker,controller
 node.id=1

@@ -28,12 +28,19 @@ func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (drop
 				}
 				return err
 			})
-		for i := 0; i < len(generated) && err == nil; i++ {
-			_, err = tx.exec(`INSERT INTO recycled_codes (code) VALUES (?) ON CONFLICT DO NOTHING`, generated[i])
+		if err != nil {
+			return err
 		}
-		return err
+		return tx.recycle(generated)
 	})
 	return dropped, err
+}
+
+func (s session) recycle(codes []string) (err error) {
+	for i := 0; i < len(codes) && err == nil; i++ {
+		_, err = s.exec(`INSERT INTO recycled_codes (code) VALUES (?) ON CONFLICT DO NOTHING`, codes[i])
+	}
+	return err
 }
 
 // DropReceipts implements link.CleanupStore.

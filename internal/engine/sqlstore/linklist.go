@@ -34,6 +34,9 @@ func (c *conditions) String() string { return strings.Join(c.clauses, " AND ") }
 // withTotals is the links, and the heads of those that have one.
 const withTotals = `links LEFT JOIN click_heads ON subject = id`
 
+// Sifts implements link.Store.
+func (s *Store) Sifts() bool { return true }
+
 // Links implements link.Store. Each way in is an index in the list's own order,
 // so a page is read up to its limit and no further.
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {

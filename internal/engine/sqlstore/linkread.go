@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 
@@ -28,7 +29,16 @@ type sharedRead struct {
 }
 
 // Link implements link.Store.
-func (s *Store) Link(ctx context.Context, ref link.Ref) (link.Link, error) {
+func (s *Store) Link(ctx context.Context, refs ...link.Ref) (l link.Link, err error) {
+	for _, ref := range refs {
+		if l, err = s.linkAt(ctx, ref); !errors.Is(err, link.ErrNotFound) {
+			break
+		}
+	}
+	return l, err
+}
+
+func (s *Store) linkAt(ctx context.Context, ref link.Ref) (link.Link, error) {
 	read, first := s.reads.join(ref)
 	if first {
 		// Whoever is ready to run may join. With nobody, this costs no time.

@@ -48,16 +48,7 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Eff
 			updates = append(updates, w)
 		}
 	}
-	charge := cmp.Or(effects.Charge, &account.Charge{})
-	var (
-		usages []account.Usage
-		fits   bool
-	)
-	err := s.write(func(tx session) (err error) {
-		if usages, fits, err = tx.charge(charge.Usages); !fits {
-			return err
-		}
-		err = tx.insertReceipt(effects.Receipt)
+	return s.withEffects(effects, func(tx session) (err error) {
 		for i := 0; i < len(inserts) && err == nil; i += linkChunk {
 			err = tx.insertLinks(inserts[i:min(i+linkChunk, len(inserts))])
 		}
@@ -67,8 +58,26 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Eff
 		if err == nil {
 			err = tx.noteWrites(slices.Concat(inserts, updates))
 		}
-		if err == nil {
-			err = tx.noteChanges(updates)
+		if err != nil {
+			return err
+		}
+		return tx.noteChanges(changes)
+	})
+}
+
+// withEffects is write for a change to links.
+func (s *Store) withEffects(effects link.Effects, do func(session) error) error {
+	charge := cmp.Or(effects.Charge, &account.Charge{})
+	var (
+		usages []account.Usage
+		fits   bool
+	)
+	err := s.write(func(tx session) (err error) {
+		if usages, fits, err = tx.charge(charge.Usages); !fits {
+			return err
+		}
+		if err = tx.insertReceipt(effects.Receipt); err == nil {
+			err = do(tx)
 		}
 		if err != nil {
 			return err

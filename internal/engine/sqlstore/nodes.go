@@ -18,7 +18,13 @@ func (s *Store) SwapLease(ctx context.Context, from, to int64) (bool, error) {
 
 // noteChanges lists links that have been replaced. The counter's lock makes positions
 // visible in order.
-func (s session) noteChanges(updates []linkWrite) error {
+func (s session) noteChanges(changes []link.Change) error {
+	var updates []*link.Link
+	for i := range changes {
+		if old := changes[i].Old; old != nil {
+			updates = append(updates, old)
+		}
+	}
 	if len(updates) == 0 {
 		return nil
 	}
@@ -27,8 +33,8 @@ func (s session) noteChanges(updates []linkWrite) error {
 		return err
 	}
 	var values []any
-	for i, w := range updates {
-		values = append(values, last-int64(len(updates)-1-i), w.Old.Domain, w.Old.Ref().Key, w.Old.Code)
+	for i, l := range updates {
+		values = append(values, last-int64(len(updates)-1-i), l.Domain, l.Ref().Key, l.Code)
 	}
 	if _, err := s.insert(`link_changes`, `position, domain, key, code`, ``, values); err != nil {
 		return err

@@ -3,6 +3,8 @@ package sqlstore
 import (
 	"context"
 	"crypto/rand"
+	"strconv"
+	"time"
 )
 
 const secretBytes = 32
@@ -16,11 +18,18 @@ func (s *Store) Secret(ctx context.Context, name string) ([]byte, error) {
 
 // OwnSecret is a Secret that a Copy of the store does not share.
 func (s *Store) OwnSecret(ctx context.Context, name string) ([]byte, error) {
-	var made string
-	if _, err := s.lookup(ctx, `SELECT CAST(tstamp AS TEXT) FROM schema_versions ORDER BY id LIMIT 1`, nil, &made); err != nil {
+	made, err := s.made(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return s.Secret(ctx, name+" of "+made)
+}
+
+// made returns when the tables were made, in digits that no setting of the server changes.
+func (s *Store) made(ctx context.Context) (string, error) {
+	var at time.Time
+	_, err := s.lookup(ctx, `SELECT tstamp FROM schema_versions ORDER BY id LIMIT 1`, nil, &at)
+	return strconv.FormatInt(at.UnixMicro(), 10), err
 }
 
 // sharedSecret offers a new secret under key, and reads whichever came first.

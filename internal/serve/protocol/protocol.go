@@ -23,6 +23,7 @@ var statusOfKind = map[fault.Kind]int{
 	fault.Conflict:        http.StatusConflict,
 	fault.Throttled:       http.StatusTooManyRequests,
 	fault.Unavailable:     http.StatusServiceUnavailable,
+	fault.Unsupported:     http.StatusNotImplemented,
 }
 
 // Status returns the status that answers a fault.

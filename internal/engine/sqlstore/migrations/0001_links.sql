@@ -10,7 +10,7 @@ CREATE TABLE counters (
     name  TEXT PRIMARY KEY,
     value BIGINT NOT NULL
 );
-INSERT INTO counters (name, value) VALUES ('codes', 0), ('spans', 0), ('changes', 0), ('lease', 0);
+INSERT INTO counters (name, value) VALUES ('codes', 0), ('spans', 0), ('changes', 0), ('lease', 0), ('handed_over', 0);
 
 -- A row with removed_at is a tombstone. There are no foreign keys to accounts,
 -- which need not live in the same engine as links.
@@ -79,6 +79,19 @@ CREATE TABLE link_changes (
     domain   TEXT NOT NULL,
     key      TEXT NOT NULL,
     code     TEXT NOT NULL
+);
+
+-- While the links are on Cassandra, which the counter handed_over says: the changes
+-- under way, with data once they have committed, and the visits that are counted.
+CREATE TABLE link_intents (
+    id   BIGINT PRIMARY KEY,
+    data BYTEA
+);
+
+CREATE TABLE link_limits (
+    id      BIGINT PRIMARY KEY,
+    version BIGINT NOT NULL,
+    used    BIGINT NOT NULL
 );
 
 CREATE TABLE recycled_codes (

@@ -1,0 +1,87 @@
+package cassandrastore
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A table with one row for each of the source's is read whole, and compared by a checksum.
+// In the others many share a row, which must be there.
+var (
+	summedTables = []*table{slotTable, entryTable, placeTable, headTable, pageTable}
+	probedTables = []*table{blockTable, hourTable, urlTable, domainTable, pageDayTable}
+)
+
+// checksum is of some rows in any order.
+type checksum struct{ rows, sum uint64 }
+
+func (c *checksum) add(values []any) {
+	if links, isSlot := values[len(values)-1].(map[string]string); isSlot {
+		for key, text := range links {
+			c.add([]any{values[0], values[1], key, text})
+		}
+		return
+	}
+	var text []byte
+	for _, value := range values {
+		text = fmt.Appendf(text, "%x ", value)
+	}
+	c.rows, c.sum = c.rows+1, c.sum+xxhash.Sum64(text)
+}
+
+// compare fails unless the keyspace has what the SQL store's rows call for.
+func (s *Store) compare(ctx context.Context, progress func(done int64)) error {
+	sums, state := make([]checksum, len(summedTables)), copyState{After: fromTheStart}
+	if err := s.eachChunk(ctx, &state, func(rows []row) error {
+		var probes []*row
+		asked := map[string]bool{}
+		for i := range rows {
+			if at := slices.Index(summedTables, rows[i].table); at >= 0 {
+				sums[at].add(rows[i].values)
+			} else if id := rows[i].id(); !asked[id] {
+				asked[id], probes = true, append(probes, &rows[i])
+			}
+		}
+		defer progress(state.Done)
+		return together(len(probes), func(i int) error { return s.probe(ctx, probes[i]) })
+	}); err != nil {
+		return err
+	}
+	return together(len(summedTables), func(i int) error {
+		got, err := s.sum(ctx, summedTables[i])
+		if err == nil && got != sums[i] {
+			return fmt.Errorf("the table %s differs from the database: it has %d rows, and should have %d; drop the keyspace, and migrate again", summedTables[i].name, got.rows, sums[i].rows)
+		}
+		return err
+	})
+}
+
+func (s *Store) probe(ctx context.Context, r *row) error {
+	n, err := first(ctx, s.session.Query(`SELECT count(*) FROM `+r.name+r.where(), r.values[:r.key]...), oneField[int64])
+	if err == nil && n == 0 {
+		return fmt.Errorf("the table %s lacks the row %v; drop the keyspace, and migrate again", r.name, r.values[:r.key])
+	}
+	return err
+}
+
+func (s *Store) sum(ctx context.Context, t *table) (sum checksum, _ error) {
+	query := s.session.Query(`SELECT ` + strings.Join(t.columns, ", ") + ` FROM ` + t.name)
+	if t == pageTable {
+		query = query.PageSize(pagesPage)
+	}
+	rows, values := query.IterContext(ctx), make([]any, len(t.columns))
+	for stored := (map[string]any{}); rows.MapScan(stored); clear(stored) {
+		for i, column := range t.columns {
+			values[i] = stored[column]
+		}
+		if last := values[len(values)-1]; last != nil && !reflect.ValueOf(last).IsZero() {
+			sum.add(values)
+		}
+	}
+	return sum, unavailable(rows.Close())
+}

@@ -1,0 +1,85 @@
+package cassandrastore
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	gocql "github.com/apache/cassandra-gocql-driver/v2"
+)
+
+// target is what a URL names.
+type target struct {
+	hosts    []string
+	keyspace string
+	replicas int // of a keyspace that has yet to be made; 0 leaves it to the cluster's size
+	auth     gocql.Authenticator
+	tls      *gocql.SslOptions
+}
+
+var (
+	// The hosts are cut out first, since a URL has only one.
+	urlParts = regexp.MustCompile(`^(cassandra://(?:[^/?]*@)?)([^/?@]+)(/[a-z][a-z0-9_]{0,47}(?:\?.*)?)$`)
+	// errURL never repeats the URL, which may have a password.
+	errURL = errors.New("it must be a URL such as cassandra://host,host/keyspace, with a keyspace of at most 48 small letters, digits and _")
+)
+
+func parseURL(text string) (t target, _ error) {
+	parts := urlParts.FindStringSubmatch(text)
+	if parts == nil {
+		return t, errURL
+	}
+	u, err := url.Parse(parts[1] + "hosts" + parts[3])
+	if err != nil {
+		return t, errURL
+	}
+	t.hosts, t.keyspace = strings.Split(parts[2], ","), u.Path[1:]
+	if password, _ := u.User.Password(); u.User != nil {
+		t.auth = gocql.PasswordAuthenticator{Username: u.User.Username(), Password: password}
+	}
+	options, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return t, fmt.Errorf("its options cannot be read: %w", err)
+	}
+	secure := options.Has("ca") || options.Has("cert")
+	for name := range options {
+		switch value := options.Get(name); name {
+		case "replicas":
+			if t.replicas, err = strconv.Atoi(value); err != nil || t.replicas < 1 {
+				return t, fmt.Errorf("replicas is %q, and must be a number from 1", value)
+			}
+		case "tls":
+			if secure = true; value != "true" {
+				return t, errors.New("tls can only be true; without TLS, leave it out")
+			}
+		case "ca", "cert":
+		default:
+			return t, fmt.Errorf("it has no option %q; there are replicas, tls, ca and cert", name)
+		}
+	}
+	if secure {
+		t.tls = &gocql.SslOptions{
+			Config: &tls.Config{MinVersion: tls.VersionTLS12}, EnableHostVerification: true,
+			CaPath: options.Get("ca"), CertPath: options.Get("cert"), KeyPath: options.Get("cert"),
+		}
+	}
+	return t, nil
+}
+
+// cluster describes a session whose statements go to a server that holds their partition, and
+// to another if that fails. All of ours may be repeated.
+func (t *target) cluster(keyspace string, timeout time.Duration) *gocql.ClusterConfig {
+	c := gocql.NewCluster(t.hosts...)
+	c.Keyspace, c.Authenticator, c.SslOpts = keyspace, t.auth, t.tls
+	c.Consistency, c.SerialConsistency = gocql.Quorum, gocql.Serial
+	c.PoolConfig.HostSelectionPolicy = gocql.TokenAwareHostPolicy(gocql.RoundRobinHostPolicy(), gocql.ShuffleReplicas())
+	c.DefaultIdempotence, c.RetryPolicy = true, &gocql.SimpleRetryPolicy{NumRetries: 2}
+	c.Timeout, c.ConnectTimeout, c.ReconnectInterval = timeout, 5*time.Second, time.Second
+	c.NumConns, c.PageSize, c.NextPagePrefetch, c.WriteCoalesceWaitTime = 1, 2000, 0, 0
+	return c
+}

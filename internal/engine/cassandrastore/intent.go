@@ -1,0 +1,105 @@
+package cassandrastore
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"shortlist/internal/ledger"
+	"shortlist/internal/link"
+	"shortlist/internal/pace"
+)
+
+const (
+	// abandonedAfter is longer than the largest change may take to commit.
+	abandonedAfter = 30 * time.Second
+	recoverEvery   = 2 * time.Second
+	recoverChunk   = 100
+)
+
+// Intents decides the fate of changes. An intent is open, then committed, and then dropped.
+// Aborting drops it at once, so a claim whose intent is gone means nothing.
+type Intents interface {
+	OpenIntent(ctx context.Context, id int64) error
+	// CommitIntent stores an open intent's data, in one step with the effects and with what
+	// other nodes must learn of the changes. It reports false if the intent is gone.
+	CommitIntent(ctx context.Context, id int64, data []byte, changes []link.Change, effects link.Effects) (bool, error)
+	// CommitRecycling is CommitIntent for codes that are to be leased again.
+	CommitRecycling(ctx context.Context, id int64, data []byte, codes []string) (bool, error)
+	// Intent returns a committed intent's data, or else reports whether it is open.
+	Intent(ctx context.Context, id int64) (data []byte, open bool, err error)
+	// AbortIntent drops an intent unless it has committed, and reports whether it is gone.
+	AbortIntent(ctx context.Context, id int64) (bool, error)
+	DropIntent(ctx context.Context, id int64) error
+	// IntentsLeft lists those that have committed before one id, or are open before another.
+	IntentsLeft(ctx context.Context, committedBefore, openBefore int64, limit int) ([]int64, error)
+}
+
+// newIntent returns an id that tells its age.
+func newIntent(at time.Time) int64 { return at.UnixMicro()<<10 | rand.Int64N(1<<10) } //nolint:gosec // It is no secret.
+
+// changesVersion is the format of an intent's data: a string with the changes as JSON.
+const changesVersion = 1
+
+func sealChanges(changes []link.Change) []byte {
+	text, _ := json.Marshal(append([]link.Change{}, changes...)) // see encode
+	return ledger.Seal(ledger.AppendString(nil, string(text)), changesVersion)
+}
+
+// intent returns the changes of an intent that has committed, and nil for any other.
+func (s *Store) intent(ctx context.Context, id int64) (changes []link.Change, open bool, _ error) {
+	data, open, err := s.home.Intent(ctx, id)
+	if data == nil || err != nil {
+		return nil, open, err
+	}
+	in, err := ledger.Unseal(data, changesVersion)
+	if err == nil {
+		err = json.Unmarshal(in.Field(), &changes)
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("intent %d: %w", id, err)
+	}
+	return changes, false, nil
+}
+
+// abort is tried even when the time for claiming is up.
+func (s *Store) abort(ctx context.Context, id int64) (bool, error) {
+	return s.home.AbortIntent(context.WithoutCancel(ctx), id)
+}
+
+// Run ends the intents that nodes have left behind, until ctx ends. One node at a time should.
+func (s *Store) Run(ctx context.Context) {
+	outages := rate.Sometimes{Interval: time.Minute}
+	for pace.Wait(ctx, recoverEvery) {
+		if err := s.finishLeft(ctx, time.Now().Add(-applyTimeout)); err != nil && ctx.Err() == nil {
+			outages.Do(func() { s.log.Warn("some changes to links have yet to be finished", "error", err) })
+		}
+	}
+}
+
+// finishLeft finishes the intents from before a time that have committed, and aborts those
+// that are abandoned.
+func (s *Store) finishLeft(ctx context.Context, before time.Time) error {
+	for {
+		ids, err := s.home.IntentsLeft(ctx, newIntent(before), newIntent(time.Now().Add(-abandonedAfter)), recoverChunk)
+		for i := 0; i < len(ids) && err == nil; i++ {
+			var changes []link.Change
+			if changes, _, err = s.intent(ctx, ids[i]); changes != nil {
+				s.finishedForOthers.Add(1)
+				err = s.finish(ctx, ids[i], changes)
+			} else if err == nil {
+				_, err = s.abort(ctx, ids[i])
+			}
+		}
+		if err != nil || len(ids) < recoverChunk {
+			return err
+		}
+	}
+}
+
+// Finished counts the changes that this node has set out to finish for whoever made them.
+func (s *Store) Finished() uint64 { return s.finishedForOthers.Load() }

@@ -1,0 +1,130 @@
+package cassandrastore
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"shortlist/internal/link"
+)
+
+// Link implements link.Getter, with one read of one partition.
+func (s *Store) Link(ctx context.Context, refs ...link.Ref) (link.Link, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout) // others may be waiting for it
+	defer cancel()
+	links, err := s.read(ctx, slotOf(refs[0]))
+	if err != nil {
+		return link.Link{}, err
+	}
+	for _, ref := range refs {
+		l, err := links.link(ref.Key)
+		if errors.Is(err, link.ErrNotFound) {
+			continue
+		}
+		if l.MaxClicks > 0 && err == nil {
+			l.Used, err = s.home.UsedLimit(ctx, l.ID)
+		}
+		return l, err
+	}
+	return link.Link{}, link.ErrNotFound
+}
+
+// UseVisit implements link.VisitStore.
+func (s *Store) UseVisit(ctx context.Context, l *link.Link) (bool, error) { return s.home.UseLimit(ctx, l) }
+
+// HasLinks implements link.Store. A domain that has had one always has.
+func (s *Store) HasLinks(ctx context.Context, domain string) (bool, error) {
+	found, err := first(ctx, s.session.Query(`SELECT domain FROM domains WHERE domain = ?`, domainKey(domain)), oneField[string])
+	return found != "", err
+}
+
+// Sifts implements link.Store.
+func (s *Store) Sifts() bool { return false }
+
+// Links implements link.Store.
+func (s *Store) Links(ctx context.Context, f link.Filter) (links []link.Link, _ error) {
+	if err := f.CheckPlain(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	before, list := position{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
+	if f.After != nil {
+		before = position{f.After.CreatedAt.UnixMicro(), f.After.ID}
+	}
+	if len(f.Tags) > 0 {
+		list = tagsList(f.Owner, f.Tags[0])
+	}
+	entries := s.newest(ctx, list, before, f.Limit)
+	if f.URL != "" {
+		entries = s.toURL(ctx, f.Owner, f.URL, before, f.Limit)
+	}
+	for some, err := range entries {
+		for len(some) > 0 && err == nil {
+			var more []link.Link
+			wanted := min(len(some), f.Limit-len(links))
+			more, err = s.load(ctx, some[:wanted], func(l *link.Link) bool { return passes(l, &f) })
+			if links, some = append(links, more...), some[wanted:]; len(links) == f.Limit {
+				return links, s.addTotals(ctx, links)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return links, s.addTotals(ctx, links)
+}
+
+func passes(l *link.Link, f *link.Filter) bool {
+	return !l.Removed() && l.Owner == f.Owner && (f.URL == "" || l.URL == f.URL) && (f.State == "" || l.State(f.Now) == f.State) &&
+		(len(f.Tags) == 0 || slices.ContainsFunc(l.Tags, func(tag string) bool { return link.Fold(tag) == f.Tags[0] }))
+}
+
+// load returns the links of some entries, in order, but only those that are still wanted.
+func (s *Store) load(ctx context.Context, entries []entry, wanted func(*link.Link) bool) ([]link.Link, error) {
+	links := make([]link.Link, len(entries))
+	if err := together(len(entries), func(i int) error {
+		l, err := s.Link(ctx, entries[i].Ref)
+		if errors.Is(err, link.ErrNotFound) {
+			return nil
+		}
+		if err == nil && l.ID == entries[i].id && wanted(&l) {
+			links[i] = l
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(links, func(l link.Link) bool { return l.ID == 0 }), nil
+}
+
+// LinksByID implements link.Store.
+func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	entries := make([]entry, len(ids))
+	if err := together(len(ids), func(i int) (err error) {
+		entries[i], err = first(ctx, s.session.Query(`SELECT subject, domain, key FROM heads WHERE family = ? AND subject = ?`, ids[i], ids[i]),
+			func(e *entry) []any { return []any{&e.id, &e.Domain, &e.Key} })
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	links, err := s.load(ctx, slices.DeleteFunc(entries, func(e entry) bool { return e.Key == "" }), func(l *link.Link) bool { return !l.Removed() })
+	if err != nil {
+		return nil, err
+	}
+	return links, s.addTotals(ctx, links)
+}
+
+func (s *Store) addTotals(ctx context.Context, links []link.Link) error {
+	return together(len(links), func(i int) (err error) {
+		links[i].Totals, err = s.Totals(ctx, links[i].ID)
+		return err
+	})
+}
+
+// Totals implements link.Store.
+func (s *Store) Totals(ctx context.Context, id int64) (link.Totals, error) {
+	return first(ctx, s.session.Query(`SELECT clicks, bots FROM heads WHERE family = ? AND subject = ?`, id, id),
+		func(t *link.Totals) []any { return []any{&t.Clicks, &t.Bots} })
+}

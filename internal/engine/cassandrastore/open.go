@@ -1,0 +1,164 @@
+package cassandrastore
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	gocql "github.com/apache/cassandra-gocql-driver/v2"
+)
+
+//go:embed schema/*.cql
+var schemaFiles embed.FS
+
+// setUpTimeout is for a change of the schema, and for a statement of a migration.
+const setUpTimeout = time.Minute
+
+// The names in the table of facts.
+const (
+	factFormat = "format" // how many of schemaFiles have been run
+	factHome   = "home"   // the Identity of the SQL store
+	factCopy   = "copy"   // see copyState
+)
+
+// Open opens the keyspace that a cassandra:// URL names, and makes it if need be. From then
+// on home has no links of its own.
+func Open(ctx context.Context, url string, home Home, log *slog.Logger) (*Store, error) {
+	t, err := setUp(ctx, url, home, log, func(s *Store) error { return s.takeOver(ctx) })
+	if err != nil {
+		return nil, fmt.Errorf("--cassandra: %w", err)
+	}
+	session, err := t.cluster(t.keyspace, statementTimeout).CreateSession()
+	if err != nil {
+		return nil, fmt.Errorf("--cassandra: %w", err)
+	}
+	return newStore(session, home, log), nil
+}
+
+// setUp brings the keyspace up to date, and calls then. Two nodes that made one table at the
+// same time would give it different ids, so they take turns.
+func setUp(ctx context.Context, url string, home Home, log *slog.Logger, then func(*Store) error) (target, error) {
+	t, err := parseURL(url)
+	if err != nil {
+		return t, err
+	}
+	return t, home.Alone(ctx, func() error {
+		if err := t.makeKeyspace(ctx, log); err != nil {
+			return err
+		}
+		session, err := t.cluster(t.keyspace, setUpTimeout).CreateSession()
+		if err != nil {
+			return err
+		}
+		s := newStore(session, home, log)
+		defer s.Close()
+		if err := s.upgrade(ctx); err != nil {
+			return err
+		}
+		if err := s.pair(ctx); err != nil {
+			return err
+		}
+		return then(s)
+	})
+}
+
+func (t *target) makeKeyspace(ctx context.Context, log *slog.Logger) error {
+	session, err := t.cluster("", setUpTimeout).CreateSession()
+	if err != nil {
+		return fmt.Errorf("cannot reach it (check its hosts, its user and whether it needs tls=true): %w", err)
+	}
+	defer session.Close()
+	if _, err := session.KeyspaceMetadata(t.keyspace); !errors.Is(err, gocql.ErrKeyspaceDoesNotExist) {
+		return err
+	}
+	servers := len(session.GetHosts())
+	replicas := cmp.Or(t.replicas, min(servers, 3))
+	if replicas > servers {
+		return fmt.Errorf("replicas is %d, and the cluster has only %d servers", replicas, servers)
+	}
+	if replicas < 3 {
+		log.Warn("the new keyspace has too few replicas to outlast the loss of a server", "keyspace", t.keyspace, "replicas", replicas)
+	}
+	return session.Query(fmt.Sprintf(`CREATE KEYSPACE IF NOT EXISTS "%s" WITH replication = {'class': 'NetworkTopologyStrategy', 'replication_factor': %d}`,
+		t.keyspace, replicas)).ExecContext(ctx)
+}
+
+// upgrade runs the files of the schema that are due. It refuses a keyspace of a later release.
+func (s *Store) upgrade(ctx context.Context) error {
+	stored, err := s.fact(ctx, factFormat)
+	if e, ok := errors.AsType[gocql.RequestError](err); ok && e.Code() == gocql.ErrCodeInvalid { // there is no such table
+		err = s.session.Query(`CREATE TABLE IF NOT EXISTS facts (name text PRIMARY KEY, value text)`).ExecContext(ctx)
+	}
+	format, _ := strconv.Atoi(stored) // none is 0
+	names, globErr := fs.Glob(schemaFiles, "schema/*.cql")
+	if err = cmp.Or(err, globErr); err != nil {
+		return err
+	}
+	if format > len(names) {
+		return fmt.Errorf("the keyspace has format %d and is newer than this program, which knows up to %d; upgrade Shortlist", format, len(names))
+	}
+	for _, name := range names[format:] {
+		script, err := schemaFiles.ReadFile(name)
+		for statement := range strings.SplitSeq(strings.TrimSuffix(string(script), ";\n"), ";\n") {
+			if err == nil {
+				err = s.session.Query(statement).ExecContext(ctx)
+			}
+		}
+		if format++; err == nil {
+			err = s.setFact(ctx, factFormat, strconv.Itoa(format))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// pair ties a keyspace to one database, whose codes and intents its links depend on.
+func (s *Store) pair(ctx context.Context) error {
+	ours, idErr := s.home.Identity(ctx)
+	theirs, factErr := s.fact(ctx, factHome)
+	handedOver, err := s.home.HandedOver(ctx)
+	switch err = cmp.Or(idErr, factErr, err); {
+	case err != nil || theirs == ours:
+		return err
+	case theirs != "":
+		return errors.New("the keyspace holds the links of another database; name an empty one")
+	case handedOver:
+		return errors.New("the database's links are in another keyspace, and this one is empty; check the URL")
+	default:
+		return s.setFact(ctx, factHome, ours)
+	}
+}
+
+// takeOver refuses to leave behind any link that only the SQL store has.
+func (s *Store) takeOver(ctx context.Context) error {
+	if done, err := s.home.HandedOver(ctx); done || err != nil {
+		return err
+	}
+	source, rows, err := s.home.DescribeLinks(ctx)
+	copied, copyErr := s.copyState(ctx)
+	switch err = cmp.Or(err, copyErr); {
+	case err != nil:
+		return err
+	case rows == 0 && copied.Source == "", copied.Source == source && copied.Compared:
+		return s.home.HandOver(ctx)
+	default:
+		return errors.New("the keyspace lacks the database's links as they are now; stop all nodes, and run shortlist migrate with --database and --cassandra")
+	}
+}
+
+func (s *Store) fact(ctx context.Context, name string) (string, error) {
+	return first(ctx, s.session.Query(`SELECT value FROM facts WHERE name = ?`, name), oneField[string])
+}
+
+func (s *Store) setFact(ctx context.Context, name, value string) error {
+	return unavailable(s.session.Query(`INSERT INTO facts (name, value) VALUES (?, ?)`, name, value).ExecContext(ctx))
+}

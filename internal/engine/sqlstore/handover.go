@@ -1,0 +1,102 @@
+package sqlstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"shortlist/internal/click"
+	"shortlist/internal/link"
+	"shortlist/internal/pace"
+)
+
+// alonePatience is longer than a node takes to make a keyspace.
+const alonePatience = 2 * time.Minute
+
+// Alone implements cassandrastore.Origin.
+func (s *Store) Alone(ctx context.Context, f func() error) error {
+	const number = `('link_intents'::regclass::oid::bigint)`
+	conn, err := s.scans.Conn(ctx)
+	if err != nil {
+		return s.unavailable(err)
+	}
+	defer conn.Close()
+	for start, locked := time.Now(), false; ; {
+		if _, err := (session{ctx, s, conn}).row(`SELECT pg_try_advisory_lock`+number, nil, &locked); err != nil {
+			return err
+		}
+		if locked {
+			defer conn.ExecContext(context.WithoutCancel(ctx), `SELECT pg_advisory_unlock`+number) //nolint:errcheck // It also ends with the connection.
+			return f()
+		}
+		if !pace.Wait(ctx, 100*time.Millisecond) || time.Since(start) > alonePatience {
+			return errors.New("a migration is under way, or another node is still starting")
+		}
+	}
+}
+
+// Identity implements cassandrastore.Origin.
+func (s *Store) Identity(ctx context.Context) (string, error) {
+	made, err := s.made(ctx)
+	if err != nil {
+		return "", err
+	}
+	secret, err := s.Secret(ctx, "codes")
+	return fmt.Sprintf("%x", sha256.Sum256(append(secret, made...))), err
+}
+
+// HandedOver implements cassandrastore.Origin.
+func (s *Store) HandedOver(ctx context.Context) (bool, error) {
+	value, err := s.counter(ctx, "handed_over")
+	return value != 0, err
+}
+
+// HandOver implements cassandrastore.Origin. It reads every link, and so has no time limit.
+func (s *Store) HandOver(ctx context.Context) error {
+	_, err := session{ctx, s, s.writes}.exec(`WITH marked AS (UPDATE counters SET value = 1 WHERE name = 'handed_over')
+		INSERT INTO link_limits (id, version, used) SELECT id, version, used FROM links WHERE removed_at IS NULL AND (max_clicks > 0 OR used > 0)`)
+	return err
+}
+
+// livePages leaves out those of removed links.
+const livePages = `click_pages p WHERE EXISTS (SELECT 1 FROM click_heads h WHERE h.subject = p.subject)`
+
+// DescribeLinks implements cassandrastore.Origin. It has no time limit either.
+func (s *Store) DescribeLinks(ctx context.Context) (state string, rows int64, err error) {
+	_, err = session{ctx, s, s.scans}.row(`SELECT concat_ws(' ', l.n, ids, versions, h.n, positions, p.n), l.n + h.n + p.n FROM
+		(SELECT count(*) AS n, sum(id) AS ids, sum(version) AS versions FROM links) AS l,
+		(SELECT count(*) AS n, sum(position) AS positions FROM click_heads) AS h,
+		(SELECT count(*) AS n FROM `+livePages+`) AS p`, nil, &state, &rows)
+	return state, rows, err
+}
+
+// LinksAfter implements cassandrastore.Origin.
+func (s *Store) LinksAfter(ctx context.Context, id int64, limit int) ([]link.Link, error) {
+	ctx, cancel := s.within(ctx, scanTimeout)
+	defer cancel()
+	return session{ctx, s, s.scans}.links(false, `links WHERE id > ? ORDER BY id LIMIT ?`, id, limit)
+}
+
+// HeadsAfter implements cassandrastore.Origin.
+func (s *Store) HeadsAfter(ctx context.Context, subject int64, limit int, each func(click.Subject, *click.Head)) error {
+	return s.scan(ctx, `SELECT subject, clicks, bots, position, data FROM click_heads WHERE subject > ? ORDER BY subject LIMIT ?`, []any{subject, limit}, func(rows *sql.Rows) error {
+		var h click.Head
+		err := rows.Scan(&subject, &h.Clicks, &h.Bots, &h.Position, &h.Data)
+		each(click.Subject(subject), &h)
+		return err
+	})
+}
+
+// PagesAfter implements cassandrastore.Origin.
+func (s *Store) PagesAfter(ctx context.Context, key [3]int64, limit int, each func(click.Subject, int64, *click.Page)) error {
+	return s.scan(ctx, `SELECT subject, last_quarter, position, first_quarter, data FROM `+livePages+`
+		AND (subject, last_quarter, position) > (?, ?, ?) ORDER BY subject, last_quarter, position LIMIT ?`, []any{key[0], key[1], key[2], limit}, func(rows *sql.Rows) error {
+		var p click.Page
+		err := rows.Scan(&key[0], &p.Last, &key[2], &p.First, &p.Data)
+		each(click.Subject(key[0]), key[2], &p)
+		return err
+	})
+}
