@@ -161,7 +161,7 @@ func TestKafkaLosesItsEnd(t *testing.T) {
 	counted(605)
 }
 
-// TestDatabase comes last, since it leaves the first primary behind.
+// TestDatabase comes last of these, since it leaves the first primary behind.
 func TestDatabase(t *testing.T) {
 	nodes := startNodes(t, everything...)
 	fail := func(name string, fault func(*testing.T, *load)) {

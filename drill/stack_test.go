@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,7 +72,7 @@ func clientOf(address string) *client.Client {
 func startNodes(t *testing.T, names ...string) (nodes [2]*node) {
 	for i, address := range addresses {
 		n := &node{Client: clientOf(address), t: t, address: address, flags: engines.Flags(names...)}
-		if len(names) > 1 {
+		if slices.Contains(names, "rank-redis") {
 			n.flags = append(n.flags, "--rank-shards=6")
 		}
 		n.launch()

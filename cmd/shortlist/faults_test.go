@@ -17,11 +17,11 @@ import (
 )
 
 func serveOn(place enginetest.Place) []string {
-	return []string{"shortlist", "serve", "--data=" + place.Data, "--database=" + place.Database}
+	return []string{"shortlist", "serve", "--data=" + place.Data, "--database=" + place.Database, "--cassandra=" + place.Cassandra}
 }
 
 func TestEveryAcknowledgedLinkSurvivesAKill(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
 		var acknowledged sync.Map
 		for round := range 3 {
 			server := spawn(t, serveOn(place)...)
@@ -53,7 +53,7 @@ func TestEveryAcknowledgedLinkSurvivesAKill(t *testing.T) {
 }
 
 func TestAKillNeverCountsAClickTwice(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
 		server := spawn(t, serveOn(place)...)
 		_, err := server.CreateLinks(t.Context(), []client.NewLink{{URL: "example.com", Alias: "hot"}, {URL: "example.com", Alias: "last"}})
 		testkit.OK(t, err)

@@ -43,6 +43,9 @@ func TestTheBlocklistReachesOldLinksAndNew(t *testing.T) {
 			s = s.restart("--schemes=ftp")
 		}
 		for state, want := range map[string]int{"disabled": len(bad) + 2, "active": len(good)} {
+			if !s.sifts() {
+				break
+			}
 			got := 0
 			for l, err := range s.AllLinks(t.Context(), client.LinkQuery{State: state, Limit: 2}) {
 				testkit.Same(t, "listed", []any{l.State, l.DisabledBy == "blocklist", err}, []any{state, state == "disabled", nil})

@@ -82,8 +82,11 @@ func TestMaxClicksIsExact(t *testing.T) {
 			return testkit.Race(200, func(int) int { return s.visit("/ten", "User-Agent", firefox).status })
 		}
 		testkit.Same(t, "200 at once", race(), map[int]int{302: 10, 410: 190})
-		testkit.Contains(t, s.must("GET /links?state=exhausted", "").body, `"state":"exhausted"`, `"clicks_left":0`)
-		testkit.Contains(t, s.must("GET /links?state=active", "").body, `"items":[]`)
+		testkit.Contains(t, s.must("GET /links", "").body, `"state":"exhausted"`, `"clicks_left":0`)
+		if s.sifts() {
+			testkit.Contains(t, s.must("GET /links?state=exhausted", "").body, `"ten"`)
+			testkit.Contains(t, s.must("GET /links?state=active", "").body, `"items":[]`)
+		}
 		testkit.Same(t, "clicks", s.stats("ten", 10, client.StatsQuery{}).Clicks, 10)
 
 		s = s.restart()
@@ -179,7 +182,7 @@ func TestRulesAndTheirClicks(t *testing.T) {
 		testkit.Contains(t, s.must("GET /stats", "").body, `"clicks":10,`)
 		testkit.Contains(t, s.must("GET /trending", "").body, `[{"rank":1,"clicks":10,`)
 		s.must("DELETE /links/r", "")
-		testkit.Same(t, "what is left", s.place.Count(t, "click_heads WHERE subject > 0"), 0)
+		testkit.Same(t, "what is left", s.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
 	})
 }
 

@@ -113,7 +113,7 @@ func TestTheQuotaOnCreatesIsExact(t *testing.T) {
 		refused(t, batch(21), 429, "less than the 21")
 		key.shorten(client.NewLink{URL: "https://example.com", Reuse: true})
 		testkit.Same(t, "a race for the rest", testkit.Race(50, func(int) int { return key.create().status }), map[int]int{201: 10, 429: 40})
-		testkit.Same(t, "a repeat, and the links", []any{key.create("Idempotency-Key", "k").body, s.place.Count(t, "links")}, []any{first.body, 20})
+		testkit.Same(t, "a repeat, and the links", []any{key.create("Idempotency-Key", "k").body, s.place.CountEither(t, "links", "slots")}, []any{first.body, 20})
 
 		s = s.restart()
 		key = s.as(key.key)

@@ -139,6 +139,9 @@ func TestListing(t *testing.T) {
 			{client.LinkQuery{Tags: []string{"red", "a,b"}}, []string{"n1"}},
 			{client.LinkQuery{State: "disabled"}, []string{"n2"}},
 		} {
+			if q := c.query; !s.sifts() && (q.Search+q.State != "" || len(q.Tags) > 1) {
+				continue
+			}
 			var got []string
 			for link, err := range s.AllLinks(t.Context(), c.query) {
 				testkit.OK(t, err)

@@ -27,12 +27,14 @@ func wholeStack(t *testing.T) []string {
 
 // eachPair runs a test on two nodes with PostgreSQL alone, and with every engine.
 func eachPair(t *testing.T, test func(t *testing.T, a, b *server)) {
-	for name, engines := range map[string]func(*testing.T) []string{"postgres": func(*testing.T) []string { return nil }, "all": wholeStack} {
-		t.Run(name, func(t *testing.T) {
-			a := start(t, enginetest.Postgres(t), engines(t)...)
-			test(t, a, a.join(engines(t)...))
-		})
-	}
+	t.Run("postgres", func(t *testing.T) {
+		a := start(t, enginetest.Postgres(t))
+		test(t, a, a.join())
+	})
+	t.Run("all", func(t *testing.T) {
+		a := start(t, enginetest.Cassandra(t), wholeStack(t)...)
+		test(t, a, a.join(wholeStack(t)...))
+	})
 }
 
 func (s *server) leads() bool { return strings.Contains(s.metrics(), "\nshortlist_worker 1") }
@@ -155,6 +157,7 @@ func TestKafkaWithTLSAndSASL(t *testing.T) {
 func TestFlagsForScaleAreChecked(t *testing.T) {
 	for flag, want := range map[string]string{
 		"--roles=api": "without --database all three", "--rank-shards=4": "goes with --rank-redis", "--kafka-tls": "need --kafka",
+		"--cassandra=cassandra://localhost/links": "needs --database",
 		"--redis=localhost:6379": "must be a URL such as redis://", "--rank-redis=redis://:p%w@h": "must be a URL such as redis://",
 	} {
 		testkit.Contains(t, openingError(t, flag), want)

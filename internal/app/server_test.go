@@ -41,7 +41,7 @@ func configure(t *testing.T, place enginetest.Place, flags ...string) app.Config
 	t.Helper()
 	var config app.Config
 	_, err := kong.Must(&config).Parse(append([]string{
-		"--listen=127.0.0.1:0", "--base-url=https://sho.rt", "--admin-key=" + adminKey, "--data=" + place.Data, "--database=" + place.Database,
+		"--listen=127.0.0.1:0", "--base-url=https://sho.rt", "--admin-key=" + adminKey, "--data=" + place.Data, "--database=" + place.Database, "--cassandra=" + place.Cassandra,
 	}, flags...))
 	testkit.OK(t, err)
 	return config
@@ -88,8 +88,11 @@ func (s *server) restart(flags ...string) *server {
 }
 
 func eachServer(t *testing.T, test func(*testing.T, *server), flags ...string) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) { test(t, start(t, place, flags...)) })
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) { test(t, start(t, place, flags...)) })
 }
+
+// sifts reports whether its lists can be searched, sorted and filtered by state.
+func (s *server) sifts() bool { return s.place.Cassandra == "" }
 
 type reply struct {
 	status int

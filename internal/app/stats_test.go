@@ -73,7 +73,10 @@ func TestWhatCountsAsAClick(t *testing.T) {
 			"country,GB,1", "referrer,(direct),1", "browser,Firefox,1", "system,Linux,1", "device,desktop,1",
 		})
 		testkit.Contains(t, s.api(http.MethodGet, "/stats", "", "Accept", "text/csv").body, "total,bots,1000")
-		top := decode[client.LinkPage](t, s.api(http.MethodGet, "/links?sort=clicks", ""), 200).Items[0]
+		top := decode[client.Link](t, s.api(http.MethodGet, "/links/post", ""), 200)
+		if s.sifts() {
+			top = decode[client.LinkPage](t, s.api(http.MethodGet, "/links?sort=clicks", ""), 200).Items[0]
+		}
 		testkit.Same(t, "the most clicked", []any{top.Code, top.Clicks, top.Bots}, []any{"post", int64(3), int64(1000)})
 		testkit.Contains(t, s.api(http.MethodGet, "/links/off/stats", "").body, `"clicks":0,"visitors":0`, `"countries":[]`)
 	})

@@ -16,7 +16,7 @@ func (n *node) sweep(window string) uint64 {
 	n.t.Helper()
 	var w link.Window
 	testkit.OK(n.t, w.UnmarshalText([]byte(window)))
-	cleaner := link.NewCleaner(n.Service, n.store, w)
+	cleaner := link.NewCleaner(n.Service, n.links, w)
 	testkit.OK(n.t, cleaner.Sweep(n.t.Context()))
 	return cleaner.Removed()
 }
@@ -38,7 +38,9 @@ func TestExpiredLinksAreRemovedOnceTheyCannotBeRevived(t *testing.T) {
 
 		testkit.Same(t, "removed", n.sweep("12:00-14:00"), 250)
 		testkit.Same(t, "after", []link.State{n.visit(code), n.visit("lasting")}, []link.State{"absent", link.Active})
-		testkit.Same(t, "traces", n.place.Count(t, "links WHERE removed_at IS NOT NULL AND url || title || tags <> ''")+n.place.Count(t, "link_tags"), 0)
+		left, err := n.links.Link(t.Context(), link.Ref{Key: code})
+		testkit.Same(t, "traces", []any{left.URL + left.Title, len(left.Tags), err}, []any{"", 0, nil})
+		testkit.Same(t, "in the list by tag", n.place.CountEither(t, "link_tags", "entries WHERE list = '2/secret'"), 0)
 	})
 }
 
@@ -59,7 +61,7 @@ func TestARevivalBeatsTheCleanup(t *testing.T) {
 		n.make(member, draft("saved", "1h"))
 		n.make(member, draft("lost", "1h"))
 		n.clock.Advance(2 * duration.Day)
-		cleaner := link.NewCleaner(n.Service, reviving{n.store, func() {
+		cleaner := link.NewCleaner(n.Service, reviving{n.links, func() {
 			_, err := n.Edit(t.Context(), member, "", "saved", link.Fields{ExpiresAt: &time.Time{}})
 			testkit.OK(t, err)
 		}}, link.Window{})
@@ -87,7 +89,7 @@ func TestARemovedCodeStaysOutOfUse(t *testing.T) {
 
 		// Not even a counter that was wound back brings the code out again.
 		n.place.Exec(t, "UPDATE counters SET value = 0")
-		n.start(n.Policy, n.store)
+		n.start(n.Policy, n.links)
 		if code := n.make(member, draft("", "")).Code; code == generated.Code {
 			t.Errorf("%s was issued again", code)
 		}
@@ -110,7 +112,7 @@ func TestCodesReturnToUseAfterTheirQuarantine(t *testing.T) {
 		n.clock.Advance(time.Microsecond)
 		n.make(stranger, draft("unswept", ""))
 		n.sweep("")
-		testkit.Same(t, "tombstones", n.place.Count(t, "links WHERE removed_at IS NOT NULL"), 0)
+		testkit.Same(t, "tombstones", n.place.CountEither(t, "links WHERE removed_at IS NOT NULL", "entries WHERE list = 'removals'"), 0)
 		n.make(stranger, draft("swept", ""))
 
 		// The code comes with the next block, in a cache that once held it.

@@ -36,16 +36,20 @@ func (n *node) clicks(r *click.Recorder, l *link.Link, count int) error {
 
 func (n *node) fold() {
 	n.t.Helper()
-	folder := click.NewFolder(n.store, n.store, slog.New(slog.NewTextHandler(n.t.Output(), nil)))
+	folder := click.NewFolder(n.store, n.links, slog.New(slog.NewTextHandler(n.t.Output(), nil)))
 	testkit.OK(n.t, folder.Fold(n.t.Context()))
 }
 
 // counted returns the clicks and the visitors of the last 30 days.
 func (n *node) counted(subject click.Subject) [2]int64 {
 	n.t.Helper()
-	report, err := click.Reports{Store: n.store, Now: n.clock.Now}.Report(n.t.Context(), subject, click.Query{})
+	report, err := click.Reports{Store: n.links, Now: n.clock.Now}.Report(n.t.Context(), subject, click.Query{})
 	testkit.OK(n.t, err)
 	return [2]int64{report.Clicks, *report.Visitors}
+}
+
+func (n *node) pagesOfLinks() int {
+	return n.place.CountEither(n.t, "click_pages WHERE subject > 0", "pages WHERE subject > 0")
 }
 
 func TestVisitorsAreTheSameOnEveryNodeAndNewEachDay(t *testing.T) {
@@ -71,8 +75,7 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 			n.fold()
 			n.clock.Advance(duration.Day)
 		}
-		const ofLinks = "click_pages WHERE subject > 0"
-		testkit.Same(t, "pages", n.place.Count(t, ofLinks), 4)
+		testkit.Same(t, "pages", n.pagesOfLinks(), 4)
 
 		testkit.OK(t, n.clicks(r, deleted, 5)) // still in the ledger when the link goes
 		testkit.OK(t, n.Delete(t.Context(), member, "", "again"))
@@ -80,12 +83,15 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 		reborn := n.make(member, draft("again", ""))
 		n.fold()
 		testkit.Same(t, "the new link", n.counted(click.OfLink(reborn.ID)), [2]int64{})
-		testkit.Same(t, "what is left", n.place.Count(t, ofLinks)+n.place.Count(t, "click_heads WHERE subject > 0")+n.place.Count(t, "click_orphans"), 0)
+		testkit.Same(t, "what is left", []int{
+			n.pagesOfLinks(), n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0 AND position > 0"), n.place.CountEither(t, "click_orphans", "page_days WHERE family > 0"),
+		}, []int{0, 0, 0})
 	})
 }
 
 func TestListingByClicks(t *testing.T) {
-	eachNode(t, 0, func(t *testing.T, n *node) {
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		n := newNode(t, place, 0)
 		r := n.recorder()
 		for i, clicks := range []int{2, 0, 5, 2, 0, 1} {
 			d := draft(fmt.Sprint("n", i), "")
@@ -123,7 +129,7 @@ func TestFoldersThatRaceCountEachClickOnce(t *testing.T) {
 		var folders sync.WaitGroup
 		for range 3 {
 			folders.Go(func() {
-				for folder := click.NewFolder(n.store, n.store, slog.Default()); ctx.Err() == nil; {
+				for folder := click.NewFolder(n.store, n.links, slog.Default()); ctx.Err() == nil; {
 					if err := folder.Fold(t.Context()); err != nil {
 						t.Error(err)
 					}
@@ -147,7 +153,7 @@ func TestADamagedBatchIsNamedAndTheRestIsCounted(t *testing.T) {
 		testkit.OK(t, errors.Join(n.clicks(r, l, 1), n.clicks(r, l, 10), n.clicks(r, l, 100)))
 		n.place.Exec(t, "UPDATE ledger_batches SET data = substr(data, 2) WHERE position = 2")
 		var log strings.Builder
-		folder := click.NewFolder(n.store, n.store, slog.New(slog.NewTextHandler(&log, nil)))
+		folder := click.NewFolder(n.store, n.links, slog.New(slog.NewTextHandler(&log, nil)))
 		testkit.OK(t, folder.Fold(t.Context()))
 		testkit.Contains(t, log.String(), "batch 2 of the stream", "checksum")
 		testkit.Same(t, "damaged and counted", []any{folder.Stats().Damaged, n.counted(click.OfLink(l.ID))[0]}, []any{uint64(1), int64(101)})
@@ -173,7 +179,7 @@ func TestClicksWaitForTheStoreWithinABound(t *testing.T) {
 	}
 	cable.Plug()
 	testkit.Eventually(t, "the store is back", func() bool {
-		return r.Flush(t.Context()) == nil && click.NewFolder(n.store, n.store, slog.Default()).Fold(t.Context()) == nil
+		return r.Flush(t.Context()) == nil && click.NewFolder(n.store, n.links, slog.Default()).Fold(t.Context()) == nil
 	})
 	testkit.Same(t, "clicks and visitors", n.counted(click.OfLink(l.ID)), [2]int64{int64(stats.Recorded), 100})
 }

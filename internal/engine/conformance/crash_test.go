@@ -33,6 +33,13 @@ type crashing struct {
 	fuse *int
 }
 
+// crashingHeads is the same for where the roll-ups are.
+type crashingHeads struct {
+	click.FoldStore
+
+	crash crashing
+}
+
 func (c crashing) around(write func() error) error {
 	if *c.fuse--; *c.fuse == 0 {
 		return errCrash
@@ -60,9 +67,9 @@ func (c crashing) MoveRound(ctx context.Context, stream, follower string, from, 
 	return moved && err == nil, err
 }
 
-func (c crashing) UpdateHeads(ctx context.Context, subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) (int, error) {
-	return 1, c.around(func() error {
-		_, err := c.Store.UpdateHeads(ctx, subjects[:1], update)
+func (c crashingHeads) UpdateHeads(ctx context.Context, subjects []click.Subject, update func(int, *click.Head) (*click.Page, error)) (int, error) {
+	return 1, c.crash.around(func() error {
+		_, err := c.FoldStore.UpdateHeads(ctx, subjects[:1], update)
 		return err
 	})
 }
@@ -183,7 +190,7 @@ func TestReportsEqualAPlainCountWhereverACrashFalls(t *testing.T) {
 			links := []int64{n.make(owner, draft("", "")).ID, n.make(owner, draft("", "")).ID}
 			store := crashing{n.store, new(int)}
 			recorder := click.NewRecorder(store, store, geo.BuiltIn, n.clock.Now, click.MaxWaitingBytes)
-			fold := func() error { return click.NewFolder(store, store, slog.Default()).Fold(ctx) }
+			fold := func() error { return click.NewFolder(store, crashingHeads{n.links, store}, slog.Default()).Fold(ctx) }
 
 			var clicks []plainClick
 			for range rapid.IntRange(1, 6).Draw(t, "batches") {
@@ -206,13 +213,13 @@ func TestReportsEqualAPlainCountWhereverACrashFalls(t *testing.T) {
 			ofLink := slices.DeleteFunc(slices.Clone(clicks), func(c plainClick) bool { return c.Link != links[0] })
 			for _, subject := range slices.Repeat([]click.Subject{click.OfOwner(owner.User), click.OfLink(links[0])}, 3) {
 				q, from, to := drawQuery(t)
-				report, err := click.Reports{Store: n.store, Now: n.clock.Now}.Report(ctx, subject, q)
+				report, err := click.Reports{Store: n.links, Now: n.clock.Now}.Report(ctx, subject, q)
 				testkit.OK(t, err)
 				own := map[bool][]plainClick{true: ofLink, false: clicks}[subject.IsLink()]
 				testkit.Same(t, fmt.Sprintf("%+v", q), figures(report, q.Interval), plainCount(own, q, from, to))
 			}
 		})
-		if pages := n.place.Count(outer, "click_pages"); pages < 20 {
+		if pages := n.place.CountEither(outer, "click_pages", "pages"); pages < 20 {
 			outer.Errorf("only %d pages were turned", pages)
 		}
 	})

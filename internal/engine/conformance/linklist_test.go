@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"shortlist/internal/engine/enginetest"
+	"shortlist/internal/fault"
 	"shortlist/internal/link"
 	"shortlist/internal/testkit"
 )
@@ -27,7 +28,7 @@ var (
 		return link.Link{
 			Version: 1, Kind: link.Generated, Owner: rapid.Int64Range(1, 2).Draw(t, "owner"), URL: url, Location: url,
 			Title: strings.Join(someWords.Draw(t, "title"), " "), Tags: someWords.Draw(t, "tags"),
-			CreatedAt: noon.Add(time.Duration(rapid.IntRange(0, 9).Draw(t, "age")) * time.Second),
+			CreatedAt: noon.Add(time.Duration(rapid.IntRange(0, 9).Draw(t, "age")) * 20 * time.Minute),
 			StartsAt:  someTime.Draw(t, "starts"), ExpiresAt: someTime.Draw(t, "expires"), Disabled: rapid.IntRange(0, 5).Draw(t, "off") == 5,
 		}
 	})
@@ -87,18 +88,19 @@ func allPages(ctx context.Context, t testkit.Failer, store link.Store, f link.Fi
 }
 
 func TestListsAgreeWithAPlainModel(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		ctx, store, model := t.Context(), place.Open(t), listModel{}
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
+		ctx, home, model := t.Context(), place.Open(t), listModel{}
+		store := place.OpenLinks(t, home)
 		for i := range 150 {
 			// Each link is stored as something else first, which an edit must wipe out.
 			before, l := someLink.Example(i+1000), someLink.Example(i)
-			l.ID, l.Code = int64(i+1), fmt.Sprint("Code", i)
+			l.ID, l.Code = int64(i*1001+1), fmt.Sprint("Code", i) // as far apart as several nodes' are
 			before.ID, before.Code = l.ID, l.Code
 			if i%10 == 0 {
 				l = link.Link{ID: l.ID, Code: l.Code, Owner: l.Owner, CreatedAt: l.CreatedAt, RemovedAt: noon}
 			}
 			if model.put(ctx, t, store, before); i == 100 {
-				testkit.OK(t, link.Index(ctx, store))
+				testkit.OK(t, link.Index(ctx, home))
 			}
 			model.put(ctx, t, store, l)
 		}
@@ -108,6 +110,11 @@ func TestListsAgreeWithAPlainModel(t *testing.T) {
 				Words: foldAll(someWords.Draw(t, "words")), Tags: foldAll(someWords.Draw(t, "tags")),
 				URL:   rapid.OneOf(rapid.Just(""), rapid.Just(""), someURL).Draw(t, "url"),
 				State: rapid.SampledFrom([]link.State{"", link.Active, link.Scheduled, link.Expired, link.Disabled}).Draw(t, "state"),
+			}
+			if !store.Sifts() && f.CheckPlain() != nil {
+				_, err := store.Links(ctx, f)
+				wantFault(t, "sifting", err, fault.Unsupported)
+				f.Words, f.Tags, f.State = nil, f.Tags[:min(len(f.Tags), 1)], ""
 			}
 			testkit.Same(t, "the links", allPages(ctx, t, store, f), model.list(f))
 		})

@@ -32,7 +32,7 @@ func conflictAt(err error) int {
 }
 
 func TestALinkComesBackWhole(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
 		want := link.Link{
 			ID: 1 << 45, Version: 1, Domain: "b.example", Code: "Straße", Kind: link.Alias, Owner: 7, APIKey: 9,
 			URL: "https://ü.example/" + strings.Repeat("ü", 16000), Location: "https://xn--tda.example/",
@@ -43,11 +43,11 @@ func TestALinkComesBackWhole(t *testing.T) {
 				Routing: link.Routing{Rules: []link.Rule{{URL: "u", Countries: []string{"DE"}, Percent: 0.5}}, Destinations: []link.Destination{{Number: 3, URL: "u"}}, LastDestination: 3},
 			},
 		}
-		store := place.Open(t)
-		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: want}}, link.Effects{}))
-		testkit.OK(t, store.Close())
+		first := place.Open(t)
+		testkit.OK(t, place.OpenLinks(t, first).Apply(t.Context(), []link.Change{{New: want}}, link.Effects{}))
+		testkit.OK(t, first.Close())
 
-		store = place.Open(t)
+		store := place.OpenLinks(t, place.Open(t))
 		got, err := store.Link(t.Context(), link.Ref{Domain: "b.example", Key: "strasse"})
 		testkit.OK(t, err)
 		testkit.Same(t, "the link", got, want)
@@ -59,8 +59,8 @@ func TestALinkComesBackWhole(t *testing.T) {
 }
 
 func TestApplyIsAllOrNothing(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		store := place.Open(t)
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
+		store := place.OpenLinks(t, place.Open(t))
 		stored := plainLink(1, "stored")
 		receipt := link.Receipt{Owner: 1, Key: "used", Fingerprint: []byte{0, 1}, Answer: []byte("{}"), CreatedAt: noon}
 		testkit.OK(t, store.Apply(t.Context(), []link.Change{{New: stored}}, link.Effects{Receipt: &receipt}))
@@ -93,8 +93,8 @@ func TestApplyIsAllOrNothing(t *testing.T) {
 
 // Writes that arrive together share a transaction, but not their fate.
 func TestOneWritesConflictSparesTheOthers(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		store := place.Open(t)
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
+		store := place.OpenLinks(t, place.Open(t))
 		errs := make([]error, 200)
 		var writers sync.WaitGroup
 		for i := range errs {

@@ -28,6 +28,7 @@ type node struct {
 	t        *testing.T
 	place    enginetest.Place
 	store    *sqlstore.Store
+	links enginetest.Links
 	clock    *testkit.Clock
 	space    *shortcode.Space
 	resolver *link.Resolver
@@ -37,24 +38,25 @@ func newNode(t *testing.T, place enginetest.Place, recycleAfter time.Duration) *
 	domains, err := link.NewDomains("https://sho.rt", nil)
 	testkit.OK(t, err)
 	n := &node{t: t, place: place, store: place.Open(t), clock: testkit.NewClock()}
+	n.links = place.OpenLinks(t, n.store)
 	n.space, err = shortcode.NewSpace(make([]byte, 32), shortcode.Length)
 	testkit.OK(t, err)
 	n.start(link.Policy{
 		Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now,
 		Sanctions: link.Sanctions{Accounts: account.NewService(account.Policy{Now: n.clock.Now}, n.store), Blocklist: link.NewBlocklist(n.store, n.clock.Now)},
-	}, n.store)
+	}, n.links)
 	return n
 }
 
 func eachNode(t *testing.T, recycleAfter time.Duration, test func(*testing.T, *node)) {
-	enginetest.Each(t, func(t *testing.T, place enginetest.Place) { test(t, newNode(t, place, recycleAfter)) })
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) { test(t, newNode(t, place, recycleAfter)) })
 }
 
 // start gives the node an empty cache and no block of codes.
 func (n *node) start(policy link.Policy, reads link.Getter) {
 	n.resolver = link.NewResolver(reads, link.MinCacheBytes)
 	n.t.Cleanup(n.resolver.Close)
-	n.Service = link.NewService(policy, n.store, shortcode.NewAllocator(n.space, n.store, policy.RecycleAfter > 0), n.resolver)
+	n.Service = link.NewService(policy, n.links, shortcode.NewAllocator(n.space, n.store, policy.RecycleAfter > 0), n.resolver)
 }
 
 func draft(alias, life string) link.Draft {
@@ -192,8 +194,8 @@ type heldReads struct {
 	read, release chan struct{}
 }
 
-func (h heldReads) Link(ctx context.Context, ref link.Ref) (link.Link, error) {
-	l, err := h.Getter.Link(ctx, ref)
+func (h heldReads) Link(ctx context.Context, refs ...link.Ref) (link.Link, error) {
+	l, err := h.Getter.Link(ctx, refs...)
 	h.read <- struct{}{}
 	<-h.release
 	return l, err
@@ -202,7 +204,7 @@ func (h heldReads) Link(ctx context.Context, ref link.Ref) (link.Link, error) {
 func TestASlowFillCannotUndoAnEdit(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		n.make(member, draft("slow", ""))
-		held := heldReads{n.store, make(chan struct{}, 2), make(chan struct{})}
+		held := heldReads{n.links, make(chan struct{}, 2), make(chan struct{})}
 		n.start(n.Policy, held)
 
 		var visitor sync.WaitGroup
@@ -231,6 +233,6 @@ func TestAFullBatchWithManyTags(t *testing.T) {
 		d.Tags = &[]string{"a", "b", "c", "d", "e", "f", "g"}
 		_, err := n.Create(t.Context(), member, slices.Repeat([]link.Draft{d}, link.MaxBatch), "")
 		testkit.OK(t, err)
-		testkit.Same(t, "tags", n.place.Count(t, "link_tags"), 7*link.MaxBatch)
+		testkit.Same(t, "tags", n.place.CountEither(t, "link_tags", "entries WHERE list > '2' AND list < '3'"), 7*link.MaxBatch)
 	})
 }

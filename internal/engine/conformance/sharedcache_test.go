@@ -23,7 +23,7 @@ func (n *node) leadsTo(code string) string {
 // peer returns a node that has just started on the same store.
 func (n *node) peer(cache link.SharedCache) *node {
 	peer := *n
-	if peer.start(n.Policy, n.store); cache != nil {
+	if peer.start(n.Policy, n.links); cache != nil {
 		peer.resolver.Share(cache)
 	}
 	peer.sync()

@@ -63,13 +63,13 @@ func TestTrendingIsExact(t *testing.T) {
 			for _, unit := range []calendar.Unit{calendar.Day, calendar.Week, calendar.Month} {
 				for _, owner := range []int64{member.User, stranger.User, click.Everyone} {
 					want := mostVisited(visits, owner, unit.Start(n.clock.Now()))
-					got, err := click.Reports{Store: n.store, Now: n.clock.Now}.Trending(t.Context(), account.Caller{User: owner, Admin: owner == click.Everyone}, unit)
+					got, err := click.Reports{Store: n.links, Now: n.clock.Now}.Trending(t.Context(), account.Caller{User: owner, Admin: owner == click.Everyone}, unit)
 					testkit.OK(t, err)
 					testkit.Same(t, string(unit), got, want[:min(len(want), 2*click.MaxTrending)])
 				}
 			}
 		}
-		if n.place.Count(t, "click_pages WHERE subject > 0") == 0 {
+		if n.pagesOfLinks() == 0 {
 			t.Error("no link has turned a page")
 		}
 		seen, err := n.ByID(t.Context(), stranger, []int64{links[0].ID, links[1].ID})

@@ -39,7 +39,8 @@ func (p Place) Cabled(t *testing.T) (Place, *Cable) {
 		cable.Pull()
 	})
 	u.Host = ln.Addr().String()
-	return Place{Database: u.String()}, cable
+	p.Database = u.String()
+	return p, cable
 }
 
 func (c *Cable) carry(near net.Conn, engine string) {

@@ -13,13 +13,14 @@ import (
 	"shortlist/internal/testkit"
 )
 
-// Place is where a store lives. One of its fields is set.
+// Place is where a store lives: in Data, or else in Database.
 type Place struct {
-	Data     string // a folder, for SQLite
-	Database string // a URL, for PostgreSQL
+	Data      string // a folder, for SQLite
+	Database  string // a URL, for PostgreSQL
+	Cassandra string // a URL, if the links are there
 }
 
-// Each runs a test on an empty place in each engine.
+// Each runs a test on an empty place in each SQL engine.
 func Each(t *testing.T, test func(*testing.T, Place)) {
 	t.Helper()
 	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })

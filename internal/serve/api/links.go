@@ -33,7 +33,8 @@ func (s *server) linkRoutes() {
 		Errors: []int{http.StatusTooManyRequests}, MaxBodyBytes: maxBatchBytes, SkipValidateBody: true, // so that one bad link fails alone
 	}, s.createLinks)
 	route(s, huma.Operation{
-		OperationID: "list-links", Summary: "List your links", Tags: tags, Method: http.MethodGet, Path: "/links",
+		OperationID: "list-links", Summary: "List your links", Tags: tags, Method: http.MethodGet, Path: "/links", Errors: []int{http.StatusNotImplemented},
+		Description: "A server with its links on Cassandra lists them only newest first, all or with one tag. It answers 501 to q, state, sort=clicks and a second tag.",
 	}, s.listLinks)
 	route(s, huma.Operation{
 		OperationID: "get-link", Summary: "Get a link", Tags: tags, Method: http.MethodGet, Path: "/links/{code}", Errors: missing,
