@@ -87,7 +87,7 @@ func entryFields(e *entry) []any { return []any{&e.at, &e.id, &e.Domain, &e.Key}
 
 func newestFirst(a, b entry) int { return b.compare(a.position) }
 
-const selectEntries = `SELECT at, id, domain, key FROM entries WHERE list = ? AND hour = ? AND block = ? AND `
+const selectEntries = `SELECT at, id, domain, key FROM listings WHERE list = ? AND hour = ? AND block = ? AND `
 
 // newest yields a list's entries before a position, the latest first, and at most n at a time.
 func (s *Store) newest(ctx context.Context, list string, before position, n int) iter.Seq2[[]entry, error] {

@@ -81,7 +81,7 @@ func (t *target) makeKeyspace(ctx context.Context, log *slog.Logger) error {
 	servers := len(session.GetHosts())
 	replicas := cmp.Or(t.replicas, min(servers, 3))
 	if replicas > servers {
-		return fmt.Errorf("replicas is %d, and the cluster has only %d servers", replicas, servers)
+		return fmt.Errorf("replicas is %d, and the cluster's size is only %d", replicas, servers)
 	}
 	if replicas < 3 {
 		log.Warn("the new keyspace has too few replicas to outlast the loss of a server", "keyspace", t.keyspace, "replicas", replicas)

@@ -41,7 +41,7 @@ func TestABadURLIsRefusedWithoutItsPassword(t *testing.T) {
 func TestTLSAndPasswords(t *testing.T) {
 	place, ca := enginetest.Cassandra(t), enginetest.Running(t, "cassandra", "SHORTLIST_TEST_CASSANDRA_CA")
 	home := place.Open(t)
-	testkit.Contains(t, opening(t, place.Cassandra+"?replicas=2", home), "only 1 server")
+	testkit.Contains(t, opening(t, place.Cassandra+"?replicas=2", home), "size is only 1")
 	testkit.Same(t, "with its authority", opening(t, place.Cassandra+"?ca="+ca, home), "<nil>")
 	testkit.Contains(t, opening(t, place.Cassandra+"?tls=true", home), "certificate")
 

@@ -29,7 +29,7 @@ type table struct {
 }
 
 var (
-	entryTable   = &table{"entries", []string{"list", "hour", "block", "at", "id", "domain", "key"}, 5, false}
+	entryTable   = &table{"listings", []string{"list", "hour", "block", "at", "id", "domain", "key"}, 5, false}
 	blockTable   = &table{"blocks", []string{"list", "hour", "block"}, 3, true}
 	hourTable    = &table{"hours", []string{"list", "hour"}, 2, true}
 	urlTable     = &table{"urls", []string{"hash", "seat", "at", "id", "domain", "key"}, 2, false}

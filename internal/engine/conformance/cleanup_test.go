@@ -40,7 +40,7 @@ func TestExpiredLinksAreRemovedOnceTheyCannotBeRevived(t *testing.T) {
 		testkit.Same(t, "after", []link.State{n.visit(code), n.visit("lasting")}, []link.State{"absent", link.Active})
 		left, err := n.links.Link(t.Context(), link.Ref{Key: code})
 		testkit.Same(t, "traces", []any{left.URL + left.Title, len(left.Tags), err}, []any{"", 0, nil})
-		testkit.Same(t, "in the list by tag", n.place.CountEither(t, "link_tags", "entries WHERE list = '2/secret'"), 0)
+		testkit.Same(t, "in the list by tag", n.place.CountEither(t, "link_tags", "listings WHERE list = '2/secret'"), 0)
 	})
 }
 
@@ -112,7 +112,7 @@ func TestCodesReturnToUseAfterTheirQuarantine(t *testing.T) {
 		n.clock.Advance(time.Microsecond)
 		n.make(stranger, draft("unswept", ""))
 		n.sweep("")
-		testkit.Same(t, "tombstones", n.place.CountEither(t, "links WHERE removed_at IS NOT NULL", "entries WHERE list = 'removals'"), 0)
+		testkit.Same(t, "tombstones", n.place.CountEither(t, "links WHERE removed_at IS NOT NULL", "listings WHERE list = 'removals'"), 0)
 		n.make(stranger, draft("swept", ""))
 
 		// The code comes with the next block, in a cache that once held it.

@@ -233,6 +233,6 @@ func TestAFullBatchWithManyTags(t *testing.T) {
 		d.Tags = &[]string{"a", "b", "c", "d", "e", "f", "g"}
 		_, err := n.Create(t.Context(), member, slices.Repeat([]link.Draft{d}, link.MaxBatch), "")
 		testkit.OK(t, err)
-		testkit.Same(t, "tags", n.place.CountEither(t, "link_tags", "entries WHERE list > '2' AND list < '3'"), 7*link.MaxBatch)
+		testkit.Same(t, "tags", n.place.CountEither(t, "link_tags", "listings WHERE list > '2' AND list < '3'"), 7*link.MaxBatch)
 	})
 }

@@ -19,8 +19,8 @@ import (
 // stores, in package app.
 type anyLink struct{}
 
-func (anyLink) Link(_ context.Context, ref link.Ref) (link.Link, error) {
-	return link.Link{Domain: ref.Domain, Code: ref.Key, Location: "https://example.com/", Status: http.StatusFound}, nil
+func (anyLink) Link(_ context.Context, refs ...link.Ref) (link.Link, error) {
+	return link.Link{Domain: refs[0].Domain, Code: refs[0].Key, Location: "https://example.com/", Status: http.StatusFound}, nil
 }
 
 type bodiless struct{ http.Header }

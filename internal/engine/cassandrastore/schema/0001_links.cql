@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS slots (
 
 -- Lists of links by a time. A partition is one hour of one block of ids, and two
 -- directories say which there are.
-CREATE TABLE IF NOT EXISTS entries (
+CREATE TABLE IF NOT EXISTS listings (
     list text, hour bigint, block bigint, at bigint, id bigint, domain text, key text,
     PRIMARY KEY ((list, hour, block), at, id)
 ) WITH CLUSTERING ORDER BY (at DESC, id DESC) AND compression = {'class': 'ZstdCompressor'};
