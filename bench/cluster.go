@@ -14,10 +14,16 @@ import (
 	"shortlist/internal/engine/engineset"
 )
 
-// startEngines starts them all on some cores, and returns the flags for all.
-func (l *lab) startEngines(cores string) ([]string, error) {
+// up starts engines on some cores.
+func (l *lab) up(cores string, names ...string) error {
 	l.engines = &engineset.Set{Name: "bench", Script: []string{"taskset", "-c", cores, "scripts/engines"}}
-	_, err := l.engines.Do("up", "postgres", "redis", "rank-redis", "kafka")
+	_, err := l.engines.Do(append([]string{"up"}, names...)...)
+	return err
+}
+
+// startEngines starts all but Cassandra, and returns their flags.
+func (l *lab) startEngines(cores string) ([]string, error) {
+	err := l.up(cores, "postgres", "redis", "rank-redis", "kafka")
 	return l.engines.Flags("database", "redis", "rank-redis", "kafka"), err
 }
 
@@ -72,8 +78,17 @@ func stack(l *lab) error {
 	if err != nil {
 		return err
 	}
+	cache, err := l.engines.Do("pid", "redis")
+	if err != nil {
+		return err
+	}
+	empty := megabytes(int(number(cache)), "VmRSS:")
 	codes, err := l.makeLinks(first, 100_000)
-	if err = cmp.Or(err, l.stackLoad("one node", first.address, codes)); err != nil {
+	if err != nil {
+		return err
+	}
+	report("bytes resident in Redis a cached link", series{(megabytes(int(number(cache)), "VmRSS:") - empty) * 1e6 / float64(codes.len())})
+	if err := l.stackLoad("one node", first.address, codes); err != nil {
 		return err
 	}
 	second, err := l.shortlistOn(bothCores, "", flags...)

@@ -47,6 +47,8 @@ var benchmarks = []benchmark{
 	{"node", "cached redirects on a node with every engine, beside the embedded server", clusterNode},
 	{"stack", "20,000 clicks and 200 creates a second, with every engine on this machine", stack},
 	{"intake", "10 million members through Kafka, and their ranks on Redis", intake},
+	{"wide", "visits and creates on Cassandra, with 100,000 links and with a million", wide},
+	{"hits", "the cache's share of an 80/20 load on a million links", hits},
 }
 
 // large runs only when it is named: it needs 10 GB of memory, and as much disk.

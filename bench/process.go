@@ -77,11 +77,28 @@ func megabytes(pid int, field string) float64 {
 // cpu returns the processor time used so far, in seconds.
 func (p *process) cpu() float64 { return cpuOf(p.cmd.Process.Pid) }
 
-func cpuOf(pid int) float64 {
+func cpuOf(pid int) float64 { return statSeconds(proc(pid, "stat"), 2) }
+
+// cpuWithChildren adds the time of a process's children, both running and ended.
+func cpuWithChildren(pid int) float64 {
+	seconds := statSeconds(proc(pid, "stat"), 4)
+	children, _ := exec.Command("pgrep", "-P", strconv.Itoa(pid)).Output() // it fails if there are none
+	for child := range strings.FieldsSeq(string(children)) {
+		if stat, err := os.ReadFile("/proc/" + child + "/stat"); err == nil {
+			seconds += statSeconds(string(stat), 2)
+		}
+	}
+	return seconds
+}
+
+// statSeconds sums the first of a process's times: user, system, and the same of ended children.
+func statSeconds(stat string, count int) (seconds float64) {
 	const ticksPerSecond = 100
-	_, rest, _ := strings.Cut(proc(pid, "stat"), ") ")
-	fields := strings.Fields(rest)
-	return (number(fields[11]) + number(fields[12])) / ticksPerSecond
+	_, rest, _ := strings.Cut(stat, ") ")
+	for _, field := range strings.Fields(rest)[11:][:count] {
+		seconds += number(field) / ticksPerSecond
+	}
+	return seconds
 }
 
 func proc(pid int, file string) string {

@@ -16,27 +16,33 @@ import (
 	"shortlist/internal/shortcode"
 )
 
-// storedLinks starts a server on a copy of a store with count links. That is
-// made once for each schema, and kept.
-func (l *lab) storedLinks(cores string, count int) (*server, codeList, error) {
+// keptLinks returns the folder of a store with count links. That is made once for each schema.
+func (l *lab) keptLinks(count int) (string, codeList, error) {
 	schema, err := os.ReadFile("internal/engine/sqlstore/migrations/0001_links.sql")
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	kept := filepath.Join(cacheDir, fmt.Sprintf("links-%d-%.4x", count, sha256.Sum256(schema)))
 	codes, err := os.ReadFile(filepath.Join(kept, "codes"))
 	if err != nil {
 		fmt.Printf("  making %s links in %s\n", figure(float64(count)), kept)
-		if codes, err = l.makeStore(kept, count); err != nil {
-			return nil, nil, err
-		}
+		codes, err = l.makeStore(kept, count)
+	}
+	return kept, codes, err
+}
+
+// storedLinks starts a server on a copy of keptLinks.
+func (l *lab) storedLinks(cores string, count int, flags ...string) (*server, codeList, error) {
+	kept, codes, err := l.keptLinks(count)
+	if err != nil {
+		return nil, nil, err
 	}
 	data := filepath.Join(l.dir, "stored")
 	if err := os.CopyFS(data, os.DirFS(kept)); err != nil {
 		return nil, nil, err
 	}
 	syscall.Sync() // or the copy is written out during the measurement
-	s, err := l.shortlistOn(cores, data)
+	s, err := l.shortlistOn(cores, data, flags...)
 	return s, codes, err
 }
 

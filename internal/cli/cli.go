@@ -33,6 +33,7 @@ var exitOfStatus = map[int]int{
 	http.StatusBadRequest:            exitUsage,
 	http.StatusRequestEntityTooLarge: exitUsage,
 	http.StatusUnprocessableEntity:   exitUsage,
+	http.StatusNotImplemented:        exitUsage,
 	http.StatusNotFound:              exitNotFound,
 	http.StatusConflict:              exitConflict,
 	http.StatusUnauthorized:          exitDenied,
