@@ -51,7 +51,7 @@ func TestMigratingLinksChangesNothing(t *testing.T) {
 	migrate := func(stopAt int64) (first int64, err error) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		_, err = app.MigrateLinks(ctx, target.Database, target.Cassandra, slog.New(slog.DiscardHandler), func(stage string, done, _ int64) {
+		_, err = app.MigrateLinks(ctx, target.Database, target.Cassandra, slog.New(slog.DiscardHandler), func(_ string, done, _ int64) {
 			if first == 0 {
 				first = done
 			}

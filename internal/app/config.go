@@ -59,7 +59,7 @@ type Config struct {
 	Redis      string   `group:"Scale" placeholder:"URL" help:"Share cached links and limits on Redis or Valkey, at redis://host:port; one server or a cluster."`
 	RankRedis  string   `group:"Scale" placeholder:"URL" help:"Keep rank indexes on a Redis or Valkey that evicts nothing, in place of each node's memory."`
 	RankShards uint8    `group:"Scale" default:"0" help:"Shards of an index on --rank-redis when it is next built, up to 64; 0 is one for every 2 million members, up to 16."`
-	Cassandra string `group:"Scale" placeholder:"URL" help:"Keep links and their statistics on Cassandra, at cassandra://host,host/keyspace. It needs --database."`
+	Cassandra  string   `group:"Scale" placeholder:"URL" help:"Keep links and their statistics on Cassandra, at cassandra://host,host/keyspace. It needs --database."`
 
 	Kafka         []string `group:"Kafka" placeholder:"HOST:PORT" help:"Take scores and clicks in through these brokers."`
 	KafkaTLS      bool     `group:"Kafka" help:"Speak TLS to them."`

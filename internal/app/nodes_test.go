@@ -158,7 +158,7 @@ func TestFlagsForScaleAreChecked(t *testing.T) {
 	for flag, want := range map[string]string{
 		"--roles=api": "without --database all three", "--rank-shards=4": "goes with --rank-redis", "--kafka-tls": "need --kafka",
 		"--cassandra=cassandra://localhost/links": "needs --database",
-		"--redis=localhost:6379": "must be a URL such as redis://", "--rank-redis=redis://:p%w@h": "must be a URL such as redis://",
+		"--redis=localhost:6379":                  "must be a URL such as redis://", "--rank-redis=redis://:p%w@h": "must be a URL such as redis://",
 	} {
 		testkit.Contains(t, openingError(t, flag), want)
 	}

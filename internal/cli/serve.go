@@ -24,7 +24,7 @@ type serveCommand struct {
 
 	RedisFile         string `group:"Scale" placeholder:"FILE" help:"Read --redis from a file."`
 	RankRedisFile     string `group:"Scale" placeholder:"FILE" help:"Read --rank-redis from a file."`
-	CassandraFile string `group:"Scale" placeholder:"FILE" help:"Read --cassandra from a file."`
+	CassandraFile     string `group:"Scale" placeholder:"FILE" help:"Read --cassandra from a file."`
 	KafkaPasswordFile string `group:"Kafka" placeholder:"FILE" help:"Read --kafka-password from a file."`
 
 	LogFormat string     `group:"Operation" default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`

@@ -134,7 +134,9 @@ func (s *Store) empty(ctx context.Context) error {
 // has for them, until the end.
 func (s *Store) eachChunk(ctx context.Context, state *copyState, f func([]row) error) error {
 	var rows []row
-	add := func(key [3]int64, more ...row) { rows, state.After, state.Done = append(rows, more...), key, state.Done+1 }
+	add := func(key [3]int64, more ...row) {
+		rows, state.After, state.Done = append(rows, more...), key, state.Done+1
+	}
 	parts := []func() error{
 		func() error {
 			links, err := s.home.LinksAfter(ctx, state.After[0], copyRows)

@@ -31,7 +31,9 @@ func (s *Store) Link(ctx context.Context, refs ...link.Ref) (link.Link, error) {
 }
 
 // UseVisit implements link.VisitStore.
-func (s *Store) UseVisit(ctx context.Context, l *link.Link) (bool, error) { return s.home.UseLimit(ctx, l) }
+func (s *Store) UseVisit(ctx context.Context, l *link.Link) (bool, error) {
+	return s.home.UseLimit(ctx, l)
+}
 
 // HasLinks implements link.Store. A domain that has had one always has.
 func (s *Store) HasLinks(ctx context.Context, domain string) (bool, error) {

@@ -30,7 +30,7 @@ const (
 	removals = "removals"
 )
 
-func ownersList(owner int64) string          { return fmt.Sprint(owner) }
+func ownersList(owner int64) string           { return fmt.Sprint(owner) }
 func tagsList(owner int64, tag string) string { return fmt.Sprint(owner, "/", tag) }
 
 func hourOf(micros int64) int64 { return time.UnixMicro(micros).Truncate(time.Hour).Unix() / 3600 }
@@ -49,7 +49,9 @@ func rowsOf(l *link.Link) (rows []row) {
 		return nil
 	}
 	key := l.Ref().Key
-	add := func(t *table, stamp int64, values ...any) { rows = append(rows, row{table: t, stamp: stamp, values: values}) }
+	add := func(t *table, stamp int64, values ...any) {
+		rows = append(rows, row{table: t, stamp: stamp, values: values})
+	}
 	enter := func(list string, at time.Time) {
 		hour, block := hourOf(at.UnixMicro()), l.ID>>blockBits
 		add(entryTable, l.Version, list, hour, block, at.UnixMicro(), l.ID, l.Domain, key)
@@ -75,7 +77,9 @@ func rowsOf(l *link.Link) (rows []row) {
 // position is a place in a list.
 type position struct{ at, id int64 }
 
-func (p position) compare(q position) int { return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.id, q.id)) }
+func (p position) compare(q position) int {
+	return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.id, q.id))
+}
 
 // entry points to a link, which may have changed since.
 type entry struct {

@@ -28,7 +28,7 @@ type node struct {
 	t        *testing.T
 	place    enginetest.Place
 	store    *sqlstore.Store
-	links enginetest.Links
+	links    enginetest.Links
 	clock    *testkit.Clock
 	space    *shortcode.Space
 	resolver *link.Resolver
