@@ -42,6 +42,7 @@ var benchmarks = []benchmark{
 	{"sustained2", "the same, with the server also on the load's core", func(l *lab) error { return sustained(l, bothCores) }},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
 	{"pages", "the dashboard's list and search, over a million links", pages},
+	{"imports", "a million rows of CSV, while redirects go on", imports},
 	{"events", "score events on 5 million members, beside Valkey", events},
 	{"boards", "10,000 boards of 10 members", manyBoards},
 	{"node", "cached redirects on a node with every engine, beside the embedded server", clusterNode},
@@ -70,6 +71,7 @@ type options struct {
 	round   time.Duration
 	long    time.Duration
 	members int
+	rows    int
 }
 
 func main() {
@@ -79,6 +81,7 @@ func main() {
 	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
+	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
 		flag.PrintDefaults()

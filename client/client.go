@@ -7,6 +7,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,6 +63,7 @@ type request struct {
 	method, path string
 	query        url.Values // empty values are left out
 	body         any
+	file         io.Reader // is sent as it is, in place of a body
 	options      []Option
 	long         bool // it may outlast HTTP.Timeout
 	status       *int // if set, it gets the answer's
@@ -132,7 +134,7 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 			return nil, err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, r.method, c.server+"/api/v1"+r.path, &body)
+	req, err := http.NewRequestWithContext(ctx, r.method, c.server+"/api/v1"+r.path, cmp.Or[io.Reader](r.file, &body))
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ type Link struct {
 	Rules          []Rule     `json:"rules" nullable:"false"`
 	Clicks         int64      `json:"clicks" doc:"By people, of all time."`
 	Bots           int64      `json:"bots" doc:"Visits by programs, of all time."`
+	ImportedClicks int64      `json:"imported_clicks" doc:"From before it was imported. They are in no statistics."`
 }
 
 // Allow is who may open a private link, beside its owner.

@@ -164,3 +164,23 @@ func TestEveryEventCountsOnceThroughKills(t *testing.T) {
 		testkit.Same(t, "the verdict", []any{verdict, err}, []any{client.Verdict{Checked: writers * members}, nil})
 	})
 }
+
+func TestAnImportThatWasKilledCanBeRunAgain(t *testing.T) {
+	const rows = 9000
+	var file strings.Builder
+	for i := range rows / 2 {
+		fmt.Fprintf(&file, "c%d,https://example.com/%[1]d\n,https://example.org/%[1]d\n", i)
+	}
+	place, options := enginetest.SQLite(t), client.ImportOptions{Map: "code:1,url:2"}
+	command := append(serveOn(place), "--base-url=https://sho.rt")
+	server := spawn(t, command...)
+	var first client.ImportReport
+	for part, err := range server.ImportInParts(t.Context(), strings.NewReader(file.String()), options) {
+		if first.Add(part); first.Imported > 0 && err == nil {
+			server.kill()
+		}
+	}
+	second, err := spawn(t, command...).Import(t.Context(), strings.NewReader(file.String()), options)
+	testkit.OK(t, err)
+	testkit.Same(t, "the second run", []any{second.Imported + second.Unchanged, second.Links[:len(first.Links)], place.Count(t, "links")}, []any{rows, first.Links, rows})
+}

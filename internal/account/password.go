@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -122,6 +123,11 @@ func derive(password string, salt []byte, kib, passes uint32) string {
 	sum := argon2.IDKey([]byte(norm.NFC.String(password)), salt, passes, kib, 1, 32)
 	return fmt.Sprintf(hashFormat, kib, passes, base64.RawStdEncoding.EncodeToString(salt)+"$"+base64.RawStdEncoding.EncodeToString(sum))
 }
+
+var hashSpelling = regexp.MustCompile(`^` + regexp.QuoteMeta(fmt.Sprintf(hashFormat, hashKiB, hashPasses, "")) + `[A-Za-z0-9+/]{22}\$[A-Za-z0-9+/]{43}$`)
+
+// IsHash reports whether Hash could have made a text. One with other costs could exhaust the server.
+func IsHash(text string) bool { return hashSpelling.MatchString(text) }
 
 // matches takes as long for an empty hash, which nothing matches.
 func matches(hash, password string) bool {

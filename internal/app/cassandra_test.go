@@ -99,3 +99,19 @@ func TestMigratingLinksChangesNothing(t *testing.T) {
 	_, err = migrate(1 << 40)
 	testkit.Contains(t, fmt.Sprint(err, refusal(source)), "there already", "name their keyspace with --cassandra")
 }
+
+func TestAHandOverShutsOutWhatWasBeforeIt(t *testing.T) {
+	target, trial := enginetest.Cassandra(t), enginetest.Cassandra(t)
+	trial.Database = target.Database
+	forgotten := start(t, enginetest.Place{Database: target.Database})
+	forgotten.shorten(client.NewLink{URL: example, Alias: "old"})
+	for _, place := range []enginetest.Place{trial, target} {
+		_, err := app.MigrateLinks(t.Context(), place.Database, place.Cassandra, slog.New(slog.DiscardHandler), func(string, int64, int64) {})
+		testkit.OK(t, err)
+	}
+	leadsTo(t, start(t, target).visit("/old"), example)
+
+	_, err := app.Open(t.Context(), configure(t, trial), slog.New(slog.DiscardHandler))
+	testkit.Contains(t, fmt.Sprint(err), "at most an old copy")
+	testkit.Same(t, "a create on a node that was left running", forgotten.api(http.MethodPost, "/links", `{"url": "example.com"}`).status/100, 5)
+}

@@ -65,8 +65,8 @@ func (a *App) openEngines(ctx context.Context) error {
 
 func (a *App) openLinks(ctx context.Context) (err error) {
 	if a.links = a.store; a.config.Cassandra == "" {
-		handedOver, err := a.store.HandedOver(ctx)
-		if handedOver {
+		token, err := a.store.HandedOver(ctx)
+		if token != 0 {
 			return errors.New("the database's links are on Cassandra; name their keyspace with --cassandra")
 		}
 		return err
@@ -154,3 +154,9 @@ func MigrateLinks(ctx context.Context, database, cassandra string, log *slog.Log
 	defer store.Close()
 	return cassandrastore.Copy(ctx, cassandra, store, log, progress)
 }
+
+// Backup writes the embedded store to a file; see sqlstore.Backup.
+func Backup(ctx context.Context, data, file string) error { return sqlstore.Backup(ctx, data, file) }
+
+// Restore is its reverse.
+func Restore(ctx context.Context, file, data string) error { return sqlstore.Restore(ctx, file, data) }

@@ -28,6 +28,8 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /links/{code}/qr":    {"links:read", ""},
 	"GET /links/{code}/stats": {"links:read", ""},
 	"GET /stats":              {"links:read", ""},
+	"POST /imports":           {"links:write", "example.com"},
+	"GET /export":             {"links:read", ""},
 	"GET /trending":           {"links:read", ""},
 
 	"POST /boards":                           {"boards:write", `{"name": "new-{name}"}`},
@@ -41,6 +43,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"POST /boards/{name}/lookup":             {"boards:read", `{"members": []}`},
 	"GET /boards/{name}/stream":              {"boards:read", ""},
 	"DELETE /boards/{name}/members/{member}": {"boards:write", ""},
+	"GET /boards/{name}/export":              {"boards:read", ""},
 	"GET /boards/{name}/bans":                {"boards:read", ""},
 	"DELETE /boards/{name}/bans/{member}":    {"boards:write", ""},
 	"POST /boards/{name}/verify":             {"boards:write", ""},

@@ -21,7 +21,9 @@ import (
 	"shortlist/internal/serve/protocol"
 	"shortlist/internal/serve/redirect"
 	"shortlist/internal/serve/web"
+	"shortlist/internal/serve/yourls"
 	"shortlist/internal/shortcode"
+	"shortlist/internal/transfer"
 )
 
 func (a *App) wire(ctx context.Context, policy link.Policy, proxies protocol.Proxies, locate geo.Locator) error {
@@ -115,8 +117,9 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
 	reports := click.Reports{Store: a.links, Now: links.Now}
+	imports := transfer.NewImporter(links)
 	apiHandler, description := api.New(api.Services{
-		Accounts: a.accounts, Links: links, Reports: reports,
+		Accounts: a.accounts, Links: links, Imports: imports, Reports: reports,
 		Boards: a.boards, Streams: &a.streams, Proxies: proxies, Serving: serving,
 	}, a.log)
 	webConfig := web.Config{
@@ -124,7 +127,7 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 		Metrics: metrics.handler(), MetricsKey: strings.TrimSpace(a.config.MetricsKey), PublicMetrics: a.config.PublicMetrics,
 	}
 	pages := dashboard.Config{
-		Accounts: a.accounts, Links: links, Reports: reports, Boards: a.boards, API: description,
+		Accounts: a.accounts, Links: links, Imports: imports, Reports: reports, Boards: a.boards, API: description,
 		Proxies: proxies, Log: a.log, Serving: serving, Sample: a.config.Sample,
 	}
 	if a.config.Sample {
@@ -135,10 +138,12 @@ func (a *App) wireFront(ctx context.Context, links *link.Service, gate *link.Gat
 	webHandler := web.New(webConfig)
 	if a.config.has(roleAPI) {
 		dashboard.Register(webHandler, pages)
+		webHandler.Handle(yourls.Path, &yourls.Handler{Accounts: a.accounts, Links: links, Proxies: proxies, Log: a.log})
 	} else {
 		apiHandler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			api.Refuse(w, http.StatusMisdirectedRequest, "this node does not have the role api; send the request to one that has")
 		})
+		webHandler.Handle(yourls.Path, apiHandler)
 	}
 	a.front = front.New(front.Config{
 		Visits: redirect.New(redirect.Config{

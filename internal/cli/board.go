@@ -19,6 +19,7 @@ type boardCommand struct {
 	Add     boardAdd     `cmd:"" help:"Add one event, or those of a file."`
 	Top     boardTop     `cmd:"" help:"Show the ranking."`
 	Rank    boardRank    `cmd:"" help:"Show the ranks of some members."`
+	Export  boardExport  `cmd:"" help:"Write a ranking to a file, which board add --file takes."`
 	Kick    boardKick    `cmd:"" help:"Remove a member, or ban them."`
 	Bans    boardBans    `cmd:"" help:"List those who are banned."`
 	Unban   boardUnban   `cmd:"" help:"Lift a ban."`

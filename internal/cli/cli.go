@@ -48,6 +48,8 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
 	Demo    demoCommand    `cmd:"" help:"Run a throw-away server with sample data."`
 	Migrate migrateCommand `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL, or its links from there to Cassandra."`
+	Backup  backupCommand  `cmd:"" help:"Write the embedded store to one file, while its server runs."`
+	Restore restoreCommand `cmd:"" help:"Check a backup, and make a new data folder of it."`
 	Link    linkCommand    `cmd:"" help:"Make and manage short links."`
 	Board   boardCommand   `cmd:"" help:"Make and read leaderboards."`
 	User    userCommand    `cmd:"" help:"Manage accounts."`

@@ -190,7 +190,7 @@ func openTwice(path string) (_ *io.SectionReader, release func(), err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil {
-			return nil, nil, failWith(exitUsage, "--file: %w", err)
+			return nil, nil, failWith(exitUsage, "%w", err)
 		}
 	}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && path != "-" {

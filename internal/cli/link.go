@@ -25,6 +25,8 @@ type linkCommand struct {
 	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
 	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
+	Import   linkImport   `cmd:"" help:"Bring links in from a file."`
+	Export   linkExport   `cmd:"" help:"Write your links to a file."`
 }
 
 // LinkArg names a link on the command line.
@@ -197,6 +199,7 @@ func (l *linkCommand) printLink(c console, found client.Link) error {
 		{"State", found.State},
 		{"Disabled by", found.DisabledBy},
 		{"Clicks", humanize.Comma(found.Clicks)},
+		{"Imported clicks", strings.TrimPrefix(humanize.Comma(found.ImportedClicks), "0")},
 		{"Bots", humanize.Comma(found.Bots)},
 		{"Redirect", redirect},
 		{"Owner", fmt.Sprint("user ", found.OwnerID)},

@@ -144,7 +144,7 @@ func (t *localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 			try.Body, _ = r.GetBody() // it is in memory
 		}
 		resp, err := http.DefaultTransport.RoundTrip(try)
-		if err != nil || resp.StatusCode != http.StatusUnauthorized || renewed {
+		if err != nil || resp.StatusCode != http.StatusUnauthorized || renewed || r.Body != nil && r.GetBody == nil {
 			return resp, err
 		}
 		_ = resp.Body.Close()

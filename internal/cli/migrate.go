@@ -52,7 +52,9 @@ func (m *migrateCommand) copy(ctx context.Context, c console) (flags string, _ e
 		return "--database", nil
 	}
 	rows, err := app.MigrateLinks(ctx, m.Database, m.Cassandra, slog.New(slog.NewTextHandler(c.err, nil)), stages(c))
-	if err == nil {
+	if err == nil && rows == 0 {
+		fmt.Fprintln(c.out, "PostgreSQL has no links to copy. If they are in a data folder, name that with --data.")
+	} else if err == nil {
 		fmt.Fprintf(c.out, "Cassandra has all %s rows of links and statistics, each the same as in PostgreSQL.\n", humanize.Comma(rows))
 	}
 	return "--database and --cassandra", err

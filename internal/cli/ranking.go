@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"slices"
@@ -23,37 +21,26 @@ import (
 type boardTop struct {
 	PeriodArg
 
-	Limit  uint `short:"n" default:"20" help:"How many to show; 0 is all."`
-	Watch  bool `short:"w" help:"Show it again whenever it changes, until interrupted."`
-	Events bool `help:"Print JSON Lines that board add --file takes, to copy the ranking to another board."`
+	Limit uint `short:"n" default:"20" help:"How many to show; 0 is all."`
+	Watch bool `short:"w" help:"Show it again whenever it changes, until interrupted."`
 }
 
 func (b *boardTop) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	if b.Watch && b.Events {
-		return failWith(exitUsage, "give --watch or --events, not both")
-	}
 	if b.Watch {
 		return b.watch(ctx, c, r, server)
 	}
 	top := client.Top{Items: []client.Entry{}}
 	for page, err := range b.pages(ctx, server) {
-		if err == nil && b.Events {
-			err, page.Items = printEvents(c.out, page.Items), nil // there may be more than memory holds
-		}
 		if err != nil {
 			return err
 		}
 		page.Items = append(top.Items, page.Items...)
 		top = page
 	}
-	switch {
-	case b.Events:
-		return nil
-	case r.JSON:
+	if r.JSON {
 		return printJSON(c.out, top)
-	default:
-		return b.show(c, &top)
 	}
+	return b.show(c, &top)
 }
 
 func (b *boardTop) pages(ctx context.Context, server *client.Client) iter.Seq2[client.Top, error] {
@@ -65,15 +52,6 @@ func (b *boardTop) pages(ctx context.Context, server *client.Client) iter.Seq2[c
 			}
 		}
 	}
-}
-
-func printEvents(w io.Writer, entries []client.Entry) error {
-	var lines bytes.Buffer
-	for _, e := range entries {
-		_ = json.NewEncoder(&lines).Encode(client.Event{Member: e.Member, Value: e.Score, At: e.ReachedAt}) // it came from JSON
-	}
-	_, err := lines.WriteTo(w)
-	return err
 }
 
 // watch outlasts a restart of the server, but fails at once if it finds none.

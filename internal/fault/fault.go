@@ -20,6 +20,7 @@ const (
 	Forbidden       Kind = "forbidden"
 	NotFound        Kind = "not_found"
 	Conflict        Kind = "conflict"
+	TooLarge        Kind = "too_large"
 	Throttled       Kind = "throttled"
 	Unavailable     Kind = "unavailable"
 	Unsupported     Kind = "unsupported"

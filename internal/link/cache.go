@@ -23,6 +23,7 @@ const (
 	forwardsQuery = 1 << iota
 	isDisabled
 	isGuarded
+	isAlias
 	flagBits = iota // below the status
 )
 
@@ -51,14 +52,14 @@ func readTarget(rest []byte) Target {
 	text := unsafe.String(unsafe.SliceData(rest), len(rest))
 	return Target{
 		ID: n[0], Owner: n[1], key: n[2], starts: n[3], expires: n[4], Destination: uint16(n[5]), Status: int(n[6] >> flagBits),
-		ForwardQuery: n[6]&forwardsQuery != 0, disabled: n[6]&isDisabled != 0, Guarded: n[6]&isGuarded != 0,
+		ForwardQuery: n[6]&forwardsQuery != 0, disabled: n[6]&isDisabled != 0, Guarded: n[6]&isGuarded != 0, alias: n[6]&isAlias != 0,
 		Location: text[:n[7]], routes: text[n[7]:],
 	}
 }
 
 func (t *Target) entry() []byte {
 	flags := int64(t.Status) << flagBits
-	for bit, set := range [...]bool{t.ForwardQuery, t.disabled, t.Guarded} {
+	for bit, set := range [...]bool{t.ForwardQuery, t.disabled, t.Guarded, t.alias} {
 		if set {
 			flags |= 1 << bit
 		}

@@ -151,7 +151,7 @@ func (s *setter) draw(caller account.Caller, d Draft, now time.Time) (l Link, er
 	if !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now) {
 		return l, fault.Field("expires_at", "is in the past")
 	}
-	if l.Domain, err = s.Domains.parse(d.Domain); err != nil {
+	if l.Domain, err = s.Domains.Parse(d.Domain); err != nil {
 		return l, err
 	}
 	switch {

@@ -69,9 +69,9 @@ func (d *Domains) ForHost(header string) string {
 	return ""
 }
 
-// parse returns the stored form of a domain that a caller named. For a host that
+// Parse returns the stored form of a domain that a caller named. For a host that
 // is not served it returns a fault too: it may have links from when it was.
-func (d *Domains) parse(name string) (domain string, err error) {
+func (d *Domains) Parse(name string) (domain string, err error) {
 	if name == "" {
 		return "", nil
 	}

@@ -100,6 +100,9 @@ func (s *Service) setURL(l *Link, raw *string) (err error) {
 	return err
 }
 
+// ErrOwnURL refuses a link that would lead to another.
+var ErrOwnURL = fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
+
 // destination checks a link's or a rule's URL.
 func (s *Service) destination(raw string) (url, location string, err error) {
 	dest, err := parseDestination(raw, s.Schemes)
@@ -107,7 +110,7 @@ func (s *Service) destination(raw string) (url, location string, err error) {
 		return "", "", err
 	}
 	if _, ours := s.Domains.codeIn(dest); ours {
-		return "", "", fault.Field("url", "is one of this server's own short URLs; use the address that it leads to")
+		return "", "", ErrOwnURL
 	}
 	if domain := s.Blocklist.domains().match(hostIn(dest.location)); domain != "" {
 		return "", "", fault.Field("url", "leads to %s, which is on this server's blocklist", domain)

@@ -28,6 +28,9 @@ type Link struct {
 	// MaxClicks bounds Used, unless it is 0.
 	MaxClicks int64 `json:"max_clicks,omitempty"`
 	Extras
+	// Imported is 0 unless the link was. If it came without a code, this tells its row from others with the URL.
+	Imported       int64 `json:"imported,omitempty"`
+	ImportedClicks int64 `json:"imported_clicks,omitempty"` // from before that
 
 	// Times are in UTC, to the microsecond. The zero time stands for none.
 	CreatedAt time.Time `json:"created_at"`
@@ -37,7 +40,7 @@ type Link struct {
 
 	// Totals come with a list, and from the Service. No Change writes them.
 	Totals
-	// Used is the visits that MaxClicks has allowed. No Change writes it either.
+	// Used is the visits that MaxClicks has allowed. Only a Change that makes the link writes it.
 	Used int64 `json:"used,omitempty"`
 	// Sanction comes from the Service, and is never stored.
 	Sanction Sanction `json:"-"`
@@ -66,17 +69,21 @@ const (
 	Generated Kind = 1 // from the allocator
 	Long      Kind = 2 // random
 	Alias     Kind = 3 // chosen, and compared without regard to case
+	// Imported codes that differ only in case keep it. One of them has the key that an alias
+	// would have, so that none can be made, and the others have their own.
+	Strict  Kind = 4
+	Variant Kind = 5
 )
 
 // Ref is the key under which a store keeps a link.
 type Ref struct {
 	Domain string
-	Key    string // the code, folded if it is an alias
+	Key    string // the code, folded if it is an Alias or Strict
 }
 
 // Ref returns the link's key in the store.
 func (l *Link) Ref() Ref {
-	if l.Kind == Alias {
+	if l.Kind == Alias || l.Kind == Strict {
 		return Ref{l.Domain, Fold(l.Code)}
 	}
 	return Ref{l.Domain, l.Code}
@@ -141,7 +148,7 @@ type Target struct {
 
 	key             int64
 	routes          string
-	disabled        bool
+	disabled, alias bool
 	exhausted       bool  // not in the cache
 	starts, expires int64 // Unix microseconds, or 0
 }
@@ -164,7 +171,7 @@ func (l *Link) openTarget() Target {
 func (l *Link) bareTarget() Target {
 	t := Target{
 		ID: l.ID, Owner: l.Owner, Destination: l.numberOf(l.URL), Status: l.Status, ForwardQuery: l.ForwardQuery, Guarded: l.guarded(),
-		key: l.APIKey, disabled: l.Disabled, exhausted: l.MaxClicks > 0 && l.Used >= l.MaxClicks,
+		key: l.APIKey, disabled: l.Disabled, alias: l.Kind == Alias, exhausted: l.MaxClicks > 0 && l.Used >= l.MaxClicks,
 	}
 	if !l.StartsAt.IsZero() {
 		t.starts = l.StartsAt.UnixMicro()

@@ -48,26 +48,32 @@ type Page struct {
 
 // List returns the caller's links, the newest or the most clicked first.
 func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Page, error) {
-	filter, err := s.filter(caller, q)
+	filter, err := s.filter(q)
 	if err = cmp.Or(caller.Require(account.ReadLinks), err); err != nil {
 		return Page{}, err
 	}
-	if q.User != "" && !strings.EqualFold(q.User, caller.Email) {
-		if err := caller.Require(account.Admin); err != nil {
-			return Page{}, err
-		}
-		owner, err := s.Accounts.Named(ctx, "user", q.User)
-		if err != nil {
-			return Page{}, err
-		}
-		filter.Owner = owner.ID
+	owner, err := s.owner(ctx, caller, q.User)
+	if err != nil {
+		return Page{}, err
 	}
+	filter.Owner = owner.ID
 	if q.State != "" && (len(s.Blocklist.domains()) > 0 || s.Accounts.Disabled(filter.Owner)) {
 		return s.sift(ctx, filter, q.Limit)
 	}
 	links, err := s.store.Links(ctx, filter)
 	links, next := paging.Cut(links, q.Limit, cursorAfter)
 	return Page{links, next}, cmp.Or(err, s.complete(ctx, links))
+}
+
+// owner returns the user with an email, or without one the caller. Only an administrator may name another.
+func (s *Service) owner(ctx context.Context, caller account.Caller, email string) (account.User, error) {
+	if email == "" || strings.EqualFold(email, caller.Email) {
+		return account.User{ID: caller.User, Email: caller.Email}, nil
+	}
+	if err := caller.Require(account.Admin); err != nil {
+		return account.User{}, err
+	}
+	return s.Accounts.Named(ctx, "user", email)
 }
 
 func cursorAfter(l *Link) string { return l.Position().cursor() }
@@ -100,9 +106,9 @@ func (s *Service) sift(ctx context.Context, f Filter, limit int) (Page, error) {
 	}
 }
 
-func (s *Service) filter(caller account.Caller, q Query) (Filter, error) {
+func (s *Service) filter(q Query) (Filter, error) {
 	// One link more than the page holds tells whether there is a next page.
-	f := Filter{Owner: caller.User, State: q.State, ExpiresBy: q.ExpiresBy, ByClicks: q.ByClicks, Now: s.Now(), Limit: q.Limit + 1}
+	f := Filter{State: q.State, ExpiresBy: q.ExpiresBy, ByClicks: q.ByClicks, Now: s.Now(), Limit: q.Limit + 1}
 	if q.Limit < 1 || q.Limit > MaxPage {
 		return f, fault.Field("limit", "must be between 1 and %d", MaxPage)
 	}

@@ -74,7 +74,7 @@ func (s *Service) grant(ctx context.Context, p *plan, w *wish) (*Link, error) {
 	return l, nil
 }
 
-// number gives l its ID and, unless it has an alias, its code.
+// number gives l its ID and, unless that was chosen, its code.
 func (s *Service) number(ctx context.Context, l *Link) error {
 	n, code, err := s.codes.Next(ctx)
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *Service) number(ctx context.Context, l *Link) error {
 		l.Code = code
 	case Long:
 		l.Code = shortcode.Random()
-	case Alias:
+	default:
 	}
 	return nil
 }
@@ -96,9 +96,9 @@ func (s *Service) number(ctx context.Context, l *Link) error {
 // hide the alias of that spelling, which is stored at "abcdefg".
 func (l *Link) rival() string {
 	switch folded := Fold(l.Code); {
-	case folded == l.Code || l.Kind == Long:
+	case folded == l.Code || l.Kind == Long || l.Kind == Variant:
 		return ""
-	case l.Kind == Alias:
+	case l.Kind == Alias || l.Kind == Strict:
 		return l.Code
 	default:
 		return folded
@@ -175,7 +175,7 @@ func (l *Link) standsInFor(wanted *Link) bool {
 		return false // a stranger chose its title and its life
 	}
 	if wanted.Kind == Alias {
-		return l.Ref() == wanted.Ref()
+		return l.Ref() == wanted.Ref() && (l.Kind == Alias || l.Code == wanted.Code)
 	}
 	return wanted.Kind != Long || l.Kind == Long
 }

@@ -79,7 +79,8 @@ func (r *Resolver) cachedAlias(domain, code string, scratch *Scratch) (Target, b
 	if !couldBeCode(code) || shortcode.Fits(Fold(code)) {
 		return Target{}, false
 	}
-	return r.cache.get(domain, Fold(code), scratch)
+	t, ok := r.cache.get(domain, Fold(code), scratch)
+	return t, ok && t.alias
 }
 
 // load reads a link once for all who miss it at the same time. A visit never
@@ -125,7 +126,12 @@ func (r *Resolver) borrow(ctx context.Context, before mark, domain, code string)
 
 // spellings returns the codes under which l is cached: its own, and an alias's folded form.
 // No other link can have either, so a hit needs neither folding nor the store.
-func (l *Link) spellings() []string { return slices.Compact([]string{l.Code, l.Ref().Key}) }
+func (l *Link) spellings() []string {
+	if l.Kind != Alias {
+		return []string{l.Code}
+	}
+	return slices.Compact([]string{l.Code, Fold(l.Code)})
+}
 
 func (r *Resolver) fill(before mark, l *Link) {
 	entry := new(l.target()).entry()

@@ -80,7 +80,7 @@ func (s *Service) manage(ctx context.Context, caller *account.Caller, scope acco
 	if err := caller.Require(scope); err != nil {
 		return Link{}, err
 	}
-	domain, unserved := s.Domains.parse(domain)
+	domain, unserved := s.Domains.Parse(domain)
 	if unserved != nil && domain == "" {
 		return Link{}, unserved
 	}

@@ -63,6 +63,8 @@ type Store interface {
 	Sifts() bool
 	// LinksByID returns those that exist, without tombstones, in any order.
 	LinksByID(ctx context.Context, ids []int64) ([]Link, error)
+	// Tally counts an owner's links. A store that does not sift may refuse to count many.
+	Tally(ctx context.Context, owner int64) (Tally, error)
 	// HasLinks reports whether a domain has any link or tombstone.
 	HasLinks(ctx context.Context, domain string) (bool, error)
 	// Totals returns the totals of the link with this ID.
@@ -71,8 +73,9 @@ type Store interface {
 
 // Change writes New at its Ref, on conditions.
 type Change struct {
-	// Old must be what is stored there now, by ID and Version. With nil,
-	// nothing may be stored there.
+	// Old must be what is stored there now, by ID and Version. With nil, nothing may be
+	// stored there. It may also be at another spelling of the key, which is then free for
+	// a later change.
 	Old *Link
 	New Link
 	// Rival is another key of the same domain that must be free, or empty.

@@ -1,4 +1,3 @@
-// Package transfer reads the files that people bring.
 package transfer
 
 import (
@@ -103,6 +102,9 @@ func (f EventFile) jsonEvent(text []byte) (e client.Event, cause string) {
 	}
 	if json.Unmarshal(text, &fields) != nil {
 		return e, `is not one JSON object such as {"member": "amy", "value": 10}; JSON Lines has one on each line`
+	}
+	if fields["rank"] != nil && fields["value"] == nil && fields["at"] == nil { // a line of an export
+		fields = map[string]json.RawMessage{"member": fields["member"], "value": fields["score"], "at": fields["reached_at"]}
 	}
 	member, value, at := fields["member"], fields["value"], fields["at"]
 	if maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return name == "member" || name == "value" || name == "at" }); len(fields) > 0 {

@@ -43,15 +43,19 @@ func (s *Store) Apply(ctx context.Context, changes []link.Change, effects link.E
 
 func (s *Store) apply(ctx context.Context, changes []link.Change, commit func(intent int64, data []byte) (bool, error)) error {
 	edits := editsOf(changes)
-	if len(edits) == 1 {
-		turn := &s.turns[maphash.Comparable(s.seed, edits[0].slotKey)%uint64(len(s.turns))]
-		turn.Lock()
-		defer turn.Unlock()
-	}
 	// A caller that left early would not know whether its change was yet to happen.
 	ctx, patience := context.WithoutCancel(ctx), applyTimeout+time.Duration(len(changes))*changeTimeout
 	claiming, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	if len(edits) == 1 {
+		turn := s.turns[maphash.Comparable(s.seed, edits[0].slotKey)%uint64(len(s.turns))]
+		select {
+		case turn <- struct{}{}:
+			defer func() { <-turn }()
+		case <-claiming.Done():
+			return errContended
+		}
+	}
 	for range maxAttempts {
 		intent, err := s.attempt(claiming, edits, func(intent int64) (bool, error) { return commit(intent, sealChanges(changes)) })
 		if errors.Is(err, errAborted) {

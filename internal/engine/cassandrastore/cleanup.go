@@ -1,6 +1,7 @@
 package cassandrastore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -29,20 +30,12 @@ var beginning = position{math.MinInt64, math.MinInt64}
 
 // ExpiredLinks implements link.CleanupStore. They are in order only by the hour.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
-	entries, err := s.due(ctx, &s.expired, by, limit)
-	if err != nil {
-		return nil, err
-	}
-	return s.load(ctx, entries, func(l *link.Link) bool { return !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(by) })
+	return s.next(ctx, &s.expired, by, limit, func(l *link.Link) bool { return !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(by) })
 }
 
 // RecycleCodes implements link.CleanupStore.
 func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (int, error) {
-	entries, err := s.due(ctx, &s.removed, by, limit)
-	if err != nil {
-		return 0, err
-	}
-	tombstones, err := s.load(ctx, entries, (*link.Link).Removed)
+	tombstones, err := s.next(ctx, &s.removed, by, limit, (*link.Link).Removed)
 	if err != nil || len(tombstones) == 0 {
 		return 0, err
 	}
@@ -60,6 +53,19 @@ func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (int,
 		return 0, nil
 	}
 	return len(changes), err
+}
+
+// next returns a queue's next links. It reads on past stale entries, since fewer than limit mean the end.
+func (s *Store) next(ctx context.Context, q *queue, by time.Time, limit int, wanted func(*link.Link) bool) (links []link.Link, _ error) {
+	for more := true; more && len(links) < limit; {
+		entries, dueErr := s.due(ctx, q, by, limit-len(links))
+		some, err := s.load(ctx, entries, wanted)
+		if err = cmp.Or(dueErr, err); err != nil {
+			return nil, err
+		}
+		more, links = len(entries) == limit-len(links), append(links, some...)
+	}
+	return links, nil
 }
 
 // due returns a queue's next entries up to a time.
@@ -81,7 +87,7 @@ func (s *Store) due(ctx context.Context, q *queue, by time.Time, limit int) (ent
 		}
 		some, err := s.dueWithin(ctx, q.list, &mark, by, limit-len(entries))
 		if err == nil && whole && len(some) == 0 && hour < last {
-			err = s.prune(ctx, q.list, hour)
+			err = s.prune(ctx, hourTable, q.list, hour)
 		}
 		if err != nil {
 			return nil, err
@@ -107,6 +113,9 @@ func (s *Store) dueWithin(ctx context.Context, list string, mark *bookmark, by t
 		}
 		some, err := all(ctx, s.session.Query(selectEntries+`(at, id) > (?, ?) AND (at, id) <= (?, ?) ORDER BY at, id LIMIT ?`,
 			list, mark.hour, block, mark.after.at, mark.after.id, by.UnixMicro(), int64(math.MaxInt64), limit-len(entries)), entryFields)
+		if err == nil && len(some) == 0 && mark.after == beginning && mark.hour < hourOf(by.UnixMicro()) {
+			err = s.prune(ctx, blockTable, list, mark.hour, block)
+		}
 		if err != nil {
 			return nil, err
 		}

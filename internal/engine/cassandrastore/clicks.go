@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shortlist/internal/click"
+	"shortlist/internal/link"
 )
 
 const (
@@ -70,7 +71,13 @@ func (s *Store) heads(ctx context.Context, subjects []click.Subject) ([]*click.H
 		return heads, err
 	}
 	// A link whose making has yet to be finished is not there either.
-	if err := s.finishLeft(ctx, time.Now().Add(claimLife)); err != nil {
+	missing := map[int64]bool{}
+	for i, head := range heads {
+		if head == nil {
+			missing[subjects[i].Link()] = true
+		}
+	}
+	if err := s.finishLeft(ctx, time.Now().Add(claimLife), func(c link.Change) bool { return missing[c.New.ID] }); err != nil {
 		return nil, err
 	}
 	return heads, together(len(subjects), read)

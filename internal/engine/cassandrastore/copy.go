@@ -26,9 +26,10 @@ type Origin interface {
 	Alone(ctx context.Context, f func() error) error
 	// Identity tells the store from any other.
 	Identity(ctx context.Context) (string, error)
-	// HandOver makes the store's own links void for good, and HandedOver reports whether they are.
-	HandOver(ctx context.Context) error
-	HandedOver(ctx context.Context) (bool, error)
+	// HandOver makes the store's own links void for good, in favour of the keyspace with a token.
+	// HandedOver returns that, or 0.
+	HandOver(ctx context.Context, token int64) error
+	HandedOver(ctx context.Context) (token int64, err error)
 
 	// DescribeLinks returns what changes with any link or roll-up, and how many rows those have.
 	DescribeLinks(ctx context.Context) (state string, rows int64, err error)
@@ -67,15 +68,15 @@ func (s *Store) saveCopyState(ctx context.Context, state *copyState) error {
 // rows home has of them. It changes none there. If it is cut short, no server takes the
 // keyspace, and the same call goes on from there.
 func Copy(ctx context.Context, url string, home Home, log *slog.Logger, progress func(stage string, done, total int64)) (total int64, _ error) {
-	if served, err := home.HandedOver(ctx); served || err != nil {
+	if token, err := home.HandedOver(ctx); token != 0 || err != nil {
 		return 0, cmp.Or(err, errors.New("the database has been served with --cassandra, and its links are there already"))
 	}
-	_, err := setUp(ctx, url, home, log, func(s *Store) error {
-		source, rows, err := home.DescribeLinks(ctx)
-		if total = rows; err != nil {
-			return err
-		}
-		return s.copy(ctx, source, func(stage string, done int64) { progress(stage, done, rows) })
+	source, total, err := home.DescribeLinks(ctx)
+	if err != nil || total == 0 { // and so it is still fit for a migration from SQLite
+		return 0, err
+	}
+	_, err = setUp(ctx, url, home, log, func(s *Store) error {
+		return s.copy(ctx, source, func(stage string, done int64) { progress(stage, done, total) })
 	})
 	if err != nil {
 		return 0, fmt.Errorf("--cassandra: %w", err)

@@ -37,5 +37,5 @@ func (s *Store) Bury(ctx context.Context, links []link.Link) error {
 
 // FinishLeft is a turn of Run, at a time when all that has begun is overdue.
 func (s *Store) FinishLeft(ctx context.Context) error {
-	return s.finishLeft(ctx, time.Now().Add(time.Second))
+	return s.finishLeft(ctx, time.Now().Add(time.Second), anyChange)
 }

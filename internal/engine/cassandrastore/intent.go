@@ -1,10 +1,12 @@
 package cassandrastore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -35,8 +37,8 @@ type Intents interface {
 	// AbortIntent drops an intent unless it has committed, and reports whether it is gone.
 	AbortIntent(ctx context.Context, id int64) (bool, error)
 	DropIntent(ctx context.Context, id int64) error
-	// IntentsLeft lists those that have committed before one id, or are open before another.
-	IntentsLeft(ctx context.Context, committedBefore, openBefore int64, limit int) ([]int64, error)
+	// IntentsLeft lists, after an id, those that have committed before a second or are open before a third.
+	IntentsLeft(ctx context.Context, after, committedBefore, openBefore int64, limit int) ([]int64, error)
 }
 
 // newIntent returns an id that tells its age.
@@ -75,28 +77,31 @@ func (s *Store) abort(ctx context.Context, id int64) (bool, error) {
 func (s *Store) Run(ctx context.Context) {
 	outages := rate.Sometimes{Interval: time.Minute}
 	for pace.Wait(ctx, recoverEvery) {
-		if err := s.finishLeft(ctx, time.Now().Add(-applyTimeout)); err != nil && ctx.Err() == nil {
+		if err := s.finishLeft(ctx, time.Now().Add(-applyTimeout), anyChange); err != nil && ctx.Err() == nil {
 			outages.Do(func() { s.log.Warn("some changes to links have yet to be finished", "error", err) })
 		}
 	}
 }
 
-// finishLeft finishes the intents from before a time that have committed, and aborts those
-// that are abandoned.
-func (s *Store) finishLeft(ctx context.Context, before time.Time) error {
-	for {
-		ids, err := s.home.IntentsLeft(ctx, newIntent(before), newIntent(time.Now().Add(-abandonedAfter)), recoverChunk)
-		for i := 0; i < len(ids) && err == nil; i++ {
-			var changes []link.Change
-			if changes, _, err = s.intent(ctx, ids[i]); changes != nil {
+func anyChange(link.Change) bool { return true }
+
+// finishLeft finishes the intents from before a time that have committed and have a wanted change,
+// and aborts those that are abandoned. One that fails holds up no other.
+func (s *Store) finishLeft(ctx context.Context, before time.Time, wanted func(link.Change) bool) (failure error) {
+	for after := int64(0); ; {
+		ids, err := s.home.IntentsLeft(ctx, after, newIntent(before), newIntent(time.Now().Add(-abandonedAfter)), recoverChunk)
+		for _, after = range ids {
+			changes, _, err := s.intent(ctx, after)
+			if slices.ContainsFunc(changes, wanted) || changes != nil && len(changes) == 0 {
 				s.finishedForOthers.Add(1)
-				err = s.finish(ctx, ids[i], changes)
-			} else if err == nil {
-				_, err = s.abort(ctx, ids[i])
+				err = s.finish(ctx, after, changes)
+			} else if changes == nil && err == nil {
+				_, err = s.abort(ctx, after)
 			}
+			failure = cmp.Or(failure, err)
 		}
 		if err != nil || len(ids) < recoverChunk {
-			return err
+			return cmp.Or(failure, err)
 		}
 	}
 }

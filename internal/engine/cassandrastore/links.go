@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"shortlist/internal/fault"
 	"shortlist/internal/link"
 )
 
@@ -99,6 +100,22 @@ func (s *Store) load(ctx context.Context, entries []entry, wanted func(*link.Lin
 		return nil, err
 	}
 	return slices.DeleteFunc(links, func(l link.Link) bool { return l.ID == 0 }), nil
+}
+
+// maxTallied bounds the links that Tally reads, one by one.
+const maxTallied = 5000
+
+// Tally implements link.Store.
+func (s *Store) Tally(ctx context.Context, owner int64) (link.Tally, error) {
+	links, err := s.Links(ctx, link.Filter{Owner: owner, Limit: maxTallied + 1})
+	if len(links) > maxTallied {
+		return link.Tally{}, fault.New(fault.Unsupported, "this server cannot count more than %d links of one user", maxTallied)
+	}
+	tally := link.Tally{Links: int64(len(links))}
+	for i := range links {
+		tally.Clicks += links[i].Clicks + links[i].ImportedClicks
+	}
+	return tally, err
 }
 
 // LinksByID implements link.Store.

@@ -15,13 +15,15 @@ import (
 )
 
 const (
-	// A partition of a list has at most 65,536 rows, dead ones included. Cassandra refuses a
-	// read that meets 100,000 dead ones.
+	// A partition of a list has a row, live or dead, for at most 65,536 links. Cassandra refuses
+	// a read that meets 100,000 dead ones.
 	blockBits = 16
 	// urlSeats bounds the links to one URL that an owner's reuse can choose from.
 	urlSeats = 4096
 	// pruneMargin is above listedLife, a change's time and the skew of clocks together.
 	pruneMargin = 10 * time.Minute
+	// lastExpiryYear bounds the directory of expiries, whose hours users choose.
+	lastExpiryYear = 2200
 	// hoursPage is how many of a list's hours are fetched at a time.
 	hoursPage = 100
 
@@ -68,7 +70,7 @@ func rowsOf(l *link.Link) (rows []row) {
 	for _, tag := range l.Tags {
 		enter(tagsList(l.Owner, link.Fold(tag)), l.CreatedAt)
 	}
-	if !l.ExpiresAt.IsZero() {
+	if !l.ExpiresAt.IsZero() && l.ExpiresAt.Year() <= lastExpiryYear {
 		enter(expiries, l.ExpiresAt)
 	}
 	return rows
@@ -110,7 +112,7 @@ func (s *Store) newest(ctx context.Context, list string, before position, n int)
 						return
 					}
 				} else if whole && err == nil {
-					err = s.prune(ctx, list, hour)
+					err = s.prune(ctx, hourTable, list, hour)
 				}
 				more = len(some) == n
 			}
@@ -128,6 +130,9 @@ func (s *Store) merge(ctx context.Context, list string, hour int64, blocks []int
 		parts := make([][]entry, len(some))
 		if err := together(len(some), func(i int) (err error) {
 			parts[i], err = all(ctx, s.session.Query(selectEntries+`(at, id) < (?, ?) LIMIT ?`, list, hour, some[i], before.at, before.id, n), entryFields)
+			if err == nil && len(parts[i]) == 0 && hour < hourOf(before.at) { // all of the block is dead
+				err = s.prune(ctx, blockTable, list, hour, some[i])
+			}
 			return err
 		}); err != nil {
 			return nil, err
@@ -139,16 +144,10 @@ func (s *Store) merge(ctx context.Context, list string, hour int64, blocks []int
 	return merged, nil
 }
 
-// prune takes an hour that was found empty out of the directories, so that nobody wades through
-// its dead rows again. The deletion is dated back, and so spares the rows of any newcomer.
-func (s *Store) prune(ctx context.Context, list string, hour int64) error {
-	stamp := time.Now().Add(-pruneMargin).UnixMicro()
-	for _, t := range []*table{blockTable, hourTable} {
-		if err := s.session.Query(`DELETE FROM `+t.name+` USING TIMESTAMP ? WHERE list = ? AND hour = ?`, stamp, list, hour).ExecContext(ctx); err != nil {
-			return unavailable(err)
-		}
-	}
-	return nil
+// prune takes what was found empty out of a directory, so that nobody wades through its dead rows
+// again. The deletion is dated back, and so spares the rows of any newcomer.
+func (s *Store) prune(ctx context.Context, directory *table, key ...any) error {
+	return unavailable(s.send(ctx, []*row{{table: directory, stamp: time.Now().Add(-pruneMargin).UnixMicro(), values: key, gone: true}}))
 }
 
 // toURL is newest for an owner's links to a URL.

@@ -25,6 +25,7 @@ const setUpTimeout = time.Minute
 const (
 	factFormat = "format" // how many of schemaFiles have been run
 	factHome   = "home"   // the Identity of the SQL store
+	factToken  = "token"  // which that has too, once it has handed its links over to this keyspace
 	factCopy   = "copy"   // see copyState
 )
 
@@ -125,13 +126,13 @@ func (s *Store) upgrade(ctx context.Context) error {
 func (s *Store) pair(ctx context.Context) error {
 	ours, idErr := s.home.Identity(ctx)
 	theirs, factErr := s.fact(ctx, factHome)
-	handedOver, err := s.home.HandedOver(ctx)
+	token, err := s.home.HandedOver(ctx)
 	switch err = cmp.Or(idErr, factErr, err); {
 	case err != nil || theirs == ours:
 		return err
 	case theirs != "":
 		return errors.New("the keyspace holds the links of another database; name an empty one")
-	case handedOver:
+	case token != 0:
 		return errors.New("the database's links are in another keyspace, and this one is empty; check the URL")
 	default:
 		return s.setFact(ctx, factHome, ours)
@@ -140,8 +141,13 @@ func (s *Store) pair(ctx context.Context) error {
 
 // takeOver refuses to leave behind any link that only the SQL store has.
 func (s *Store) takeOver(ctx context.Context) error {
-	if done, err := s.home.HandedOver(ctx); done || err != nil {
+	token, tokenErr := s.home.HandedOver(ctx)
+	ours, err := s.fact(ctx, factToken)
+	if err = cmp.Or(tokenErr, err); err != nil || token != 0 && ours == fmt.Sprint(token) {
 		return err
+	}
+	if token != 0 {
+		return errors.New("the database's links are in another keyspace, and this one has at most an old copy; check the URL")
 	}
 	source, rows, err := s.home.DescribeLinks(ctx)
 	copied, copyErr := s.copyState(ctx)
@@ -149,7 +155,11 @@ func (s *Store) takeOver(ctx context.Context) error {
 	case err != nil:
 		return err
 	case rows == 0 && copied.Source == "", copied.Source == source && copied.Compared:
-		return s.home.HandOver(ctx)
+		token = newIntent(time.Now())
+		if err := s.setFact(ctx, factToken, fmt.Sprint(token)); err != nil {
+			return err
+		}
+		return s.home.HandOver(ctx, token)
 	default:
 		return errors.New("the keyspace lacks the database's links as they are now; stop all nodes, and run shortlist migrate with --database and --cassandra")
 	}

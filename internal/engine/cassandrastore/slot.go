@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	gocql "github.com/apache/cassandra-gocql-driver/v2"
 
@@ -62,12 +63,8 @@ type edit struct {
 // erases reports whether a change leaves nothing in Old's place, as only RecycleCodes's do.
 func erases(c *link.Change) bool { return c.New.ID == 0 }
 
-func refOf(c *link.Change) link.Ref {
-	if erases(c) {
-		return c.Old.Ref()
-	}
-	return c.New.Ref()
-}
+// refOf returns where a change's condition must hold.
+func refOf(c *link.Change) link.Ref { return cmp.Or(c.Old, &c.New).Ref() }
 
 func editsOf(changes []link.Change) (edits []edit) {
 	places := map[slotKey]int{}
@@ -97,7 +94,7 @@ func (e *edit) applyTo(before contents) (contents, error) {
 			return nil, &link.ConflictError{Change: e.indexes[i]}
 		}
 		if delete(after, key); !erases(c) {
-			after[key] = encode(c.New)
+			after[c.New.Ref().Key] = encode(c.New)
 		}
 	}
 	for i := range e.changes {
@@ -154,12 +151,12 @@ func (s *Store) release(ctx context.Context, key slotKey, intent int64) error {
 func (s *Store) publish(ctx context.Context, e *edit, intent int64) error {
 	put, erased := map[string]string{}, []string{}
 	for i := range e.changes {
-		if c := &e.changes[i]; erases(c) {
-			erased = append(erased, refOf(c).Key)
-		} else {
-			put[refOf(c).Key] = encode(c.New)
+		c := &e.changes[i]
+		if erased = append(erased, refOf(c).Key); !erases(c) {
+			put[c.New.Ref().Key] = encode(c.New)
 		}
 	}
+	erased = slices.DeleteFunc(erased, func(key string) bool { return put[key] != "" })
 	_, _, err := s.conditional(ctx, `UPDATE slots SET links = links + ?, links = links - ?, claim = null WHERE domain = ? AND folded = ? IF claim = ?`,
 		put, erased, e.domain, e.folded, intent)
 	return err

@@ -7,7 +7,6 @@ import (
 	"hash/maphash"
 	"iter"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -57,7 +56,7 @@ type Store struct {
 	log     *slog.Logger
 
 	// turns keeps this node's changes to one slot from fighting over it in Cassandra.
-	turns [1024]sync.Mutex
+	turns [1024]chan struct{}
 	seed  maphash.Seed
 	// listed has the rows of directories that this node has just written.
 	listed            *otter.Cache[string, struct{}]
@@ -66,11 +65,15 @@ type Store struct {
 }
 
 func newStore(session *gocql.Session, home Home, log *slog.Logger) *Store {
-	return &Store{
+	s := &Store{
 		Kept: home, home: home, session: session, log: log, seed: maphash.MakeSeed(),
 		listed:  otter.Must(&otter.Options[string, struct{}]{MaximumSize: maxListed, ExpiryCalculator: otter.ExpiryWriting[string, struct{}](listedLife)}),
 		expired: queue{list: expiries}, removed: queue{list: removals},
 	}
+	for i := range s.turns {
+		s.turns[i] = make(chan struct{}, 1)
+	}
+	return s
 }
 
 // Close ends the connections.

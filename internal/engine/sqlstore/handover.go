@@ -49,15 +49,18 @@ func (s *Store) Identity(ctx context.Context) (string, error) {
 }
 
 // HandedOver implements cassandrastore.Origin.
-func (s *Store) HandedOver(ctx context.Context) (bool, error) {
-	value, err := s.counter(ctx, "handed_over")
-	return value != 0, err
+func (s *Store) HandedOver(ctx context.Context) (token int64, _ error) {
+	return s.counter(ctx, "handed_over")
 }
 
-// HandOver implements cassandrastore.Origin. It reads every link, and so has no time limit.
-func (s *Store) HandOver(ctx context.Context) error {
-	_, err := session{ctx, s, s.writes}.exec(`WITH marked AS (UPDATE counters SET value = 1 WHERE name = 'handed_over')
-		INSERT INTO link_limits (id, version, used) SELECT id, version, used FROM links WHERE removed_at IS NULL AND (max_clicks > 0 OR used > 0)`)
+// HandOver implements cassandrastore.Origin. It reads every link, and so has no time limit. The
+// constraints fail the writes of a node that was left running, which would otherwise be lost.
+func (s *Store) HandOver(ctx context.Context, token int64) error {
+	_, err := s.writes.ExecContext(ctx, fmt.Sprintf(`
+		ALTER TABLE links ADD CONSTRAINT links_are_on_cassandra CHECK (false) NOT VALID;
+		ALTER TABLE click_heads ADD CONSTRAINT links_are_on_cassandra CHECK (false) NOT VALID;
+		UPDATE counters SET value = %d WHERE name = 'handed_over';
+		INSERT INTO link_limits (id, version, used) SELECT id, version, used FROM links WHERE removed_at IS NULL AND (max_clicks > 0 OR used > 0)`, token))
 	return err
 }
 

@@ -81,8 +81,8 @@ func (s *Store) DropIntent(_ context.Context, id int64) error {
 }
 
 // IntentsLeft implements cassandrastore.Intents.
-func (s *Store) IntentsLeft(ctx context.Context, committedBefore, openBefore int64, limit int) ([]int64, error) {
-	return list(ctx, s, oneField[int64], `SELECT id FROM link_intents WHERE id < ? AND data IS NOT NULL OR id < ? ORDER BY id LIMIT ?`, committedBefore, openBefore, limit)
+func (s *Store) IntentsLeft(ctx context.Context, after, committedBefore, openBefore int64, limit int) ([]int64, error) {
+	return list(ctx, s, oneField[int64], `SELECT id FROM link_intents WHERE id > ? AND (id < ? AND data IS NOT NULL OR id < ?) ORDER BY id LIMIT ?`, after, committedBefore, openBefore, limit)
 }
 
 // noteLimit keeps the version of a link whose visits are counted, or have been.
@@ -91,7 +91,7 @@ func (s session) noteLimit(c *link.Change) (err error) {
 	case l.Removed():
 		_, err = s.exec(`DELETE FROM link_limits WHERE id = ?`, l.ID)
 	case l.MaxClicks > 0 || c.Old != nil && c.Old.MaxClicks > 0:
-		_, err = s.exec(`INSERT INTO link_limits (id, version, used) VALUES (?, ?, 0) ON CONFLICT (id) DO UPDATE SET version = excluded.version`, l.ID, l.Version)
+		_, err = s.exec(`INSERT INTO link_limits (id, version, used) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET version = excluded.version`, l.ID, l.Version, l.Used)
 	}
 	return err
 }

@@ -139,6 +139,16 @@ func (c *conditions) addState(state link.State, now int64) {
 	}
 }
 
+// Tally implements link.Store.
+func (s *Store) Tally(ctx context.Context, owner int64) (link.Tally, error) {
+	rows, err := list(ctx, s, func(t *link.Tally) []any { return []any{&t.Links, &t.Clicks} },
+		`SELECT count(*), CAST(coalesce(sum(imported_clicks + coalesce(clicks, 0)), 0) AS BIGINT) FROM `+withTotals+` WHERE owner = ? AND removed_at IS NULL`, owner)
+	if err != nil {
+		return link.Tally{}, err
+	}
+	return rows[0], nil
+}
+
 // LinksByID implements link.Store.
 func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
 	if len(ids) == 0 {

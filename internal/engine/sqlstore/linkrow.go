@@ -14,7 +14,7 @@ import (
 const (
 	// linkColumns are the columns that make a link.Link.
 	linkColumns = `id, version, domain, code, kind, owner, api_key, status, forward_query, disabled,
-		created_at, starts_at, expires_at, removed_at, url, location, title, tags, max_clicks, extras`
+		created_at, starts_at, expires_at, removed_at, url, location, title, tags, max_clicks, extras, imported, imported_clicks`
 	// writtenLinkColumns add those that exist only to find a link by.
 	writtenLinkColumns = linkColumns + `, key, url_hash, search`
 )
@@ -30,7 +30,7 @@ func (s session) links(totals bool, from string, args ...any) ([]link.Link, erro
 	columns := []any{
 		&l.ID, &l.Version, &l.Domain, &l.Code, (*int64)(&l.Kind), &l.Owner, &l.APIKey, &l.Status, &l.ForwardQuery, &l.Disabled,
 		(*storedTime)(&l.CreatedAt), (*storedTime)(&l.StartsAt), (*storedTime)(&l.ExpiresAt), (*storedTime)(&l.RemovedAt),
-		&l.URL, &l.Location, &l.Title, &tags, &l.MaxClicks, &extras, &l.Used,
+		&l.URL, &l.Location, &l.Title, &tags, &l.MaxClicks, &extras, &l.Imported, &l.ImportedClicks, &l.Used,
 	}
 	selected := `SELECT ` + linkColumns + `, used FROM `
 	if totals {
@@ -64,7 +64,7 @@ func linkValues(l *link.Link) []any {
 	return []any{
 		l.ID, l.Version, l.Domain, l.Code, int64(l.Kind), l.Owner, l.APIKey, int64(l.Status), l.ForwardQuery, l.Disabled,
 		micros(l.CreatedAt), micros(l.StartsAt), micros(l.ExpiresAt), micros(l.RemovedAt),
-		l.URL, location, l.Title, jsonList(l.Tags), l.MaxClicks, string(extras),
+		l.URL, location, l.Title, jsonList(l.Tags), l.MaxClicks, string(extras), l.Imported, l.ImportedClicks,
 		l.Ref().Key, urlHash(l.Owner, l.URL), l.SearchText(),
 	}
 }

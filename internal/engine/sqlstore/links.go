@@ -49,11 +49,16 @@ func (s *Store) Apply(_ context.Context, changes []link.Change, effects link.Eff
 		}
 	}
 	return s.withEffects(effects, func(tx session) (err error) {
+		for i := 0; i < len(updates) && err == nil; i++ { // first, since one may free a key
+			err = tx.updateLink(updates[i])
+		}
 		for i := 0; i < len(inserts) && err == nil; i += linkChunk {
 			err = tx.insertLinks(inserts[i:min(i+linkChunk, len(inserts))])
 		}
-		for i := 0; i < len(updates) && err == nil; i++ {
-			err = tx.updateLink(updates[i])
+		for i := 0; i < len(changes) && err == nil; i++ {
+			if l := &changes[i].New; l.Version == 1 && l.Used > 0 {
+				_, err = tx.exec(`UPDATE links SET used = ? WHERE id = ?`, l.Used, l.ID)
+			}
 		}
 		if err == nil {
 			err = tx.noteWrites(slices.Concat(inserts, updates))

@@ -23,6 +23,7 @@ import (
 	"shortlist/internal/fault"
 	"shortlist/internal/link"
 	"shortlist/internal/serve/protocol"
+	"shortlist/internal/transfer"
 )
 
 // Prefix starts the path of every route.
@@ -32,6 +33,7 @@ const Prefix = "/api/v1"
 type Services struct {
 	Accounts *account.Service
 	Links    *link.Service
+	Imports  *transfer.Importer
 	Reports  click.Reports
 	Boards   *board.Service
 	Streams  *Streams
@@ -65,6 +67,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.linkRoutes()
 	s.statsRoutes()
 	s.boardRoutes()
+	s.transferRoutes()
 	s.userRoutes()
 	s.keyRoutes()
 	s.abuseRoutes()

@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/negotiation"
 
 	"shortlist/client"
 	"shortlist/internal/account"
@@ -24,12 +25,13 @@ type Idempotency struct {
 
 // created is an answer that says what is left of the caller's quota, if there is one.
 type created[T any] struct {
-	Policy    string `header:"RateLimit-Policy"`
-	Left      string `header:"RateLimit"`
-	Limit     string `header:"RateLimit-Limit"`
-	Remaining string `header:"RateLimit-Remaining"`
-	Reset     string `header:"RateLimit-Reset"`
-	Body      T
+	ContentType string `header:"Content-Type" hidden:"true"`
+	Policy      string `header:"RateLimit-Policy"`
+	Left        string `header:"RateLimit"`
+	Limit       string `header:"RateLimit-Limit"`
+	Remaining   string `header:"RateLimit-Remaining"`
+	Reset       string `header:"RateLimit-Reset"`
+	Body        T
 }
 
 func withQuota[T any](outcome *link.Outcome, body T) *created[T] {
@@ -37,16 +39,17 @@ func withQuota[T any](outcome *link.Outcome, body T) *created[T] {
 		return &created[T]{Body: body}
 	}
 	h := protocol.QuotaHeaders(outcome.Quota, outcome.At)
-	return &created[T]{h.Get("RateLimit-Policy"), h.Get("RateLimit"), h.Get("RateLimit-Limit"), h.Get("RateLimit-Remaining"), h.Get("RateLimit-Reset"), body}
+	return &created[T]{"", h.Get("RateLimit-Policy"), h.Get("RateLimit"), h.Get("RateLimit-Limit"), h.Get("RateLimit-Remaining"), h.Get("RateLimit-Reset"), body}
 }
 
 type createLinkRequest struct {
 	Idempotency
 
-	Body client.NewLink
+	Accept string `header:"Accept" hidden:"true"`
+	Body   client.NewLink
 }
 
-func (s *server) createLink(ctx context.Context, caller account.Caller, in *createLinkRequest) (*created[client.Link], error) {
+func (s *server) createLink(ctx context.Context, caller account.Caller, in *createLinkRequest) (*created[[]byte], error) {
 	outcome, err := s.Links.Shorten(ctx, caller, draft(&in.Body), in.Key)
 	if err != nil {
 		return nil, err
@@ -55,7 +58,17 @@ func (s *server) createLink(ctx context.Context, caller account.Caller, in *crea
 	if result.Fault != nil {
 		return nil, result.Fault
 	}
-	return withQuota(&outcome, s.present(result.Link, outcome.At)), nil
+	var text bytes.Buffer
+	contentType := "application/json"
+	if in.Accept != "" && negotiation.SelectQValueFast(in.Accept, []string{contentType, "text/plain"}) == "text/plain" {
+		contentType = "text/plain; charset=utf-8"
+		text.WriteString(s.Links.Domains.ShortURL(result.Link))
+	} else {
+		err = writeJSON(&text, s.present(result.Link, outcome.At))
+	}
+	answer := withQuota(&outcome, text.Bytes())
+	answer.ContentType = contentType
+	return answer, err
 }
 
 func draft(n *client.NewLink) link.Draft {

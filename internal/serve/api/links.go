@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -10,6 +11,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer"
 )
 
 // Bounds on a request's body.
@@ -27,6 +29,9 @@ func (s *server) linkRoutes() {
 	route(s, huma.Operation{
 		OperationID: "create-link", Summary: "Create a link", Tags: tags, Method: http.MethodPost, Path: "/links",
 		DefaultStatus: http.StatusCreated, MaxBodyBytes: maxLinkBytes, Errors: []int{http.StatusConflict, http.StatusTooManyRequests}, Security: anonymous,
+		Responses: map[string]*huma.Response{"201": {Description: "The link, or for Accept: text/plain its short URL", Content: map[string]*huma.MediaType{
+			"application/json": {Schema: s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[client.Link](), true, "")}, "text/plain": {},
+		}}},
 	}, s.createLink)
 	route(s, huma.Operation{
 		OperationID: "create-links", Summary: "Create up to 1,000 links", Tags: tags, Method: http.MethodPost, Path: "/links/batch",
@@ -136,23 +141,5 @@ func (s *server) answerLink(l link.Link, err error) (*body[client.Link], error) 
 }
 
 func (s *server) present(l *link.Link, now time.Time) client.Link {
-	shown := client.Link{
-		Code: l.Code, Domain: s.Links.Domains.Name(l.Domain), ShortURL: s.Links.Domains.ShortURL(l),
-		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
-		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt),
-		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots,
-		OwnerID: l.Owner, KeyID: unlessZero(l.APIKey),
-		Visibility: "public", Allow: client.Allow{Users: l.Emails(), Groups: append([]string{}, l.Groups...)},
-		HasPassword: l.PasswordHash != "", MaxClicks: unlessZero(l.MaxClicks), DisabledBy: string(l.DisabledBy()),
-		Rules: each(l.Rules, func(r link.Rule) client.Rule {
-			return client.Rule{URL: r.URL, Countries: r.Countries, Systems: r.Systems, Devices: r.Devices, Languages: r.Languages, Percent: r.Percent}
-		}),
-	}
-	if l.Private {
-		shown.Visibility = "private"
-	}
-	if l.MaxClicks > 0 {
-		shown.ClicksLeft = new(max(l.MaxClicks-l.Used, 0))
-	}
-	return shown
+	return transfer.PresentLink(s.Links.Domains, l, now)
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -14,6 +13,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/board"
+	"shortlist/internal/transfer"
 )
 
 // readable opens an operation to anyone where the board is public, and describes
@@ -102,12 +102,8 @@ func (s *server) top(ctx context.Context, caller account.Caller, in *topRequest)
 func presentTop(r *board.Reading) client.Top {
 	return client.Top{
 		Period: r.Period, StartsAt: unlessZero(r.StartsAt.UTC()), EndsAt: unlessZero(r.EndsAt.UTC()), Final: r.Final,
-		Total: r.Total, Items: each(r.Entries, presentEntry), NextCursor: unlessZero(r.Next),
+		Total: r.Total, Items: each(r.Entries, transfer.PresentEntry), NextCursor: unlessZero(r.Next),
 	}
-}
-
-func presentEntry(e board.Entry) client.Entry {
-	return client.Entry{Rank: e.Rank, Member: e.Member, Score: e.Score, ReachedAt: time.Unix(0, e.ReachedAt).UTC()}
 }
 
 type memberRequest struct {
@@ -127,9 +123,9 @@ func (in *memberRequest) Resolve(ctx huma.Context) []error {
 
 func (s *server) member(ctx context.Context, caller account.Caller, in *memberRequest) (*ranking, error) {
 	e, r, err := s.Boards.Member(ctx, caller, in.Name, in.Period, in.Member, in.Around)
-	standing := client.Standing{Entry: presentEntry(e), Total: r.Total, Percentile: r.Percentile(e)}
+	standing := client.Standing{Entry: transfer.PresentEntry(e), Total: r.Total, Percentile: r.Percentile(e)}
 	if in.wantsAround {
-		standing.Around = each(r.Entries, presentEntry)
+		standing.Around = each(r.Entries, transfer.PresentEntry)
 	}
 	return in.answer(standing, err)
 }
@@ -142,5 +138,5 @@ type lookupRequest struct {
 
 func (s *server) lookup(ctx context.Context, caller account.Caller, in *lookupRequest) (*ranking, error) {
 	r, err := s.Boards.Lookup(ctx, caller, in.Name, in.Period, in.Body.Members)
-	return in.answer(client.Entries{Items: each(r.Entries, presentEntry)}, err)
+	return in.answer(client.Entries{Items: each(r.Entries, transfer.PresentEntry)}, err)
 }

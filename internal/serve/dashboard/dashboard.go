@@ -16,12 +16,14 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/link"
 	"shortlist/internal/serve/protocol"
+	"shortlist/internal/transfer"
 )
 
 // Config is what the dashboard works with.
 type Config struct {
 	Accounts *account.Service
 	Links    *link.Service
+	Imports  *transfer.Importer
 	Reports  click.Reports
 	Boards   *board.Service
 	API      *huma.OpenAPI
@@ -56,6 +58,9 @@ type route struct {
 // again, as one that fails has.
 type forms map[string]func(*visit) error
 
+// uploadForm is the one that has a file.
+const uploadForm = "import"
+
 func routes() []route {
 	return []route{
 		{"{$}", members, linksPage, forms{"shorten": createLink, "revive": reviveLink, "bulk": changeLinks}},
@@ -65,10 +70,13 @@ func routes() []route {
 		{"links/{code}/qr/{format}", members, qrPicture, nil},
 		{"links/{code}/trend", members, trendPicture, nil},
 		{"stats", members, overviewPage, nil},
+		{"import", members, transferPage, forms{uploadForm: importLinks}},
+		{"export", members, exportLinks, nil},
 
 		{"boards", members, boardsPage, forms{"create": createBoard}},
 		{"boards/{name}", members, rankingPage, forms{"score": addScore, "remove": removeMember}},
 		{"boards/{name}/settings", members, boardSettingsPage, forms{"edit": editBoard, "unban": liftBan, "delete": deleteBoard}},
+		{"boards/{name}/export", members, exportBoard, nil},
 		{"boards/{name}/screen", anyone, screenPage, nil},
 
 		{"account", members, accountPage, forms{"profile": editProfile, "password": changePassword, "sign-out": signOut, "sign-out-everywhere": signOutEverywhere}},

@@ -16,10 +16,11 @@ import (
 var formatFuncs = template.FuncMap{
 	"number": humanize.Comma, "compact": compact, "figure": figure, "count": count, "span": span, "clip": clip, "bare": bare,
 	"per": func(d time.Duration) string { return "per " + strings.TrimPrefix(span(d), "1 ") }, "escape": url.PathEscape, "join": strings.Join,
-	"logo":  func() template.HTML { return page.Logo },
-	"first": func(n int, list []string) []string { return list[:min(n, len(list))] },
-	"after": func(n int, list []string) []string { return list[min(n, len(list)):] },
-	"wide":  func(n int) int64 { return int64(n) },
+	"logo":    func() template.HTML { return page.Logo },
+	"first":   func(n int, list []string) []string { return list[:min(n, len(list))] },
+	"after":   func(n int, list []string) []string { return list[min(n, len(list)):] },
+	"ordinal": func(index int) int { return index + 1 },
+	"wide":    func(n int) int64 { return int64(n) },
 	"icon": func(name string) template.HTML {
 		return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#` + name + `"/></svg>`) //nolint:gosec // The templates name the icons.
 	},

@@ -43,14 +43,24 @@ type visit struct {
 	failure  *fault.Error // of the form that was posted
 	marked   bool         // whether a field has shown the failure
 	answered bool
+	imported *imported // by the form that was posted
 }
 
 func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
-	request, err := page.Accept(w, r, c.Links.Domains, c.Proxies, maxFormBytes)
+	uploading, limit := route.forms[uploadForm] != nil && r.Method == http.MethodPost, int64(maxFormBytes)
+	if uploading {
+		limit += maxUploadBytes
+	}
+	request, err := page.Accept(w, r, c.Links.Domains, c.Proxies, limit)
 	v := &visit{Config: c, Request: request, Now: c.Links.Now().In(viewersZone(request)), status: http.StatusOK}
 	if err = cmp.Or(err, v.identify(route.access)); fault.Is(err, fault.Unauthenticated) && v.part() == "" {
 		v.askToSignIn()
 		return
+	}
+	if err == nil && uploading {
+		if err = v.readUpload(); v.MultipartForm != nil {
+			defer v.MultipartForm.RemoveAll() //nolint:errcheck // They are temporary files.
+		}
 	}
 	if err == nil && v.Posted() {
 		v.submit(route.forms)
@@ -71,7 +81,7 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 // askToSignIn keeps a form that was posted, to be sent again, unless it may hold an account's
 // password.
 func (v *visit) askToSignIn() {
-	if !v.Posted() || v.PostForm.Has("current_password") || v.PostForm.Get("do") == "sign-out" {
+	if len(v.PostForm) == 0 || v.PostForm.Has("current_password") || v.PostForm.Get("do") == "sign-out" {
 		v.LeadOn(page.SignInPath + "?next=" + url.QueryEscape(v.URL.RequestURI()))
 		return
 	}

@@ -32,6 +32,8 @@ CREATE TABLE links (
     removed_at      BIGINT,
     max_clicks      BIGINT NOT NULL, -- 0 for no limit
     used            BIGINT NOT NULL DEFAULT 0,
+    imported        BIGINT NOT NULL,
+    imported_clicks BIGINT NOT NULL,
     url_hash        BIGINT NOT NULL,
     url             TEXT NOT NULL,
     location        TEXT NOT NULL, -- empty if it is the url

@@ -2,6 +2,7 @@ import { explain } from "./chart.js";
 import { all } from "./dom.js";
 import { improveForms } from "./forms.js";
 import { follow, searchWhileTyping } from "./live.js";
+import { keepFile } from "./upload.js";
 
 /** Tells the server the viewer's time zone, and has a page in another one drawn again. */
 function keepZone() {
@@ -40,3 +41,4 @@ improveForms();
 all("[data-chart]", HTMLElement).forEach(explain);
 all("[data-live]", HTMLElement).forEach(follow);
 all("form[data-updates]", HTMLFormElement).forEach(searchWhileTyping);
+all("form[data-keeps-file]", HTMLFormElement).forEach(keepFile);

@@ -27,6 +27,7 @@ var (
 type layout struct {
 	comma  rune
 	padded bool // with a space after each comma
+	ours   bool // it is an export, whose members are guarded
 	skip   int  // records before the events
 	// The places of the columns; at is -1 if there is none.
 	member, value, at, width int
@@ -93,8 +94,9 @@ func (l *layout) readHeader(row []string) (isHeader bool, cause string) {
 		return false, ""
 	}
 	l.width, l.padded = len(row), l.comma != '\t' && strings.HasPrefix(row[1], " ")
+	l.ours = slices.EqualFunc(names, rankHeadings, func(name string, h heading[client.Entry]) bool { return name == h.name })
 	for i, name := range names {
-		if name != "" && i != l.member && i != l.value && i != l.at {
+		if name != "" && !l.ours && i != l.member && i != l.value && i != l.at {
 			l.ignored = append(l.ignored, name)
 		}
 	}
@@ -168,6 +170,9 @@ func (f EventFile) rowEvent(l *layout, row []string) (e client.Event, cause stri
 	value, err := ParseValue(cell(l.value))
 	if err != nil {
 		return e, "value " + err.Error()
+	}
+	if l.ours {
+		row[l.member] = unguard(cell(l.member))
 	}
 	return f.event(cell(l.member), value, strings.TrimSpace(cell(l.at)))
 }

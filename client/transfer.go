@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+// ImportOptions say how to read a file of links. None is required.
+type ImportOptions struct {
+	DryRun    bool   `query:"dry_run" doc:"Report what would happen, and change nothing."`
+	DateOrder string `query:"date_order" enum:"dmy,mdy" doc:"For dates such as 04/03/2025, where their column does not settle it."`
+	Zone      string `query:"tz" doc:"The zone of times that name none; UTC by default."`
+	Encoding  string `query:"encoding" doc:"Such as windows-1252 or gb18030, where the file does not show it."`
+	Domain    string `query:"domain" doc:"For rows whose own host is not served here; the main one by default."`
+	Map       string `query:"map" doc:"Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out."`
+}
+
+// ImportReport is what has become of a file, or of a part of it. Its counts are of links, and a
+// row with two short URLs is two.
+type ImportReport struct {
+	Imported  int             `json:"imported"`
+	Unchanged int             `json:"unchanged" doc:"Those that you had already."`
+	Failed    int             `json:"failed"`
+	Problems  []ImportProblem `json:"problems" nullable:"false" doc:"Each that has failed, or came in other than it was."`
+	Links     []ImportedLink  `json:"links" nullable:"false" doc:"One for each row that had no code."`
+	Notes     []string        `json:"notes" nullable:"false" doc:"On the file as a whole."`
+	Rows      int             `json:"rows" doc:"In the file."`
+	RowsDone  int             `json:"rows_done"`
+	Stopped   *Problem        `json:"stopped,omitempty" doc:"Why the import ended early, once its status had been sent. Run it again."`
+}
+
+// Add adds a later part.
+func (r *ImportReport) Add(part ImportReport) {
+	r.Imported, r.Unchanged, r.Failed = r.Imported+part.Imported, r.Unchanged+part.Unchanged, r.Failed+part.Failed
+	r.Rows, r.RowsDone, r.Stopped = r.Rows+part.Rows, r.RowsDone+part.RowsDone, part.Stopped
+	r.Problems, r.Links, r.Notes = extend(r.Problems, part.Problems), extend(r.Links, part.Links), extend(r.Notes, part.Notes)
+}
+
+// extend never returns nil, which JSON would write as null.
+func extend[T any](list, more []T) []T {
+	if list == nil {
+		list = []T{}
+	}
+	return append(list, more...)
+}
+
+// ImportProblem concerns one row.
+type ImportProblem struct {
+	Line    int    `json:"line" doc:"Where the row begins, from 1."`
+	Message string `json:"message"`
+}
+
+// ImportedLink is the link of a row that had no code.
+type ImportedLink struct {
+	Line     int    `json:"line"`
+	URL      string `json:"url"`
+	ShortURL string `json:"short_url" doc:"Empty in a dry run, unless there is a link to reuse."`
+}
+
+// ExportedLink is a line of an export as JSON Lines.
+type ExportedLink struct {
+	Link
+
+	Owner         string `json:"owner"` // an email
+	CaseSensitive bool   `json:"case_sensitive"`
+	PasswordHash  string `json:"password_hash,omitempty"`
+}
+
+// Import imports a file of links. It may take minutes, and may be repeated. With an error, the
+// report has what was done until then.
+func (c *Client) Import(ctx context.Context, file io.Reader, o ImportOptions) (report ImportReport, _ error) {
+	for part, err := range c.ImportInParts(ctx, file, o) {
+		if report.Add(part); err != nil {
+			return report, err
+		}
+	}
+	return report, nil
+}
+
+// ImportInParts is Import that yields its report piece by piece. An error is the last thing that it yields.
+func (c *Client) ImportInParts(ctx context.Context, file io.Reader, o ImportOptions) iter.Seq2[ImportReport, error] {
+	return func(yield func(ImportReport, error) bool) {
+		body, err := c.open(ctx, request{method: http.MethodPost, path: "/imports", file: file, long: true, query: url.Values{
+			"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "tz": {o.Zone}, "encoding": {o.Encoding}, "domain": {o.Domain}, "map": {o.Map}, "parts": {"true"},
+		}})
+		if err != nil {
+			yield(ImportReport{}, err)
+			return
+		}
+		defer body.Close()
+		for parts := json.NewDecoder(body); err == nil; {
+			var part ImportReport
+			if err = parts.Decode(&part); errors.Is(err, io.EOF) {
+				return
+			}
+			if part.Stopped != nil {
+				err = part.Stopped
+			}
+			if !yield(part, err) {
+				return
+			}
+		}
+	}
+}
+
+// Export returns links as "csv" or "jsonl": the caller's, or for an administrator those of a user's
+// email, or of "all". Reading it fails if it was cut short.
+func (c *Client) Export(ctx context.Context, format, user string) (io.ReadCloser, error) {
+	return c.open(ctx, request{method: http.MethodGet, path: "/export", query: url.Values{"format": {format}, "user": {user}}, long: true})
+}
+
+// ExportBoard is Export for a period's ranking.
+func (c *Client) ExportBoard(ctx context.Context, ref BoardRef, format string) (io.ReadCloser, error) {
+	r := ref.request(http.MethodGet, "/export")
+	r.query["format"], r.long = []string{format}, true
+	return c.open(ctx, r)
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"shortlist/client"
+	"shortlist/internal/transfer"
+)
+
+type linkImport struct {
+	File      string `arg:"" help:"CSV, TSV, xlsx, JSON or a list of URLs; - is standard input."`
+	DryRun    bool   `help:"Report what would happen, and change nothing."`
+	Map       string `placeholder:"FIELD:COLUMN,…" help:"Columns that are not recognised, by name or number, as in url:Target,code:2."`
+	DateOrder string `placeholder:"dmy|mdy" help:"For dates such as 04/03/2025, where their column does not settle it."`
+	Zone      string `name:"tz" placeholder:"ZONE" help:"The zone of times that name none; UTC by default."`
+	Encoding  string `placeholder:"NAME" help:"Such as windows-1252 or gb18030, where the file does not show it."`
+	Domain    string `placeholder:"HOST" help:"For rows whose own host is not served; the main domain by default."`
+}
+
+// asFlags words the server's advice for the command line.
+var asFlags = strings.NewReplacer("the option date_order", "--date-order", "the option ", "--", "map: is needed", "--map is needed", "encoding: is needed", "--encoding is needed")
+
+func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	file, release, err := openTwice(i.File)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if file.Size() > transfer.MaxFileBytes {
+		return failWith(exitUsage, "%s is larger than the limit of %s; import it in parts", i.File, humanize.IBytes(transfer.MaxFileBytes))
+	}
+	var sum client.ImportReport
+	sending, bar := newProgress(c, "Sending", file.Size(), true), newProgress(c, "Importing", 0, false)
+	options := client.ImportOptions{DryRun: i.DryRun, DateOrder: i.DateOrder, Zone: i.Zone, Encoding: i.Encoding, Domain: i.Domain, Map: i.Map}
+	for part, failure := range server.ImportInParts(ctx, io.TeeReader(file, sending), options) {
+		if part.Rows > 0 {
+			bar.ChangeMax(part.Rows)
+		}
+		if !r.JSON {
+			_ = bar.Clear() // it fails only with the terminal
+			i.show(c, &part)
+		}
+		sum.Add(part)
+		_, err = bar.Set(sum.RowsDone), failure
+	}
+	_ = bar.Finish()
+	if err != nil && sum.Rows == 0 {
+		return failWith(exitCode(err), "%s: %s", i.File, asFlags.Replace(err.Error()))
+	}
+	return cmp.Or(i.sumUp(c, r, &sum), i.verdict(&sum, err))
+}
+
+// show prints a part's lists, and takes them out of it. New short URLs stand alone on standard output.
+func (i *linkImport) show(c console, part *client.ImportReport) {
+	for _, note := range part.Notes {
+		fmt.Fprintln(c.err, printable(asFlags.Replace(note)))
+	}
+	for _, p := range part.Problems {
+		fmt.Fprintf(c.err, "line %d: %s\n", p.Line, printable(asFlags.Replace(p.Message)))
+	}
+	for _, l := range part.Links {
+		fmt.Fprintf(c.out, "%s\t%s\n", cmp.Or(l.ShortURL, "(new)"), printable(l.URL))
+	}
+	part.Problems, part.Links = nil, nil
+}
+
+func (i *linkImport) sumUp(c console, r *remote, sum *client.ImportReport) error {
+	if r.JSON {
+		return printJSON(c.out, sum)
+	}
+	did := "Imported"
+	if i.DryRun {
+		did = "A dry run: would import"
+	}
+	_, err := fmt.Fprintf(c.err, "%s %s; %s unchanged, %s failed.\n", did, counted(int64(sum.Imported), "link", "links"), humanize.Comma(int64(sum.Unchanged)), humanize.Comma(int64(sum.Failed)))
+	return err
+}
+
+func (i *linkImport) verdict(sum *client.ImportReport, stop error) error {
+	switch {
+	case stop != nil:
+		return failWith(exitUnavailable, "the import stopped after %d of %d rows, and the same command goes on with it: %w", sum.RowsDone, sum.Rows, stop)
+	case sum.Failed > 0:
+		return failWith(exitFailed, "some rows stay out; correct them, and import the same file again")
+	default:
+		return nil
+	}
+}
+
+// destination is where an export goes.
+type destination struct {
+	File   string `arg:"" optional:"" help:"A file to write; standard output by default."`
+	Format string `placeholder:"csv|jsonl" help:"CSV for a spreadsheet, or JSON Lines. By default, what the file's name ends in, or else csv."`
+}
+
+// save gives a file its name only once it is whole.
+func (d *destination) save(c console, r *remote, open func(format string) (io.ReadCloser, error)) error {
+	format := "csv"
+	if r.JSON || strings.Contains(strings.ToLower(filepath.Ext(d.File)), "json") {
+		format = "jsonl"
+	}
+	export, err := open(cmp.Or(d.Format, format))
+	if err != nil {
+		return err
+	}
+	defer export.Close()
+	copyTo := func(w io.Writer) error {
+		if _, err := io.Copy(w, export); err != nil {
+			return fmt.Errorf("the export was cut short: %w", err)
+		}
+		return nil
+	}
+	if d.File == "" || d.File == "-" {
+		return copyTo(c.out)
+	}
+	if info, err := os.Lstat(d.File); err == nil && !info.Mode().IsRegular() {
+		return failWith(exitUsage, "%s is not a plain file; leave it out to write to standard output", d.File)
+	}
+	partial, err := os.CreateTemp(filepath.Dir(d.File), ".export-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	if err := cmp.Or(copyTo(partial), partial.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), d.File)
+}
+
+type linkExport struct {
+	destination
+
+	User string `placeholder:"EMAIL" help:"As an administrator: export this user's links, or with all, everyone's."`
+}
+
+func (e *linkExport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return e.save(c, r, func(format string) (io.ReadCloser, error) { return server.Export(ctx, format, e.User) })
+}
+
+type boardExport struct {
+	PeriodArg
+	destination
+}
+
+func (e *boardExport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	return e.save(c, r, func(format string) (io.ReadCloser, error) { return server.ExportBoard(ctx, e.ref(), format) })
+}

@@ -1,0 +1,84 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"shortlist/internal/account"
+)
+
+// Everyone stands for all users in an export. No email is spelled like it.
+const Everyone = "all"
+
+// Owned is some links of one user, whose email may be empty.
+type Owned struct {
+	Email string
+	Links []Link
+}
+
+// Export yields all links of the caller, of the user with an email, or of Everyone, newest
+// first and a page at a time. The first page comes even if it is empty.
+func (s *Service) Export(ctx context.Context, caller account.Caller, user string) iter.Seq2[Owned, error] {
+	return func(yield func(Owned, error) bool) {
+		for owner, err := range s.owners(ctx, caller, user) {
+			f := Filter{Owner: owner.ID, Now: s.Now(), Limit: MaxPage}
+			for more := true; more; {
+				var links []Link
+				if err == nil {
+					links, err = s.store.Links(ctx, f)
+				}
+				if err == nil {
+					err = s.complete(ctx, links)
+				}
+				if !yield(Owned{owner.Email, links}, err) || err != nil {
+					return
+				}
+				if more = len(links) == MaxPage; more {
+					f.After = links[MaxPage-1].Position()
+				}
+			}
+		}
+	}
+}
+
+func (s *Service) owners(ctx context.Context, caller account.Caller, user string) iter.Seq2[account.User, error] {
+	return func(yield func(account.User, error) bool) {
+		if err := caller.Require(account.ReadLinks); err != nil {
+			yield(account.User{}, err)
+			return
+		}
+		if user != Everyone {
+			yield(s.owner(ctx, caller, user))
+			return
+		}
+		// The list of users lacks the first until somebody has claimed it.
+		email, err := s.Accounts.Email(ctx, account.Founder.User)
+		if !yield(account.User{ID: account.Founder.User, Email: email}, cmp.Or(caller.Require(account.Admin), err)) {
+			return
+		}
+		for cursor, more := "", true; more; more = cursor != "" {
+			users, next, err := s.Accounts.Users(ctx, caller, cursor, MaxPage)
+			if cursor = next; err != nil {
+				yield(account.User{}, err)
+				return
+			}
+			for _, u := range users {
+				if u.ID != account.Founder.User && !yield(u, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Tally counts some links, and their clicks, the imported ones included.
+type Tally struct{ Links, Clicks int64 }
+
+// Tally counts the caller's links.
+func (s *Service) Tally(ctx context.Context, caller account.Caller) (Tally, error) {
+	if err := caller.Require(account.ReadLinks); err != nil {
+		return Tally{}, err
+	}
+	return s.store.Tally(ctx, caller.User)
+}

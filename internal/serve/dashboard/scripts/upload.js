@@ -1,0 +1,33 @@
+import { all, announce } from "./dom.js";
+
+/**
+ * Sends a form without leaving the page, since the next page could not be given its file.
+ * @param {HTMLFormElement} form
+ */
+export function keepFile(form) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    announce("Reading the file");
+    const body = new FormData(form, event.submitter);
+    const answer = await fetch(location.href, { method: "POST", body }).then(
+      (response) => response.text(),
+      () => "",
+    );
+    const next = new DOMParser().parseFromString(answer, "text/html").querySelector("main");
+    const [chosen] = all("[type=file]", HTMLInputElement, form);
+    form.ariaBusy = null;
+    if (!next || !chosen) {
+      chosen?.setCustomValidity("This could not be sent. Choose it again: it may have changed, or be too large.");
+      chosen?.reportValidity();
+      chosen?.addEventListener("change", () => chosen.setCustomValidity(""));
+      return;
+    }
+    document.querySelector("main")?.replaceWith(next);
+    for (const input of all("[type=file]", HTMLInputElement, next)) input.files = chosen.files;
+    all("form[data-keeps-file]", HTMLFormElement, next).forEach(keepFile);
+    all("[autofocus]", HTMLElement, next)[0]?.focus();
+  });
+}

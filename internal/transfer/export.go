@@ -1,0 +1,188 @@
+package transfer
+
+import (
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/board"
+	"shortlist/internal/fault"
+	"shortlist/internal/link"
+	"shortlist/internal/pace"
+)
+
+// Export is a file that has yet to be written.
+type Export struct {
+	Name, ContentType string
+	// Write calls open once it is sure of the first page, and after that can only break off.
+	Write func(open func() io.Writer) error
+}
+
+// heading is a column of a CSV export.
+type heading[T any] struct {
+	name string
+	cell func(*T) string
+}
+
+func newExport[T any](name, format string, headings []heading[T], pages iter.Seq2[[]T, error]) Export {
+	e := Export{Name: name + "." + format, ContentType: map[string]string{"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}[format]}
+	e.Write = func(open func() io.Writer) error {
+		if e.ContentType == "" {
+			return fault.Field("format", "must be csv or jsonl")
+		}
+		var write func([]T) error
+		pacer := pace.Pacer{Stint: pace.Urgent}
+		for page, err := range pages {
+			if err != nil {
+				return err
+			}
+			if write == nil && format == "csv" {
+				write = tableWriter(open(), headings)
+			} else if write == nil {
+				write = lineWriter[T](open())
+			}
+			if err := write(page); err != nil {
+				return err
+			}
+			pacer.Yield()
+		}
+		return nil
+	}
+	return e
+}
+
+func tableWriter[T any](w io.Writer, headings []heading[T]) func([]T) error {
+	_, _ = io.WriteString(w, "\ufeff") // by which Excel knows UTF-8; a failure shows in the next write
+	out, cells := csv.NewWriter(w), make([]string, len(headings))
+	for i, h := range headings {
+		cells[i] = h.name
+	}
+	_ = out.Write(cells) // Error reports it
+	return func(page []T) error {
+		for i := range page {
+			for j, h := range headings {
+				cells[j] = h.cell(&page[i])
+			}
+			_ = out.Write(cells)
+		}
+		out.Flush()
+		return out.Error()
+	}
+}
+
+func lineWriter[T any](w io.Writer) func([]T) error {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	return func(page []T) (err error) {
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = out.Encode(&page[i])
+		}
+		return err
+	}
+}
+
+// ExportLinks writes the links of link.Service.Export as csv or jsonl.
+func ExportLinks(ctx context.Context, links *link.Service, caller account.Caller, user, format string) Export {
+	return newExport("links", format, linkHeadings, func(yield func([]client.ExportedLink, error) bool) {
+		for owned, err := range links.Export(ctx, caller, user) {
+			page, now := make([]client.ExportedLink, len(owned.Links)), links.Now()
+			for i := range page {
+				l := &owned.Links[i]
+				page[i] = client.ExportedLink{Link: PresentLink(links.Domains, l, now), Owner: owned.Email, CaseSensitive: l.Kind != link.Alias, PasswordHash: l.PasswordHash}
+			}
+			if !yield(page, err) {
+				return
+			}
+		}
+	})
+}
+
+type exported = client.ExportedLink
+
+var linkHeadings = []heading[exported]{
+	{"short_url", func(l *exported) string { return l.ShortURL }},
+	{"url", func(l *exported) string { return guard(l.URL) }},
+	{"title", func(l *exported) string { return guard(l.Title) }},
+	{"tags", func(l *exported) string { return listCell(l.Tags) }},
+	{"clicks", func(l *exported) string { return countCell(&l.Clicks) }},
+	{"imported_clicks", func(l *exported) string { return countCell(&l.ImportedClicks) }},
+	{"bots", func(l *exported) string { return countCell(&l.Bots) }},
+	{"state", func(l *exported) string { return l.State }},
+	{"created_at", func(l *exported) string { return timeCell(&l.CreatedAt) }},
+	{"starts_at", func(l *exported) string { return timeCell(l.StartsAt) }},
+	{"expires_at", func(l *exported) string { return timeCell(l.ExpiresAt) }},
+	{"domain", func(l *exported) string { return guard(l.Domain) }},
+	{"code", func(l *exported) string { return guard(l.Code) }},
+	{"case_sensitive", func(l *exported) string { return strconv.FormatBool(l.CaseSensitive) }},
+	{"owner", func(l *exported) string { return guard(l.Owner) }},
+	{"disabled", func(l *exported) string { return strconv.FormatBool(l.Disabled) }},
+	{"redirect_status", func(l *exported) string { return strconv.Itoa(l.RedirectStatus) }},
+	{"forward_query", func(l *exported) string { return strconv.FormatBool(l.ForwardQuery) }},
+	{"visibility", func(l *exported) string { return l.Visibility }},
+	{"allow_users", func(l *exported) string { return listCell(l.Allow.Users) }},
+	{"allow_groups", func(l *exported) string { return listCell(l.Allow.Groups) }},
+	{"has_password", func(l *exported) string { return strconv.FormatBool(l.HasPassword) }},
+	{"max_clicks", func(l *exported) string { return countCell(l.MaxClicks) }},
+	{"clicks_left", func(l *exported) string { return countCell(l.ClicksLeft) }},
+	{"rules", func(l *exported) string { return jsonCell(l.Rules) }},
+}
+
+func countCell(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.FormatInt(*n, 10)
+}
+
+func timeCell(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
+func listCell(items []string) string {
+	if slices.ContainsFunc(items, func(item string) bool { return strings.ContainsAny(item, "|,;[") || trim(item) != item }) {
+		return jsonCell(items)
+	}
+	return guard(strings.Join(items, ","))
+}
+
+func jsonCell[T any](items []T) string {
+	if len(items) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(items) // these always encode
+	return guard(string(text))
+}
+
+// ExportBoard writes the ranking of a period as csv or jsonl, either of which EventFile reads.
+func ExportBoard(ctx context.Context, boards *board.Service, caller account.Caller, name, period, format string) Export {
+	return newExport(name, format, rankHeadings, func(yield func([]client.Entry, error) bool) {
+		for cursor, more := "", true; more; more = cursor != "" {
+			r, err := boards.Top(ctx, caller, name, period, cursor, board.MaxPage)
+			page := make([]client.Entry, len(r.Entries))
+			for i, e := range r.Entries {
+				page[i] = PresentEntry(e)
+			}
+			if cursor = r.Next; !yield(page, err) {
+				return
+			}
+		}
+	})
+}
+
+var rankHeadings = []heading[client.Entry]{
+	{"rank", func(e *client.Entry) string { return countCell(&e.Rank) }},
+	{"member", func(e *client.Entry) string { return guard(e.Member) }},
+	{"score", func(e *client.Entry) string { return countCell(&e.Score) }},
+	{"reached_at", func(e *client.Entry) string { return timeCell(&e.ReachedAt) }},
+}

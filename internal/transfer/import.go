@@ -1,0 +1,159 @@
+// Package transfer reads the files that people bring, and writes those that they leave with.
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/calendar"
+	"shortlist/internal/fault"
+	"shortlist/internal/link"
+	"shortlist/internal/pace"
+)
+
+const (
+	// maxImports bounds those that a node runs at once. Another waits for turnPatience.
+	maxImports   = 4
+	turnPatience = 30 * time.Second
+	// surveyRows is how many are surveyed between two signs of life.
+	surveyRows = 50_000
+)
+
+// Importer imports files of links.
+type Importer struct {
+	links *link.Service
+	turns chan struct{}
+}
+
+// NewImporter returns one for a whole node.
+func NewImporter(links *link.Service) *Importer {
+	return &Importer{links, make(chan struct{}, maxImports)}
+}
+
+// Part is what has happened since the part before. It may be empty, as a sign of life.
+type Part struct {
+	client.ImportReport
+
+	Columns []Column     // in the first
+	Landed  []*link.Link // the links that rows have come to
+}
+
+// Column is one of a file's, with the field that it is read as, or none.
+type Column struct{ Name, Field string }
+
+// job is one import.
+type job struct {
+	translator
+
+	links    *link.Import
+	encoding encoding.Encoding
+	mapping  mapping
+	report   func(Part) error
+	pacer    pace.Pacer
+}
+
+// Run imports an upload, and reports as it goes. It reads all of it before it changes anything,
+// so a file that is refused as a whole leaves no links.
+func (im *Importer) Run(ctx context.Context, caller account.Caller, options client.ImportOptions, upload io.Reader, report func(Part) error) error {
+	j, err := im.newJob(caller, options)
+	if err != nil {
+		return err
+	}
+	j.report = report
+	select {
+	case im.turns <- struct{}{}:
+		defer func() { <-im.turns }()
+	case <-time.After(turnPatience):
+		return fault.Throttle(time.Minute, "the server is busy with other imports")
+	}
+	var files [2]Scratch
+	for i := range files {
+		if files[i], err = NewScratch(); err != nil {
+			return err
+		}
+		defer files[i].Close()
+	}
+	size, err := receive(files[0], upload)
+	if err != nil {
+		return err
+	}
+	s, err := openSheet(io.NewSectionReader(files[0], 0, size), j.encoding, j.mapping, files[1])
+	if err = cmp.Or(report(Part{Columns: s.columns.outline()}), err); err != nil {
+		return err
+	}
+	rows, err := j.survey(&s)
+	if err != nil {
+		return err
+	}
+	if err := report(Part{ImportReport: client.ImportReport{Rows: rows, Notes: s.notes}}); err != nil {
+		return err
+	}
+	if err := j.bringIn(ctx, &s); err != nil {
+		return err
+	}
+	return report(Part{ImportReport: client.ImportReport{Notes: j.notes()}})
+}
+
+func (im *Importer) newJob(caller account.Caller, o client.ImportOptions) (_ *job, err error) {
+	j := &job{translator: translator{domains: im.links.Domains, dates: map[field]*dateColumn{}, hosts: map[string]string{}}, pacer: pace.Pacer{Stint: pace.Urgent}}
+	if j.links, err = im.links.NewImport(caller, o.DryRun); err != nil {
+		return nil, err
+	}
+	if j.fallback, err = j.domains.Parse(o.Domain); err != nil {
+		return nil, err
+	}
+	if o.Encoding != "" {
+		if j.encoding, err = htmlindex.Get(o.Encoding); err != nil || j.encoding == encoding.Replacement {
+			return nil, fault.Field("encoding", "%.40q is not one such as utf-8, windows-1252 or gb18030", o.Encoding)
+		}
+	}
+	order, known := dateOrders[o.DateOrder]
+	if !known {
+		return nil, fault.Field("date_order", "must be dmy or mdy")
+	}
+	zone, err := calendar.Zone(cmp.Or(o.Zone, "UTC"))
+	if err != nil {
+		return nil, fault.Field("tz", "%.40q is not a time zone such as Europe/Berlin", o.Zone)
+	}
+	for _, f := range dateFields {
+		j.dates[f] = &dateColumn{zone: zone, chosen: order}
+	}
+	j.mapping, err = parseMapping(o.Map)
+	return j, err
+}
+
+func (c *columns) outline() (all []Column) {
+	for i := 0; c != nil && i < len(c.names); i++ {
+		all = append(all, Column{Name: trim(c.names[i])})
+		if f := c.fieldAt(i); f >= 0 {
+			all[i].Field = f.String()
+		}
+	}
+	return all
+}
+
+// survey counts the rows, and learns the order of their dates.
+func (j *job) survey(s *sheet) (rows int, _ error) {
+	for r, err := range s.rows {
+		if rows++; err == nil && rows%surveyRows == 0 {
+			err = j.report(Part{})
+		}
+		if err != nil {
+			return 0, err
+		}
+		for i := 0; i < len(dateFields) && r.fault == ""; i++ {
+			if text := r.value(dateFields[i]); text != "" {
+				j.dates[dateFields[i]].learn(text)
+			}
+		}
+		j.pacer.Step()
+	}
+	return rows, nil
+}

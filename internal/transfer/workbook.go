@@ -1,0 +1,279 @@
+package transfer
+
+import (
+	"archive/zip"
+	"bufio"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"io"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shortlist/internal/fault"
+)
+
+const (
+	maxSharedTexts = 10_000_000
+	maxSheets      = 50
+	// maxDirectoryBytes bounds the archive's list of its parts.
+	maxDirectoryBytes = 4 << 20
+	// unreadCell begins a cell whose value is not known, and the reason follows. XML cannot have it.
+	unreadCell = "\x00"
+)
+
+var errStopped = errors.New("the reader wants no more")
+
+// workbook streams the cells of an xlsx file. The libraries for that hold its texts, or all of
+// it, in memory, so that a small upload could take gigabytes.
+type workbook struct {
+	archive *zip.Reader
+	sheets  []worksheet // those that show
+	// from1904 says that its dates count days from then, as on old Macs.
+	from1904 bool
+
+	// The texts that cells share are kept on disk, end to end.
+	texts Scratch
+	ends  []uint32
+}
+
+type worksheet struct{ name, part string }
+
+type rationedAt struct {
+	file io.ReaderAt
+	left int64
+}
+
+func (r *rationedAt) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, fault.New(fault.TooLarge, "the archive has too many parts for a workbook")
+	}
+	return r.file.ReadAt(p, offset)
+}
+
+func openWorkbook(file *io.SectionReader, texts Scratch) (*workbook, error) {
+	opening := &rationedAt{file, maxDirectoryBytes}
+	archive, err := zip.NewReader(opening, file.Size())
+	if opening.left = math.MaxInt64; err != nil {
+		return nil, damagedWorkbook(err)
+	}
+	var unpacked uint64 // the reader holds each part to the size that it states
+	for _, part := range archive.File {
+		if unpacked += min(part.UncompressedSize64, MaxFileBytes); unpacked > maxWorkbookBytes {
+			return nil, fault.New(fault.TooLarge, "the workbook unpacks to more than the limit of %d MiB; save it as CSV", maxWorkbookBytes>>20)
+		}
+	}
+	w := &workbook{archive: archive, texts: texts, ends: []uint32{0}}
+	if err := w.readIndex(); err != nil {
+		return nil, damagedWorkbook(err)
+	}
+	return w, nil
+}
+
+func damagedWorkbook(err error) error {
+	return unreadable(err, "the file is an archive, but no xlsx workbook that can be read (%.100v); unpack it, or save it as CSV or xlsx", err)
+}
+
+func (w *workbook) readIndex() error {
+	var (
+		book struct {
+			Settings struct {
+				From1904 bool `xml:"date1904,attr"`
+			} `xml:"workbookPr"`
+			Sheets []struct {
+				Name  string `xml:"name,attr"`
+				State string `xml:"state,attr"`
+				ID    string `xml:"id,attr"`
+			} `xml:"sheets>sheet"`
+		}
+		relation struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:",attr"`
+			Target string `xml:",attr"`
+		}
+		parts, shared = map[string]string{}, ""
+	)
+	if err := cmp.Or(
+		w.each("xl/workbook.xml", "workbook", func(in *xml.Decoder, start xml.StartElement) error { return in.DecodeElement(&book, &start) }),
+		w.each("xl/_rels/workbook.xml.rels", "Relationship", func(in *xml.Decoder, start xml.StartElement) error {
+			err := in.DecodeElement(&relation, &start)
+			part, absolute := strings.CutPrefix(relation.Target, "/")
+			if !absolute {
+				part = path.Join("xl", part)
+			}
+			if kind := path.Base(relation.Type); kind == "sharedStrings" {
+				shared = part
+			} else if kind == "worksheet" && len(parts) < maxSheets {
+				parts[relation.ID] = part
+			}
+			return err
+		}),
+	); err != nil {
+		return err
+	}
+	for _, s := range book.Sheets {
+		if parts[s.ID] != "" && cmp.Or(s.State, "visible") == "visible" && len(w.sheets) < maxSheets {
+			w.sheets = append(w.sheets, worksheet{s.Name, parts[s.ID]})
+		}
+	}
+	if w.from1904 = book.Settings.From1904; shared == "" {
+		return nil
+	}
+	return w.keepTexts(shared)
+}
+
+func (w *workbook) hasHyperlinks(s worksheet) bool {
+	dir, name := path.Split(s.part)
+	return errors.Is(w.each(dir+"_rels/"+name+".rels", "Relationship", func(_ *xml.Decoder, start xml.StartElement) error {
+		if slices.ContainsFunc(start.Attr, func(a xml.Attr) bool { return strings.HasSuffix(a.Value, "/hyperlink") }) {
+			return errStopped
+		}
+		return nil
+	}), errStopped)
+}
+
+// each has every element of a name in one of the archive's parts read.
+func (w *workbook) each(part, name string, read func(*xml.Decoder, xml.StartElement) error) error {
+	file, err := w.archive.Open(part)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	ration := &rationed{Reader: file}
+	for in := xml.NewDecoder(ration); err == nil; {
+		var token xml.Token
+		if token, err = in.Token(); err == nil {
+			start, opens := token.(xml.StartElement)
+			if opens && start.Name.Local == name {
+				err = read(in, start)
+			} else if opens {
+				continue // which bounds the nesting too
+			}
+			ration.renew()
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// richText is a text, whole or in runs of different styles.
+type richText struct {
+	Whole string   `xml:"t"`
+	Runs  []string `xml:"r>t"`
+}
+
+var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+
+func (t *richText) String() string {
+	return escapedCharacter.ReplaceAllStringFunc(t.Whole+strings.Join(t.Runs, ""), func(escape string) string {
+		code, _ := strconv.ParseUint(escape[2:6], 16, 16) // it has matched
+		return string(rune(code))
+	})
+}
+
+func (w *workbook) keepTexts(part string) error {
+	out := bufio.NewWriter(w.texts)
+	err := w.each(part, "si", func(in *xml.Decoder, start xml.StartElement) error {
+		var t richText
+		err := in.DecodeElement(&t, &start)
+		n, _ := out.WriteString(t.String()) // Flush reports it
+		if w.ends = append(w.ends, w.ends[len(w.ends)-1]+uint32(n)); len(w.ends) > maxSharedTexts {
+			return fault.New(fault.TooLarge, "the workbook has more than the limit of %d texts; save it as CSV", maxSharedTexts)
+		}
+		return err
+	})
+	return cmp.Or(err, noRoom(out.Flush()))
+}
+
+type sheetCell struct {
+	Place   string   `xml:"r,attr"`
+	Type    string   `xml:"t,attr"`
+	Value   string   `xml:"v"`
+	Formula string   `xml:"f"`
+	Inline  richText `xml:"is"`
+}
+
+func (w *workbook) records(s worksheet) records {
+	return func(yield func(record, error) bool) {
+		line := 0
+		err := w.each(s.part, "row", func(in *xml.Decoder, start xml.StartElement) error {
+			var row struct {
+				Line  int         `xml:"r,attr"`
+				Cells []sheetCell `xml:"c"`
+			}
+			if err := in.DecodeElement(&row, &start); err != nil {
+				return err
+			}
+			line = max(row.Line, line+1)
+			cells, err := w.cells(row.Cells)
+			if err == nil && !blank(cells) && !yield(record{line: line, cells: cells}, nil) {
+				return errStopped
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(record{}, damagedWorkbook(err))
+		}
+	}
+}
+
+func (w *workbook) cells(given []sheetCell) (cells []string, _ error) {
+	column, size := 0, 0
+	for i := range given {
+		column = max(columnOf(given[i].Place), column+1)
+		text, err := w.text(&given[i])
+		switch size += len(text); {
+		case err != nil:
+			return nil, err
+		case size > maxLineBytes || column > maxColumns:
+			return nil, errLongLine
+		case text != "":
+			cells = append(append(cells, make([]string, column-1-len(cells))...), text)
+		}
+	}
+	return cells, nil
+}
+
+// columnOf returns 2 for B7.
+func columnOf(place string) (column int) {
+	for i := 0; i < min(len(place), 4) && place[i] >= 'A' && place[i] <= 'Z'; i++ {
+		column = column*26 + int(place[i]-'A') + 1
+	}
+	return column
+}
+
+var hyperlinkFormula = regexp.MustCompile(`^HYPERLINK\("([^"]+)"\s*[,)]`)
+
+func (w *workbook) text(c *sheetCell) (string, error) {
+	switch target := hyperlinkFormula.FindStringSubmatch(c.Formula); {
+	case c.Type == "e":
+		return unreadCell + "has the error " + c.Value, nil
+	case c.Formula != "" && c.Value == "" && c.Type != "str":
+		return unreadCell + "has a formula without a saved value; open the workbook, and save it again", nil
+	case target != nil && address.MatchString(c.Value):
+		return target[1], nil
+	}
+	switch c.Type {
+	case "inlineStr":
+		return c.Inline.String(), nil
+	case "s":
+		i, err := strconv.Atoi(cmp.Or(c.Value, "-1"))
+		if err != nil || i < 0 || i >= len(w.ends)-1 {
+			return "", errors.New("a cell names a text that it lacks")
+		}
+		text := make([]byte, w.ends[i+1]-w.ends[i])
+		_, err = w.texts.ReadAt(text, int64(w.ends[i]))
+		return string(text), err
+	case "", "n":
+		if number, err := strconv.ParseFloat(c.Value, 64); err == nil && strings.ContainsAny(c.Value, "eE") {
+			return strconv.FormatFloat(number, 'f', -1, 64), nil
+		}
+	}
+	return c.Value, nil
+}
