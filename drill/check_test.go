@@ -101,8 +101,9 @@ func (l *load) judge(e expect, began time.Time) {
 		if kind == e.mustFail || slices.Contains(e.mayFail, kind) {
 			delete(failures, http.StatusServiceUnavailable)
 		}
-		if e.losesClicks && kind == edits { // which HAProxy does not repeat
+		if e.losesClicks && kind == edits { // which HAProxy does not repeat: it answers 502, or closes a reused connection
 			delete(failures, http.StatusBadGateway)
+			delete(failures, 0)
 		}
 		if len(failures) > 0 || quantile(all, 1) > patience || len(refusals) == 0 && kind == e.mustFail {
 			l.t.Error("not as it must be:", text)
