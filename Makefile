@@ -15,7 +15,7 @@ lint:
 
 # Faults on two nodes behind HAProxy. DRILLFLAGS=-short takes seconds for each in place of a minute.
 drill: build
-	go test -count=1 -tags drill -timeout 40m -v ./drill $(DRILLFLAGS)
+	go test -count=1 -tags drill -timeout 60m -v ./drill $(DRILLFLAGS)
 
 # Every page, full and empty, narrow and wide, light and dark.
 screenshots:

@@ -31,8 +31,8 @@ type expect struct {
 	losesClicks bool
 }
 
-// patience is the longest that any answer may take: the store's limit on a write, and some.
-const patience = 8 * time.Second
+// patience is the longest that any answer may take: a write's limit of 5 s, behind another's, and some.
+const patience = 11 * time.Second
 
 // through runs a fault, waits until all is well again, and checks all that was acknowledged.
 func (l *load) through(e expect, fault func()) {

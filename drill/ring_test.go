@@ -39,9 +39,9 @@ func TestRing(t *testing.T) {
 		})
 	}
 	writes := []string{creates, edits}
-	for _, how := range []string{"kill", "freeze"} {
-		fail(how+" one", expect{mayFail: writes}, func(t *testing.T) { away(how, "ring/2")(t, nil) })
-	}
+	fail("one killed", expect{mayFail: writes}, func(t *testing.T) { away("kill", "ring/2")(t, nil) })
+	// Until the others have given a silent server up, a look-up can wait for it twice.
+	fail("one frozen", expect{mayFail: []string{creates, edits, otherVisits}}, func(t *testing.T) { away("freeze", "ring/2")(t, nil) })
 	fail("quorum lost", expect{mustFail: creates, mayFail: []string{edits, otherVisits}}, func(t *testing.T) {
 		uncached, err := nodes[0].CreateLink(t.Context(), client.NewLink{URL: "example.com"})
 		testkit.OK(t, err)

@@ -97,7 +97,9 @@ func (n *node) launch() {
 func (n *node) await() {
 	n.t.Helper()
 	const checks = `request_duration_seconds_count{route="GET /-/readyz",status="200"}`
-	testkit.Eventually(n.t, "the node is in rotation", func() bool { return n.metric(checks) >= 3 })
+	var stale float64 // which have queued during a slow start, and were given up
+	testkit.Eventually(n.t, "the node answers", func() bool { stale = n.metric(checks); return stale > 0 })
+	testkit.Eventually(n.t, "the node is in rotation", func() bool { return n.metric(checks) >= stale+3 })
 }
 
 func (n *node) start() {

@@ -6,7 +6,8 @@ ring_join() {
   port=$(cat "$state/ring/1/port" 2>/dev/null || free_port 19142)
   while [ -d "$state/ring/$n" ]; do n=$((n + 1)); done
   mkdir "$state/ring/$n"
-  cassandra_launch "$state/ring/$n" "127.0.0.$n" "$port" 127.0.0.1 -Xmx1g </dev/null
+  # Several optimizing compilers would take a small machine's cores for minutes.
+  cassandra_launch "$state/ring/$n" "127.0.0.$n" "$port" 127.0.0.1 -Xms1g -Xmx1g -XX:TieredStopAtLevel=1 </dev/null
 }
 
 # ring_up starts three servers of Cassandra, ring/1 to ring/3.

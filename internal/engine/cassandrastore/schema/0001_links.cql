@@ -2,10 +2,11 @@
 
 -- A slot: the links whose keys differ only in case, as JSON by key. Only lightweight
 -- transactions change it. The other tables are made from these, and from the ledger.
+-- A silent replica drags the percentile up, hence the cap on waiting for one.
 CREATE TABLE IF NOT EXISTS slots (
     domain text, folded text, links map<text, text>, claim bigint,
     PRIMARY KEY ((domain, folded))
-) WITH compaction = {'class': 'LeveledCompactionStrategy'} AND compression = {'class': 'ZstdCompressor'};
+) WITH compaction = {'class': 'LeveledCompactionStrategy'} AND compression = {'class': 'ZstdCompressor'} AND speculative_retry = 'MIN(99p,100ms)';
 
 -- Lists of links by a time. A partition is one hour of one block of ids, and two
 -- directories say which there are.
