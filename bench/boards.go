@@ -222,7 +222,8 @@ func (l *lab) steadyBoard(s *server, load steady) (resident series, _ error) {
 		return nil, err
 	}
 	took := time.Since(start).Seconds()
-	report("events applied a second", series{(s.metric("board_events_applied_total") - applied) / took}, atLeast(0.999*float64(load.eventRate)))
+	const lastWait = 0.3 // the seconds that the last batch may take
+	report("events applied a second", series{(s.metric("board_events_applied_total") - applied) / took}, atLeast(float64(load.eventRate)*(1-lastWait/load.length.Seconds())))
 	report("% of a core in use", series{100 * (s.cpu() - cpu) / took})
 	report("until a batch is durable, p99 in ms", series{postMs.quantile(0.99)})
 	report("age of the top, p99 in ms", series{topAge.quantile(0.99)}, under(1000))

@@ -81,7 +81,7 @@ func main() {
 	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
-	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import")
+	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import, and of the larger keyspace")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
 		flag.PrintDefaults()

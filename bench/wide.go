@@ -45,7 +45,7 @@ func wide(l *lab) error {
 		return err
 	}
 	var spaces []*keyspace
-	for _, count := range []int{100_000, 1_000_000} {
+	for _, count := range []int{l.rows / 10, l.rows} {
 		k, err := l.newKeyspace(count)
 		if err != nil {
 			return err
