@@ -26,7 +26,6 @@ type keyspace struct {
 	node    *server
 	codes   codeList
 	visited int // each code is visited once, so that no cache has it
-	bytes   float64
 
 	first, again, creates cost
 }
@@ -68,14 +67,9 @@ func wide(l *lab) error {
 		return err
 	}
 	for _, k := range spaces {
-		size, err := l.flushedBytes(k.name)
-		if err != nil {
-			return err
-		}
 		fmt.Printf("  %s links\n", figure(float64(k.codes.len())))
 		k.first.report("an uncached visit, at 1,000 a second", under(20))
 		k.again.report("the same again, cached")
-		report("bytes on disk for a link's first two clicks", series{(size - k.bytes) / float64(k.visited)})
 	}
 	if err := inTurns(func(k *keyspace) error {
 		return l.charge(&k.creates, k.node, pace{rate: 200, status: http.StatusCreated, request: createRequest})
@@ -83,7 +77,7 @@ func wide(l *lab) error {
 		return err
 	}
 	for _, k := range spaces {
-		k.creates.report("a create at 200 a second, " + figure(float64(k.codes.len())) + " links")
+		k.creates.report("a create at 200 a second, "+figure(float64(k.codes.len()))+" links", under(50))
 	}
 	return nil
 }
@@ -110,10 +104,11 @@ func (l *lab) newKeyspace(count int) (*keyspace, error) {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}
 	report(fmt.Sprintf("s to migrate %s links from SQLite", figure(float64(count))), series{time.Since(start).Seconds()})
-	if k.bytes, err = l.flushedBytes(k.name); err != nil {
+	size, err := l.flushedBytes(k.name)
+	if err != nil {
 		return nil, err
 	}
-	report("  bytes on disk a link", series{k.bytes / float64(count)})
+	report("  bytes on disk a link", series{size / float64(count)})
 	k.node, err = l.shortlistOn(bothCores, "", flags...)
 	return k, err
 }
