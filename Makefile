@@ -1,7 +1,11 @@
-.PHONY: build test lint drill screenshots bench bench-large
+.PHONY: build dist test lint drill screenshots bench bench-large
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/shortlist
+
+# Archives for every system, and .debs. ONLY=linux/amd64 picks some, and VERSION=1.2.3 names them.
+dist:
+	scripts/dist $(ONLY)
 
 # Needs only Go. An engine's suites run when its variable is set.
 test:

@@ -55,6 +55,10 @@ type commands struct {
 	User    userCommand    `cmd:"" help:"Manage accounts."`
 	Key     keyCommand     `cmd:"" help:"Manage API keys."`
 	Admin   adminCommand   `cmd:"" help:"Deal with abuse, and read the audit log."`
+
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands and flags in a shell."`
+	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
 // console is where a command writes: its result to out, and remarks to err.

@@ -17,7 +17,7 @@ import (
 	"shortlist/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/configuration.md")
+var update = flag.Bool("update", false, "rewrite the table in docs/configuration.md, and add to the lists in released/")
 
 func TestTheDocsListEveryFlag(t *testing.T) {
 	const path, marker = "../../docs/configuration.md", "<!-- Written by: go test ./internal/cli -update -->\n"

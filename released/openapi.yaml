@@ -1,0 +1,5099 @@
+components:
+  schemas:
+    Allow:
+      additionalProperties: false
+      properties:
+        groups:
+          description: Up to 100. Naming a group creates it.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        users:
+          description: The emails of up to 200 users of this server.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      type: object
+    AllowPatch:
+      additionalProperties: false
+      properties:
+        groups:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        users:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      type:
+        - object
+        - "null"
+    AuditEntry:
+      additionalProperties: false
+      properties:
+        action:
+          examples:
+            - link.edit
+          type: string
+        at:
+          format: date-time
+          type: string
+        details:
+          description: For people to read; its form may change.
+          type: string
+        id:
+          format: int64
+          type: integer
+        key_id:
+          description: Null for a sign-in, or the server's own command line.
+          format: int64
+          type:
+            - integer
+            - "null"
+        subject:
+          type: string
+        user:
+          description: Their email at the time.
+          type: string
+        user_id:
+          description: Null for someone who was signing up.
+          format: int64
+          type:
+            - integer
+            - "null"
+      required:
+        - id
+        - at
+        - user_id
+        - user
+        - key_id
+        - action
+        - subject
+        - details
+      type: object
+    AuditPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/AuditEntry"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    Ban:
+      additionalProperties: false
+      properties:
+        member:
+          type: string
+      required:
+        - member
+      type: object
+    BanPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Ban"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    Block:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        domain:
+          type: string
+      required:
+        - domain
+        - created_at
+      type: object
+    BlockPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Block"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    Blocked:
+      additionalProperties: false
+      properties:
+        added:
+          description: How many were not blocked before.
+          format: int64
+          type: integer
+      required:
+        - added
+      type: object
+    Board:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        grace:
+          description: Null if its periods stay open.
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        operator:
+          enum:
+            - sum
+            - best
+            - set
+          type: string
+        order:
+          enum:
+            - desc
+            - asc
+          type: string
+        period:
+          enum:
+            - all
+            - day
+            - week
+            - month
+          type: string
+        public:
+          type: boolean
+        ties:
+          enum:
+            - first
+            - shared
+          type: string
+        tz:
+          type: string
+      required:
+        - name
+        - operator
+        - order
+        - ties
+        - period
+        - tz
+        - grace
+        - public
+        - created_at
+      type: object
+    BoardPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Board"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    BoardPatch:
+      additionalProperties: false
+      properties:
+        grace:
+          description: Null keeps the open periods open. Nothing reopens a closed one.
+          type:
+            - string
+            - "null"
+        public:
+          type:
+            - boolean
+            - "null"
+      type: object
+    CreatedKey:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        expires_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        hint:
+          description: How the key begins.
+          type: string
+        id:
+          format: int64
+          type: integer
+        key:
+          description: Shown this once.
+          type: string
+        last_used_at:
+          description: To within a minute.
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        quota:
+          $ref: "#/components/schemas/Quota"
+          description: Its own.
+        scopes:
+          description: With none, the key has its user's rights.
+          items:
+            type: string
+          type: array
+        usage:
+          description: "Of every quota that it is under: its own, the default, and those of the keys that made it."
+          items:
+            $ref: "#/components/schemas/Usage"
+          type: array
+        user:
+          description: An email.
+          type: string
+      required:
+        - key
+        - id
+        - name
+        - hint
+        - user
+        - scopes
+        - quota
+        - usage
+        - created_at
+        - expires_at
+        - last_used_at
+      type: object
+    CreatedUser:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        disabled:
+          description: While true, their keys and sign-ins are refused, and their links answer 410.
+          type: boolean
+        email:
+          description: Empty for the first key's holder, until the first administrator is made.
+          type: string
+        groups:
+          items:
+            type: string
+          type: array
+        has_password:
+          type: boolean
+        id:
+          format: int64
+          type: integer
+        invitation:
+          $ref: "#/components/schemas/PasswordLink"
+          description: For a user without a password.
+        last_sign_in_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        role:
+          enum:
+            - admin
+            - member
+          type: string
+      required:
+        - id
+        - email
+        - name
+        - role
+        - groups
+        - disabled
+        - has_password
+        - created_at
+        - last_sign_in_at
+      type: object
+    Entries:
+      additionalProperties: false
+      properties:
+        items:
+          description: In rank order, without those who have no score.
+          items:
+            $ref: "#/components/schemas/Entry"
+          type: array
+      required:
+        - items
+      type: object
+    Entry:
+      additionalProperties: false
+      properties:
+        member:
+          type: string
+        rank:
+          format: int64
+          type: integer
+        reached_at:
+          description: The time of the event that last changed the score.
+          format: date-time
+          type: string
+        score:
+          description: A 64-bit integer; a string of one with scores=string.
+          oneOf:
+            - format: int64
+              type: integer
+            - pattern: ^-?[0-9]+$
+              type: string
+      required:
+        - rank
+        - member
+        - score
+        - reached_at
+      type: object
+    Event:
+      additionalProperties: false
+      properties:
+        at:
+          description: Picks the period, and decides ties. At most five minutes ahead; now by default.
+          format: date-time
+          type:
+            - string
+            - "null"
+        member:
+          description: Any text up to 128 bytes but . and .., compared byte for byte.
+          examples:
+            - amy
+          minLength: 1
+          type: string
+        value:
+          description: A 64-bit integer, or a string of one.
+          oneOf:
+            - format: int64
+              type: integer
+            - pattern: ^-?[0-9]+$
+              type: string
+      required:
+        - member
+        - value
+      type: object
+    Events:
+      additionalProperties: false
+      properties:
+        events:
+          items:
+            $ref: "#/components/schemas/Event"
+          maxItems: 10000
+          type: array
+      required:
+        - events
+      type: object
+    FieldError:
+      additionalProperties: false
+      properties:
+        field:
+          type: string
+        message:
+          type: string
+      required:
+        - field
+        - message
+      type: object
+    ImportProblem:
+      additionalProperties: false
+      properties:
+        line:
+          description: Where the row begins, from 1.
+          format: int64
+          type: integer
+        message:
+          type: string
+      required:
+        - line
+        - message
+      type: object
+    ImportReport:
+      additionalProperties: false
+      properties:
+        failed:
+          format: int64
+          type: integer
+        imported:
+          format: int64
+          type: integer
+        links:
+          description: One for each row that had no code.
+          items:
+            $ref: "#/components/schemas/ImportedLink"
+          type: array
+        notes:
+          description: On the file as a whole.
+          items:
+            type: string
+          type: array
+        problems:
+          description: Each that has failed, or came in other than it was.
+          items:
+            $ref: "#/components/schemas/ImportProblem"
+          type: array
+        rows:
+          description: In the file.
+          format: int64
+          type: integer
+        rows_done:
+          format: int64
+          type: integer
+        stopped:
+          $ref: "#/components/schemas/Problem"
+          description: Why the import ended early, once its status had been sent. Run it again.
+        unchanged:
+          description: Those that you had already.
+          format: int64
+          type: integer
+      required:
+        - imported
+        - unchanged
+        - failed
+        - problems
+        - links
+        - notes
+        - rows
+        - rows_done
+      type: object
+    ImportedLink:
+      additionalProperties: false
+      properties:
+        line:
+          format: int64
+          type: integer
+        short_url:
+          description: Empty in a dry run, unless there is a link to reuse.
+          type: string
+        url:
+          type: string
+      required:
+        - line
+        - url
+        - short_url
+      type: object
+    Key:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        expires_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        hint:
+          description: How the key begins.
+          type: string
+        id:
+          format: int64
+          type: integer
+        last_used_at:
+          description: To within a minute.
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        quota:
+          $ref: "#/components/schemas/Quota"
+          description: Its own.
+        scopes:
+          description: With none, the key has its user's rights.
+          items:
+            type: string
+          type: array
+        usage:
+          description: "Of every quota that it is under: its own, the default, and those of the keys that made it."
+          items:
+            $ref: "#/components/schemas/Usage"
+          type: array
+        user:
+          description: An email.
+          type: string
+      required:
+        - id
+        - name
+        - hint
+        - user
+        - scopes
+        - quota
+        - usage
+        - created_at
+        - expires_at
+        - last_used_at
+      type: object
+    KeyPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Key"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    KeyPatch:
+      additionalProperties: false
+      properties:
+        expires_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type:
+            - string
+            - "null"
+        quota:
+          $ref: "#/components/schemas/Quota"
+        scopes:
+          description: Replaces all scopes.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      type: object
+    Link:
+      additionalProperties: false
+      properties:
+        allow:
+          $ref: "#/components/schemas/Allow"
+        bots:
+          description: Visits by programs, of all time.
+          format: int64
+          type: integer
+        clicks:
+          description: By people, of all time.
+          format: int64
+          type: integer
+        clicks_left:
+          description: Of max_clicks; null without that.
+          format: int64
+          type:
+            - integer
+            - "null"
+        code:
+          type: string
+        created_at:
+          format: date-time
+          type: string
+        disabled:
+          type: boolean
+        disabled_by:
+          description: Why its state is disabled; account if its owner is.
+          enum:
+            - owner
+            - administrator
+            - blocklist
+            - account
+          type: string
+        domain:
+          type: string
+        expires_at:
+          description: Null if it never expires.
+          format: date-time
+          type:
+            - string
+            - "null"
+        forward_query:
+          type: boolean
+        has_password:
+          type: boolean
+        imported_clicks:
+          description: From before it was imported. They are in no statistics.
+          format: int64
+          type: integer
+        key_id:
+          description: The id of the key that made it, if one did.
+          format: int64
+          type:
+            - integer
+            - "null"
+        max_clicks:
+          format: int64
+          type:
+            - integer
+            - "null"
+        owner_id:
+          description: The id of its user.
+          format: int64
+          type: integer
+        redirect_status:
+          enum:
+            - 301
+            - 302
+            - 307
+            - 308
+          format: int64
+          type: integer
+        rules:
+          items:
+            $ref: "#/components/schemas/Rule"
+          type: array
+        short_url:
+          type: string
+        starts_at:
+          description: Null if it worked from its creation.
+          format: date-time
+          type:
+            - string
+            - "null"
+        state:
+          enum:
+            - active
+            - scheduled
+            - expired
+            - exhausted
+            - disabled
+          type: string
+        tags:
+          items:
+            type: string
+          type: array
+        title:
+          type: string
+        url:
+          description: The destination.
+          type: string
+        visibility:
+          enum:
+            - public
+            - private
+          type: string
+      required:
+        - code
+        - domain
+        - short_url
+        - url
+        - title
+        - tags
+        - state
+        - created_at
+        - starts_at
+        - expires_at
+        - redirect_status
+        - forward_query
+        - disabled
+        - owner_id
+        - key_id
+        - visibility
+        - allow
+        - has_password
+        - max_clicks
+        - clicks_left
+        - rules
+        - clicks
+        - bots
+        - imported_clicks
+      type: object
+    LinkBatch:
+      additionalProperties: false
+      properties:
+        links:
+          items:
+            $ref: "#/components/schemas/NewLink"
+          maxItems: 1000
+          type: array
+      required:
+        - links
+      type: object
+    LinkPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Link"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    LinkPatch:
+      additionalProperties: false
+      properties:
+        allow:
+          $ref: "#/components/schemas/AllowPatch"
+        disabled:
+          description: What an administrator disables of someone else's, only an administrator can enable.
+          type:
+            - boolean
+            - "null"
+        expires_at:
+          description: Null is never. A later time, or null, revives an expired link.
+          format: date-time
+          type:
+            - string
+            - "null"
+        expires_in:
+          description: A time from now, such as 90s, 12h, 7d or 2y.
+          type: string
+        forward_query:
+          type:
+            - boolean
+            - "null"
+        max_clicks:
+          description: Counts the visits used so far too, so a higher number revives an exhausted link.
+          format: int64
+          minimum: 1
+          type:
+            - integer
+            - "null"
+        password:
+          minLength: 1
+          type:
+            - string
+            - "null"
+        redirect_status:
+          enum:
+            - 301
+            - 302
+            - 307
+            - 308
+            - null
+          format: int64
+          type:
+            - integer
+            - "null"
+        rules:
+          description: Replaces all rules.
+          items:
+            $ref: "#/components/schemas/Rule"
+          type:
+            - array
+            - "null"
+        starts_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        tags:
+          description: Replaces all tags.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        title:
+          type:
+            - string
+            - "null"
+        url:
+          type: string
+        visibility:
+          enum:
+            - public
+            - private
+          type: string
+      type: object
+    LinkResult:
+      additionalProperties: false
+      properties:
+        error:
+          $ref: "#/components/schemas/Problem"
+        link:
+          $ref: "#/components/schemas/Link"
+      type: object
+    LinkResults:
+      additionalProperties: false
+      properties:
+        results:
+          description: A link or an error for each link asked for, in order.
+          items:
+            $ref: "#/components/schemas/LinkResult"
+          type: array
+      required:
+        - results
+      type: object
+    Lookup:
+      additionalProperties: false
+      properties:
+        members:
+          items:
+            type: string
+          maxItems: 1000
+          type: array
+      required:
+        - members
+      type: object
+    Me:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        disabled:
+          description: While true, their keys and sign-ins are refused, and their links answer 410.
+          type: boolean
+        email:
+          description: Empty for the first key's holder, until the first administrator is made.
+          type: string
+        groups:
+          items:
+            type: string
+          type: array
+        has_password:
+          type: boolean
+        id:
+          format: int64
+          type: integer
+        key:
+          $ref: "#/components/schemas/Key"
+          description: The key that was used, unless it is that of the server's own command line.
+        last_sign_in_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        role:
+          enum:
+            - admin
+            - member
+          type: string
+      required:
+        - id
+        - email
+        - name
+        - role
+        - groups
+        - disabled
+        - has_password
+        - created_at
+        - last_sign_in_at
+      type: object
+    NewBlocks:
+      additionalProperties: false
+      properties:
+        domains:
+          items:
+            type: string
+          maxItems: 10000
+          type: array
+      required:
+        - domains
+      type: object
+    NewBoard:
+      additionalProperties: false
+      properties:
+        grace:
+          description: How long a period takes late events before it closes for good; 1h by default. Null keeps periods open, for a backfill.
+          type:
+            - string
+            - "null"
+        name:
+          description: Up to 64 letters from A to Z in either case, digits, - and _. Names are server-wide.
+          examples:
+            - arcade
+          type: string
+        operator:
+          description: "What an event does: add to the score (the default), replace it if it is better, or replace it."
+          enum:
+            - sum
+            - best
+            - set
+          type: string
+        order:
+          description: Whether the highest score leads (the default) or the lowest.
+          enum:
+            - desc
+            - asc
+          type: string
+        period:
+          description: How often the board starts afresh; never by default. A week begins on Monday.
+          enum:
+            - all
+            - day
+            - week
+            - month
+          type: string
+        public:
+          description: Let anyone read it, without a key and from any origin.
+          type: boolean
+        ties:
+          description: Equal scores rank 1, 2, 3, 4 by who came first (the default), or 1, 2, 2, 4.
+          enum:
+            - first
+            - shared
+          type: string
+        tz:
+          description: The IANA time zone of its periods; UTC by default.
+          examples:
+            - Europe/Berlin
+          type: string
+      required:
+        - name
+      type: object
+    NewKey:
+      additionalProperties: false
+      properties:
+        expires_at:
+          description: By default, when the caller's key does.
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        quota:
+          $ref: "#/components/schemas/Quota"
+        scopes:
+          description: With none, the key has its user's rights.
+          items:
+            enum:
+              - links:read
+              - links:write
+              - boards:read
+              - boards:write
+              - scores:write
+              - admin
+            type: string
+          type:
+            - array
+            - "null"
+        user:
+          description: An email; the caller by default. Only an administrator may name another.
+          type: string
+      type: object
+    NewLink:
+      additionalProperties: false
+      properties:
+        alias:
+          description: "A code of your choice: letters, digits, emoji and _, with - or . inside."
+          type: string
+        allow:
+          $ref: "#/components/schemas/Allow"
+        disabled:
+          description: While true, visits get 410.
+          type: boolean
+        domain:
+          description: One of the server's domains; the main one by default.
+          type: string
+        expires_at:
+          description: Null is never. Without this or expires_in, the server's default life applies.
+          format: date-time
+          type:
+            - string
+            - "null"
+        expires_in:
+          description: A time from now, such as 90s, 12h, 7d or 2y.
+          type: string
+        forward_query:
+          description: Append the query of a visit to the destination.
+          type: boolean
+        long_code:
+          description: Use 22 random characters, which cannot be found by guessing.
+          type: boolean
+        max_clicks:
+          description: How often it can be opened.
+          format: int64
+          minimum: 1
+          type:
+            - integer
+            - "null"
+        password:
+          description: What a visitor must give, up to 1,024 bytes.
+          minLength: 1
+          type: string
+        redirect_status:
+          description: 302 by default.
+          enum:
+            - 301
+            - 302
+            - 307
+            - 308
+          format: int64
+          type: integer
+        reuse:
+          description: Return your live link to exactly this URL on this domain, unchanged, if there is one.
+          type: boolean
+        rules:
+          description: Up to 50. The first that fits a visitor wins, and url is for the rest.
+          items:
+            $ref: "#/components/schemas/Rule"
+          type:
+            - array
+            - "null"
+        starts_at:
+          description: Until then, visits get 404.
+          format: date-time
+          type:
+            - string
+            - "null"
+        tags:
+          description: Up to 50, of up to 100 characters each.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        title:
+          description: Up to 1,000 characters.
+          type: string
+        url:
+          description: The destination, up to 32 KiB. Without a scheme it gets https://.
+          examples:
+            - https://example.com/a/long/address
+          type: string
+        visibility:
+          description: public by default, and private if allow names anyone.
+          enum:
+            - public
+            - private
+          type: string
+      required:
+        - url
+      type: object
+    NewUser:
+      additionalProperties: false
+      properties:
+        email:
+          description: Kept in lower case. No mail is ever sent to it.
+          examples:
+            - name@example.com
+          type: string
+        groups:
+          description: Up to 100 names, kept in lower case. Naming a group creates it.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        name:
+          type: string
+        password:
+          description: At least 8 characters. Without one, the answer has an invitation.
+          type: string
+        role:
+          description: member by default. The first administrator inherits the first key and its links.
+          enum:
+            - admin
+            - member
+          type: string
+      required:
+        - email
+      type: object
+    PasswordLink:
+      additionalProperties: false
+      properties:
+        expires_at:
+          format: date-time
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - expires_at
+      type: object
+    Point:
+      additionalProperties: false
+      properties:
+        clicks:
+          format: int64
+          type: integer
+        start:
+          format: date-time
+          type: string
+      required:
+        - start
+        - clicks
+      type: object
+    Posted:
+      additionalProperties: false
+      properties:
+        accepted:
+          description: How many events the request had.
+          format: int64
+          type: integer
+      required:
+        - accepted
+      type: object
+    Problem:
+      additionalProperties: false
+      properties:
+        detail:
+          description: What is wrong, with the field if there is one.
+          type: string
+        errors:
+          description: The fields at fault.
+          items:
+            $ref: "#/components/schemas/FieldError"
+          type: array
+        status:
+          description: The HTTP status.
+          format: int64
+          type: integer
+        title:
+          description: The name of the status.
+          type: string
+      required:
+        - status
+        - title
+        - detail
+      type: object
+    Quota:
+      additionalProperties: false
+      properties:
+        creates:
+          description: Links that the key may create.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        per:
+          description: A duration such as 1h or 30d; 1d by default.
+          type:
+            - string
+            - "null"
+        redirects:
+          description: Redirects that those links may serve.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+      type:
+        - object
+        - "null"
+    Rebuilt:
+      additionalProperties: false
+      properties:
+        members:
+          description: In the periods that were in memory, and the current one.
+          format: int64
+          type: integer
+      required:
+        - members
+      type: object
+    Report:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        id:
+          format: int64
+          type: integer
+        link:
+          $ref: "#/components/schemas/Link"
+          description: Left out if it has been deleted.
+        owner:
+          description: The email of the link's owner.
+          type: string
+        reason:
+          description: As the visitor wrote it.
+          type: string
+        short_url:
+          type: string
+      required:
+        - id
+        - short_url
+        - reason
+        - created_at
+      type: object
+    ReportPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Report"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    Rule:
+      additionalProperties: false
+      properties:
+        countries:
+          description: ISO codes such as DE.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        devices:
+          description: desktop, mobile, tablet or other.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        languages:
+          description: Held against the visitor's most preferred; es matches es-ES.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        percent:
+          description: A share of the visitors who otherwise fit, beside the shares of the rules before it.
+          format: double
+          maximum: 100
+          minimum: 0.01
+          type: number
+        systems:
+          description: Windows, macOS, Linux, iOS, Android, ChromeOS, HarmonyOS or Other, in any case.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        url:
+          type: string
+      required:
+        - url
+      type: object
+    Share:
+      additionalProperties: false
+      properties:
+        clicks:
+          format: int64
+          type: integer
+        value:
+          type: string
+      required:
+        - value
+        - clicks
+      type: object
+    Standing:
+      additionalProperties: false
+      properties:
+        around:
+          description: "With around=N: 2N+1 entries, this one in the middle except at the ends."
+          items:
+            $ref: "#/components/schemas/Entry"
+          type: array
+        member:
+          type: string
+        percentile:
+          description: The percentage of them who are ranked at or below this one.
+          format: double
+          type: number
+        rank:
+          format: int64
+          type: integer
+        reached_at:
+          description: The time of the event that last changed the score.
+          format: date-time
+          type: string
+        score:
+          description: A 64-bit integer; a string of one with scores=string.
+          oneOf:
+            - format: int64
+              type: integer
+            - pattern: ^-?[0-9]+$
+              type: string
+        total:
+          description: The members who have a score.
+          format: int64
+          type: integer
+      required:
+        - total
+        - percentile
+        - rank
+        - member
+        - score
+        - reached_at
+      type: object
+    Stats:
+      additionalProperties: false
+      properties:
+        bots:
+          format: int64
+          type: integer
+        browsers:
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        clicks:
+          format: int64
+          type: integer
+        countries:
+          description: ISO codes, or (unknown).
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        destinations:
+          description: URLs, for a link that has had rules. Clicks from before that are (other).
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        devices:
+          description: desktop, mobile, tablet or other.
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        from:
+          description: "The start of what was counted: the range, widened to whole quarters of an hour."
+          format: date-time
+          type: string
+        partial:
+          description: True if a filter may have missed clicks, in quarters of an hour with very many combinations.
+          type: boolean
+        referrers:
+          description: Hosts, or (direct).
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        series:
+          description: Every hour, day or month of the range. They add up to clicks.
+          items:
+            $ref: "#/components/schemas/Point"
+          type: array
+        systems:
+          items:
+            $ref: "#/components/schemas/Share"
+          type: array
+        to:
+          description: Its end, which is left out.
+          format: date-time
+          type: string
+        visitors:
+          description: The distinct visitors of each UTC day, added up, within 2%. Null under a filter.
+          format: int64
+          type:
+            - integer
+            - "null"
+      required:
+        - from
+        - to
+        - clicks
+        - visitors
+        - bots
+        - partial
+        - series
+        - countries
+        - referrers
+        - browsers
+        - systems
+        - devices
+      type: object
+    Top:
+      additionalProperties: false
+      properties:
+        ends_at:
+          description: When the next period starts.
+          format: date-time
+          type:
+            - string
+            - "null"
+        final:
+          description: The period is closed, and all of its events are counted.
+          type: boolean
+        items:
+          items:
+            $ref: "#/components/schemas/Entry"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+        period:
+          description: all, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          type: string
+        starts_at:
+          description: Null on a board without periods.
+          format: date-time
+          type:
+            - string
+            - "null"
+        total:
+          description: The members who have a score.
+          format: int64
+          type: integer
+      required:
+        - period
+        - starts_at
+        - ends_at
+        - final
+        - total
+        - items
+        - next_cursor
+      type: object
+    Trending:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/TrendingLink"
+          type: array
+      required:
+        - items
+      type: object
+    TrendingLink:
+      additionalProperties: false
+      properties:
+        clicks:
+          description: By people, in the period.
+          format: int64
+          type: integer
+        link:
+          $ref: "#/components/schemas/Link"
+        rank:
+          format: int64
+          type: integer
+      required:
+        - rank
+        - clicks
+        - link
+      type: object
+    Usage:
+      additionalProperties: false
+      properties:
+        limit:
+          format: int64
+          type: integer
+        of:
+          enum:
+            - creates
+            - redirects
+          type: string
+        per:
+          type: string
+        resets_at:
+          format: date-time
+          type: string
+        used:
+          format: int64
+          type: integer
+      required:
+        - of
+        - used
+        - limit
+        - per
+        - resets_at
+      type: object
+    User:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        disabled:
+          description: While true, their keys and sign-ins are refused, and their links answer 410.
+          type: boolean
+        email:
+          description: Empty for the first key's holder, until the first administrator is made.
+          type: string
+        groups:
+          items:
+            type: string
+          type: array
+        has_password:
+          type: boolean
+        id:
+          format: int64
+          type: integer
+        last_sign_in_at:
+          format: date-time
+          type:
+            - string
+            - "null"
+        name:
+          type: string
+        role:
+          enum:
+            - admin
+            - member
+          type: string
+      required:
+        - id
+        - email
+        - name
+        - role
+        - groups
+        - disabled
+        - has_password
+        - created_at
+        - last_sign_in_at
+      type: object
+    UserPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/User"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    UserPatch:
+      additionalProperties: false
+      properties:
+        current_password:
+          description: What a member needs to change their password.
+          type: string
+        disabled:
+          type:
+            - boolean
+            - "null"
+        email:
+          type: string
+        groups:
+          description: Replaces all groups.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        name:
+          type:
+            - string
+            - "null"
+        password:
+          description: Also ends the user's sign-ins.
+          type: string
+        role:
+          enum:
+            - admin
+            - member
+          type: string
+      type: object
+    Verdict:
+      additionalProperties: false
+      properties:
+        checked:
+          description: The members that the ledger has, over all periods.
+          format: int64
+          type: integer
+        mismatches:
+          description: What the index had wrong. If there were any, it has been made again.
+          format: int64
+          type: integer
+      required:
+        - checked
+        - mismatches
+      type: object
+  securitySchemes:
+    key:
+      scheme: bearer
+      type: http
+info:
+  description: Short links and leaderboards. Times are RFC 3339, and errors are RFC 9457 problems.
+  title: Shortlist
+  version: "1"
+openapi: 3.1.0
+paths:
+  /api/v1/audit:
+    get:
+      operationId: list-audit
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AuditPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List who changed what, newest first
+      tags:
+        - Administration
+  /api/v1/blocklist:
+    get:
+      operationId: list-blocks
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BlockPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List the blocked domains
+      tags:
+        - Administration
+    post:
+      operationId: add-blocks
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewBlocks"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Blocked"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Block domains, and so every link to them
+      tags:
+        - Administration
+  /api/v1/blocklist/{domain}:
+    delete:
+      operationId: remove-block
+      parameters:
+        - in: path
+          name: domain
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Unblock a domain
+      tags:
+        - Administration
+  /api/v1/boards:
+    get:
+      operationId: list-boards
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BoardPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List your boards
+      tags:
+        - Boards
+    post:
+      operationId: create-board
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewBoard"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Board"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create a board
+      tags:
+        - Boards
+  /api/v1/boards/{name}:
+    delete:
+      operationId: delete-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a board with all of its scores
+      tags:
+        - Boards
+    get:
+      operationId: get-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Board"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a board's settings
+      tags:
+        - Boards
+    patch:
+      operationId: edit-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/BoardPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Board"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change a board
+      tags:
+        - Boards
+  /api/v1/boards/{name}/bans:
+    get:
+      operationId: list-bans
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BanPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List those who are banned
+      tags:
+        - Boards
+  /api/v1/boards/{name}/bans/{member}:
+    delete:
+      operationId: lift-ban
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: Percent-encoded.
+          in: path
+          name: member
+          required: true
+          schema:
+            description: Percent-encoded.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Lift a ban
+      tags:
+        - Boards
+  /api/v1/boards/{name}/events:
+    post:
+      operationId: post-events
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+            type: string
+        - description: Wait up to five seconds until reads show the events, and then answer 200.
+          explode: false
+          in: query
+          name: wait
+          schema:
+            description: Wait up to five seconds until reads show the events, and then answer 200.
+            type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Events"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Posted"
+          description: The events are durable, and reads show them
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Posted"
+          description: The events are durable
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Add up to 10,000 events, all or none
+      tags:
+        - Boards
+  /api/v1/boards/{name}/export:
+    get:
+      operationId: export-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - explode: false
+          in: query
+          name: format
+          schema:
+            default: csv
+            enum:
+              - csv
+              - jsonl
+            type: string
+      responses:
+        "200":
+          content:
+            application/jsonl: {}
+            text/csv: {}
+          description: The file
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Export a ranking
+      tags:
+        - Transfer
+  /api/v1/boards/{name}/lookup:
+    post:
+      description: On a public board this needs no key, and allows any origin.
+      operationId: lookup-members
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+          explode: false
+          in: query
+          name: scores
+          schema:
+            description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+            enum:
+              - number
+              - string
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Lookup"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Entries"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      security:
+        - key: []
+        - {}
+      summary: Get the ranks of up to 1,000 members
+      tags:
+        - Boards
+  /api/v1/boards/{name}/members/{member}:
+    delete:
+      operationId: remove-member
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - description: Percent-encoded.
+          in: path
+          name: member
+          required: true
+          schema:
+            description: Percent-encoded.
+            type: string
+        - description: Also remove them from every open period, and drop their later events.
+          explode: false
+          in: query
+          name: ban
+          schema:
+            description: Also remove them from every open period, and drop their later events.
+            type: boolean
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Remove or ban a member
+      tags:
+        - Boards
+    get:
+      description: On a public board this needs no key, and allows any origin.
+      operationId: get-member
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+          explode: false
+          in: query
+          name: scores
+          schema:
+            description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+            enum:
+              - number
+              - string
+            type: string
+        - description: Percent-encoded.
+          in: path
+          name: member
+          required: true
+          schema:
+            description: Percent-encoded.
+            type: string
+        - description: Adds this many entries on each side.
+          explode: false
+          in: query
+          name: around
+          schema:
+            description: Adds this many entries on each side.
+            format: int64
+            maximum: 500
+            minimum: 0
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Standing"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      security:
+        - key: []
+        - {}
+      summary: Get a member's rank
+      tags:
+        - Boards
+  /api/v1/boards/{name}/rebuild:
+    post:
+      operationId: rebuild-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: Only this period; all by default.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: Only this period; all by default.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Rebuilt"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Make the index again from the ledger
+      tags:
+        - Boards
+  /api/v1/boards/{name}/stream:
+    get:
+      description: "Each message is a top, as JSON: one at once, and then one for each change, at most five a second. On a public board this needs no key, and allows any origin."
+      operationId: stream-top
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+          explode: false
+          in: query
+          name: scores
+          schema:
+            description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+            enum:
+              - number
+              - string
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            text/event-stream: {}
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      security:
+        - key: []
+        - {}
+      summary: Follow the top, as server-sent events
+      tags:
+        - Boards
+  /api/v1/boards/{name}/top:
+    get:
+      description: On a public board this needs no key, and allows any origin.
+      operationId: get-top
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: current (the default), previous, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+            type: string
+        - description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+          explode: false
+          in: query
+          name: scores
+          schema:
+            description: string puts scores in quotes, for JavaScript, whose numbers are exact only up to 2^53.
+            enum:
+              - number
+              - string
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Top"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      security:
+        - key: []
+        - {}
+      summary: Get the ranking, from the top
+      tags:
+        - Boards
+  /api/v1/boards/{name}/verify:
+    post:
+      operationId: verify-board
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: Only this period; all by default.
+          explode: false
+          in: query
+          name: period
+          schema:
+            description: Only this period; all by default.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Verdict"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Compare the index with the ledger, and repair it
+      tags:
+        - Boards
+  /api/v1/export:
+    get:
+      operationId: export-links
+      parameters:
+        - explode: false
+          in: query
+          name: format
+          schema:
+            default: csv
+            enum:
+              - csv
+              - jsonl
+            type: string
+        - description: "For an administrator: the email of the user whose links to export, or all."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose links to export, or all."
+            type: string
+      responses:
+        "200":
+          content:
+            application/jsonl: {}
+            text/csv: {}
+          description: The file
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Export your links
+      tags:
+        - Transfer
+  /api/v1/imports:
+    post:
+      description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines or a list of URLs. A bad row is reported, and the rest goes in. It may be repeated."
+      operationId: import-links
+      parameters:
+        - description: Report what would happen, and change nothing.
+          explode: false
+          in: query
+          name: dry_run
+          schema:
+            description: Report what would happen, and change nothing.
+            type: boolean
+        - description: For dates such as 04/03/2025, where their column does not settle it.
+          explode: false
+          in: query
+          name: date_order
+          schema:
+            description: For dates such as 04/03/2025, where their column does not settle it.
+            enum:
+              - dmy
+              - mdy
+            type: string
+        - description: The zone of times that name none; UTC by default.
+          explode: false
+          in: query
+          name: tz
+          schema:
+            description: The zone of times that name none; UTC by default.
+            type: string
+        - description: Such as windows-1252 or gb18030, where the file does not show it.
+          explode: false
+          in: query
+          name: encoding
+          schema:
+            description: Such as windows-1252 or gb18030, where the file does not show it.
+            type: string
+        - description: For rows whose own host is not served here; the main one by default.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: For rows whose own host is not served here; the main one by default.
+            type: string
+        - description: Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out.
+          explode: false
+          in: query
+          name: map
+          schema:
+            description: Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out.
+            type: string
+        - description: "Answer with JSON Lines as the import goes on: reports that add up to the whole."
+          explode: false
+          in: query
+          name: parts
+          schema:
+            description: "Answer with JSON Lines as the import goes on: reports that add up to the whole."
+            type: boolean
+      requestBody:
+        content:
+          application/octet-stream: {}
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ImportReport"
+            application/jsonl: {}
+          description: What has become of the rows
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Import a file of links
+      tags:
+        - Transfer
+  /api/v1/keys:
+    get:
+      operationId: list-keys
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: Only the keys of the user with this email.
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: Only the keys of the user with this email.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/KeyPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List your keys, or as an administrator everyone's
+      tags:
+        - Keys
+    post:
+      operationId: create-key
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewKey"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CreatedKey"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create an API key
+      tags:
+        - Keys
+  /api/v1/keys/{id}:
+    delete:
+      operationId: revoke-key
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Revoke a key
+      tags:
+        - Keys
+    get:
+      operationId: get-key
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Key"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a key, with its use of quotas
+      tags:
+        - Keys
+    patch:
+      operationId: edit-key
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/KeyPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Key"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change a key
+      tags:
+        - Keys
+  /api/v1/links:
+    get:
+      description: A server with its links on Cassandra lists them only newest first, all or with one tag. It answers 501 to q, state, sort=clicks and a second tag.
+      operationId: list-links
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: Words, each of which must be in the code, the URL, the title or a tag. Case is ignored.
+          explode: false
+          in: query
+          name: q
+          schema:
+            description: Words, each of which must be in the code, the URL, the title or a tag. Case is ignored.
+            type: string
+        - description: A tag that the links must have. Repeat it to require several.
+          explode: true
+          in: query
+          name: tag
+          schema:
+            description: A tag that the links must have. Repeat it to require several.
+            items:
+              type: string
+            type:
+              - array
+              - "null"
+        - explode: false
+          in: query
+          name: state
+          schema:
+            enum:
+              - active
+              - scheduled
+              - expired
+              - exhausted
+              - disabled
+            type: string
+        - description: "For an administrator: the email of the user whose links to list."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose links to list."
+            type: string
+        - description: "Which come first: the newest, by default, or those with the most clicks."
+          explode: false
+          in: query
+          name: sort
+          schema:
+            description: "Which come first: the newest, by default, or those with the most clicks."
+            enum:
+              - newest
+              - clicks
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LinkPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "501":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Implemented
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List your links
+      tags:
+        - Links
+    post:
+      operationId: create-link
+      parameters:
+        - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewLink"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Link"
+            text/plain: {}
+          description: "The link, or for Accept: text/plain its short URL"
+          headers:
+            RateLimit:
+              schema:
+                type: string
+            RateLimit-Limit:
+              schema:
+                type: string
+            RateLimit-Policy:
+              schema:
+                type: string
+            RateLimit-Remaining:
+              schema:
+                type: string
+            RateLimit-Reset:
+              schema:
+                type: string
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create a link
+      tags:
+        - Links
+  /api/v1/links/batch:
+    post:
+      operationId: create-links
+      parameters:
+        - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/LinkBatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LinkResults"
+          description: OK
+          headers:
+            RateLimit:
+              schema:
+                type: string
+            RateLimit-Limit:
+              schema:
+                type: string
+            RateLimit-Policy:
+              schema:
+                type: string
+            RateLimit-Remaining:
+              schema:
+                type: string
+            RateLimit-Reset:
+              schema:
+                type: string
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create up to 1,000 links
+      tags:
+        - Links
+  /api/v1/links/{code}:
+    delete:
+      operationId: delete-link
+      parameters:
+        - in: path
+          name: code
+          required: true
+          schema:
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a link
+      tags:
+        - Links
+    get:
+      operationId: get-link
+      parameters:
+        - in: path
+          name: code
+          required: true
+          schema:
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Link"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a link
+      tags:
+        - Links
+    patch:
+      operationId: edit-link
+      parameters:
+        - in: path
+          name: code
+          required: true
+          schema:
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/LinkPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Link"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change a link
+      tags:
+        - Links
+  /api/v1/links/{code}/qr:
+    get:
+      operationId: get-link-qr
+      parameters:
+        - in: path
+          name: code
+          required: true
+          schema:
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+        - explode: false
+          in: query
+          name: format
+          schema:
+            default: png
+            enum:
+              - png
+              - svg
+            type: string
+        - description: Width and height in pixels.
+          explode: false
+          in: query
+          name: size
+          schema:
+            default: 512
+            description: Width and height in pixels.
+            format: int64
+            maximum: 4096
+            minimum: 64
+            type: integer
+      responses:
+        "200":
+          content:
+            image/png: {}
+            image/svg+xml: {}
+          description: The short URL as a QR code
+          headers:
+            Content-Type:
+              schema:
+                type: string
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a link's QR code
+      tags:
+        - Links
+  /api/v1/links/{code}/stats:
+    get:
+      operationId: get-link-stats
+      parameters:
+        - in: path
+          name: code
+          required: true
+          schema:
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+        - description: An RFC 3339 time, or a date in tz. By default, 30 days before to.
+          explode: false
+          in: query
+          name: from
+          schema:
+            description: An RFC 3339 time, or a date in tz. By default, 30 days before to.
+            type: string
+        - description: An RFC 3339 time, which is left out, or a date in tz, which is counted in. By default, now.
+          explode: false
+          in: query
+          name: to
+          schema:
+            description: An RFC 3339 time, which is left out, or a date in tz, which is counted in. By default, now.
+            type: string
+        - description: An IANA time zone such as Europe/Berlin; UTC by default.
+          explode: false
+          in: query
+          name: tz
+          schema:
+            description: An IANA time zone such as Europe/Berlin; UTC by default.
+            type: string
+        - description: Of the series; day by default.
+          explode: false
+          in: query
+          name: interval
+          schema:
+            description: Of the series; day by default.
+            enum:
+              - hour
+              - day
+              - month
+            type: string
+        - explode: false
+          in: query
+          name: country
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: referrer
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: browser
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: system
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: device
+          schema:
+            type: string
+        - description: json by default, or csv if Accept asks for text/csv.
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: json by default, or csv if Accept asks for text/csv.
+            enum:
+              - json
+              - csv
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Stats"
+            text/csv: {}
+          description: The statistics
+          headers:
+            Content-Type:
+              schema:
+                type: string
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a link's statistics
+      tags:
+        - Statistics
+  /api/v1/me:
+    get:
+      operationId: get-me
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Me"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get yourself, and the key that you are using
+      tags:
+        - Users
+  /api/v1/reports:
+    get:
+      operationId: list-reports
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ReportPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List visitors' reports of abuse
+      tags:
+        - Administration
+  /api/v1/reports/{id}:
+    delete:
+      operationId: dismiss-report
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Close a report
+      tags:
+        - Administration
+  /api/v1/stats:
+    get:
+      operationId: get-stats
+      parameters:
+        - description: An RFC 3339 time, or a date in tz. By default, 30 days before to.
+          explode: false
+          in: query
+          name: from
+          schema:
+            description: An RFC 3339 time, or a date in tz. By default, 30 days before to.
+            type: string
+        - description: An RFC 3339 time, which is left out, or a date in tz, which is counted in. By default, now.
+          explode: false
+          in: query
+          name: to
+          schema:
+            description: An RFC 3339 time, which is left out, or a date in tz, which is counted in. By default, now.
+            type: string
+        - description: An IANA time zone such as Europe/Berlin; UTC by default.
+          explode: false
+          in: query
+          name: tz
+          schema:
+            description: An IANA time zone such as Europe/Berlin; UTC by default.
+            type: string
+        - description: Of the series; day by default.
+          explode: false
+          in: query
+          name: interval
+          schema:
+            description: Of the series; day by default.
+            enum:
+              - hour
+              - day
+              - month
+            type: string
+        - explode: false
+          in: query
+          name: country
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: referrer
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: browser
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: system
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: device
+          schema:
+            type: string
+        - description: json by default, or csv if Accept asks for text/csv.
+          explode: false
+          in: query
+          name: format
+          schema:
+            description: json by default, or csv if Accept asks for text/csv.
+            enum:
+              - json
+              - csv
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Stats"
+            text/csv: {}
+          description: The statistics
+          headers:
+            Content-Type:
+              schema:
+                type: string
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get the statistics of all your links
+      tags:
+        - Statistics
+  /api/v1/trending:
+    get:
+      description: An administrator gets those of all users.
+      operationId: get-trending
+      parameters:
+        - description: The present one, in UTC. A week begins on Monday.
+          explode: false
+          in: query
+          name: period
+          schema:
+            default: day
+            description: The present one, in UTC. A week begins on Monday.
+            enum:
+              - day
+              - week
+              - month
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 100
+            minimum: 1
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Trending"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get your most clicked links of the day, week or month
+      tags:
+        - Statistics
+  /api/v1/users:
+    get:
+      operationId: list-users
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/UserPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List all users
+      tags:
+        - Users
+    post:
+      operationId: create-user
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewUser"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CreatedUser"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create or invite a user
+      tags:
+        - Users
+  /api/v1/users/{user}:
+    delete:
+      operationId: delete-user
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+        - description: The email of whoever gets their links and boards. Required if they have any.
+          explode: false
+          in: query
+          name: transfer_to
+          schema:
+            description: The email of whoever gets their links and boards. Required if they have any.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a user
+      tags:
+        - Users
+    get:
+      operationId: get-user
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/User"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a user
+      tags:
+        - Users
+    patch:
+      operationId: edit-user
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/UserPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/User"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change or disable a user
+      tags:
+        - Users
+  /api/v1/users/{user}/reset:
+    post:
+      operationId: reset-password
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PasswordLink"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Make a link by which a user sets their password
+      tags:
+        - Users
+  /api/v1/users/{user}/sessions:
+    delete:
+      operationId: sign-out-user
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: End all of a user's sign-ins
+      tags:
+        - Users
+security:
+  - key: []
+servers:
+  - url: https://your.domain
