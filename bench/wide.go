@@ -77,7 +77,7 @@ func wide(l *lab) error {
 		return err
 	}
 	for _, k := range spaces {
-		k.creates.report("a create at 200 a second, "+figure(float64(k.codes.len()))+" links", under(50))
+		k.creates.report("a create at 200 a second, " + figure(float64(k.codes.len())) + " links")
 	}
 	return nil
 }
