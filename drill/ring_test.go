@@ -40,7 +40,7 @@ func TestRing(t *testing.T) {
 	}
 	writes := []string{creates, edits}
 	fail("one killed", expect{mayFail: writes}, func(t *testing.T) { away("kill", "ring/2")(t, nil) })
-	// Until the others have given a silent server up, a look-up can wait for it twice.
+	// With a silent server, a few look-ups run into their time limit.
 	fail("one frozen", expect{mayFail: []string{creates, edits, otherVisits}}, func(t *testing.T) { away("freeze", "ring/2")(t, nil) })
 	fail("quorum lost", expect{mustFail: creates, mayFail: []string{edits, otherVisits}}, func(t *testing.T) {
 		uncached, err := nodes[0].CreateLink(t.Context(), client.NewLink{URL: "example.com"})
