@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	soakLinks   = 50_000
+	soakLinks   = 500_000 // twice what the cache holds
 	soakMembers = 100_000
 )
 
@@ -32,7 +32,7 @@ type chore struct {
 }
 
 // soak uses every part of a server at once, and watches for what keeps growing. The cache is at
-// its smallest, so that it has little room to grow.
+// its smallest and full from the start, so that it has no room to grow.
 func soak(l *lab) error {
 	s, err := l.shortlistOn(bothCores, filepath.Join(l.dir, "data"), "--cache-size=32MiB", "--keep-expired=30s", "--miss-limit=0", "--verify-every=2m")
 	if err != nil {
@@ -43,11 +43,11 @@ func soak(l *lab) error {
 		return err
 	}
 	browser, err := l.signIn(s)
-	if err = cmp.Or(err, l.fillBoard(s, soakMembers)); err != nil {
+	if err = cmp.Or(err, l.fillBoard(s, soakMembers), l.fillCache(s, codes)); err != nil {
 		return err
 	}
 
-	length := 4 * l.long
+	length, missed := 4*l.long, s.metric("cache_misses_total")
 	ctx, stop := context.WithTimeout(l.ctx, length)
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
@@ -71,9 +71,19 @@ func soak(l *lab) error {
 	reportDrift("MB on Go's heap", heap)
 	reportDrift("goroutines", goroutines)
 	reportDrift("open files", files)
+	report("visits that missed the cache", series{s.metric("cache_misses_total") - missed})
 	report("links cleaned up", series{s.metric("links_cleaned_total")})
 	report("snapshots made", series{s.metric("board_snapshots_total")})
 	return nil
+}
+
+// fillCache visits links until the cache has had to drop some.
+func (l *lab) fillCache(s *server, codes codeList) error {
+	script, err := l.visitScript(codes)
+	for err == nil && s.metric("cache_misses_total") < soakLinks {
+		err = l.wrk(new(throughput), s.process, script, l.round)
+	}
+	return err
 }
 
 func failure[T any](_ T, err error) error { return err }
