@@ -29,6 +29,9 @@ var (
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)",
 		// A commit may walk the whole page cache, and a checkpoint holds up the next.
 		"cache_size(-16384)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)", "temp_store(MEMORY)",
+		// An import's batch changes some 9,000 pages of a large store. Past this many, a
+		// transaction writes pages early, and may have to write them again.
+		"cache_spill(12000)",
 	}
 	readerPragmas = []string{"query_only(ON)", "cache_size(-8192)"}
 
