@@ -78,8 +78,11 @@ func TestABackupOverwritesNothingAndIsChecked(t *testing.T) {
 
 	whole, err := os.ReadFile(file)
 	testkit.OK(t, err)
+	// One bit is not sure to be damage: a copy from another distance may unpack to the same bytes.
 	flipped := append([]byte{}, whole...)
-	flipped[len(flipped)/2] ^= 1
+	for i := range 16 {
+		flipped[len(flipped)/2+i] ^= 0xff
+	}
 	empty := t.TempDir()
 	for content, cause := range map[string]string{string(flipped): "damaged", string(whole[:len(whole)-1]): "cut short", "url\nexample.com": "not a backup", "": "not a backup"} {
 		testkit.OK(t, os.WriteFile(file+"2", []byte(content), 0o600))
