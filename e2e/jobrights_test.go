@@ -11,23 +11,72 @@ import (
 	"shortlist/internal/store/enginetest"
 )
 
+// holdDeletions keeps every deletion of a user waiting until release is called. Deletions run one at a time, so one
+// that never starts holds the others back.
+func (s *server) holdDeletions() (release func()) {
+	s.place.Exec(s.t, `INSERT INTO jobs (id, kind, subject, owner, api_key, email, scope, input_bytes, state, node,
+		created_at, args) VALUES (-1, 'user.delete', '', 1, 0, '', 0, 0, 'uploading', '', 1, '{}')`)
+	return func() { s.place.Exec(s.t, `DELETE FROM jobs WHERE id = -1`) }
+}
+
+// beginDeletion asks for a user's deletion, and returns once they are locked out.
+func (s *server) beginDeletion(email, heir string) <-chan reply {
+	answered := make(chan reply, 1)
+	go func() { answered <- s.api(http.MethodDelete, "/users/"+email+"?transfer_to="+heir, "") }()
+	testkit.Eventually(s.t, "the user is locked out", func() bool { return s.place.Count(s.t, "users WHERE leaving") == 1 })
+	return answered
+}
+
 func TestUnlockingAUserCallsOffTheirDeletion(t *testing.T) {
 	t.Parallel()
 	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
 		s := start(t, place)
 		leaver, heir := s.member(client.NewUser{Email: amy}), s.member(client.NewUser{Email: zed})
 		leaver.shorten(client.NewLink{URL: example})
-		// Deletions run one at a time, so this one, which never starts, holds the next one back.
-		place.Exec(t, `INSERT INTO jobs (id, kind, subject, owner, api_key, email, scope, input_bytes, state, node,
-			created_at, args) VALUES (-1, 'user.delete', '', 1, 0, '', 0, 0, 'uploading', '', 1, '{}')`)
-		answered := make(chan reply)
-		go func() { answered <- s.api(http.MethodDelete, "/users/"+amy+"?transfer_to="+zed, "") }()
-		testkit.Eventually(t, "the user is locked out", func() bool { return place.Count(t, "users WHERE leaving") == 1 })
+		release := s.holdDeletions()
+		answered := s.beginDeletion(amy, zed)
 
 		s.must("PATCH /users/"+amy, `{"locked": false}`)
-		place.Exec(t, `DELETE FROM jobs WHERE id = -1`)
+		release()
 		refused(t, <-answered, 409, "called that deletion off")
 		testkit.Same(t, "the links of each", []int{len(leaver.allLinks()), len(heir.allLinks())}, []int{1, 0})
+	})
+}
+
+func TestOtherEditsLetAUsersDeletionGoOn(t *testing.T) {
+	t.Parallel()
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		s := start(t, place)
+		s.member(client.NewUser{Email: amy}).shorten(client.NewLink{URL: example})
+		heir := s.member(client.NewUser{Email: zed})
+		release := s.holdDeletions()
+		answered := s.beginDeletion(amy, zed)
+
+		for _, edit := range []string{`{"name": "Amy"}`, `{"locked": true}`, `{"disabled": true}`, `{"groups": ["gone"]}`} {
+			s.must("PATCH /users/"+amy, edit)
+		}
+		release()
+		testkit.Same(t, "the deletion, and then the user",
+			[]int{(<-answered).status, s.api(http.MethodGet, "/users/"+amy, "").status}, []int{204, 404})
+		testkit.Same(t, "the heir's links", len(heir.allLinks()), 1)
+	})
+}
+
+func TestALaterDeletionReplacesAnEarlierOne(t *testing.T) {
+	t.Parallel()
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		s := start(t, place)
+		s.member(client.NewUser{Email: amy}).shorten(client.NewLink{URL: example})
+		wrongHeir, heir := s.member(client.NewUser{Email: zed}), s.member(client.NewUser{Email: "bob@example.com"})
+		release := s.holdDeletions()
+		first := s.beginDeletion(amy, zed)
+		// A node has one request for a deletion at a time, so this stands for a second request to another node.
+		place.Exec(t, `UPDATE users SET deletion_id = deletion_id + 1 WHERE leaving`)
+		release()
+		refused(t, <-first, 409, "called that deletion off")
+
+		s.must("DELETE /users/"+amy+"?transfer_to=bob@example.com", "")
+		testkit.Same(t, "the links of each", []int{len(wrongHeir.allLinks()), len(heir.allLinks())}, []int{0, 1})
 	})
 }
 

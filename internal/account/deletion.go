@@ -22,9 +22,8 @@ type Deletion struct {
 	Transfer Transfer
 	Heir     int64 // 0 if none was needed
 	Audit    AuditEntry
-	// Version is the user's once they were locked out. Any later change to the user calls the deletion off: unlocking
-	// them, say, or another deletion with another heir.
-	Version int64
+	// ID tells this deletion from a later one of the same user, which may name another heir, and replaces it.
+	ID int64
 }
 
 // BeginDeletion locks a user out, in one commit with the write that newJob returns. Calling it again is no error.
@@ -44,38 +43,39 @@ func (s *Service) BeginDeletion(
 		d.Add(heir.Email != "", "transfer_to", to.Email)
 		d.Add(transfer.Disable, "keep_disabled", true)
 		entry := caller.Audit(s.now(), "user.delete", u.Email, d.String())
-		u.Deleting = true
-		return s.saveUser(ctx, u, true, UserUpdated, newJob(Deletion{transfer, to.ID, *entry, u.Version + 1}))
+		u.Deleting, u.DeletionID = true, u.DeletionID+1
+		return s.saveUser(ctx, u, true, UserUpdated, newJob(Deletion{transfer, to.ID, *entry, u.DeletionID}))
 	})
 	return err
 }
 
 var errDeletionCalledOff = fault.JobCancelled.New(
-	"the user has been changed since they were to be deleted, which has called that deletion off")
+	"the user has been unlocked or deleted again since they were to be deleted, which has called that deletion off")
 
-// CheckDeletion reports whether the user is still there, and returns an error if the deletion has been called off.
-func (s *Service) CheckDeletion(ctx context.Context, d Deletion) (exists bool, _ error) {
-	u, err := s.store.User(ctx, UserRef{ID: d.Transfer.From})
-	switch {
+// UserToDelete returns the user of a deletion, nil if they are gone, or an error if the deletion has been called off.
+func (s *Service) UserToDelete(ctx context.Context, d Deletion) (*User, error) {
+	switch u, err := s.store.User(ctx, UserRef{ID: d.Transfer.From}); {
 	case errors.Is(err, ErrNotFound):
-		return false, nil
-	case err == nil && u.Version != d.Version:
-		return true, errDeletionCalledOff
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !u.Deleting || u.DeletionID != d.ID:
+		return nil, errDeletionCalledOff
 	default:
-		return true, err
+		return &u, nil
 	}
 }
 
 // FinishDeletion deletes the user with their keys, in one commit with another write. It does nothing if they are gone.
 func (s *Service) FinishDeletion(ctx context.Context, d Deletion, with unit.Write) error {
-	id := d.Transfer.From
 	return unit.Retry("account", func() error {
-		if exists, err := s.CheckDeletion(ctx, d); !exists || err != nil {
+		u, err := s.UserToDelete(ctx, d)
+		if u == nil {
 			return err
 		}
-		d.Audit.At = s.now()
-		deletion := DeleteUser{ID: id, Version: d.Version, Heir: d.Heir}
-		return s.commit(ctx, with, deletion, s.newEvent(UserDeleted, id, id), &d.Audit)
+		d.Audit.At, d.Audit.Subject = s.now(), u.Email
+		deletion := DeleteUser{ID: u.ID, Version: u.Version, Heir: d.Heir}
+		return s.commit(ctx, with, deletion, s.newEvent(UserDeleted, u.ID, u.ID), &d.Audit)
 	})
 }
 

@@ -37,8 +37,10 @@ type User struct {
 	Unverified bool
 	// BoardQuota and MemberQuota replace the server's, unless they are nil; see BoardQuotas.
 	BoardQuota, MemberQuota *int64
-	// Deleting is set while what the user owns is being handed over.
-	Deleting     bool
+	// Deleting locks the user out while what they own is being handed over. Only unlocking them clears it.
+	Deleting bool
+	// DeletionID is the ID of the latest Deletion that was begun.
+	DeletionID   int64
 	PasswordHash string
 
 	CreatedAt, SignedInAt time.Time
@@ -258,7 +260,7 @@ func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFi
 	if err := s.applyUserFields(ctx, u, f); err != nil {
 		return err
 	}
-	if f.Locked != nil || f.Disabled != nil {
+	if f.Locked != nil && !*f.Locked {
 		u.Deleting = false // which calls off a deletion that has not finished
 	}
 	shutOut := u.checkActive() != nil

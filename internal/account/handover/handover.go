@@ -51,7 +51,7 @@ func (s *Service) DeleteUser(ctx context.Context, caller account.Caller, who str
 func (s *Service) run(ctx context.Context, attempt *job.Attempt, d account.Deletion) (none struct{}, _ error) {
 	const steps = 3
 	attempt.Report(0, steps)
-	if _, err := s.accounts.CheckDeletion(ctx, d); err != nil {
+	if _, err := s.accounts.UserToDelete(ctx, d); err != nil {
 		return none, err
 	}
 	if err := s.accounts.HandOver(ctx, d.Transfer); err != nil {

@@ -9,14 +9,15 @@ import (
 )
 
 const userColumns = `id, version, email, name, admin, group_names, locked, disabled, unverified, leaving,
-	board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires`
+	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires`
 
 func userFields(u *account.User) []any {
 	return []any{
 		&u.ID, &u.Version, &u.Email, &u.Name, &u.Admin,
 		storedJSON{&u.Groups},
-		&u.Locked, &u.Disabled, &u.Unverified, &u.Deleting, &u.BoardQuota, &u.MemberQuota, &u.PasswordHash,
-		(*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires), (*storedTime)(&u.SignedInAt),
+		&u.Locked, &u.Disabled, &u.Unverified, &u.Deleting, &u.DeletionID, &u.BoardQuota, &u.MemberQuota,
+		&u.PasswordHash, (*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires),
+		(*storedTime)(&u.SignedInAt),
 	}
 }
 
@@ -59,7 +60,7 @@ func (s executor) saveUser(w *account.SaveUser) error {
 		resetHash = u.ResetHash
 	}
 	w.ID, err = s.save("users", userColumns, u.ID, u.Version,
-		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting,
+		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
 		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires))
 	if err == nil && w.EndSessions {
 		_, err = s.exec(`DELETE FROM sessions WHERE user_id = ?`, w.ID)

@@ -51,3 +51,6 @@ CREATE TABLE job_inputs (
     data  BYTEA NOT NULL,
     PRIMARY KEY (job, start)
 );
+
+-- See account.User's DeletionID.
+ALTER TABLE users ADD COLUMN deletion_id BIGINT NOT NULL DEFAULT 0;
