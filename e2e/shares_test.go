@@ -115,6 +115,31 @@ func TestSlowReadersHoldUpNobodyElsesListsOrExports(t *testing.T) {
 	s.must("GET /export", "")
 }
 
+func TestCountedVisitsTakeTheirAddressesShareOfChanges(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	s.shorten(client.NewLink{URL: example, Alias: "counted", MaxClicks: client.Set[int64](10_000)})
+	const share = 1024
+	var visits []net.Conn
+	open := func(from string) {
+		visits = append(visits, s.begin("GET /counted", "User-Agent: curl/8\r\nX-Forwarded-For: "+from+"\r\n", ""))
+	}
+	release := s.place.BlockWrites(t)
+	defer release()
+	for range share + 20 {
+		open(british)
+	}
+	s.awaitPool("changes", share)
+	open(swedish)
+	s.awaitPool("changes", share+1)
+
+	release()
+	for _, conn := range visits {
+		testkit.Same(t, "a visit that had to wait", s.statusOn(conn), http.StatusFound)
+	}
+	s.awaitPool("changes", 0)
+}
+
 func TestOneAddressesPasswordsAreNotAheadOfAnothers(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t))

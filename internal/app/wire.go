@@ -136,7 +136,7 @@ func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Loca
 	a.visits = visit.NewService(visit.Config{
 		Resolver: a.resolver, Store: a.linkStore, Accounts: a.accounts, Blocklist: a.blocklist, Locate: locate,
 		SplitSeed: binary.LittleEndian.Uint64(splitKey), MissLimit: int(a.config.MissLimit),
-		DefaultTTL: policy.DefaultTTL, Now: policy.Now,
+		Changes: a.pools.Changes, DefaultTTL: policy.DefaultTTL, Now: policy.Now,
 	})
 	return a.links.LoadDomains(ctx, a.store, a.log)
 }

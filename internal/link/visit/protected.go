@@ -11,6 +11,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
+	"shortlist/internal/lib/throttle"
 	"shortlist/internal/lib/unit"
 	"shortlist/internal/link"
 )
@@ -25,6 +26,7 @@ var (
 	ErrPasswordRequired = errors.New("the link has a password")
 	ErrConfirm          = errors.New("the link's visits are counted, and this one may not be a person's")
 	ErrConfirmOnce      = errors.New("the link has only one visit, and this one may not be a person's")
+	ErrTooManyAtOnce    = errors.New("the link's visits are counted, and this address has too many waiting for that")
 	ErrUnverified       = fault.EmailUnverified.New(
 		"nothing can be shared with you until an administrator has confirmed your email address")
 )
@@ -97,7 +99,7 @@ func (s *Service) Authorize(ctx context.Context, domain, code string, r *AccessR
 		if access.Repeated {
 			return nil
 		}
-		return s.useVisit(ctx, &l, r.Intent, form, now)
+		return s.useVisit(ctx, &l, r, form, now)
 	})
 	if err != nil {
 		return Access{}, err
@@ -153,18 +155,24 @@ func (s *Service) checkPassword(ctx context.Context, l *link.Link, r *AccessRequ
 
 // useVisit returns unit.ErrConflict if the link has changed or run out since it was read.
 func (s *Service) useVisit(
-	ctx context.Context, l *link.Link, intent Intent, form *idempotency.Record, now time.Time,
+	ctx context.Context, l *link.Link, r *AccessRequest, form *idempotency.Record, now time.Time,
 ) error {
-	if l.MaxClicks == 1 && intent != Certain {
+	if l.MaxClicks == 1 && r.Intent != Certain {
 		return ErrConfirmOnce
 	}
-	if l.MaxClicks > 0 && intent == Unintended {
+	if l.MaxClicks > 0 && r.Intent == Unintended {
 		return ErrConfirm
 	}
 	if err := s.Accounts.ChargeRedirect(l.APIKey, now); err != nil || l.MaxClicks == 0 {
 		return err
 	}
-	err := s.Store.Commit(ctx, link.UseVisit{Link: l}, form)
+	release, err := s.Changes.Take(throttle.WithCaller(ctx, throttle.AddressKey(r.Addr)))
+	if err == nil {
+		defer release()
+		err = s.Store.Commit(ctx, link.UseVisit{Link: l}, form)
+	} else {
+		err = fmt.Errorf("%w: %w", ErrTooManyAtOnce, err)
+	}
 	if err != nil {
 		s.Accounts.RefundRedirect(l.APIKey, now)
 	}

@@ -40,6 +40,8 @@ type Config struct {
 	Accounts  *account.Service
 	Blocklist link.Blocklist
 	Locate    geo.Locator
+	// Changes bounds the commits that one caller has waiting. A visit that uses one of a link's MaxClicks is such a commit.
+	Changes *throttle.Pool
 	// SplitSeed is a secret that all nodes share. It decides which visitors fall into a rule's percent.
 	SplitSeed uint64
 	// MissLimit is how many unknown codes an address may try in quick succession; 0 is any number.

@@ -85,8 +85,8 @@ func intentOf(v *Visit, userAgent string) visit.Intent {
 	}
 }
 
-// promptPage returns the page that asks a visitor to sign in, give a password or confirm. It returns false if err is
-// about none of those.
+// promptPage returns the page that asks a visitor to sign in, give a password, confirm or wait. It returns false if err
+// is about none of those.
 func promptPage(err error, site page.Site, here string) (p page.Page, ok bool) {
 	password := page.Page{
 		Status: http.StatusUnauthorized, Title: "This link has a password",
@@ -123,6 +123,11 @@ func promptPage(err error, site page.Site, here string) (p page.Page, ok bool) {
 		p = page.Page{
 			Title: "This link can be opened only so many times",
 			Text:  "Continuing uses one of them.", Forms: newForm(site.URL(here), "Continue"),
+		}
+	case errors.Is(err, visit.ErrTooManyAtOnce):
+		p = page.Page{
+			Status: http.StatusTooManyRequests, Title: "Too many visits at once have come from your network",
+			Text: "Please try again in a moment.",
 		}
 	case errors.Is(err, visit.ErrPasswordRequired):
 		p = password

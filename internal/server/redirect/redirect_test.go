@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -12,10 +13,12 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/event"
+	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
 	"shortlist/internal/link/visit"
+	"shortlist/internal/server/page"
 	"shortlist/internal/server/requester"
 )
 
@@ -58,4 +61,10 @@ func TestACachedVisitAllocatesNothing(t *testing.T) {
 		})
 		testkit.Same(t, "allocations at "+host, allocations, 0)
 	}
+}
+
+func TestAVisitorOverTheirShareIsAskedToWaitAndNotForAPassword(t *testing.T) {
+	err := fmt.Errorf("%w: %w", visit.ErrTooManyAtOnce, fault.ConcurrencyLimited.New("no room"))
+	p, _ := promptPage(err, page.Site{}, "/counted")
+	testkit.Same(t, "the status, and the forms", []int{p.Status, len(p.Forms)}, []int{http.StatusTooManyRequests, 0})
 }

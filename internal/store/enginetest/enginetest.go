@@ -113,6 +113,16 @@ func (p Place) Count(t *testing.T, from string) (n int) {
 	return n
 }
 
+// BlockWrites keeps a store on SQLite from committing until release is called. A write gives up after five seconds.
+func (p Place) BlockWrites(t *testing.T) (release func()) {
+	t.Helper()
+	db := p.connect(t)
+	db.SetMaxOpenConns(1)
+	_, err := db.Exec("BEGIN IMMEDIATE")
+	testkit.OK(t, err)
+	return func() { testkit.OK(t, db.Close()) }
+}
+
 func (p Place) connect(t *testing.T) *sql.DB {
 	t.Helper()
 	driver, source := "sqlite", "file:"+p.Data+"/shortlist.db?_pragma=busy_timeout(5000)"
