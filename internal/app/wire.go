@@ -44,6 +44,10 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.abuseReports = moderation.NewReports(a.store, a.links)
 	a.wireClicks(locate)
 	a.wireBoards()
+	// No request is answered before the disabled users and the blocklist are known.
+	if err := a.feed.Sync(ctx); err != nil {
+		return err
+	}
 	a.accounts.OwnedResources = []account.OwnedResources{a.links, a.boards}
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireJobs()
@@ -91,7 +95,7 @@ func (a *App) wireBoards() {
 	c := &a.config
 	defaultQuotas := account.BoardQuotas{Boards: int64(c.BoardQuota), Members: int64(c.MemberQuota)}
 	boards := board.Config{
-		Store: a.store, Histories: a.store, Now: a.links.Now, Clock: a.clock, Log: a.log,
+		Store: a.store, Histories: a.store, Feed: a.feed, Now: a.links.Now, Clock: a.clock, Log: a.log,
 		Indexes: board.LocalIndexes(memindex.Open), Intake: board.Direct{}, Peers: board.SingleNode{},
 		KeepPeriods: time.Duration(c.KeepPeriods), VerifyEvery: time.Duration(c.VerifyEvery),
 		PastMembers: int64(c.PastMembers),
@@ -126,10 +130,6 @@ func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Loca
 		shared = a.cache
 	}
 	a.resolver = visit.NewResolver(a.linkStore, a.feed, uint64(a.config.CacheSize), shared)
-	// No visit is answered before the disabled users and the blocklist are known.
-	if err := a.feed.Sync(ctx); err != nil {
-		return err
-	}
 	codes := shortcode.NewAllocator(space, a.store, policy.RecycleAfter > 0)
 	a.links = link.NewService(policy, a.linkStore, codes, a.resolver)
 	a.cleaner = link.NewCleaner(a.links, a.linkStore, a.config.CleanupWindow)

@@ -10,14 +10,14 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/cache"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/unit"
 )
 
 const (
-	// settingsTTL is how long a board's cached settings are used, and so how soon another node's change takes effect here.
-	// The cache does not follow the event feed, because Delete and private boards need a hard bound on how stale a node
-	// can be. A feed that lags gives none, while an entry that has expired must be read again.
-	settingsTTL     = 500 * time.Millisecond
+	// maxSettingsAge bounds how soon another node's change to a board takes effect here, which Delete and private boards
+	// rely on. The event feed is usually quicker. While it lags by more than this, boards are read from the store.
+	maxSettingsAge  = 500 * time.Millisecond
 	maxCachedBoards = 100_000
 	cacheIdleTime   = account.KeyGracePeriod
 	// closeTimeout is how long closing a period waits for the queue. After that the period stays open for now.
@@ -27,14 +27,30 @@ const (
 // cachedBoard is this node's cache entry for a board's name. It has the board's settings, bans and next timestamp.
 type cachedBoard struct {
 	latest    atomic.Pointer[settings]
-	checked   atomic.Pointer[time.Time] // when the store last confirmed latest
 	timestamp atomic.Int64
+	// read is when the last successful read of the board from the store began. latest is valid only if that was after
+	// invalidated.
+	read, invalidated instant
 
 	changing sync.Mutex // held throughout a change to the board, so that changes run one at a time
 	// mu guards bans, and writes to latest. A post holds it for reading while it commits, and a change for writing, so
 	// that on one node neither causes a conflict for the other.
 	mu   sync.RWMutex
 	bans map[string]struct{}
+}
+
+// instant is a reading of the monotonic clock that only moves forward, and is safe for concurrent use.
+type instant struct{ atomic.Int64 }
+
+var processStart = time.Now()
+
+// uptime returns the monotonic clock's reading, in nanoseconds.
+func uptime() int64 { return int64(time.Since(processStart)) }
+
+func (i *instant) advance(to int64) {
+	for old := i.Load(); old < to && !i.CompareAndSwap(old, to); {
+		old = i.Load()
+	}
 }
 
 // settings is one version of a board.
@@ -50,6 +66,31 @@ func newBoardCache() *cache.Cache[string, *cachedBoard] {
 	return cache.New[string, *cachedBoard](cache.Options{MaxSize: maxCachedBoards, IdleTime: cacheIdleTime})
 }
 
+// followFeed keeps the cache up to date with the changes that other nodes make to boards.
+func (s *Service) followFeed(feed *event.Feed) {
+	feed.Follow(event.Subscription{
+		Name:  "boards",
+		Types: []string{Updated.Name, Deleted.Name},
+		Apply: func(_ context.Context, events []event.Event) error {
+			for i := range events {
+				data, err := Updated.Decode(&events[i])
+				if err != nil {
+					return err
+				}
+				if cached, found := s.cache.GetIfPresent(data.Name); found {
+					cached.invalidate()
+				}
+			}
+			return nil
+		},
+		Reset: func(context.Context, int64) error {
+			s.cache.InvalidateAll()
+			return nil
+		},
+		CaughtUp: func(before time.Time) { s.caughtUp.advance(int64(before.Sub(processStart))) },
+	})
+}
+
 // find returns a board from the cache or the store. It does not check who may see it.
 func (s *Service) find(ctx context.Context, name string) (*cachedBoard, *settings, error) {
 	if !validName.MatchString(name) {
@@ -57,11 +98,12 @@ func (s *Service) find(ctx context.Context, name string) (*cachedBoard, *setting
 	}
 	cached, found := s.cache.GetIfPresent(name)
 	if found {
-		if checked := cached.checked.Load(); checked != nil && time.Since(*checked) < settingsTTL {
+		read := cached.read.Load()
+		if uptime()-max(read, s.caughtUp.Load()) < int64(maxSettingsAge) && read > cached.invalidated.Load() {
 			return cached, cached.latest.Load(), nil
 		}
 	}
-	asked := time.Now()
+	asked := uptime()
 	b, err := s.Store.Board(ctx, name)
 	if errors.Is(err, ErrNotFound) && found {
 		s.cache.Invalidate(name)
@@ -70,18 +112,16 @@ func (s *Service) find(ctx context.Context, name string) (*cachedBoard, *setting
 		return nil, nil, err
 	}
 	if !found {
+		// A change since the read has found no entry to invalidate, so the next find reads the board once more.
 		cached, _ = s.cache.SetIfAbsent(name, &cachedBoard{})
+		asked = 0
 	}
 	if old := cached.latest.Load(); old == nil || old.ID != b.ID || old.Version != b.Version {
 		if err := s.updateCache(ctx, cached, &b); err != nil {
 			return nil, nil, err
 		}
 	}
-	// If invalidate was called after the query began, checked is too recent to pass this test, and the entry stays
-	// invalid.
-	if checked := cached.checked.Load(); checked == nil || checked.Add(settingsTTL).Before(asked) {
-		cached.checked.CompareAndSwap(checked, &asked)
-	}
+	cached.read.advance(asked)
 	return cached, cached.latest.Load(), nil
 }
 
@@ -118,7 +158,7 @@ func (s *Service) updateCache(ctx context.Context, cached *cachedBoard, b *Board
 }
 
 // invalidate makes the next find ask the store. A find that is already under way does not undo that.
-func (cached *cachedBoard) invalidate() { cached.checked.Store(new(time.Now().Add(-settingsTTL))) }
+func (cached *cachedBoard) invalidate() { cached.invalidated.advance(uptime()) }
 
 // invalidateOnConflict passes on the error of a unit of work that was planned from this entry. After a conflict, the
 // next attempt will read the board from the store.

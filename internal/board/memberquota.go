@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxMemberQuotas = 100_000
+	maxMemberQuotas      = 100_000
+	quotaRefreshInterval = 500 * time.Millisecond
 	// recountDivisor says when to count again: once this node has reserved 1/recountDivisor of what was left of the quota.
 	// That also bounds the reservations that other nodes do not know of.
 	recountDivisor = 16
@@ -61,11 +62,11 @@ func (s *Service) memberQuota(ctx context.Context, owner int64) (*memberQuota, e
 	return m, nil
 }
 
-// refresh reads the quota, and what other nodes have counted, at most once in settingsTTL.
+// refresh reads the quota, and what other nodes have counted, at most once in quotaRefreshInterval.
 func (m *memberQuota) refresh(ctx context.Context) error {
 	s := m.service
 	m.mu.Lock()
-	recent, started := time.Since(m.checked) < settingsTTL, m.first != nil
+	recent, started := time.Since(m.checked) < quotaRefreshInterval, m.first != nil
 	if !recent && !m.checked.IsZero() {
 		m.checked = time.Now() // so that other posts go on with the old figures meanwhile
 	}

@@ -56,10 +56,10 @@ func (q *queued) tryDrain(ctx context.Context, b *Board) bool {
 	return q.drain(ctx, b.Partition, closeTimeout) == nil
 }
 
-// awaitDeletion waits until the other nodes' cache entries have expired. Until then those nodes could queue events for
-// the deleted board that are meant for a new one of the same name.
+// awaitDeletion waits until the other nodes know of the deletion. Until then they could queue score events for the
+// deleted board that are meant for a new one of the same name.
 func (*queued) awaitDeletion(ctx context.Context, peers Peers) {
-	peers.await(ctx, time.Now().Add(settingsTTL))
+	peers.await(ctx, time.Now().Add(maxSettingsAge))
 }
 
 // write also queues the events of banned members. Receive drops those, since it knows the latest bans.

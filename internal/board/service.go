@@ -14,6 +14,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/clock"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/paging"
 	"shortlist/internal/lib/unit"
@@ -26,6 +27,7 @@ type Config struct {
 	Indexes   Indexes
 	Intake    Intake
 	Peers     Peers
+	Feed      *event.Feed
 	// Quotas returns an owner's quotas.
 	Quotas func(ctx context.Context, owner int64) (account.BoardQuotas, error)
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
@@ -45,6 +47,7 @@ type Service struct {
 	Config
 
 	cache        *cache.Cache[string, *cachedBoard] // by the board's name
+	caughtUp     instant                            // the cache has every change to a board that was committed before this
 	memberQuotas *cache.Cache[int64, *memberQuota]  // by the owner
 	views        views
 	// scans has a channel for each board whose ledger is being scanned, by ID; see withScanLock.
@@ -65,6 +68,7 @@ func NewService(c Config) *Service {
 	s := &Service{Config: c, cache: newBoardCache(), memberQuotas: newMemberQuotas()}
 	s.maintenance = maintenance{verified: c.Now(), damagedSince: map[PeriodKey]time.Time{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.followFeed(c.Feed)
 	return s
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"shortlist/internal/board"
 	"shortlist/internal/lib/clock"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/ledger"
 	"shortlist/internal/lib/testkit"
@@ -31,6 +32,8 @@ type scorer struct {
 	store *sqlstore.Store
 	clock *testkit.Clock
 	trust *clock.Clock // which reads clock
+
+	stopFeed func() // after which the node hears of no other node's change
 
 	quotas     *quotas
 	deployment string
@@ -111,7 +114,7 @@ func (s *scorer) another(tweaks ...func(*board.Config)) *scorer {
 	}
 	config := board.Config{
 		Store: n.store, Histories: n.store, Indexes: board.LocalIndexes(n.open), Intake: board.Direct{},
-		Peers:  board.SingleNode{},
+		Peers: board.SingleNode{}, Feed: event.NewFeed(n.store),
 		Quotas: s.quotas.get, Now: n.clock.Now, Clock: n.trust, VerifyEvery: 24 * time.Hour, Log: s.log(),
 	}
 	if n.ranks != nil {
@@ -125,6 +128,15 @@ func (s *scorer) another(tweaks ...func(*board.Config)) *scorer {
 	}
 	n.Service = board.NewService(config)
 	s.t.Cleanup(n.Close)
+	testkit.OK(s.t, config.Feed.Sync(s.t.Context()))
+	ctx, cancel := context.WithCancel(s.t.Context())
+	var polling sync.WaitGroup
+	polling.Go(func() { config.Feed.Run(ctx, s.log()) })
+	n.stopFeed = func() {
+		cancel()
+		polling.Wait()
+	}
+	s.t.Cleanup(n.stopFeed)
 	return n
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"shortlist/internal/board"
 	"shortlist/internal/lib/calendar"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/unit"
 )
 
@@ -118,11 +119,21 @@ func (s executor) dropPeriods(id int64, before board.Period) error {
 	return err
 }
 
-// ReassignBoardPartitions implements kafkaqueue.Store. The new version makes every node read those boards again.
+// ReassignBoardPartitions implements kafkaqueue.Store. It publishes board.Updated for each board that it moves.
 func (s *Store) ReassignBoardPartitions(_ context.Context, partitions int) error {
 	return s.write(func(tx executor) error {
-		_, err := tx.exec(`UPDATE boards SET lane = lane % ?, version = version + 1 WHERE lane >= ?`, partitions, partitions)
-		return err
+		var events []event.Event
+		err := tx.rows(`UPDATE boards SET lane = lane % ?, version = version + 1 WHERE lane >= ? RETURNING id, owner, name`,
+			[]any{partitions, partitions}, func(rows *sql.Rows) error {
+				var b board.Board
+				err := rows.Scan(&b.ID, &b.Owner, &b.Name)
+				events = append(events, board.Updated.New(time.Now(), b.Owner, b.ID, board.EventData{Name: b.Name}))
+				return err
+			})
+		if err != nil {
+			return err
+		}
+		return tx.appendEvents(events)
 	})
 }
 
