@@ -8,11 +8,14 @@ package workdir
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"shortlist/internal/lib/retry"
 )
 
 const (
@@ -27,30 +30,39 @@ type Dir struct {
 	lock *flock.Flock
 }
 
+var errNotLocked = errors.New("cannot lock a temporary folder")
+
+func dirAt(path string) *Dir { return &Dir{path, flock.New(filepath.Join(path, lockFile))} }
+
 // New makes a folder in parent, after removing the abandoned ones there.
-func New(parent string) (*Dir, error) {
-	parent, err := filepath.Abs(parent)
-	if err != nil {
+func New(parent string) (d *Dir, err error) {
+	if parent, err = filepath.Abs(parent); err != nil {
 		return nil, err
 	}
 	RemoveAbandoned(parent)
 	const attempts = 10
-	for range attempts {
-		path, err := os.MkdirTemp(parent, prefix)
-		if err != nil {
-			return nil, err
-		}
-		d := &Dir{path, flock.New(filepath.Join(path, lockFile))}
-		// Until the lock is held, another process may think that the folder is abandoned and remove it. On a file system
-		// without locks no process ever does that, so an error from the lock is harmless.
-		locked, err := d.lock.TryLock()
-		ours := locked || err != nil
-		if _, err := os.Stat(d.lock.Path()); err == nil && ours {
-			return d, nil
-		}
-		d.Remove()
+	err = retry.Do(attempts, retry.On(errNotLocked), func() (err error) {
+		d, err = create(parent)
+		return err
+	})
+	return d, err
+}
+
+func create(parent string) (*Dir, error) {
+	path, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New("cannot lock a temporary folder in " + parent)
+	d := dirAt(path)
+	// Until the lock is held, another process may think that the folder is abandoned and remove it. On a file system
+	// without locks no process ever does that, so an error from the lock is harmless.
+	locked, err := d.lock.TryLock()
+	ours := locked || err != nil
+	if _, err := os.Stat(d.lock.Path()); err == nil && ours {
+		return d, nil
+	}
+	d.Remove()
+	return nil, fmt.Errorf("%w in %s", errNotLocked, parent)
 }
 
 // Remove removes the folder with all that is in it. What it cannot remove is left to the next New.
@@ -67,7 +79,7 @@ func RemoveAbandoned(parent string) {
 			continue
 		}
 		path := filepath.Join(parent, entry.Name())
-		d := &Dir{path, flock.New(filepath.Join(path, lockFile))}
+		d := dirAt(path)
 		// In a shared place such as /tmp, another user may have put a link or a pipe there.
 		if info, err := os.Lstat(d.lock.Path()); err != nil || !info.Mode().IsRegular() {
 			_ = os.Remove(path) // if it is empty, as when its process was killed before it made the lock
