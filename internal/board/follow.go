@@ -112,7 +112,7 @@ func (v *view) compactedPast(position int64) bool {
 // load opens the period's index, which may mean building it from the ledger.
 func (v *view) load(h History) (Index, error) {
 	s := v.service
-	r := replay{store: s.Histories, scoring: v.board.Scoring, pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}}
+	r := s.newReplay(v.board, h)
 	defer r.free()
 	last := func() (_ int64, err error) {
 		h, err = s.Histories.History(s.ctx, v.key)

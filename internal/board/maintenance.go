@@ -235,7 +235,7 @@ func (s *Service) verifyViews(ctx context.Context) error {
 			}
 			return s.historyError(ctx, v.board, h, err)
 		})
-		if err != nil && !isDamage(err) && !errors.Is(err, errInterrupted) && !errors.Is(err, errTailTooLong) {
+		if err != nil && !isDamage(err) && !errors.Is(err, errInterrupted) {
 			return err
 		}
 	}

@@ -36,6 +36,8 @@ type replay struct {
 	scoring Scoring
 	history History
 	pacer   pace.Pacer
+	// maxBytes bounds the size of ops. The default is maxTailBytes.
+	maxBytes int
 	// only may be nil. Otherwise a member's ops are kept only if it returns true for their memberHash.
 	only func(hash uint32) bool
 
@@ -47,23 +49,48 @@ type replay struct {
 	keys offheap.Array[uint64]
 }
 
-// read loads the batches up to the position last, or as many as fit in maxTailBytes.
-func (r *replay) read(ctx context.Context, last int64) (err error) {
+// newReplay returns a replay that someone is waiting for.
+func (s *Service) newReplay(b *Board, h History) *replay {
+	return &replay{store: s.Histories, scoring: b.Scoring, history: h, pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}}
+}
+
+// read loads the batches up to the position last, or as many as fit in maxBytes.
+func (r *replay) read(ctx context.Context, last int64) error {
+	return r.readTail(ctx, last, func(ops []Op) bool {
+		r.add(ops)
+		return len(r.ops.Items) < cmp.Or(r.maxBytes, maxTailBytes)
+	})
+}
+
+// readTail calls each with the ops of every batch after the snapshot, up to the position last or until it returns
+// false.
+func (r *replay) readTail(ctx context.Context, last int64, each func([]Op) (more bool)) (err error) {
 	var ops []Op
-	span := ledger.Span{After: r.history.Snapshot.Position, Last: last}
+	span, more := ledger.Span{After: r.history.Snapshot.Position, Last: last}, true
 	r.position, err = ledger.Read(ctx, r.store, r.history.Stream(), span, func(batch ledger.Batch) (bool, error) {
 		if ops, err = readBatch(ops[:0], batch.Data); err != nil {
 			return false, err
 		}
-		r.add(ops)
+		more = each(ops)
 		r.bytesRead += StoredSize(batch.Data)
 		r.pacer.Yield()
-		return len(r.ops.Items) < maxTailBytes, nil
+		return more, nil
 	})
-	if err == nil && r.position < last && len(r.ops.Items) < maxTailBytes {
+	if err == nil && r.position < last && more {
 		err = ledger.BatchError(r.history.Stream(), r.position+1, ledger.ErrMissing)
 	}
 	return err
+}
+
+// check reads the snapshot and the tail, and keeps nothing. It fails if they are damaged.
+func (r *replay) check(ctx context.Context) error {
+	if err := r.readTail(ctx, r.history.LastPosition, func([]Op) bool { return true }); err != nil {
+		return err
+	}
+	return readSnapshot(ctx, r.store, &r.history, func(uint32, []byte, Standing) error {
+		r.pacer.Step()
+		return nil
+	})
 }
 
 func (r *replay) free() {

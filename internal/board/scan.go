@@ -1,15 +1,15 @@
 package board
 
-import (
-	"cmp"
-	"context"
-	"math"
+import "context"
 
-	"shortlist/internal/lib/pace"
+const (
+	// partBytes is how many bytes of batches are expected to fall in one part of a scan.
+	partBytes = 16 << 20
+	// maxPartBytes bounds the ops that a scan holds at a time. Their sort keys take at most two thirds as much again.
+	maxPartBytes = 32 << 20
+	// hashCount is how many values memberHash has.
+	hashCount = 1 << 32
 )
-
-// partBytes is about how many bytes of batches scanMembers holds in memory at a time.
-const partBytes = 16 << 20
 
 // scanMembers calls each for the members that a period has now, and returns the history that it has read. It uses the
 // ledger and no index.
@@ -20,49 +20,112 @@ func (s *Service) scanMembers(
 		if h, err = s.Histories.History(ctx, PeriodKey{b.ID, p}); err != nil {
 			return err
 		}
-		return s.historyError(ctx, b, h, s.replayInParts(ctx, b, h, 1+h.TailBytes/partBytes)(each))
+		return s.historyError(ctx, b, h, s.replayInParts(ctx, b, h)(each))
 	})
 	return h, err
 }
 
-// replayInParts returns a history's members as of its LastPosition. To bound its memory, it cuts the range of
-// memberHash into parts. Whenever the snapshot reaches a new part, it reads the batches again for that part's ops.
-func (s *Service) replayInParts(ctx context.Context, b *Board, h History, parts int64) Members {
+// replayInParts returns a history's members as of its LastPosition. Its memory is bounded, however long the tail is.
+func (s *Service) replayInParts(ctx context.Context, b *Board, h History) Members {
 	return func(each func([]byte, Standing) error) error {
-		r := &replay{store: s.Histories, scoring: b.Scoring, history: h, pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}}
+		r := s.newReplay(b, h)
+		r.maxBytes = maxPartBytes
 		defer r.free()
-		partOf := func(hash uint32) int64 { return int64(hash) * parts >> 32 }
-		m, part := merger{replay: r, each: each}, int64(-1)
-		r.only = func(hash uint32) bool { return partOf(hash) == part }
-		reach := func(hash uint32) error {
-			for part < partOf(hash) {
-				if err := m.finish(ctx); err != nil {
-					return err
-				}
-				part++
-				r.free()
-				if err := r.read(ctx, h.LastPosition); err != nil || r.position != h.LastPosition {
-					return cmp.Or[error](err, errTailTooLong)
-				}
-				if err := r.sort(ctx, r.keys.Items, 56); err != nil {
-					return err
-				}
-				m.rest = r.keys.Items
-			}
-			return nil
+		sc := scan{
+			merger: merger{replay: r, each: each}, width: 1 + hashCount/(1+h.TailBytes/partBytes),
+			busyHashes: map[uint32]bool{}, busyMembers: map[string]Standing{},
 		}
-		err := readSnapshot(ctx, s.Histories, &h, func(hash uint32, member []byte, standing Standing) error {
-			if err := reach(hash); err != nil {
-				return err
-			}
-			return m.take(hash, member, standing)
-		})
-		if err == nil {
-			err = reach(math.MaxUint32)
-		}
-		if err != nil {
+		return sc.run(ctx)
+	}
+}
+
+// scan is a replay that cuts the range of memberHash into parts. Whenever the snapshot reaches a new part, it reads the
+// tail again for that part's ops.
+type scan struct {
+	merger
+
+	start, end int64 // the current part's first hash, and the one after its last
+	width      int64 // of a part whose ops turn out to fit
+
+	// A hash is busy if it has too many ops to hold. The standings of its members are held instead, and a last pass over
+	// the tail applies the ops to them.
+	busyHashes  map[uint32]bool
+	busyMembers map[string]Standing
+}
+
+func (sc *scan) run(ctx context.Context) error {
+	sc.only = func(hash uint32) bool {
+		return sc.start <= int64(hash) && int64(hash) < sc.end && !sc.busyHashes[hash]
+	}
+	err := readSnapshot(ctx, sc.store, &sc.history, func(hash uint32, member []byte, s Standing) error {
+		if err := sc.reach(ctx, hash); err != nil {
 			return err
 		}
-		return m.finish(ctx)
+		if sc.busyHashes[hash] {
+			sc.busyMembers[string(member)] = s
+			return nil
+		}
+		return sc.take(hash, member, s)
+	})
+	if err == nil {
+		err = sc.reach(ctx, hashCount-1)
 	}
+	if err == nil {
+		err = sc.finish(ctx)
+	}
+	if err != nil || len(sc.busyHashes) == 0 {
+		return err
+	}
+	return sc.emitBusyMembers(ctx)
+}
+
+// reach finishes the parts before the one that has a hash, and loads that one.
+func (sc *scan) reach(ctx context.Context, hash uint32) error {
+	for sc.end <= int64(hash) {
+		if err := sc.finish(ctx); err != nil {
+			return err
+		}
+		sc.start, sc.end = sc.end, sc.end+sc.width
+		if err := sc.loadPart(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadPart reads and sorts the current part's ops. For as long as they do not fit, it takes out a hash that has a
+// quarter of those that were read, or else ends the part at their median.
+func (sc *scan) loadPart(ctx context.Context) error {
+	for {
+		sc.free()
+		if err := sc.read(ctx, sc.history.LastPosition); err != nil {
+			return err
+		}
+		sc.rest = sc.keys.Items
+		if err := sc.sort(ctx, sc.rest, 56); err != nil || sc.position >= sc.history.LastPosition {
+			return err
+		}
+		if quartile, median := sc.rest[len(sc.rest)/4]>>32, sc.rest[len(sc.rest)/2]>>32; quartile == median {
+			sc.busyHashes[uint32(median)] = true
+		} else {
+			sc.end = int64(median)
+		}
+	}
+}
+
+func (sc *scan) emitBusyMembers(ctx context.Context) error {
+	err := sc.readTail(ctx, sc.history.LastPosition, func(ops []Op) bool {
+		for i := range ops {
+			if op := &ops[i]; sc.busyHashes[memberHash(op.Member)] {
+				sc.busyMembers[string(op.Member)] = sc.scoring.Apply(sc.busyMembers[string(op.Member)], op)
+			}
+		}
+		return true
+	})
+	for member, s := range sc.busyMembers {
+		if err == nil && s.Ranked {
+			err = sc.each([]byte(member), s)
+		}
+	}
+	return err
 }

@@ -9,10 +9,7 @@ import (
 	"shortlist/internal/lib/fault"
 )
 
-var (
-	errTailTooLong = fault.BoardNotReady.New("the board's snapshot is too far behind to work from; try again shortly")
-	errInterrupted = fault.BoardNotReady.New("the board's index or snapshot was replaced meanwhile; try again")
-)
+var errInterrupted = fault.BoardNotReady.New("the board's index or snapshot was replaced meanwhile; try again")
 
 // Verify computes every period of a board from the ledger, or only the one that is named. It compares the result with
 // the indexes that are open, which always include the current or named period's. An index that differs is rebuilt.
@@ -35,7 +32,7 @@ func (s *Service) Rebuild(ctx context.Context, caller account.Caller, name, peri
 			return nil
 		}
 		// If the ledger is damaged, the index is the only copy left.
-		if _, err := s.verify(ctx, b, h, nil); err != nil {
+		if err := s.newReplay(b, h).check(ctx); err != nil {
 			return err
 		}
 		state, err := v.reload(ctx)
@@ -111,13 +108,13 @@ func (s *Service) historyError(ctx context.Context, b *Board, h History, err err
 	return s.reportDamage(b, h.Period, err)
 }
 
-// verify compares a view's index with the ledger, and rebuilds it if they differ. With a nil view it only checks that
-// the history can be read.
+// verify compares a view's index with the ledger, and rebuilds it if they differ. With a nil view it only counts the
+// ledger's members.
 func (s *Service) verify(ctx context.Context, b *Board, h History, v *view) (result VerifyResult, err error) {
 	expected := func(position int64) Members {
 		asOf := h
 		asOf.LastPosition = position
-		return s.replayInParts(ctx, b, asOf, 1)
+		return s.replayInParts(ctx, b, asOf)
 	}
 	if v == nil {
 		err = expected(h.LastPosition)(func([]byte, Standing) error {

@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"shortlist/internal/board"
 	"shortlist/internal/lib/testkit"
@@ -114,6 +117,37 @@ func TestAnExportTakesALongLedgerInParts(t *testing.T) {
 	}
 	testkit.Same(t, "long ledgers", s.place.Count(t, "board_periods WHERE tail_weight > 17000000"), 1)
 	testkit.Same(t, "the export", s.export("b"), s.paged("b"))
+}
+
+// One member alone has more score events than a scan holds in memory, and then so have others with hashes close
+// together.
+func TestAScanTakesALedgerInWhichFewMembersHaveMostEvents(t *testing.T) {
+	t.Parallel()
+	s := newScorer(t, enginetest.SQLite(t)).another()
+	s.create(board.Draft{Name: "b"})
+	var nearby [][]byte
+	for i := 0; len(nearby) < 20; i++ {
+		if name := fmt.Appendf(nil, "%0128d", i); uint32(xxhash.Sum64(name))>>24 == 0 {
+			nearby = append(nearby, name)
+		}
+	}
+	busy := []byte(strings.Repeat("x", board.MaxMemberBytes))
+	for round := range 57 {
+		events := crowd(round*10, board.MaxEvents)
+		for i := 100; i < len(events); i++ {
+			if events[i].Member = busy; round%2 == 1 || round == 0 && i%2 == 1 {
+				events[i].Member = nearby[i%len(nearby)]
+			}
+		}
+		if s.post("b", events...); round == 0 {
+			s.compact()
+		}
+	}
+	want := s.paged("b")
+	testkit.Same(t, "the export", s.export("b"), want)
+	result, err := s.Verify(t.Context(), member, "b", "")
+	testkit.OK(t, err)
+	testkit.Same(t, "what verify finds", result, board.VerifyResult{Checked: int64(len(want))})
 }
 
 func TestAnExportSavesTheIndexOfADamagedLedger(t *testing.T) {
