@@ -131,7 +131,8 @@ func (s *server) exportBoard(
 	_ context.Context, caller account.Caller, in *exportBoardRequest,
 ) (*huma.StreamResponse, error) {
 	return s.streamed(func(w http.ResponseWriter, _ *http.Request) error {
-		export := transfer.ExportBoard(s.Serving, s.Boards, caller, in.Name, in.Period, in.Format)
-		return s.explainShutdown(respond.Download(w, export))
+		return s.explainShutdown(respond.SlowDownload(s.Serving, w, func(ctx context.Context) transfer.Export {
+			return transfer.ExportBoard(ctx, s.Boards, caller, in.Name, in.Period, in.Format)
+		}))
 	})
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -195,6 +196,8 @@ func exportLinks(v *viewContext) (*view, error) {
 }
 
 func exportBoard(v *viewContext) (*view, error) {
-	return nil, respond.Download(v.Out, transfer.ExportBoard(v.Serving, v.Boards, v.Caller, v.PathValue("name"),
-		v.Query("period"), cmp.Or(v.Query("format"), "csv")))
+	return nil, respond.SlowDownload(v.Serving, v.Out, func(ctx context.Context) transfer.Export {
+		format := cmp.Or(v.Query("format"), "csv")
+		return transfer.ExportBoard(ctx, v.Boards, v.Caller, v.PathValue("name"), v.Query("period"), format)
+	})
 }

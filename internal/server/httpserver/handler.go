@@ -59,6 +59,8 @@ func (s *Server) serveHandler(ctx *fasthttp.RequestCtx) {
 	if r.ContentLength != 0 {
 		body = &requestBody{x: x, stream: ctx.RequestBodyStream(), left: r.ContentLength, allowance: s.ClientTimeout}
 		r.Body = io.NopCloser(body)
+	} else {
+		x.idleConn = x.conn.Conn
 	}
 
 	x.resume, x.stop = iter.Pull(func(suspend func(struct{}) bool) {

@@ -1,8 +1,10 @@
 package httpserver
 
 import (
+	"io"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/valyala/fasthttp"
 )
@@ -18,6 +20,8 @@ type responseWriter struct {
 	// send waits until the client has read pending, and reports whether the client is still connected.
 	send func() bool
 	gone bool
+	// idleConn is the connection, if the request has no body that could still be read from it.
+	idleConn net.Conn
 }
 
 func newResponseWriter() *responseWriter { return &responseWriter{header: http.Header{}} }
@@ -59,6 +63,21 @@ func (w *responseWriter) FlushError() error {
 
 // Flush implements http.Flusher. A failure shows in the next Write.
 func (w *responseWriter) Flush() { _ = w.FlushError() }
+
+// OnDisconnect implements respond.Disconnecter. Only a read shows that a client has left, and a read could swallow its
+// next request. So the connection is closed after this response, which also ends the goroutine.
+func (w *responseWriter) OnDisconnect(f func()) {
+	if w.idleConn == nil {
+		return
+	}
+	w.header.Set("Connection", "close")
+	_ = w.idleConn.SetReadDeadline(time.Time{}) // a closed socket fails the read too
+	go func() {
+		if _, err := io.CopyN(io.Discard, w.idleConn, maxPending); err != nil {
+			f()
+		}
+	}()
+}
 
 // copyHeader gives fasthttp the status and the headers. fasthttp replaces any line break in them with a space.
 func (w *responseWriter) copyHeader(out *fasthttp.ResponseHeader) {

@@ -3,6 +3,7 @@ package httpserver
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,6 +18,7 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/server/respond"
+	"shortlist/internal/transfer"
 )
 
 func TestMain(m *testing.M) { testkit.CheckLeaks(m) }
@@ -237,5 +239,46 @@ func TestAStallAfterAnAnswerIsCutOff(t *testing.T) {
 		w.send(request)
 		w.answer()
 		testkit.Contains(t, w.answer(), "408")
+	}
+}
+
+func TestASlowDownloadStopsWhenItsClientLeaves(t *testing.T) {
+	begun, ended := make(chan struct{}), make(chan error, 1)
+	w := dial(t, time.Minute, func(w http.ResponseWriter, _ *http.Request) {
+		ended <- respond.SlowDownload(t.Context(), w, func(ctx context.Context) transfer.Export {
+			return transfer.Export{Write: func(func() io.Writer) error {
+				close(begun)
+				<-ctx.Done()
+				return ctx.Err()
+			}}
+		})
+	})
+	w.send(get)
+	<-begun
+	testkit.OK(t, w.Close())
+	select {
+	case err := <-ended:
+		testkit.Same(t, "the error", err.Error(), "the client has closed the connection")
+	case <-time.After(30 * time.Second):
+		t.Fatal("the download goes on")
+	}
+}
+
+func TestASlowDownloadEndsItsConnection(t *testing.T) {
+	for _, size := range []int{1, 3 * maxPending} {
+		text := strings.Repeat("x", size)
+		w := dial(t, time.Minute, func(w http.ResponseWriter, _ *http.Request) {
+			_ = respond.SlowDownload(t.Context(), w, func(context.Context) transfer.Export {
+				return transfer.Export{Write: func(open func() io.Writer) error {
+					_, err := io.WriteString(open(), text)
+					return err
+				}}
+			})
+		})
+		w.send(get)
+		testkit.Same(t, "whether the answer is whole", w.answer() == "200 "+text, true)
+		if _, err := w.in.ReadByte(); !errors.Is(err, io.EOF) {
+			t.Errorf("after an answer of %d bytes, a read gives %v", size, err)
+		}
 	}
 }
