@@ -5,6 +5,8 @@
 // which ranks are read. Old batches are compacted into a snapshot. That reads only the ledger and never an index, so a
 // damaged index can always be built again.
 //
+// An event in this package is a score event. One that tells of a change to a board is always called a feed event.
+//
 // Config has the three choices that depend on the deployment: Intake, Indexes and Peers.
 package board
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"shortlist/internal/account"
-	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/unit"
 )
@@ -60,10 +59,6 @@ type settings struct {
 	// closedSince is when this node learned of ClosedBefore. An index that has caught up with the ledger since then has
 	// every event that a closed period will ever get.
 	closedSince time.Time
-}
-
-func newBoardCache() *cache.Cache[string, *cachedBoard] {
-	return cache.New[string, *cachedBoard](cache.Options{MaxSize: maxCachedBoards, IdleTime: cacheIdleTime})
 }
 
 // followFeed keeps the cache up to date with the changes that other nodes make to boards.
@@ -169,7 +164,7 @@ func (cached *cachedBoard) invalidateOnConflict(err error) error {
 	return err
 }
 
-// timestampStep is the gap between the times that the server gives to events. Many clients cannot tell finer ones
+// timestampStep is the gap between the times that the server gives to score events. Many clients cannot tell finer ones
 // apart.
 const timestampStep = int64(time.Microsecond)
 
@@ -233,7 +228,7 @@ func (s *Service) findForPost(
 type changeFunc func(cached *cachedBoard, b *Board) error
 
 // change calls write with a copy of a board, in which the periods that are due have been closed. They stay open if
-// the intake still has events for them.
+// the intake still has score events for them.
 func (s *Service) change(ctx context.Context, caller account.Caller, name string, write changeFunc) error {
 	return s.closeAndChange(ctx, caller, name, func(b *Board) Period {
 		due := b.closedBefore(s.closingTime())
@@ -269,7 +264,7 @@ func (s *Service) closeAndChange(
 	})
 }
 
-// update commits the next version of a board, with its event and any further writes.
+// update commits the next version of a board, with its feed event and any further writes.
 func (s *Service) update(ctx context.Context, b *Board, writes ...unit.Write) error {
-	return s.Store.Commit(ctx, append([]unit.Write{UpdateBoard{b}, s.event(Updated, b)}, writes...)...)
+	return s.Store.Commit(ctx, append([]unit.Write{UpdateBoard{b}, s.feedEvent(Updated, b)}, writes...)...)
 }

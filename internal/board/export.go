@@ -91,15 +91,15 @@ func (s *Service) exportIndex(ctx context.Context, b *settings, p Period, each f
 }
 
 // rank turns sorted rank keys into pages of entries. The last page may be empty.
-func (s *Scoring) rank(keys Sorter, each func([]Entry) error) error {
+func (s *Scoring) rank(rankKeys Sorter, each func([]Entry) error) error {
 	var (
 		page  []Entry
 		last  Entry
 		count int64
 	)
-	err := keys.Sorted(func(key []byte) error {
+	err := rankKeys.Sorted(func(rankKey []byte) error {
 		count++
-		e := Entry{Rank: count, Member: string(key[RankKeyStart:]), Standing: s.StandingOf(key)}
+		e := Entry{Rank: count, Member: string(rankKey[RankKeyStart:]), Standing: s.StandingOf(rankKey)}
 		if s.Ties == Shared && last.Ranked && last.Score == e.Score {
 			e.Rank = last.Rank
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"shortlist/internal/lib/cache"
 )
 
 const (
@@ -31,10 +29,6 @@ type memberQuota struct {
 	first    *count        // the first count since the owner has had a quota
 	next     *count        // a count that has been requested, and has not begun
 	counting bool
-}
-
-func newMemberQuotas() *cache.Cache[int64, *memberQuota] {
-	return cache.New[int64, *memberQuota](cache.Options{MaxSize: maxMemberQuotas, IdleTime: cacheIdleTime})
 }
 
 // memberQuotaOf returns an owner's entry in the cache, which may be new and know nothing yet.

@@ -11,10 +11,10 @@ import (
 // members returns the members as of the position that has been read, in the order of compareMembers.
 func (r *replay) members(ctx context.Context) Members {
 	return func(each func([]byte, Standing) error) error {
-		if err := r.sort(ctx, r.keys.Items, 56); err != nil {
+		if err := r.sort(ctx, r.refs.Items, 56); err != nil {
 			return err
 		}
-		m := merger{replay: r, rest: r.keys.Items, each: each}
+		m := merger{replay: r, rest: r.refs.Items, each: each}
 		if err := readSnapshot(ctx, r.store, &r.history, m.take); err != nil {
 			return err
 		}
@@ -26,7 +26,7 @@ func (r *replay) members(ctx context.Context) Members {
 type merger struct {
 	*replay
 
-	rest []uint64 // the keys that are yet to be applied
+	rest []uint64 // the refs of the ops that are yet to be applied
 	each func([]byte, Standing) error
 }
 
@@ -81,26 +81,26 @@ const prefetchOps = 64
 // prefetch touches the next ops, which are scattered in memory, so that their cache misses overlap.
 func (m *merger) prefetch() {
 	var touched byte
-	for _, key := range m.rest[:prefetchOps] {
-		data := m.ops.Items[uint32(key):]
+	for _, ref := range m.rest[:prefetchOps] {
+		data := m.ops.Items[uint32(ref):]
 		touched += data[0] + data[min(24, len(data)-1)]
 	}
 	runtime.KeepAlive(touched)
 }
 
-// sort puts the keys in the order of compareMembers, and one member's keys in the order of the ledger. It is a radix
+// sort puts the refs in the order of compareMembers, and one member's refs in the order of the ledger. It is a radix
 // sort on the bytes of the hash, down to parts that are small enough to sort between two pauses.
-func (r *replay) sort(ctx context.Context, keys []uint64, shift uint) error {
+func (r *replay) sort(ctx context.Context, refs []uint64, shift uint) error {
 	const few = 2048
-	if len(keys) <= few || shift < 32 {
-		slices.Sort(keys)
-		r.sortHashCollisions(keys)
+	if len(refs) <= few || shift < 32 {
+		slices.Sort(refs)
+		r.sortHashCollisions(refs)
 		r.pacer.Yield()
 		return ctx.Err()
 	}
 	var next, end [256]int
-	for _, key := range keys {
-		end[byte(key>>shift)]++
+	for _, ref := range refs {
+		end[byte(ref>>shift)]++
 	}
 	for b := 1; b < len(end); b++ {
 		next[b] = end[b-1]
@@ -109,12 +109,12 @@ func (r *replay) sort(ctx context.Context, keys []uint64, shift uint) error {
 	start := 0
 	for b := range end {
 		for next[b] < end[b] {
-			home := byte(keys[next[b]] >> shift)
-			keys[next[b]], keys[next[home]] = keys[next[home]], keys[next[b]]
+			home := byte(refs[next[b]] >> shift)
+			refs[next[b]], refs[next[home]] = refs[next[home]], refs[next[b]]
 			next[home]++
 			r.pacer.Step()
 		}
-		if err := r.sort(ctx, keys[start:end[b]], shift-8); err != nil {
+		if err := r.sort(ctx, refs[start:end[b]], shift-8); err != nil {
 			return err
 		}
 		start = end[b]
@@ -122,14 +122,14 @@ func (r *replay) sort(ctx context.Context, keys []uint64, shift uint) error {
 	return nil
 }
 
-// sortHashCollisions sorts each run of keys with the same hash by the member's name.
-func (r *replay) sortHashCollisions(keys []uint64) {
-	for start, end := 0, 0; start < len(keys); start = end {
-		for end < len(keys) && keys[end]>>32 == keys[start]>>32 {
+// sortHashCollisions sorts each run of refs with the same hash by the member's name.
+func (r *replay) sortHashCollisions(refs []uint64) {
+	for start, end := 0, 0; start < len(refs); start = end {
+		for end < len(refs) && refs[end]>>32 == refs[start]>>32 {
 			end++
 		}
 		if end-start > 1 {
-			slices.SortFunc(keys[start:end], func(a, b uint64) int {
+			slices.SortFunc(refs[start:end], func(a, b uint64) int {
 				return cmp.Or(bytes.Compare(r.member(a), r.member(b)), cmp.Compare(a, b))
 			})
 		}

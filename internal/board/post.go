@@ -50,9 +50,9 @@ func EventTime(t time.Time) int64 {
 
 // PostRequest is a request to add score events to a board.
 type PostRequest struct {
-	Events []Op
-	Key    string // an idempotency key, or empty
-	Wait   bool   // whether to wait until reads show the events
+	Events         []Op
+	IdempotencyKey string // or empty
+	Wait           bool   // whether to wait until reads show the events
 }
 
 // Post accepts all of the events or none, and returns once they are durable. It reports whether reads are also known to
@@ -90,9 +90,9 @@ func (s *Service) Post(
 // idempotencyScope returns the scope of the idempotency records of a board's posts.
 func idempotencyScope(board int64) string { return "scores/" + strconv.FormatInt(board, 10) }
 
-// idempotencyRecord returns the record of a request, without its scope, or nil if the request has no key.
+// idempotencyRecord returns the record of a request, without its scope, or nil if the request has no idempotency key.
 func (s *Service) idempotencyRecord(caller account.Caller, p *PostRequest) (*idempotency.Record, error) {
-	if err := idempotency.CheckKey(p.Key); err != nil || p.Key == "" {
+	if err := idempotency.CheckKey(p.IdempotencyKey); err != nil || p.IdempotencyKey == "" {
 		return nil, err
 	}
 	w := batchWriter{data: make([]byte, 0, estimateBatchSize(p.Events))}
@@ -101,7 +101,8 @@ func (s *Service) idempotencyRecord(caller account.Caller, p *PostRequest) (*ide
 	}
 	sum := sha256.Sum256(w.data)
 	return &idempotency.Record{
-		Key: fmt.Sprint(caller.User, " ", p.Key), Fingerprint: sum[:16], ExpiresAt: s.Clock.Latest().Add(idempotency.Life),
+		Key: fmt.Sprint(caller.User, " ", p.IdempotencyKey), Fingerprint: sum[:16],
+		ExpiresAt: s.Clock.Latest().Add(idempotency.Life),
 	}, nil
 }
 

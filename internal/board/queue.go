@@ -75,9 +75,9 @@ func (q *queued) write(ctx context.Context, s *Service, post *acceptedPost) erro
 	}
 	m := queueMessage{board: b.ID, name: b.Name, timestamp: post.nextTimestamp, batches: encodeBatches(post.periods, nil)}
 	if post.record != nil {
-		m.key, m.fingerprint = post.record.Key, post.record.Fingerprint
+		m.idempotencyKey, m.fingerprint = post.record.Key, post.record.Fingerprint
 	} else {
-		m.key = rand.Text() // every message needs one, because the queue may deliver it twice
+		m.idempotencyKey = rand.Text() // every message needs one, because the queue may deliver it twice
 	}
 	if err := q.queue.Send(ctx, b.Partition, m.seal()); err != nil {
 		return err
@@ -95,7 +95,7 @@ func (s *Service) confirmLateEvents(ctx context.Context, b *Board, m *queueMessa
 	var stored []idempotency.Record
 	err := s.Intake.drain(ctx, b.Partition, drainTimeout)
 	if err == nil {
-		stored, err = s.Store.IdempotencyRecords(ctx, idempotencyScope(b.ID), m.key)
+		stored, err = s.Store.IdempotencyRecords(ctx, idempotencyScope(b.ID), m.idempotencyKey)
 	}
 	switch earliest := m.batches[0].Period; {
 	case len(stored) > 0, err != nil && earliest >= b.closedBefore(soon): // it has arrived, or still has time to

@@ -11,10 +11,10 @@ type queueMessage struct {
 	board     int64
 	name      string
 	timestamp int64
-	// key and fingerprint are those of the post's idempotency record.
-	key         string
-	fingerprint []byte
-	batches     []PeriodBatch // the earliest period first
+	// idempotencyKey and fingerprint are those of the post's idempotency record.
+	idempotencyKey string
+	fingerprint    []byte
+	batches        []PeriodBatch // the earliest period first
 }
 
 // queueMessageVersion is the format of a message:
@@ -33,7 +33,7 @@ const queueMessageVersion = 1
 
 func (m *queueMessage) seal() []byte {
 	data := binary.AppendVarint(ledger.AppendString(binary.AppendUvarint(nil, uint64(m.board)), m.name), m.timestamp)
-	data = ledger.AppendString(ledger.AppendString(data, m.key), m.fingerprint)
+	data = ledger.AppendString(ledger.AppendString(data, m.idempotencyKey), m.fingerprint)
 	for _, batch := range m.batches {
 		data = ledger.AppendString(binary.AppendVarint(data, int64(batch.Period)), batch.Data)
 	}
@@ -47,7 +47,7 @@ func readQueueMessage(sealed []byte) (queueMessage, error) {
 		return queueMessage{}, err
 	}
 	m := queueMessage{board: int64(in.Uvarint()), name: string(in.Field()), timestamp: in.Varint()}
-	m.key, m.fingerprint = string(in.Field()), in.Field()
+	m.idempotencyKey, m.fingerprint = string(in.Field()), in.Field()
 	for in.More() {
 		m.batches = append(m.batches, PeriodBatch{Period(in.Varint()), in.Field()})
 	}

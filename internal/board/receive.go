@@ -61,11 +61,11 @@ func (s *Service) addMessages(ctx context.Context, d *delivery, messages []queue
 	}
 	d.boards = append(d.boards, cached)
 	scope, expiry := idempotencyScope(b.ID), s.Clock.Latest().Add(idempotency.Life)
-	keys := make([]string, len(messages))
+	idempotencyKeys := make([]string, len(messages))
 	for i := range messages {
-		keys[i] = messages[i].key
+		idempotencyKeys[i] = messages[i].idempotencyKey
 	}
-	seen, err := idempotency.UsedKeys(ctx, s.Store, scope, keys)
+	seen, err := idempotency.UsedKeys(ctx, s.Store, scope, idempotencyKeys)
 	if err != nil {
 		return err
 	}
@@ -80,12 +80,12 @@ func (s *Service) addMessages(ctx context.Context, d *delivery, messages []queue
 	}
 	for _, m := range messages {
 		// The sender of a message for a closed period learns in confirmLateEvents that it was dropped.
-		if seen[m.key] || len(m.batches) > 0 && m.batches[0].Period < b.ClosedBefore {
+		if seen[m.idempotencyKey] || len(m.batches) > 0 && m.batches[0].Period < b.ClosedBefore {
 			continue
 		}
-		seen[m.key] = true
+		seen[m.idempotencyKey] = true
 		d.records = append(d.records,
-			idempotency.Record{Scope: scope, Key: m.key, Fingerprint: m.fingerprint, ExpiresAt: expiry})
+			idempotency.Record{Scope: scope, Key: m.idempotencyKey, Fingerprint: m.fingerprint, ExpiresAt: expiry})
 		if err := next.add(&m); err != nil {
 			return err
 		}

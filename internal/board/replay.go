@@ -45,8 +45,8 @@ type replay struct {
 	bytesRead int64 // the StoredSize of those batches
 	// ops holds the ops end to end. Each is a member, a flag for a removal, and for a score event a time and a value.
 	ops offheap.Array[byte]
-	// keys has a number for each op: its memberHash in the high 32 bits, and its offset in ops in the low 32.
-	keys offheap.Array[uint64]
+	// refs has a number for each op: its memberHash in the high 32 bits, and its offset in ops in the low 32.
+	refs offheap.Array[uint64]
 }
 
 // newReplay returns a replay that someone is waiting for.
@@ -95,18 +95,18 @@ func (r *replay) check(ctx context.Context) error {
 
 func (r *replay) free() {
 	r.ops.Free()
-	r.keys.Free()
+	r.refs.Free()
 }
 
 func (r *replay) add(ops []Op) {
-	r.keys.Reserve(len(ops))
+	r.refs.Reserve(len(ops))
 	for i := range ops {
 		op := &ops[i]
 		hash := memberHash(op.Member)
 		if r.only != nil && !r.only(hash) {
 			continue
 		}
-		r.keys.Items = append(r.keys.Items, uint64(hash)<<32|uint64(len(r.ops.Items)))
+		r.refs.Items = append(r.refs.Items, uint64(hash)<<32|uint64(len(r.ops.Items)))
 		r.ops.Reserve(2 + len(op.Member) + 8 + binary.MaxVarintLen64)
 		data := append(append(r.ops.Items, byte(len(op.Member))), op.Member...)
 		if op.Remove {
@@ -118,14 +118,14 @@ func (r *replay) add(ops []Op) {
 	}
 }
 
-func (r *replay) member(key uint64) []byte {
-	data := r.ops.Items[uint32(key):]
+func (r *replay) member(ref uint64) []byte {
+	data := r.ops.Items[uint32(ref):]
 	return data[1:][:data[0]]
 }
 
-func (r *replay) op(key uint64) Op {
-	op := Op{Member: r.member(key)}
-	data := r.ops.Items[int(uint32(key))+1+len(op.Member):]
+func (r *replay) op(ref uint64) Op {
+	op := Op{Member: r.member(ref)}
+	data := r.ops.Items[int(uint32(ref))+1+len(op.Member):]
 	if op.Remove = data[0] == 1; !op.Remove {
 		op.At = int64(binary.LittleEndian.Uint64(data[1:]))
 		op.Value, _ = binary.Varint(data[9:])

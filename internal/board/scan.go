@@ -5,7 +5,7 @@ import "context"
 const (
 	// partBytes is how many bytes of batches are expected to fall in one part of a scan.
 	partBytes = 16 << 20
-	// maxPartBytes bounds the ops that a scan holds at a time. Their sort keys take at most two thirds as much again.
+	// maxPartBytes bounds the ops that a scan holds at a time. Their refs take at most two thirds as much again.
 	maxPartBytes = 32 << 20
 	// hashCount is how many values memberHash has.
 	hashCount = 1 << 32
@@ -101,7 +101,7 @@ func (sc *scan) loadPart(ctx context.Context) error {
 		if err := sc.read(ctx, sc.history.LastPosition); err != nil {
 			return err
 		}
-		sc.rest = sc.keys.Items
+		sc.rest = sc.refs.Items
 		if err := sc.sort(ctx, sc.rest, 56); err != nil || sc.position >= sc.history.LastPosition {
 			return err
 		}

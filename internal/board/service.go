@@ -65,8 +65,13 @@ type Service struct {
 
 // NewService returns a service that is ready for calls. Run and MaintainStore do its background work.
 func NewService(c Config) *Service {
-	s := &Service{Config: c, cache: newBoardCache(), memberQuotas: newMemberQuotas()}
-	s.maintenance = maintenance{verified: c.Now(), damagedSince: map[PeriodKey]time.Time{}}
+	s := &Service{
+		Config:       c,
+		cache:        cache.New[string, *cachedBoard](cache.Options{MaxSize: maxCachedBoards, IdleTime: cacheIdleTime}),
+		memberQuotas: cache.New[int64, *memberQuota](cache.Options{MaxSize: maxMemberQuotas, IdleTime: cacheIdleTime}),
+		views:        views{byBoard: map[int64][]*view{}},
+		maintenance:  maintenance{verified: c.Now(), damagedSince: map[PeriodKey]time.Time{}},
+	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.followFeed(c.Feed)
 	return s
@@ -94,7 +99,7 @@ func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (B
 	b.Partition = int(xxhash.Sum64String(b.Name) % uint64(s.Intake.partitions()))
 	defer s.cache.Invalidate(b.Name) // another node may just have deleted a board of this name
 
-	created := unit.Deferred(func() unit.Write { return s.event(Created, &b) }) // once b has its ID
+	created := unit.Deferred(func() unit.Write { return s.feedEvent(Created, &b) }) // once b has its ID
 	entry := caller.Audit(b.CreatedAt, "board.create", b.Name, d.describe(&b))
 	err = s.Store.Commit(ctx, CreateBoard{&b, quotas.Boards}, created, entry)
 	switch {
@@ -161,7 +166,7 @@ func (s *Service) Delete(ctx context.Context, caller account.Caller, name string
 	var id int64
 	err := s.change(ctx, caller, name, func(_ *cachedBoard, b *Board) error {
 		id = b.ID
-		return s.Store.Commit(ctx, DeleteBoard{b}, s.event(Deleted, b), caller.Audit(s.Now(), "board.delete", name, ""))
+		return s.Store.Commit(ctx, DeleteBoard{b}, s.feedEvent(Deleted, b), caller.Audit(s.Now(), "board.delete", name, ""))
 	})
 	if err != nil {
 		return err

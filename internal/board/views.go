@@ -51,9 +51,6 @@ func (s *Service) openView(b *Board, p Period) *view {
 		vs.mu.Unlock()
 		return v
 	}
-	if vs.byBoard == nil {
-		vs.byBoard = map[int64][]*view{}
-	}
 	v := s.newView(b, p)
 	vs.byBoard[b.ID] = append(slices.Clip(list), v)
 	vs.mu.Unlock()

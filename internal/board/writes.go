@@ -6,20 +6,20 @@ import (
 	"shortlist/internal/lib/event"
 )
 
-// The events of boards. Their subject is the board's ID. Updated is published for every new version, and so also for a
-// ban and for the closing of a period. Score events are in the ledger, and not in the event feed.
+// The feed events of boards. Their subject is the board's ID. Updated is published for every new version, and so also
+// for a ban and for the closing of a period. Score events are in the ledger, and not in the event feed.
 var (
 	Created = event.Define[EventData]("board.created")
 	Updated = event.Define[EventData]("board.updated")
 	Deleted = event.Define[EventData]("board.deleted")
 )
 
-// EventData is the data of a board's events.
+// EventData is the data of a board's feed events.
 type EventData struct {
 	Name string `json:"name"`
 }
 
-func (s *Service) event(kind event.Type[EventData], b *Board) event.Event {
+func (s *Service) feedEvent(kind event.Type[EventData], b *Board) event.Event {
 	return kind.New(s.Now(), b.Owner, b.ID, EventData{b.Name})
 }
 

@@ -35,7 +35,7 @@ func Zone(name string) (*time.Location, error) {
 // saving time counts as two periods.
 func (u Unit) Start(t time.Time) time.Time {
 	if u != Hour {
-		return midnight(u.FirstDate(t), t.Location())
+		return Midnight(u.FirstDate(t), t.Location())
 	}
 	_, offset := t.Zone()
 	start := t.Truncate(Step)
@@ -59,11 +59,11 @@ func (u Unit) Next(t time.Time) time.Time {
 		}
 		return next
 	case Week:
-		return midnight(u.FirstDate(t).AddDate(0, 0, 7), t.Location())
+		return Midnight(u.FirstDate(t).AddDate(0, 0, 7), t.Location())
 	case Month:
-		return midnight(u.FirstDate(t).AddDate(0, 1, 0), t.Location())
+		return Midnight(u.FirstDate(t).AddDate(0, 1, 0), t.Location())
 	default:
-		return midnight(u.FirstDate(t).AddDate(0, 0, 1), t.Location())
+		return Midnight(u.FirstDate(t).AddDate(0, 0, 1), t.Location())
 	}
 }
 
@@ -85,12 +85,10 @@ func dateOf(t time.Time) time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
-// Midnight returns the first instant, in the given zone, of the date that t has in its own zone.
-func Midnight(t time.Time, zone *time.Location) time.Time { return midnight(dateOf(t), zone) }
-
-// midnight returns the first instant of a date in zone. Where the clocks change at midnight, 00:00 may not exist or may
-// come twice, and time.Date does not promise which instant it picks.
-func midnight(date time.Time, zone *time.Location) time.Time {
+// Midnight returns the first instant, in the given zone, of the date that day has in its own zone. Where the clocks
+// change at midnight, 00:00 may not exist or may come twice, and time.Date does not promise which instant it picks.
+func Midnight(day time.Time, zone *time.Location) time.Time {
+	date := dateOf(day)
 	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
 	for dateOf(t).Before(date) {
 		t = t.Add(Step)

@@ -30,7 +30,7 @@ func (s Stream) Follow(ctx context.Context, follower string, processor Processor
 	if !again {
 		wanted.Last = math.MaxInt64
 	}
-	last, err := s.Read(ctx, wanted, func(batch Batch) (bool, error) {
+	last, err := Read(ctx, s.Store, s.Name, wanted, func(batch Batch) (bool, error) {
 		more, err := processor.Add(batch)
 		behind = again || !more
 		return again || more, err

@@ -126,11 +126,6 @@ func (s Stream) appendOnce(ctx context.Context, records []Record, first ...unit.
 
 // Read calls each for the batches of a span in order, until it returns false or the stream ends. It returns the
 // position of the last batch that each was given.
-func (s Stream) Read(ctx context.Context, span Span, each func(Batch) (more bool, err error)) (int64, error) {
-	return Read(ctx, s.Store, s.Name, span, each)
-}
-
-// Read is Stream.Read for a caller that has only a Source.
 func Read(
 	ctx context.Context, from Source, stream string, span Span, each func(Batch) (more bool, err error),
 ) (int64, error) {

@@ -141,8 +141,8 @@ type callerKey struct{}
 // callerOf returns the caller that the middleware authenticate has found.
 func callerOf(ctx context.Context) account.Caller { return ctx.Value(callerKey{}).(account.Caller) }
 
-// identify returns the caller whose key the request has. If the operation makes the key optional, a request without one
-// gets account.Nobody, and the handler decides what that caller may do.
+// identify returns the caller whose API key the request has. If the operation makes that optional, a request without
+// one gets account.Nobody, and the handler decides what that caller may do.
 func (s *server) identify(ctx huma.Context) (caller account.Caller, err error) {
 	authenticate := s.Accounts.Authenticate
 	if ctx.Operation().OperationID == postEvents {

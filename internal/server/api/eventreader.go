@@ -42,7 +42,7 @@ func (r *eventReader) body() error {
 	if !r.take('{') {
 		return errNoEvents
 	}
-	if err := r.eventsKey(); err != nil {
+	if err := r.eventsField(); err != nil {
 		return err
 	}
 	if !r.take('[') {
@@ -62,7 +62,7 @@ func (r *eventReader) body() error {
 		r.events = append(r.events, op)
 	}
 	if r.take(',') {
-		if err := r.eventsKey(); err != nil {
+		if err := r.eventsField(); err != nil {
 			return err
 		}
 		return fault.DuplicateField.Field("events", givenTwice)
@@ -75,7 +75,7 @@ func (r *eventReader) body() error {
 
 const givenTwice = "is given twice"
 
-func (r *eventReader) eventsKey() error {
+func (r *eventReader) eventsField() error {
 	name, ok := r.text()
 	if !ok || !r.take(':') {
 		return errNoEvents

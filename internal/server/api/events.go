@@ -52,7 +52,8 @@ func (s *server) postEvents(
 	if *events, err = readEvents((*events)[:0], in.RawBody); err != nil {
 		return nil, err
 	}
-	readable, err := s.Boards.Post(ctx, caller, in.Name, board.PostRequest{Events: *events, Key: in.Key, Wait: in.Wait})
+	readable, err := s.Boards.Post(ctx, caller, in.Name,
+		board.PostRequest{Events: *events, IdempotencyKey: in.Key, Wait: in.Wait})
 	response := &postedResponse{http.StatusAccepted, client.Posted{Accepted: len(*events)}}
 	if readable {
 		response.Status = http.StatusOK

@@ -1,9 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"shortlist/internal/account/handover"
 	"shortlist/internal/board"
@@ -20,12 +20,7 @@ type shownJob struct {
 }
 
 // Title says what the job does.
-func (j shownJob) Title() string {
-	if title, known := jobTitles[j.Kind]; known {
-		return title
-	}
-	return j.Kind
-}
+func (j shownJob) Title() string { return cmp.Or(jobTitles[j.Kind], j.Kind) }
 
 var jobTitles = map[string]string{
 	transfer.ImportJob: "Import", transfer.DryRunJob: "Dry run of an import",
@@ -53,7 +48,7 @@ func jobsPage(v *viewContext) (*view, error) {
 
 // jobID returns 0, which no job has, for a path without a number.
 func (v *viewContext) jobID() int64 {
-	id, _ := strconv.ParseInt(v.PathValue("id"), 10, 64)
+	id, _ := parseNumber(v.PathValue("id"))
 	return id
 }
 

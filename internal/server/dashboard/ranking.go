@@ -74,8 +74,7 @@ func addScore(v *viewContext) error {
 	_, err := v.Boards.Post(v.Context(), v.Caller, v.PathValue("name"), board.PostRequest{
 		Events: []board.Op{{Member: []byte(member), Value: *value, At: board.NoTimestamp}}, Wait: true,
 	})
-	return v.redirectAfter(err, boardPath(v.PathValue("name")),
-		"Recorded "+strconv.FormatInt(*value, 10)+" for "+member+".")
+	return v.redirectAfter(err, boardPath(v.PathValue("name")), "Recorded "+formatNumber(*value)+" for "+member+".")
 }
 
 // postedMember reads the name of the member that the pressed button is for. The name is percent-encoded in the form,

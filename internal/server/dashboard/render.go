@@ -5,7 +5,6 @@ import (
 	"embed"
 	"html/template"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,10 +37,8 @@ var templates sync.Map
 func templateOf(name string) *template.Template {
 	t, parsed := templates.Load(name)
 	if !parsed {
-		funcs := maps.Clone(formatFuncs)
-		maps.Copy(funcs, fieldFuncs)
-		t = template.Must(template.New(name).Funcs(funcs).ParseFS(templateFiles, "templates/shared/*.html",
-			"templates/"+name+".html"))
+		t = template.Must(template.New(name).Funcs(formatFuncs).Funcs(fieldFuncs).
+			ParseFS(templateFiles, "templates/shared/*.html", "templates/"+name+".html"))
 		templates.Store(name, t)
 	}
 	return t.(*template.Template)

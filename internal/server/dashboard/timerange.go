@@ -35,11 +35,11 @@ type timeRange struct {
 	open     bool // whether it ends now, with its last point unfinished
 }
 
-// presetRange returns the range of a preset, and 30 days for any other key.
-func presetRange(key string, now time.Time) timeRange {
+// presetRange returns the range of a preset, and 30 days for any other name.
+func presetRange(name string, now time.Time) timeRange {
 	r := timeRange{preset: presets[2]}
 	for _, p := range presets {
-		if p.Key == key {
+		if p.Key == name {
 			r.preset = p
 		}
 	}

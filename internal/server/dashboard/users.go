@@ -147,7 +147,7 @@ func groupsPage(v *viewContext) (_ *view, err error) {
 func joinGroup(v *viewContext) error  { return v.setMembership(true, " is in ") }
 func leaveGroup(v *viewContext) error { return v.setMembership(false, " has left ") }
 
-func (v *viewContext) setMembership(member bool, verb string) error {
+func (v *viewContext) setMembership(joins bool, verb string) error {
 	email, group := v.PostFormValue("email"), v.PostFormValue("group")
-	return v.reloadAfter(v.Accounts.SetMembership(v.Context(), v.Caller, email, group, member), email+verb+group+".")
+	return v.reloadAfter(v.Accounts.SetMembership(v.Context(), v.Caller, email, group, joins), email+verb+group+".")
 }

@@ -67,7 +67,7 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 	return p.Visitor(peer, strings.Join(r.Header.Values("X-Forwarded-For"), ","))
 }
 
-// BearerKey returns the key in an Authorization header, or "".
+// BearerKey returns the API key in an Authorization header, or "".
 func BearerKey(header string) string {
 	if scheme, key, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(key)

@@ -133,18 +133,18 @@ func (c *call) stats() (response, error) {
 		ids, err = c.rankedIDs(cmp.Or(c.param("filter"), "top"), start+limit, count.Links <= maxRanked)
 		fields = object{{"links", c.list(ids[min(len(ids), start):min(len(ids), start+limit)])}}
 	}
-	return success(noSimpleFormat, append(fields, member{"stats", totalsObject(count)})).orError(err)
+	return success(noSimpleFormat, append(fields, field{"stats", totalsObject(count)})).orError(err)
 }
 
 func (c *call) list(ids []int64) streamedObject {
-	return func(yield func(member, error) bool) {
+	return func(yield func(field, error) bool) {
 		n := 0
 		for l, err := range c.Links.EachByID(c.ctx, c.caller, ids) {
-			var m member
+			var f field
 			if n++; err == nil {
-				m = member{fmt.Sprint("link_", n), c.linkObject(l)}
+				f = field{fmt.Sprint("link_", n), c.linkObject(l)}
 			}
-			if !yield(m, err) {
+			if !yield(f, err) {
 				return
 			}
 		}

@@ -20,16 +20,16 @@ type response struct {
 }
 
 // object is a JSON or XML object that keeps its fields in order, as a ranking of links needs.
-type object []member
+type object []field
 
-type member struct {
+type field struct {
 	name  string
 	value any
 }
 
 func success(simple string, fields object) response {
 	return response{
-		http.StatusOK, simple, append(fields, member{"statusCode", http.StatusOK}, member{"message", "success"}),
+		http.StatusOK, simple, append(fields, field{"statusCode", http.StatusOK}, field{"message", "success"}),
 	}
 }
 
@@ -54,21 +54,21 @@ func (r response) write(w http.ResponseWriter, format string) {
 	}
 }
 
-// streamedObject is an object whose members are loaded as they are written, since together they may not fit in memory.
-type streamedObject iter.Seq2[member, error]
+// streamedObject is an object whose fields are loaded as they are written, since together they may not fit in memory.
+type streamedObject iter.Seq2[field, error]
 
-func (o object) members(yield func(member, error) bool) {
-	for _, m := range o {
-		if !yield(m, nil) {
+func (o object) fields(yield func(field, error) bool) {
+	for _, f := range o {
+		if !yield(f, nil) {
 			return
 		}
 	}
 }
 
-// writeJSON holds no more than one member's value at a time.
+// writeJSON holds no more than one field's value at a time.
 func writeJSON(w io.Writer, value any) error {
 	if o, ok := value.(object); ok {
-		value = streamedObject(o.members)
+		value = streamedObject(o.fields)
 	}
 	o, ok := value.(streamedObject)
 	if !ok {
@@ -78,12 +78,12 @@ func writeJSON(w io.Writer, value any) error {
 	}
 	_, _ = io.WriteString(w, "{") // a failure shows in the next write
 	separator := ""
-	for m, err := range o {
+	for f, err := range o {
 		if err != nil {
 			return err
 		}
-		_, _ = io.WriteString(w, separator+`"`+m.name+`":`)
-		if err := writeJSON(w, m.value); err != nil {
+		_, _ = io.WriteString(w, separator+`"`+f.name+`":`)
+		if err := writeJSON(w, f.value); err != nil {
 			return err
 		}
 		separator = ","
@@ -94,7 +94,7 @@ func writeJSON(w io.Writer, value any) error {
 
 // MarshalXML implements xml.Marshaler.
 func (o object) MarshalXML(out *xml.Encoder, start xml.StartElement) error {
-	return streamedObject(o.members).MarshalXML(out, start)
+	return streamedObject(o.fields).MarshalXML(out, start)
 }
 
 // MarshalXML implements xml.Marshaler.
@@ -102,9 +102,9 @@ func (o streamedObject) MarshalXML(out *xml.Encoder, start xml.StartElement) err
 	if err := out.EncodeToken(start); err != nil {
 		return err
 	}
-	for m, err := range o {
+	for f, err := range o {
 		if err == nil {
-			err = out.EncodeElement(m.value, element(m.name))
+			err = out.EncodeElement(f.value, element(f.name))
 		}
 		if err != nil {
 			return err

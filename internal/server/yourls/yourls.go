@@ -22,8 +22,6 @@ import (
 // Path is where the API is served.
 const Path = "/yourls-api.php"
 
-const maxFormBytes = limits.MaxFormBytes
-
 // Handler serves Path.
 type Handler struct {
 	Accounts *account.Service
@@ -49,7 +47,7 @@ var actions = map[string]func(*call) (response, error){
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+	r.Body = http.MaxBytesReader(w, r.Body, limits.MaxFormBytes)
 	var result response
 	caller, err := h.parseRequest(r)
 	if err == nil {
@@ -75,10 +73,10 @@ func (h *Handler) parseRequest(r *http.Request) (account.Caller, error) {
 		return account.Anonymous, fault.MalformedRequest.New("this takes GET or POST")
 	}
 	// Clients in PHP send multipart forms.
-	err := cmp.Or(r.ParseForm(), r.ParseMultipartForm(maxFormBytes)) //nolint:gosec // The body is bounded.
+	err := cmp.Or(r.ParseForm(), r.ParseMultipartForm(limits.MaxFormBytes)) //nolint:gosec // The body is bounded.
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return account.Anonymous,
-			fault.MalformedRequest.New("the parameters cannot be read, or have more than %d KiB", maxFormBytes>>10)
+			fault.MalformedRequest.New("the parameters cannot be read, or have more than %d KiB", limits.MaxFormBytes>>10)
 	}
 	if contentTypes[cmp.Or(r.FormValue("format"), "xml")] == "" {
 		return account.Anonymous, fault.MalformedRequest.New("format must be json, xml or simple")

@@ -45,7 +45,7 @@ func TestAClockThatJumpsAheadClosesAndErasesNothing(t *testing.T) {
 		s.create(board.Draft{Name: "b", Period: "day"})
 		s.post("b", scoreEvent("old", 1))
 		s.clock.Advance(duration.Day)
-		once := board.PostRequest{Events: []board.Op{scoreEvent("amy", 1)}, Key: "once", Wait: true}
+		once := board.PostRequest{Events: []board.Op{scoreEvent("amy", 1)}, IdempotencyKey: "once", Wait: true}
 		for _, jump := range []time.Duration{2 * duration.Day, fourYears} {
 			_, err := s.Post(t.Context(), member, "b", once)
 			testkit.OK(t, err)

@@ -97,7 +97,9 @@ func TestAPostWithAKeyCountsOnce(t *testing.T) {
 	eachScorer(t, func(t *testing.T, s *scorer) {
 		s.create(board.Draft{Name: "b", Period: "day"})
 		nodes := []*scorer{s, s.another()}
-		request := board.PostRequest{Events: []board.Op{scoreEvent("amy", 1), eventAt("zed", 2, s.clock.Now())}, Key: "once"}
+		request := board.PostRequest{
+			Events: []board.Op{scoreEvent("amy", 1), eventAt("zed", 2, s.clock.Now())}, IdempotencyKey: "once",
+		}
 		post := func(i int) error {
 			_, err := nodes[i%2].Post(t.Context(), member, "b", request)
 			return err

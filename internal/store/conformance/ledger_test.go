@@ -48,7 +48,7 @@ func TestSeveralWritersLeaveNoGaps(t *testing.T) {
 		read, span := map[string]bool{}, everything
 		testkit.Eventually(t, "all is read", func() bool {
 			var err error
-			span.After, err = nodes[0].Read(t.Context(), span, func(b ledger.Batch) (bool, error) {
+			span.After, err = ledger.Read(t.Context(), nodes[0].Store, nodes[0].Name, span, func(b ledger.Batch) (bool, error) {
 				read[string(b.Data)] = true
 				return true, nil
 			})
@@ -58,7 +58,9 @@ func TestSeveralWritersLeaveNoGaps(t *testing.T) {
 		writers.Wait()
 		testkit.Same(t, "different batches", len(read), batches)
 		appendAll(t, nodes[0], "next")
-		last, err := nodes[0].Read(t.Context(), span, func(ledger.Batch) (bool, error) { return true, nil })
+		last, err := ledger.Read(t.Context(), nodes[0].Store, nodes[0].Name, span, func(ledger.Batch) (bool, error) {
+			return true, nil
+		})
 		testkit.OK(t, err)
 		testkit.Same(t, "the next position", last, batches+1)
 	})

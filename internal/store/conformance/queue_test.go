@@ -20,7 +20,7 @@ import (
 )
 
 func (s *scorer) send(name, key string, events ...board.Op) error {
-	_, err := s.Post(s.t.Context(), member, name, board.PostRequest{Events: events, Key: key})
+	_, err := s.Post(s.t.Context(), member, name, board.PostRequest{Events: events, IdempotencyKey: key})
 	return err
 }
 

@@ -17,7 +17,7 @@ type Access struct {
 	Brokers []string
 	TLS     bool
 	// PEM files: the authorities to trust in place of the system's, and this node's certificate
-	// with its key. Either implies TLS.
+	// with its private key. Either implies TLS.
 	CAFile, CertFile string
 	// SASL is plain, scram-sha-256 or scram-sha-512, or empty for none.
 	SASL, User, Password string

@@ -54,7 +54,7 @@ func (q *Queue) Send(ctx context.Context, wanted int, record []byte) (err error)
 
 // resolvePartition returns the topic of scores as it is now, and the partition to use in place of the wanted one. They
 // differ if the topic was created with too few partitions. The boards of the missing partitions are then reassigned for
-// good, so that adding partitions later reorders no event.
+// good, so that adding partitions later reorders no score event.
 func (q *Queue) resolvePartition(ctx context.Context, wanted int) (_ topic, partition int32, _ error) {
 	t, _, err := q.describe(ctx, q.state.Load().scores.name)
 	if err != nil {

@@ -65,7 +65,8 @@ func (x *Index) Lookup(_ context.Context, members []string) (page board.Page, er
 	return page, err
 }
 
-// MissingMembers implements board.Index. It releases the read lock after every few events, so that Apply can go on.
+// MissingMembers implements board.Index. It releases the read lock after every few score events, so that Apply can go
+// on.
 func (x *Index) MissingMembers(_ context.Context, events []board.Op) (absent []string, _ error) {
 	w := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(w)
@@ -107,7 +108,7 @@ func (x *Index) page(skip, limit int) board.Page {
 		switch {
 		case x.scoring.Ties != board.Shared:
 		case n == 0:
-			// No event has so early a time, so this key sorts before all that have the same score.
+			// No score event has so early a time, so this key sorts before all that have the same score.
 			e.Rank = int64(x.tree.Rank(ranktree.Key{Major: k.Major, Minor: math.MinInt64})) + 1
 		case entries[n-1].Score == e.Score:
 			e.Rank = entries[n-1].Rank

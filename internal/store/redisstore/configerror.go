@@ -14,7 +14,7 @@ import (
 // configError is a mistake in the URL or in the server's settings, which retrying will not fix.
 type configError struct{ error }
 
-// refuseHiddenCluster fails for a member of a cluster that the driver has taken for a single server, since the user
+// refuseHiddenCluster fails for a cluster's server that the driver has taken for a single server, since the user
 // may not ask for the slots. On Redis 6, -@dangerous forbids that.
 func refuseHiddenCluster(ctx context.Context, client rueidis.Client) error {
 	if client.Mode() == rueidis.ClientModeCluster {

@@ -8,19 +8,19 @@ import (
 
 // shardQuery is sent to every shard, each of which answers all of it atomically.
 type shardQuery struct {
-	// bounds are rank keys, or prefixes of them. For each, the keys that sort before it are counted.
+	// bounds are rank keys, or prefixes of them. For each, the rank keys that sort before it are counted.
 	bounds []string
-	// forward is how many keys are wanted from the first bound on, and backward how many from before it.
+	// forward is how many rank keys are wanted from the first bound on, and backward how many from before it.
 	forward, backward int
-	// seenKeys has the keys that some members were just seen to have. If they have moved since, they are counted at those
-	// keys, so that nobody is counted as ranking ahead of themselves.
-	seenKeys map[string]string
+	// seenRankKeys has the rank keys that some members were just seen to have. If they have moved since, they are counted
+	// at those rank keys, so that nobody is counted as ranking ahead of themselves.
+	seenRankKeys map[string]string
 }
 
 // queryResult is one shard's result for a shardQuery, or all of them merged.
 type queryResult struct {
 	counts            []int64
-	forward, backward []string // each begins with the key nearest to the bound
+	forward, backward []string // each begins with the rank key nearest to the bound
 	total             int64
 }
 
@@ -45,9 +45,9 @@ func (x *index) queryShards(ctx context.Context, q shardQuery) (queryResult, err
 	return result, nil
 }
 
-// merge returns the first n keys of some sorted lists. They are too few, one for each shard, to need a heap.
-func merge(lists [][]string, n int, descending bool) (keys []string) {
-	for len(keys) < n {
+// merge returns the first n rank keys of some sorted lists. They are too few, one for each shard, to need a heap.
+func merge(lists [][]string, n int, descending bool) (rankKeys []string) {
+	for len(rankKeys) < n {
 		first := -1
 		for i, list := range lists {
 			if len(list) > 0 && (first < 0 || (list[0] < lists[first][0]) != descending) {
@@ -57,9 +57,9 @@ func merge(lists [][]string, n int, descending bool) (keys []string) {
 		if first < 0 {
 			break
 		}
-		keys, lists[first] = append(keys, lists[first][0]), lists[first][1:]
+		rankKeys, lists[first] = append(rankKeys, lists[first][0]), lists[first][1:]
 	}
-	return keys
+	return rankKeys
 }
 
 // read runs commands on a shard, and fails if that has fallen behind minPosition.
@@ -77,7 +77,7 @@ func (x *index) queryShard(ctx context.Context, number int, q *shardQuery) (resu
 		c       commands
 		members []string
 	)
-	for member := range q.seenKeys {
+	for member := range q.seenRankKeys {
 		if x.shardOf(member) == number {
 			members = append(members, member)
 		}
@@ -85,7 +85,7 @@ func (x *index) queryShard(ctx context.Context, number int, q *shardQuery) (resu
 	for _, bound := range q.bounds {
 		c.add("ZLEXCOUNT", orderKey, "-", "("+bound)
 	}
-	if c.addAll("HMGET", membersKey, members); q.forward > 0 { // with spare keys, in case adjust takes some out
+	if c.addAll("HMGET", membersKey, members); q.forward > 0 { // with spare rank keys, in case adjust takes some out
 		c.add("ZRANGEBYLEX", orderKey, "["+q.bounds[0], "+", "LIMIT", "0", strconv.Itoa(q.forward+len(members)))
 		c.add("ZREVRANGEBYLEX", orderKey, "("+q.bounds[0], "-", "LIMIT", "0", strconv.Itoa(q.backward+len(members)))
 	}
@@ -101,35 +101,35 @@ func (x *index) queryShard(ctx context.Context, number int, q *shardQuery) (resu
 		result.forward, result.backward = reply.stringList(), reply.stringList()
 	}
 	for i, member := range members {
-		if now := keyOf(prefixes[i], member); now != q.seenKeys[member] {
+		if now := rankKeyOf(prefixes[i], member); now != q.seenRankKeys[member] {
 			result.adjust(q, now, -1)
-			result.adjust(q, q.seenKeys[member], 1)
+			result.adjust(q, q.seenRankKeys[member], 1)
 		}
 	}
 	return result, nil
 }
 
-// adjust takes a key out of a shard's result (by is -1), or puts one in (by is 1).
-func (result *queryResult) adjust(q *shardQuery, key string, by int64) {
-	if key == "" {
+// adjust takes a rank key out of a shard's result (by is -1), or puts one in (by is 1).
+func (result *queryResult) adjust(q *shardQuery, rankKey string, by int64) {
+	if rankKey == "" {
 		return
 	}
 	result.total += by
 	for i, bound := range q.bounds {
-		if key < bound {
+		if rankKey < bound {
 			result.counts[i] += by
 		}
 	}
 	if by < 0 {
-		is := func(other string) bool { return other == key }
+		is := func(other string) bool { return other == rankKey }
 		result.forward, result.backward = slices.DeleteFunc(result.forward, is), slices.DeleteFunc(result.backward, is)
-	} else if key == q.bounds[0] { // in a query that asks for keys, seenKeys has only this one
-		result.forward = slices.Insert(result.forward, 0, key)
+	} else if rankKey == q.bounds[0] { // in a query that asks for rank keys, seenRankKeys has only this one
+		result.forward = slices.Insert(result.forward, 0, rankKey)
 	}
 }
 
-// keys returns the rank keys of those of the members who have a score.
-func (x *index) keys(ctx context.Context, members []string) (map[string]string, error) {
+// rankKeys returns the rank keys of those of the members who have a score.
+func (x *index) rankKeys(ctx context.Context, members []string) (map[string]string, error) {
 	parts := make([]shardMembers, len(x.shards))
 	for _, member := range members {
 		p := &parts[x.shardOf(member)]
@@ -147,13 +147,13 @@ func (x *index) keys(ctx context.Context, members []string) (map[string]string, 
 		}
 		return err
 	})
-	keys := map[string]string{}
+	rankKeys := map[string]string{}
 	for _, p := range parts {
 		for i, prefix := range p.prefixes {
-			if key := keyOf(prefix, p.members[i]); key != "" {
-				keys[p.members[i]] = key
+			if rankKey := rankKeyOf(prefix, p.members[i]); rankKey != "" {
+				rankKeys[p.members[i]] = rankKey
 			}
 		}
 	}
-	return keys, err
+	return rankKeys, err
 }

@@ -20,25 +20,25 @@ func (x *index) prefix(s board.Standing) string {
 }
 
 // standing decodes a rank key, or its prefix.
-func (x *index) standing(key string) board.Standing {
-	if len(key) < prefixBytes {
+func (x *index) standing(rankKey string) board.Standing {
+	if len(rankKey) < prefixBytes {
 		return board.Standing{}
 	}
-	return x.scoring.StandingOf([]byte(key[:prefixBytes]))
+	return x.scoring.StandingOf([]byte(rankKey[:prefixBytes]))
 }
 
-// keyOf returns a member's rank key, or "" if there is no prefix.
-func keyOf(prefix, member string) string {
+// rankKeyOf returns a member's rank key, or "" if there is no prefix.
+func rankKeyOf(prefix, member string) string {
 	if len(prefix) != prefixBytes {
 		return ""
 	}
 	return prefix + member
 }
 
-// rankBound returns the bound that exactly the keys with a better rank than this one sort before.
-func (x *index) rankBound(key string) string {
+// rankBound returns the bound that exactly the rank keys with a better rank than this one sort before.
+func (x *index) rankBound(rankKey string) string {
 	if x.scoring.Ties == board.Shared {
-		return key[:scoreBytes]
+		return rankKey[:scoreBytes]
 	}
-	return key
+	return rankKey
 }

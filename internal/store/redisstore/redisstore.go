@@ -1,5 +1,7 @@
 // Package redisstore keeps data on Redis or Valkey, with one primary or a cluster. It keeps only what can be rebuilt:
 // cached links, the state of rate limits, and rank indexes.
+//
+// A key in this package is one of Redis's. A member's place in the order is always called a rank key.
 package redisstore
 
 import (

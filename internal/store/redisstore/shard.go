@@ -3,7 +3,9 @@ package redisstore
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -93,8 +95,8 @@ func (c *commands) add(command, key string, args ...string) {
 
 // addAll is add for any number of arguments, for which it may take several commands.
 func (c *commands) addAll(command, key string, args []string) {
-	for ; len(args) > 0; args = args[min(len(args), maxArguments):] {
-		c.add(command, key, args[:min(len(args), maxArguments)]...)
+	for some := range slices.Chunk(args, maxArguments) {
+		c.add(command, key, some...)
 	}
 }
 
@@ -133,10 +135,8 @@ func (s *shard) run(ctx context.Context, version string, c commands) (reply scri
 	}
 	reply.replies, _ = message.ToArray()
 	reply.version, reply.members = stringOf(reply.next()), reply.number()
-	position := reply.version
-	if reply.frozen = position[len(position)-1] == '*'; reply.frozen {
-		position = position[:len(position)-1]
-	}
+	var position string
+	position, reply.frozen = strings.CutSuffix(reply.version, "*")
 	if reply.position, err = strconv.ParseInt(position, 10, 64); err != nil {
 		return reply, scriptErrors["damaged"]
 	}

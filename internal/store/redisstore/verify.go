@@ -93,13 +93,13 @@ func frozenEntries(ctx context.Context, s *shard, version string, p shardMembers
 // compare returns how many of the given members a shard had when it was frozen, and how many it had wrong or lacked.
 func compare(ctx context.Context, s *shard, position int64, want shardMembers) (present, wrong int64, _ error) {
 	var c commands
-	keys := make([]string, len(want.members))
+	rankKeys := make([]string, len(want.members))
 	for i, member := range want.members {
-		keys[i] = want.prefixes[i] + member
+		rankKeys[i] = want.prefixes[i] + member
 	}
 	c.addAll("HMGET", frozenKey, want.members)
 	c.addAll("HMGET", membersKey, want.members)
-	c.addAll("ZMSCORE", orderKey, keys)
+	c.addAll("ZMSCORE", orderKey, rankKeys)
 	c.add("EXPIRE", frozenKey, seconds(frozenTTL))
 	reply, err := s.run(ctx, "", c)
 	if err == nil && (!reply.frozen || reply.position < position) {
@@ -108,7 +108,8 @@ func compare(ctx context.Context, s *shard, position int64, want shardMembers) (
 	if err != nil {
 		return 0, 0, err
 	}
-	earlier, prefixes, scores := reply.allStrings(len(keys)), reply.allStrings(len(keys)), reply.allStrings(len(keys))
+	n := len(want.members)
+	earlier, prefixes, scores := reply.allStrings(n), reply.allStrings(n), reply.allStrings(n)
 	for i, prefix := range prefixes {
 		if earlier[i] != "" {
 			prefix = earlier[i][len(frozenMarker):]

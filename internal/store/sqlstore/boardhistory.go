@@ -37,13 +37,9 @@ func (s *Store) History(ctx context.Context, key board.PeriodKey) (board.History
 }
 
 // Histories implements board.HistoryStore.
-func (s *Store) Histories(ctx context.Context, id int64) (list []board.History, err error) {
-	const query = `SELECT ` + historyColumns + ` FROM board_periods WHERE board = ? ORDER BY period`
-	err = s.scan(ctx, query, []any{id}, func(rows *sql.Rows) error {
-		list = append(list, board.History{PeriodKey: board.PeriodKey{Board: id}})
-		return rows.Scan(historyFields(&list[len(list)-1])...)
-	})
-	return list, err
+func (s *Store) Histories(ctx context.Context, id int64) ([]board.History, error) {
+	fields := func(h *board.History) []any { return append(historyFields(h), &h.Board) }
+	return list(ctx, s, fields, `SELECT `+historyColumns+`, board FROM board_periods WHERE board = ? ORDER BY period`, id)
 }
 
 // PeriodsToCompact implements board.HistoryStore.

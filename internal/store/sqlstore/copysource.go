@@ -97,14 +97,14 @@ func (s *Store) OpenRollupsAfter(
 
 // PagesAfter implements cassandrastore.CopySource.
 func (s *Store) PagesAfter(
-	ctx context.Context, key [3]int64, limit int, each func(click.Subject, int64, *click.Page),
+	ctx context.Context, after [3]int64, limit int, each func(click.Subject, int64, *click.Page),
 ) error {
 	return s.scan(ctx, `SELECT subject, last_quarter, position, first_quarter, data FROM `+livePages+`
 		AND (subject, last_quarter, position) > (?, ?, ?) ORDER BY subject, last_quarter, position LIMIT ?`,
-		[]any{key[0], key[1], key[2], limit}, func(rows *sql.Rows) error {
+		[]any{after[0], after[1], after[2], limit}, func(rows *sql.Rows) error {
 			var p click.Page
-			err := rows.Scan(&key[0], &p.Last, &key[2], &p.First, &p.Data)
-			each(click.Subject(key[0]), key[2], &p)
+			err := rows.Scan(&after[0], &p.Last, &after[2], &p.First, &p.Data)
+			each(click.Subject(after[0]), after[2], &p)
 			return err
 		})
 }

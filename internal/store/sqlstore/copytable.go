@@ -16,7 +16,7 @@ import (
 type table struct {
 	name           string
 	columns, types []string // as PostgreSQL has them
-	key            []string
+	primaryKey     []string
 }
 
 // findTables lists the tables to copy, and counts their rows.
@@ -49,7 +49,7 @@ func (c *copier) findTables(ctx context.Context) error {
 		}); err != nil {
 			return err
 		}
-		t.key = strings.Fields(key)
+		t.primaryKey = strings.Fields(key)
 		c.tables, c.total = append(c.tables, t), c.total+count
 	}
 	return nil
@@ -57,7 +57,7 @@ func (c *copier) findTables(ctx context.Context) error {
 
 // selectAll returns the query that reads the table in the byte order of its primary key.
 func (t *table) selectAll(postgres bool) string {
-	key := slices.Clone(t.key)
+	key := slices.Clone(t.primaryKey)
 	for i, column := range key {
 		if postgres && t.types[slices.Index(t.columns, column)] == "text" {
 			key[i] += ` COLLATE "C"`
