@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -71,11 +72,8 @@ func (d *AuditDetails) String() string {
 func (s *Service) AuditLog(
 	ctx context.Context, caller Caller, cursor string, limit int,
 ) (entries []AuditEntry, next string, err error) {
-	if err := caller.Require(Admin); err != nil {
-		return nil, "", err
-	}
 	before, err := paging.ParseNumber(cursor)
-	if err != nil {
+	if err = cmp.Or(caller.Require(Admin), err); err != nil {
 		return nil, "", err
 	}
 	entries, err = s.store.AuditEntries(ctx, before, limit+1)

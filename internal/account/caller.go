@@ -3,12 +3,14 @@
 package account
 
 import (
+	"context"
 	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/throttle"
 )
 
 // Scopes is a set of things that a key may do. Its values are stored.
@@ -109,3 +111,12 @@ func (c *Caller) Require(scope Scopes) error {
 
 // MayManage reports whether the caller may see and change what owner owns. It does not check scopes.
 func (c *Caller) MayManage(owner int64) bool { return c.Admin || c.Known() && c.User == owner }
+
+// Context returns a context whose work counts against the caller's share of every throttle.Pool.
+// All keys and sessions of a user have one share. A caller without an account has that of their address.
+func (c *Caller) Context(ctx context.Context) context.Context {
+	if c.Known() {
+		return throttle.WithCaller(ctx, userKey(c.User))
+	}
+	return throttle.WithCaller(ctx, throttle.AddressKey(c.Address))
+}

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -43,9 +44,7 @@ func (s *Service) Groups(
 		}
 		return true
 	})
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		groups = append(groups, byName[name])
-	}
+	groups = slices.SortedFunc(maps.Values(byName), func(a, b Group) int { return cmp.Compare(a.Name, b.Name) })
 	groups, next = paging.Cut(groups, limit, func(g *Group) string { return paging.Text(g.Name) })
 	return groups, next, err
 }

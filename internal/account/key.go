@@ -98,9 +98,8 @@ func (s *Service) CreateKey(
 	secret = newKey()
 	k = Key{
 		User: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
-		Parents: caller.inheritedMeters,
+		MadeBy: caller.Key, Parents: caller.inheritedMeters,
 	}
-	k.MadeBy = caller.Key
 	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, &owner), s.checkQuota(ctx, &k, f)); err != nil {
 		return k, "", err
 	}
@@ -165,20 +164,16 @@ func outlives(a, b time.Time) bool { return !b.IsZero() && (a.IsZero() || a.Afte
 func (c *Caller) checkMayGrant(k *Key, owner *User) error {
 	switch {
 	case k.Scopes.granted()&c.MissingScopes != 0, k.Scopes&Admin != 0 && !c.Admin:
-		return exceedsRights("scopes",
+		return fault.ExceedsOwnRights.Field("scopes",
 			"cannot go beyond those of the key that you are using; a key that names none has all of its user's rights")
 	case k.Scopes&Admin != 0 && !owner.Admin:
 		return fault.InvalidValue.Field("scopes", "cannot have admin, since the user is not an administrator")
 	case outlives(k.ExpiresAt, c.latestKeyExpiry()):
-		return exceedsRights("expires_at",
-			"cannot be after the key that you are using expires, at "+c.expires.Format(time.RFC3339))
+		return fault.ExceedsOwnRights.Field("expires_at",
+			"cannot be after the key that you are using expires, at %s", c.expires.Format(time.RFC3339))
 	default:
 		return nil
 	}
-}
-
-func exceedsRights(field, message string) error {
-	return fault.ExceedsOwnRights.Field(field, "%s", message)
 }
 
 // visibleKeyFamily returns the caller's own key if it has scopes, and so sees only itself and its descendants.

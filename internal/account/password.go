@@ -69,16 +69,6 @@ func newPasswords(now func() time.Time, limits throttle.Shared) *Passwords {
 	}
 }
 
-// withHasher calls f while holding one of the hashers.
-func (p *Passwords) withHasher(ctx context.Context, f func() error) error {
-	release, err := p.Hashers.Take(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return f()
-}
-
 // CheckPassword refuses a password that cannot be set.
 func CheckPassword(password string, minLength int) error {
 	switch {
@@ -92,14 +82,15 @@ func CheckPassword(password string, minLength int) error {
 }
 
 // Hash returns what to store for a password, in the PHC format.
-func (p *Passwords) Hash(ctx context.Context, password string) (hash string, err error) {
+func (p *Passwords) Hash(ctx context.Context, password string) (string, error) {
+	release, err := p.Hashers.Take(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer release()
 	salt := make([]byte, 16)
 	rand.Read(salt)
-	err = p.withHasher(ctx, func() error {
-		hash = deriveHash(password, salt, hashKiB, hashPasses)
-		return nil
-	})
-	return hash, err
+	return deriveHash(password, salt, hashKiB, hashPasses), nil
 }
 
 // HashLinkPassword is Hash for a link's password. A user can ask for any number of those, so it is rate limited.
@@ -152,16 +143,19 @@ func (p *Passwords) Check(ctx context.Context, from netip.Addr, target, hash, pa
 	if wait := p.tries.Take(address, p.now()); wait > 0 {
 		return fault.Throttle(wait, "too many passwords have come from this address")
 	}
-	return p.withHasher(throttle.WithCaller(ctx, address), func() error {
-		if err := throttled(); err != nil { // those ahead in the queue may have used the allowance up
-			return err
-		}
-		if len(password) <= MaxPasswordBytes && matchesHash(hash, password) {
-			return nil
-		}
-		for i, limiter := range p.wrong {
-			limiter.Take(keys[i], p.now())
-		}
-		return ErrWrongPassword
-	})
+	release, err := p.Hashers.Take(throttle.WithCaller(ctx, address))
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := throttled(); err != nil { // those ahead in the queue may have used the allowance up
+		return err
+	}
+	if len(password) <= MaxPasswordBytes && matchesHash(hash, password) {
+		return nil
+	}
+	for i, limiter := range p.wrong {
+		limiter.Take(keys[i], p.now())
+	}
+	return ErrWrongPassword
 }

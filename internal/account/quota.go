@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -180,8 +179,8 @@ func (s *Service) checkQuota(ctx context.Context, k *Key, f KeyFields) error {
 	}
 	for _, above := range s.meters(chain[:len(chain)-1]) {
 		if own, limited := k.meter(above.Resource); limited && own.Limit > above.Limit && own.rate() > above.rate() {
-			return exceedsRights("quota."+string(own.Resource), fmt.Sprintf(
-				"cannot go beyond that of whoever made the key, which is %d per %s", above.Limit, duration.Format(above.Per)))
+			return fault.ExceedsOwnRights.Field("quota."+string(own.Resource),
+				"cannot go beyond that of whoever made the key, which is %d per %s", above.Limit, duration.Format(above.Per))
 		}
 	}
 	return nil

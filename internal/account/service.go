@@ -130,10 +130,9 @@ func (s *Service) Bootstrap(ctx context.Context, chosen string) (made string, er
 	if err := s.store.SetRootKey(ctx, hash(key), shown, chosen != "", s.now()); err != nil || chosen != "" {
 		return "", err
 	}
-	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(key)}); err != nil {
-		if errors.Is(err, ErrNotFound) {
-			return "", nil // an earlier start's key stands
-		}
+	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(key)}); errors.Is(err, ErrNotFound) {
+		return "", nil // an earlier start's key stands
+	} else if err != nil {
 		return "", err
 	}
 	return key, nil

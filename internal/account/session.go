@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -131,13 +132,8 @@ func (s *Service) MaySignUp() error {
 func (s *Service) Register(
 	ctx context.Context, from netip.Addr, email, name, password string,
 ) (token string, err error) {
-	if err := s.MaySignUp(); err != nil {
-		return "", err
-	}
-	if _, err := parseEmail("email", email); err != nil {
-		return "", err
-	}
-	if err := CheckPassword(password, MinPasswordLength); err != nil {
+	_, emailErr := parseEmail("email", email)
+	if err := cmp.Or(s.MaySignUp(), emailErr, CheckPassword(password, MinPasswordLength)); err != nil {
 		return "", err
 	}
 	if wait := s.signUps.Take(throttle.AddressKey(from), s.Now()); wait > 0 {

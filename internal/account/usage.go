@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"shortlist/internal/lib/clock"
@@ -39,10 +38,9 @@ func (u Usage) ResetsAt() time.Time { return u.Started.Add(u.Per) }
 
 // Tightest returns the usage of a resource that has the least left, or nil.
 func Tightest(usages []Usage, r Resource) (tightest *Usage) {
-	least := int64(math.MaxInt64)
 	for i, u := range usages {
-		if u.Resource == r && u.Left() < least {
-			tightest, least = &usages[i], u.Left()
+		if u.Resource == r && (tightest == nil || u.Left() < tightest.Left()) {
+			tightest = &usages[i]
 		}
 	}
 	return tightest

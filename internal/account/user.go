@@ -230,11 +230,8 @@ func (s *Service) User(ctx context.Context, caller Caller, who string) (User, er
 func (s *Service) Users(
 	ctx context.Context, caller Caller, cursor string, limit int,
 ) (users []User, next string, err error) {
-	if err := caller.Require(Admin); err != nil {
-		return nil, "", err
-	}
 	after, err := paging.ParseText(cursor)
-	if err != nil {
+	if err = cmp.Or(caller.Require(Admin), err); err != nil {
 		return nil, "", err
 	}
 	users, err = s.store.Users(ctx, after, limit+1)

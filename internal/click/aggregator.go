@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/ledger"
 	"shortlist/internal/lib/pace"
@@ -64,14 +62,13 @@ func NewAggregator(c AggregatorConfig) *Aggregator {
 func (a *Aggregator) Run(ctx context.Context) {
 	a.caughtUpAt.Store(time.Now().UnixNano())
 	defer a.caughtUpAt.Store(0)
-	outages := rate.Sometimes{Interval: time.Minute}
+	warn := pace.OutageLog(ctx, a.Log, "statistics are falling behind")
 	for pause := time.Duration(0); pace.Wait(ctx, pause); {
 		start := time.Now()
 		subjects, err := a.aggregate(ctx)
 		took := time.Since(start)
 		pause = max(minPause, min(pauseFactor*took, time.Duration(subjects)*maxPausePerSubject, maxPause, maxLag-2*took))
-		if err != nil && ctx.Err() == nil {
-			outages.Do(func() { a.Log.Warn("statistics are falling behind", "error", err) })
+		if warn(err); err != nil {
 			pause = time.Second
 		}
 	}

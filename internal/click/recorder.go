@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/ledger"
@@ -118,12 +116,10 @@ func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 			}
 		}
 	}()
-	outages := rate.Sometimes{Interval: time.Minute}
+	warn := pace.OutageLog(ctx, log, "clicks are waiting for the store")
 	for range batched {
 		r.refreshSalts(ctx)
-		if err := r.sendWaiting(ctx); err != nil && ctx.Err() == nil {
-			outages.Do(func() { log.Warn("clicks are waiting for the store", "error", err) })
-		}
+		warn(r.sendWaiting(ctx))
 	}
 }
 
@@ -182,8 +178,10 @@ func (r *Recorder) sendWaiting(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := r.send(ctx, batch); err != nil {
-			return err
+		if r.Queue == nil || r.Queue.SendClicks(ctx, batch) != nil {
+			if err := r.stream.Append(ctx, batch.ID, batch.Data); err != nil {
+				return err
+			}
 		}
 		r.mu.Lock()
 		batches[i], r.waiting[0] = ledger.Record{}, ledger.Record{}
@@ -191,13 +189,6 @@ func (r *Recorder) sendWaiting(ctx context.Context) error {
 		r.mu.Unlock()
 	}
 	return nil
-}
-
-func (r *Recorder) send(ctx context.Context, batch ledger.Record) error {
-	if r.Queue != nil && r.Queue.SendClicks(ctx, batch) == nil {
-		return nil
-	}
-	return r.stream.Append(ctx, batch.ID, batch.Data)
 }
 
 // RecorderStats holds the figures for a recorder's metrics.

@@ -78,7 +78,7 @@ func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
 // quarter counts the cells of one quarter of an hour. Where coarsen has split a click into pieces, at most one of them
 // passes a filter. Without a filter all pass, so only the piece that has the country counts as the click.
 func (b *reportBuilder) quarter(q QuarterHour, cells []byte) bool {
-	if q < b.first || q > b.last || len(cells) == 0 {
+	if q < b.first || q > b.last {
 		return true
 	}
 	if lowest, _, _ := nextCell(cells); b.mask != 0 && lowest.country() == 0 {

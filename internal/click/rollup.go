@@ -58,10 +58,7 @@ func (r *rollup) merge(more *rollup) {
 		more.cells = addCells(nil, more.cells) // which sorts them
 		more.coarsen(limit)
 	}
-	numbers := r.addReferrers(more.referrers)
-	for i, c := range more.cells {
-		more.cells[i] = c.withDims(c.dims().withReferrer(numbers[c.dims().referrer()]))
-	}
+	more.renumberReferrers(r.addReferrers(more.referrers))
 	r.cells = addCells(r.cells, more.cells)
 	if len(r.cells) > maxCells {
 		r.coarsen(maxCells)
@@ -118,6 +115,11 @@ func (r *rollup) dropUnusedReferrers() {
 		}
 	}
 	r.referrers = kept
+	r.renumberReferrers(numbers)
+}
+
+// renumberReferrers replaces each referrer number n in r's cells with numbers[n].
+func (r *rollup) renumberReferrers(numbers []int) {
 	for i, c := range r.cells {
 		r.cells[i] = c.withDims(c.dims().withReferrer(numbers[c.dims().referrer()]))
 	}

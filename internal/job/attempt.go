@@ -56,8 +56,7 @@ func (r *Runner) attempt(ctx context.Context, h handler, id, version int64) erro
 	result, failure := a.run(ctx, h)
 	switch {
 	case failure == nil:
-		total := a.total.Load()
-		return r.change(storing, &j, Transition{State: Done}, a.Checkpoint(total, result, nil))
+		return r.change(storing, &j, Transition{State: Done}, a.Checkpoint(a.total.Load(), result, nil))
 	case ctx.Err() != nil: // this node is stopping, which is no failure of the job
 		return r.change(storing, &j, Transition{State: Queued, Failures: j.Failures, RunAt: time.Now()})
 	}

@@ -9,11 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/lease"
+	"shortlist/internal/lib/pace"
 	"shortlist/internal/lib/unit"
 )
 
@@ -76,13 +75,12 @@ func NewRunner(c Config) *Runner {
 // Run runs jobs until ctx ends. It then stops them, and puts them back in the queue.
 func (r *Runner) Run(ctx context.Context) {
 	defer r.attempts.Wait()
-	outages := rate.Sometimes{Interval: time.Minute}
+	warn := pace.OutageLog(ctx, r.Log, "jobs cannot be started")
 	for ctx.Err() == nil {
 		next, err := r.poll(ctx)
-		if err != nil && ctx.Err() == nil {
+		if warn(err); err != nil {
 			r.stalledJobs.Reset()
 			r.stalledUploads.Reset()
-			outages.Do(func() { r.Log.Warn("jobs cannot be started", "error", err) })
 		}
 		select {
 		case <-time.After(next):

@@ -18,14 +18,22 @@ func Wait(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// Repeat waits for the interval and then calls task, until ctx ends. It logs a failure at most once a minute.
+// Repeat waits for the interval and then calls task, until ctx ends. It logs failures with an OutageLog.
 func Repeat(
 	ctx context.Context, interval time.Duration, task func(context.Context) error, log *slog.Logger, warning string,
 ) {
-	outages := rate.Sometimes{Interval: time.Minute}
-	for Wait(ctx, interval) {
-		if err := task(ctx); err != nil && ctx.Err() == nil {
-			outages.Do(func() { log.Warn(warning, "error", err) })
+	for warn := OutageLog(ctx, log, warning); Wait(ctx, interval); {
+		warn(task(ctx))
+	}
+}
+
+// OutageLog returns a function that logs an error with the warning, at most once a minute. It ignores nil, and any error
+// once ctx has ended.
+func OutageLog(ctx context.Context, log *slog.Logger, warning string) (warn func(error)) {
+	sometimes := rate.Sometimes{Interval: time.Minute}
+	return func(err error) {
+		if err != nil && ctx.Err() == nil {
+			sometimes.Do(func() { log.Warn(warning, "error", err) })
 		}
 	}
 }

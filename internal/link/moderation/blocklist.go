@@ -3,6 +3,7 @@
 package moderation
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync/atomic"
@@ -151,11 +152,8 @@ func (b *Blocklist) commit(ctx context.Context, change unit.Write, entry *accoun
 func (b *Blocklist) List(
 	ctx context.Context, caller account.Caller, cursor string, limit int,
 ) (blocks []Block, next string, err error) {
-	if err := caller.Require(account.Admin); err != nil {
-		return nil, "", err
-	}
 	after, err := paging.ParseText(cursor)
-	if err != nil {
+	if err = cmp.Or(caller.Require(account.Admin), err); err != nil {
 		return nil, "", err
 	}
 	blocks, err = b.store.Blocks(ctx, after, limit+1)

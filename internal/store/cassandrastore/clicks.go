@@ -3,6 +3,7 @@ package cassandrastore
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -153,6 +154,22 @@ const (
 
 func pageDayFields(d *pageDays) []any { return []any{&d.subject, &d.last, &d.first} }
 
+// storedPage is a page with the position in the ledger at which it was split off.
+type storedPage struct {
+	click.Page
+
+	position int64
+}
+
+// readPages yields the pages of a partition that end at or after a quarter of an hour.
+func (s *Store) readPages(ctx context.Context, d pageDays, from click.QuarterHour) iter.Seq2[storedPage, error] {
+	query := s.session.Query(`SELECT position, first, last, data FROM pages`+inPartition+` AND last >= ?`,
+		d.subject, d.last, d.first, int64(from)).PageSize(pagesPerFetch)
+	return queryRows(ctx, query, func(p *storedPage) []any {
+		return []any{&p.position, (*uint32)(&p.First), (*uint32)(&p.Last), &p.Data}
+	})
+}
+
 // dropStatistics deletes the roll-ups of a link and its destinations, or of an owner.
 func (s *Store) dropStatistics(ctx context.Context, id int64) error {
 	if err := s.deleteForever(ctx, `heads WHERE family = ?`, id); err != nil {
@@ -179,17 +196,9 @@ func (s *Store) MovePages(ctx context.Context, from, to click.Subject) (more boo
 	if d == (pageDays{}) {
 		return false, s.dropStatistics(ctx, int64(from))
 	}
-	type stored struct {
-		position, first, last int64
-		data                  []byte
-	}
-	pages := s.session.Query(`SELECT position, first, last, data FROM pages`+inPartition,
-		d.subject, d.last, d.first).PageSize(pagesPerFetch)
-	fields := func(p *stored) []any { return []any{&p.position, &p.first, &p.last, &p.data} }
-	for p, err := range queryRows(ctx, pages, fields) {
+	for p, err := range s.readPages(ctx, d, 0) {
 		if err == nil && to != 0 {
-			page := click.Page{First: click.QuarterHour(p.first), Last: click.QuarterHour(p.last), Data: p.data}
-			err = s.write(ctx, pageRows(to, click.MovedPosition(from, p.position), &page))
+			err = s.write(ctx, pageRows(to, click.MovedPosition(from, p.position), &p.Page))
 		}
 		if err != nil {
 			return false, err
@@ -223,16 +232,10 @@ func (s *Store) Rollup(
 	if err != nil {
 		return err
 	}
-	type page struct {
-		position, first int64
-		data            []byte
-	}
 	for _, d := range slices.DeleteFunc(days, func(d pageDays) bool { return d.first > int64(last.Day()) }) {
-		pages := s.session.Query(`SELECT position, first, data FROM pages`+inPartition+` AND last >= ?`,
-			d.subject, d.last, d.first, int64(first)).PageSize(pagesPerFetch)
-		for p, err := range queryRows(ctx, pages, func(p *page) []any { return []any{&p.position, &p.first, &p.data} }) {
-			if err == nil && p.position <= open.Position && p.first <= int64(last) {
-				err = add(p.data)
+		for p, err := range s.readPages(ctx, d, first) {
+			if err == nil && p.position <= open.Position && p.First <= last {
+				err = add(p.Data)
 			}
 			if err != nil {
 				return err

@@ -7,7 +7,6 @@ import (
 	"hash/maphash"
 	"time"
 
-	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/pace"
 	"shortlist/internal/lib/retry"
 	"shortlist/internal/lib/unit"
@@ -26,7 +25,7 @@ const (
 )
 
 var (
-	errContended = fault.Contended.New("too many requests are changing the same link; try again")
+	errContended = unit.Contended("link")
 	errLostRace  = errors.New("another change got there first")
 )
 

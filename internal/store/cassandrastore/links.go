@@ -66,7 +66,7 @@ func (s *Store) Links(ctx context.Context, f link.Filter) (links []link.Link, _ 
 		if err := s.recoverIntents(ctx, time.Now().Add(claimTimeout), toURL); err != nil {
 			return nil, err
 		}
-		entries = s.newestToURL(ctx, f.Owner, f.URL, before, f.Limit)
+		entries = s.newestToURL(ctx, f.Owner, f.URL, before)
 	}
 	for some, err := range entries {
 		for len(some) > 0 && err == nil {

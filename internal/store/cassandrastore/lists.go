@@ -158,23 +158,12 @@ func (s *Store) prune(ctx context.Context, directory *table, key ...any) error {
 	return unavailable(s.send(ctx, []*row{{table: directory, timestamp: past, values: key, deleted: true}}))
 }
 
-// newestToURL is like newest, for an owner's links to a URL.
-func (s *Store) newestToURL(
-	ctx context.Context, owner int64, url string, before position, n int,
-) iter.Seq2[[]entry, error] {
+// newestToURL is like newest, for an owner's links to a URL. There are at most urlBuckets, so it yields all at once.
+func (s *Store) newestToURL(ctx context.Context, owner int64, url string, before position) iter.Seq2[[]entry, error] {
 	return func(yield func([]entry, error) bool) {
 		query := s.session.Query(`SELECT at, id, domain, key FROM urls WHERE hash = ?`, urlHash(owner, url))
 		entries, err := queryAll(ctx, query, entryFields)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.compare(before) >= 0 })
 		slices.SortFunc(entries, newestFirst)
-		for some := range slices.Chunk(entries, n) {
-			if !yield(some, nil) {
-				return
-			}
-		}
+		yield(slices.DeleteFunc(entries, func(e entry) bool { return e.compare(before) >= 0 }), err)
 	}
 }

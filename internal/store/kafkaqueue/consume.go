@@ -9,7 +9,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/time/rate"
 
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/ledger"
@@ -48,14 +47,13 @@ type Receivers struct {
 // a second does no harm, but wastes its work.
 func (q *Queue) Consume(ctx context.Context, to Receivers) {
 	defer q.lag.Store(0)
-	outages := rate.Sometimes{Interval: time.Minute}
+	warn := pace.OutageLog(ctx, q.Log, "scores and clicks are waiting in Kafka")
 	for delay := time.Duration(0); pace.Wait(ctx, delay); delay = retryDelay {
 		c := consumer{
 			Queue: q, to: to, topics: q.state.Load().topics(), offsets: map[string]int64{}, ends: map[string]int64{},
 		}
-		err := c.run(ctx)
-		if err != nil && ctx.Err() == nil && !errors.Is(err, ledger.ErrOffsetMoved) {
-			outages.Do(func() { q.Log.Warn("scores and clicks are waiting in Kafka", "error", err) })
+		if err := c.run(ctx); !errors.Is(err, ledger.ErrOffsetMoved) {
+			warn(err)
 		}
 	}
 }

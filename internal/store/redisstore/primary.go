@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/redis/rueidis"
-	"golang.org/x/time/rate"
 
 	"shortlist/internal/lib/pace"
 )
@@ -28,11 +26,9 @@ type supervisor struct {
 // early for a cluster, whose client follows the primaries by itself.
 func (s *supervisor) watch(err error) {
 	defer s.close()
-	outages := rate.Sometimes{Interval: time.Minute}
+	warn := pace.OutageLog(s.ctx, s.Log, s.Flag+" cannot be used, and is being tried again")
 	for ; s.ctx.Err() == nil; err = s.ensurePrimary() {
-		if err != nil {
-			outages.Do(func() { s.Log.Warn(s.Flag+" cannot be used, and is being tried again", "error", err) })
-		}
+		warn(err)
 		if client, err := s.client(); err == nil && client.Mode() == rueidis.ClientModeCluster {
 			return
 		}
