@@ -23,7 +23,9 @@ func (s *server) holdDeletions() (release func()) {
 func (s *server) beginDeletion(email, heir string) <-chan reply {
 	answered := make(chan reply, 1)
 	go func() { answered <- s.api(http.MethodDelete, "/users/"+email+"?transfer_to="+heir, "") }()
-	testkit.Eventually(s.t, "the user is locked out", func() bool { return s.place.Count(s.t, "users WHERE leaving") == 1 })
+	testkit.Eventually(s.t, "the user is locked out", func() bool {
+		return s.place.Count(s.t, "users WHERE leaving") == 1
+	})
 	return answered
 }
 

@@ -22,17 +22,17 @@ const (
 // ErrUnknownKey refuses a key that the server has never made.
 var ErrUnknownKey = fault.InvalidCredentials.New("the API key is not known")
 
-// keyUse is a key, by its hash, together with the address that sent it.
+// keyUse is an API key, by the hash of its secret, together with the address that sent it.
 type keyUse struct {
 	from throttle.Key
 	hash [sha256.Size]byte
 }
 
-// LimitGuesses calls check, which must return ErrUnknownKey if key is wrong. An address that has sent too many wrong
-// keys is refused without that call, even for a right key, or it could go on guessing. A key that has been right from
-// that address before is exempt, so that one broken program does not lock out others at the same address.
-func (s *Service) LimitGuesses(from netip.Addr, key string, check func() error) error {
-	use := keyUse{throttle.AddressKey(from), sha256.Sum256([]byte(key))}
+// LimitGuesses calls check, which must return ErrUnknownKey if the secret is wrong. An address that has sent too many
+// wrong keys is refused without that call, even for a right key, or it could go on guessing. A key that has been right
+// from that address before is exempt, so that one broken program does not lock out others at the same address.
+func (s *Service) LimitGuesses(from netip.Addr, secret string, check func() error) error {
+	use := keyUse{throttle.AddressKey(from), sha256.Sum256([]byte(secret))}
 	_, wasValid := s.validKeys.GetIfPresent(use)
 	if !wasValid {
 		if wait := s.wrongKeys.Wait(use.from, s.Now()); wait > 0 {
@@ -49,15 +49,15 @@ func (s *Service) LimitGuesses(from netip.Addr, key string, check func() error) 
 }
 
 // Authenticate returns the caller who holds a key that came from an address.
-func (s *Service) Authenticate(ctx context.Context, from netip.Addr, key string) (caller Caller, err error) {
-	if key == "" {
+func (s *Service) Authenticate(ctx context.Context, from netip.Addr, secret string) (caller Caller, err error) {
+	if secret == "" {
 		return Anonymous, ErrNoKey
 	}
-	if subtle.ConstantTimeCompare([]byte(key), []byte(s.localKey)) == 1 {
+	if subtle.ConstantTimeCompare([]byte(secret), []byte(s.localSecret)) == 1 {
 		return Caller{User: Root.User, Email: "(the server's command line)", Admin: true}, nil
 	}
-	err = s.LimitGuesses(from, key, func() (err error) {
-		caller, err = s.cachedCaller(ctx, "API key", key, s.loadKey)
+	err = s.LimitGuesses(from, secret, func() (err error) {
+		caller, err = s.cachedCaller(ctx, "API key", secret, s.loadKey)
 		return err
 	})
 	return caller, err
@@ -86,12 +86,12 @@ type seenKey struct {
 // AuthenticateForScores is Authenticate for posting scores, which a queue takes without the store. While the store is
 // unavailable, a key is accepted for KeyGracePeriod after it was last found, unless this node has heard of a change to
 // any user or key since.
-func (s *Service) AuthenticateForScores(ctx context.Context, from netip.Addr, key string) (Caller, error) {
-	caller, err := s.Authenticate(ctx, from, key)
+func (s *Service) AuthenticateForScores(ctx context.Context, from netip.Addr, secret string) (Caller, error) {
+	caller, err := s.Authenticate(ctx, from, secret)
 	if !fault.Is(err, fault.Unavailable) {
 		return caller, err
 	}
-	if last, found := s.lastSeenKeys.GetIfPresent(string(hash(key))); found &&
+	if last, found := s.lastSeenKeys.GetIfPresent(string(hash(secret))); found &&
 		s.Now().Sub(last.at).Abs() < KeyGracePeriod && !hasExpired(last.caller.expires, s.Now()) {
 		return last.caller, nil
 	}
@@ -138,7 +138,7 @@ func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
 	if err != nil {
 		return Anonymous, err
 	}
-	c.meters, c.inheritedMeters = s.createMeters(chain), inheritedMeters(chain, c.Admin)
+	c.meters, c.parentsOfNewKeys = s.metersOnCreates(chain), parentsOfKeyMadeBy(chain, c.Admin)
 	if now := s.now(); now.Sub(k.UsedAt).Abs() >= lastUsePrecision && !hasExpired(k.ExpiresAt, now) {
 		_ = s.store.TouchKey(ctx, k.ID, now) // a full disk must not keep anyone from reading
 	}

@@ -1,5 +1,7 @@
 // Package account knows who is calling, and what they may do: users, their API keys and sessions, quotas, and the audit
-// log. A user is either an administrator or a member.
+// log. A user is either an administrator or an ordinary user, whom the docs call a member.
+//
+// A key here is always an API key: the stored Key, or in a field its ID. What a client sends is the key's secret.
 package account
 
 import (
@@ -67,7 +69,7 @@ type Caller struct {
 	Groups []string
 	// Unverified keeps what is shared by email or group from reaching the caller; see User.
 	Unverified    bool
-	Key           int64  // the stored key that was used, or 0
+	Key           int64  // the ID of the API key that was used, or 0
 	Admin         bool   // an administrator, whose key allows it
 	MissingScopes Scopes // the scopes that the key lacks
 	// Address is the IP address of a caller without an account, for rate limits.
@@ -75,8 +77,8 @@ type Caller struct {
 
 	expires time.Time // of the key or the session; zero is never
 	meters  []Meter   // the quotas that the links it creates are charged to
-	// inheritedMeters become the Parents of any key that the caller makes.
-	inheritedMeters []int64
+	// parentsOfNewKeys become the QuotaParents of any key that the caller makes.
+	parentsOfNewKeys []int64
 }
 
 var (
@@ -116,7 +118,7 @@ func (c *Caller) MayManage(owner int64) bool { return c.Admin || c.Known() && c.
 // All keys and sessions of a user have one share. A caller without an account has that of their address.
 func (c *Caller) Context(ctx context.Context) context.Context {
 	if c.Known() {
-		return throttle.WithCaller(ctx, userKey(c.User))
+		return throttle.WithCaller(ctx, throttledUser(c.User))
 	}
 	return throttle.WithCaller(ctx, throttle.AddressKey(c.Address))
 }

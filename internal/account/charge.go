@@ -30,8 +30,8 @@ func (c *Caller) Charge(links int, now time.Time) *Charge {
 	return charge
 }
 
-// ChargeRecord adds RecordBytes to a charge. That quota is counted under the ID of the caller's first meter, so keys
-// that share the default quota on creates share it too. A caller who has no quota on creates has none on these bytes.
+// ChargeRecord adds RecordBytes to a charge. They count for the first of the caller's quota chain that has a quota on
+// creates, so making keys gains none either. A caller who has no quota on creates has none on these bytes.
 func (c *Caller) ChargeRecord(charge *Charge, bytes int, now time.Time) {
 	if len(c.meters) == 0 || bytes == 0 {
 		return

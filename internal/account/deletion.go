@@ -75,7 +75,7 @@ func (s *Service) FinishDeletion(ctx context.Context, d Deletion, with unit.Writ
 		}
 		d.Audit.At, d.Audit.Subject = s.now(), u.Email
 		deletion := DeleteUser{ID: u.ID, Version: u.Version, Heir: d.Heir}
-		return s.commit(ctx, with, deletion, s.newEvent(UserDeleted, u.ID, u.ID), &d.Audit)
+		return s.commit(ctx, with, deletion, s.newFeedEvent(UserDeleted, u.ID, u.ID), &d.Audit)
 	})
 }
 

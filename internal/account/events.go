@@ -2,7 +2,7 @@ package account
 
 import "shortlist/internal/lib/event"
 
-// The events of accounts. Their owner is the user, and their subject the user or the key.
+// The events that accounts add to the feed. Their owner is the user, and their subject the user or the key.
 var (
 	UserCreated  = event.Define[event.NoData]("user.created")
 	UserUpdated  = event.Define[event.NoData]("user.updated")
@@ -14,9 +14,9 @@ var (
 	KeyRevoked = event.Define[event.NoData]("key.revoked")
 )
 
-type accountEvent = event.Type[event.NoData]
+type feedEventType = event.Type[event.NoData]
 
-// newEvent returns an event of the present time.
-func (s *Service) newEvent(t accountEvent, user, subject int64) event.Event {
+// newFeedEvent returns an event of the present time.
+func (s *Service) newFeedEvent(t feedEventType, user, subject int64) event.Event {
 	return t.New(s.now(), user, subject, event.NoData{})
 }

@@ -11,20 +11,20 @@ import (
 )
 
 const (
-	// maxNamedMembers bounds the members that a Group names.
-	maxNamedMembers = 12
+	// maxListedEmails bounds the users that a Group names.
+	maxListedEmails = 12
 	// userPage is how many users are read at a time.
 	userPage = 1000
 )
 
 // Group summarizes the users who are in one group.
 type Group struct {
-	Name    string
-	Size    int
-	Members []string // the first few emails
+	Name   string
+	Size   int
+	Emails []string // of the first few users
 }
 
-// Groups lists the groups that have members, by name. It reads every user.
+// Groups lists the groups that have users, by name. It reads every user.
 func (s *Service) Groups(
 	ctx context.Context, caller Caller, cursor string, limit int,
 ) (groups []Group, next string, err error) {
@@ -36,8 +36,8 @@ func (s *Service) Groups(
 	err = s.eachUser(ctx, caller, "", func(u *User) bool {
 		for _, name := range u.Groups {
 			if g := byName[name]; name > after {
-				if g.Name, g.Size = name, g.Size+1; g.Size <= maxNamedMembers {
-					g.Members = append(g.Members, u.Email)
+				if g.Name, g.Size = name, g.Size+1; g.Size <= maxListedEmails {
+					g.Emails = append(g.Emails, u.Email)
 				}
 				byName[name] = g
 			}
@@ -49,8 +49,8 @@ func (s *Service) Groups(
 	return groups, next, err
 }
 
-// Members lists the users in one group, by email.
-func (s *Service) Members(
+// UsersInGroup lists the users in one group, by email.
+func (s *Service) UsersInGroup(
 	ctx context.Context, caller Caller, group, cursor string, limit int,
 ) (users []User, next string, err error) {
 	err = s.eachUser(ctx, caller, cursor, func(u *User) bool {
@@ -79,7 +79,7 @@ func (s *Service) eachUser(ctx context.Context, caller Caller, cursor string, ea
 }
 
 // SetMembership puts the user with an email in a group, or takes them out of it.
-func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group string, member bool) error {
+func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group string, belongs bool) error {
 	if err := caller.Require(Admin); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group
 	}
 	_, err = s.changeUser(ctx, caller, email, func(u *User) error {
 		groups := slices.DeleteFunc(u.Groups, func(name string) bool { return name == names[0] })
-		if member {
+		if belongs {
 			groups = append(groups, names[0])
 		}
 		if len(groups) > MaxGroups {

@@ -32,7 +32,7 @@ func (s *Service) sessionCaller(ctx context.Context, user int64) (Caller, error)
 	c, err := s.callerOfUser(ctx, user)
 	if !c.Admin {
 		own := []Key{{ID: meterOfUser(c.User)}}
-		c.meters, c.inheritedMeters = s.createMeters(own), inheritedMeters(own, false)
+		c.meters, c.parentsOfNewKeys = s.metersOnCreates(own), parentsOfKeyMadeBy(own, false)
 	}
 	return c, err
 }

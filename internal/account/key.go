@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// A member may make maxKeys keys in all, counting revoked ones, and keysADay in a day.
+	// An ordinary user may make maxKeys keys in all, counting revoked ones, and keysADay in a day.
 	maxKeys  = 100_000
 	keysADay = 200
-	// maxParents bounds the quotas that one key is charged to, beside its own.
-	maxParents = 8
+	// maxQuotaParents bounds the quotas that one key is charged to, beside its own.
+	maxQuotaParents = 8
 )
 
 var errKeyNotFound = fault.KeyNotFound.New("there is no such key")
@@ -36,9 +36,9 @@ type Key struct {
 	Scopes      Scopes // 0 means all of its user's rights
 	Quota       Quota
 	MadeBy      int64 // the key that made it, or 0
-	// Parents are the IDs of the meters of whoever made the key. It is charged to those as well as to its own, so making a
-	// key gains no quota.
-	Parents []int64
+	// QuotaParents are the IDs of the meters that the key is charged to beside its own: those of its maker, that one's
+	// maker and so on, the earliest first. See inheritance.go.
+	QuotaParents []int64
 
 	CreatedAt, ExpiresAt, UsedAt time.Time
 	// A revoked key is kept, since its quota on creates still binds the keys that it has made.
@@ -95,17 +95,17 @@ func (s *Service) CreateKey(
 	if err != nil {
 		return k, "", err
 	}
-	secret = newKey()
+	secret = newKeySecret()
 	k = Key{
 		User: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
-		MadeBy: caller.Key, Parents: caller.inheritedMeters,
+		MadeBy: caller.Key, QuotaParents: caller.parentsOfNewKeys,
 	}
 	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, &owner), s.checkQuota(ctx, &k, f)); err != nil {
 		return k, "", err
 	}
-	if len(k.Parents) > maxParents {
+	if len(k.QuotaParents) > maxQuotaParents {
 		return k, "", fault.ExceedsOwnRights.New("this key is under %d quotas already, and can make no further key",
-			maxParents)
+			maxQuotaParents)
 	}
 	if !caller.Admin {
 		if err := s.checkKeyLimits(ctx, owner.ID); err != nil {
@@ -120,9 +120,9 @@ func (s *Service) CreateKey(
 }
 
 // saveKey commits a key together with an event and an audit entry.
-func (s *Service) saveKey(ctx context.Context, k *Key, t accountEvent, entry *AuditEntry) error {
+func (s *Service) saveKey(ctx context.Context, k *Key, t feedEventType, entry *AuditEntry) error {
 	save := &SaveKey{Key: k}
-	err := s.commit(ctx, save, entry, unit.Deferred(func() unit.Write { return s.newEvent(t, k.User, save.ID) }))
+	err := s.commit(ctx, save, entry, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, k.User, save.ID) }))
 	if err == nil {
 		k.ID, k.Version = save.ID, k.Version+1
 	}
@@ -134,7 +134,7 @@ func (s *Service) checkKeyLimits(ctx context.Context, user int64) error {
 		return cmp.Or[error](err,
 			fault.KeyLimitReached.New("you have had the limit of %d keys; ask an administrator for one", maxKeys))
 	}
-	return fault.Throttle(s.newKeys.Take(userKey(user), s.Now()), "you have made too many keys")
+	return fault.Throttle(s.newKeys.Take(throttledUser(user), s.Now()), "you have made too many keys")
 }
 
 func (k *Key) auditSubject(email string) string {
@@ -159,6 +159,7 @@ func (c *Caller) latestKeyExpiry() time.Time {
 	return c.expires
 }
 
+// outlives reports whether expiry a is later than expiry b. The zero time is never.
 func outlives(a, b time.Time) bool { return !b.IsZero() && (a.IsZero() || a.After(b)) }
 
 func (c *Caller) checkMayGrant(k *Key, owner *User) error {
@@ -176,9 +177,9 @@ func (c *Caller) checkMayGrant(k *Key, owner *User) error {
 	}
 }
 
-// visibleKeyFamily returns the caller's own key if it has scopes, and so sees only itself and its descendants.
+// onlyKeysUnder returns the ID of the caller's key if that has scopes, and so sees only itself and its descendants.
 // Otherwise it returns 0.
-func (c *Caller) visibleKeyFamily() int64 {
+func (c *Caller) onlyKeysUnder() int64 {
 	if c.MissingScopes == 0 {
 		return 0
 	}
@@ -194,9 +195,9 @@ func (s *Service) Key(ctx context.Context, caller Caller, id int64) (Key, error)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return Key{}, err
 	}
-	family := caller.visibleKeyFamily()
+	ancestor := caller.onlyKeysUnder()
 	if err != nil || !k.RevokedAt.IsZero() || !caller.MayManage(k.User) ||
-		family != 0 && k.ID != family && !slices.Contains(k.Parents, family) {
+		ancestor != 0 && k.ID != ancestor && !slices.Contains(k.QuotaParents, ancestor) {
 		return Key{}, errKeyNotFound
 	}
 	return k, nil
@@ -214,7 +215,7 @@ func (s *Service) Keys(
 	if err = cmp.Or(err, cursorErr); err != nil {
 		return nil, "", err
 	}
-	keys, err = s.store.Keys(ctx, owner.ID, caller.visibleKeyFamily(), after, limit+1)
+	keys, err = s.store.Keys(ctx, owner.ID, caller.onlyKeysUnder(), after, limit+1)
 	keys, next = paging.Cut(keys, limit, func(k *Key) string { return paging.Number(k.ID) })
 	return keys, next, err
 }
@@ -244,7 +245,10 @@ func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner *Use
 	if !moreScopes && !outlives(k.ExpiresAt, old.ExpiresAt) && !s.isLooser(k, &old) {
 		return nil
 	}
-	if slices.ContainsFunc(caller.inheritedMeters, func(meter int64) bool { return !slices.Contains(k.Parents, meter) }) {
+	// The key must be charged to every quota that the caller is, or the caller could escape one through it.
+	if slices.ContainsFunc(caller.parentsOfNewKeys, func(meter int64) bool {
+		return !slices.Contains(k.QuotaParents, meter)
+	}) {
 		return fault.ExceedsOwnRights.New(
 			"only whoever made this key may give it more, or an administrator whose own key has no quota")
 	}
@@ -265,7 +269,8 @@ func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64, keepCh
 	var d AuditDetails
 	d.Add(keepChildren, "keep_children", true)
 	d.Add(!keepChildren && descendants > 0, "keys revoked with it", descendants)
-	return s.commit(ctx, RevokeKey{ID: id, KeepChildren: keepChildren, At: s.now()}, s.newEvent(KeyRevoked, k.User, id),
+	return s.commit(ctx, RevokeKey{ID: id, KeepChildren: keepChildren, At: s.now()},
+		s.newFeedEvent(KeyRevoked, k.User, id),
 		caller.Audit(s.now(), "key.revoke", k.auditSubject(owner.Email), d.String()))
 }
 

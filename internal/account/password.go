@@ -95,13 +95,14 @@ func (p *Passwords) Hash(ctx context.Context, password string) (string, error) {
 
 // HashLinkPassword is Hash for a link's password. A user can ask for any number of those, so it is rate limited.
 func (p *Passwords) HashLinkPassword(ctx context.Context, user int64, password string) (string, error) {
-	if err := fault.Throttle(p.tries.Take(userKey(user), p.now()), "you have set too many passwords"); err != nil {
+	if err := fault.Throttle(p.tries.Take(throttledUser(user), p.now()), "you have set too many passwords"); err != nil {
 		return "", err
 	}
-	return p.Hash(throttle.WithCaller(ctx, userKey(user)), password)
+	return p.Hash(throttle.WithCaller(ctx, throttledUser(user)), password)
 }
 
-func userKey(user int64) throttle.Key { return throttle.Key{}.At(fmt.Sprint(user)) }
+// throttledUser identifies a user to rate limits and pools.
+func throttledUser(user int64) throttle.Key { return throttle.Key{}.At(fmt.Sprint(user)) }
 
 // deriveHash normalizes the password to NFC, since keyboards differ in how they send an accent.
 func deriveHash(password string, salt []byte, kib, passes uint32) string {
@@ -129,11 +130,11 @@ func matchesHash(hash, password string) bool {
 // after too many wrong ones.
 func (p *Passwords) Check(ctx context.Context, from netip.Addr, target, hash, password string) error {
 	address := throttle.AddressKey(from)
-	keys := [len(p.wrong)]throttle.Key{address.At(target), address, throttle.Key{}.At(target)}
+	counted := [len(p.wrong)]throttle.Key{address.At(target), address, throttle.Key{}.At(target)}
 	throttled := func() error {
 		var wait time.Duration
 		for i, limiter := range p.wrong {
-			wait = max(wait, limiter.Wait(keys[i], p.now()))
+			wait = max(wait, limiter.Wait(counted[i], p.now()))
 		}
 		return fault.Throttle(wait, "there have been too many wrong passwords")
 	}
@@ -155,7 +156,7 @@ func (p *Passwords) Check(ctx context.Context, from netip.Addr, target, hash, pa
 		return nil
 	}
 	for i, limiter := range p.wrong {
-		limiter.Take(keys[i], p.now())
+		limiter.Take(counted[i], p.now())
 	}
 	return ErrWrongPassword
 }

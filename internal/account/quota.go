@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"shortlist/internal/lib/duration"
@@ -48,7 +47,7 @@ func checkLimit(field string, limit *int64) error {
 	return nil
 }
 
-// BoardQuotas limit one owner's boards, and the members of those boards over all kept periods. 0 is no limit.
+// BoardQuotas limit one owner's boards, and the members (players) of those boards over all kept periods. 0 is no limit.
 type BoardQuotas struct{ Boards, Members int64 }
 
 // BoardQuotas returns the quotas that an administrator has set for a user, or else the server's defaults. The defaults
@@ -88,12 +87,13 @@ type Meter struct {
 	Per      time.Duration
 }
 
-// meterOfUser returns the ID of the meter that a member's sessions share with the keys that they make.
+// meterOfUser returns the ID of the meter that an ordinary user's sessions share with the keys that they make.
+// It is negative, so that it is no key's ID.
 func meterOfUser(user int64) int64 { return -user }
 
-// meter returns the key's own quota of a resource. A quota on redirects ends when the key is revoked, since nobody
+// ownMeter returns the key's own quota of a resource. A quota on redirects ends when the key is revoked, since nobody
 // could lift it afterwards.
-func (k *Key) meter(r Resource) (m Meter, limited bool) {
+func (k *Key) ownMeter(r Resource) (m Meter, limited bool) {
 	limit := k.Quota.Creates
 	if r == Redirects {
 		limit = k.Quota.Redirects
@@ -105,93 +105,3 @@ func (k *Key) meter(r Resource) (m Meter, limited bool) {
 }
 
 func (m Meter) rate() float64 { return float64(m.Limit) / m.Per.Seconds() }
-
-// isLooser reports whether a key's quota may allow anything that its old one did not.
-func (s *Service) isLooser(k, old *Key) bool {
-	own := func(k *Key) []Meter {
-		chain := append(make([]Key, len(k.Parents)), *k) // only the first of a chain has the default
-		return slices.DeleteFunc(s.meters(chain), func(m Meter) bool { return m.ID != k.ID })
-	}
-	return slices.ContainsFunc(own(old), func(was Meter) bool {
-		_, chosen := old.meter(was.Resource)
-		return !slices.ContainsFunc(own(k), func(m Meter) bool {
-			// A shorter period would also open a new window early.
-			return m.Resource == was.Resource && m.Limit <= was.Limit && (m.Per >= was.Per || !chosen && m.rate() <= was.rate())
-		})
-	})
-}
-
-// quotaChain returns the keys whose quotas a key is charged to: its Parents, and then itself. A parent that is a user's
-// meter has only its ID.
-func (s *Service) quotaChain(ctx context.Context, k *Key) (chain []Key, _ error) {
-	for _, id := range k.Parents {
-		parent, err := s.store.Key(ctx, KeyRef{ID: id})
-		if err != nil && !errors.Is(err, ErrNotFound) {
-			return nil, err
-		}
-		parent.ID = id
-		chain = append(chain, parent)
-	}
-	return append(chain, *k), nil
-}
-
-// createMeters returns the quotas on creates along a chain. The first of the chain has the default quota, unless it has
-// one of its own.
-func (s *Service) createMeters(chain []Key) (meters []Meter) {
-	for i := range chain {
-		if m, limited := chain[i].meter(Creates); limited {
-			meters = append(meters, m)
-		} else if i == 0 && chain[i].ID != Root.Key && s.CreatesADay > 0 {
-			meters = append(meters, Meter{chain[i].ID, Creates, s.CreatesADay, duration.Day})
-		}
-	}
-	return meters
-}
-
-// inheritedMeters returns the Parents of a key that is made by the last key of a chain.
-//
-// A key that an administrator makes has its own allowance, and inherits only the quotas that were set explicitly. Past
-// maxParents, the latest ancestors that have no quota are left out, so that a key can be replaced by its own child any
-// number of times.
-func inheritedMeters(chain []Key, admin bool) (ids []int64) {
-	excess := len(chain) - maxParents
-	for i, k := range slices.Backward(chain) {
-		switch {
-		case k.Quota.Per == 0 && admin:
-		case k.Quota.Per == 0 && excess > 0 && i > 0 && i < len(chain)-1:
-			excess--
-		default:
-			ids = append(ids, k.ID)
-		}
-	}
-	slices.Reverse(ids)
-	return ids
-}
-
-// checkQuota refuses a quota that the key's parents would never let it use.
-func (s *Service) checkQuota(ctx context.Context, k *Key, f KeyFields) error {
-	if f.Creates == nil && f.Redirects == nil && f.Per == nil {
-		return nil
-	}
-	chain, err := s.quotaChain(ctx, k)
-	if err != nil {
-		return err
-	}
-	for _, above := range s.meters(chain[:len(chain)-1]) {
-		if own, limited := k.meter(above.Resource); limited && own.Limit > above.Limit && own.rate() > above.rate() {
-			return fault.ExceedsOwnRights.Field("quota."+string(own.Resource),
-				"cannot go beyond that of whoever made the key, which is %d per %s", above.Limit, duration.Format(above.Per))
-		}
-	}
-	return nil
-}
-
-func (s *Service) meters(chain []Key) []Meter {
-	meters := s.createMeters(chain)
-	for i := range chain {
-		if m, limited := chain[i].meter(Redirects); limited {
-			meters = append(meters, m)
-		}
-	}
-	return meters
-}

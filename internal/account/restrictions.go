@@ -12,8 +12,8 @@ import (
 // restrictions is what a visit needs to know of accounts. It is replaced, never changed.
 type restrictions struct {
 	disabled map[int64]bool
-	counters map[int64]*redirectCounter   // by the key that has the quota
-	chains   map[int64][]*redirectCounter // all the counters that a key is charged to, by the key
+	counters map[int64]*redirectCounter   // by the ID of the API key that has the quota
+	chains   map[int64][]*redirectCounter // all the counters that a key is charged to, by its ID
 }
 
 // redirectCounter counts redirects in memory, so that a visit never waits for the store.
@@ -48,8 +48,8 @@ func (s *Service) Disabled(user int64) bool { return s.restrictions.Load().disab
 
 // ChargeRedirect counts a redirect of a link that a key has made, or returns a *QuotaError. It never waits for the
 // store.
-func (s *Service) ChargeRedirect(key int64, now time.Time) error {
-	chain := s.restrictions.Load().chains[key]
+func (s *Service) ChargeRedirect(keyID int64, now time.Time) error {
+	chain := s.restrictions.Load().chains[keyID]
 	for i, c := range chain {
 		if c.add(1, now) {
 			continue
@@ -66,8 +66,8 @@ func (s *Service) ChargeRedirect(key int64, now time.Time) error {
 }
 
 // RefundRedirect undoes ChargeRedirect, for a visit that is refused after all.
-func (s *Service) RefundRedirect(key int64, now time.Time) {
-	for _, c := range s.restrictions.Load().chains[key] {
+func (s *Service) RefundRedirect(keyID int64, now time.Time) {
+	for _, c := range s.restrictions.Load().chains[keyID] {
 		c.add(-1, now)
 	}
 }
@@ -88,14 +88,14 @@ func (s *Service) reload(ctx context.Context) error {
 		next.disabled[user] = true
 	}
 	for i := range keys {
-		if m, limited := keys[i].meter(Redirects); limited {
+		if m, limited := keys[i].ownMeter(Redirects); limited {
 			if next.counters[m.ID], err = s.counterFor(ctx, m, old.counters[m.ID]); err != nil {
 				return err
 			}
 		}
 	}
 	for _, k := range keys {
-		for _, id := range append(slices.Clip(k.Parents), k.ID) {
+		for _, id := range append(slices.Clip(k.QuotaParents), k.ID) {
 			if c := next.counters[id]; c != nil {
 				next.chains[k.ID] = append(next.chains[k.ID], c)
 			}

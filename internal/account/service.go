@@ -35,7 +35,7 @@ const (
 // Policy is the operator's settings for accounts.
 type Policy struct {
 	SignUp bool
-	// CreatesADay is the quota of a key or a member that has no other; 0 is none.
+	// CreatesADay is the default quota on creates (see inheritance.go); 0 is none.
 	CreatesADay int64
 	Limits      throttle.Shared // may be nil
 	Now         func() time.Time
@@ -64,9 +64,9 @@ type Service struct {
 	OwnedResources []OwnedResources
 
 	store                       Store
-	localKey                    string
-	callers                     *cache.Cache[string, Caller]   // by a key's or a session's hash
-	lastSeenKeys                *cache.Cache[string, seenKey]  // by a key's hash
+	localSecret                 string
+	callers                     *cache.Cache[string, Caller]   // by the hash of a key's secret or a session's token
+	lastSeenKeys                *cache.Cache[string, seenKey]  // by the hash of a key's secret
 	validKeys                   *cache.Cache[keyUse, struct{}] // see LimitGuesses
 	signUps, newKeys, wrongKeys *throttle.Limiter
 
@@ -78,7 +78,7 @@ type Service struct {
 // NewService returns a service on store.
 func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 	s := &Service{
-		Policy: policy, Passwords: newPasswords(policy.Now, policy.Limits), store: store, localKey: newKey(),
+		Policy: policy, Passwords: newPasswords(policy.Now, policy.Limits), store: store, localSecret: newKeySecret(),
 		signUps:      throttle.New(signUpsAnHour, time.Hour).Sharing(policy.Limits, "sign-ups"),
 		newKeys:      throttle.New(keysADay, duration.Day).Sharing(policy.Limits, "keys"),
 		wrongKeys:    throttle.New(maxWrongKeys, wrongKeysPeriod).Sharing(policy.Limits, "wrong keys"),
@@ -116,37 +116,37 @@ func (s *Service) commit(ctx context.Context, writes ...unit.Write) error {
 
 // LocalKey returns an administrator's key for commands on the server's own machine. It is not in the store, so it dies
 // with this process.
-func (s *Service) LocalKey() string { return s.localKey }
+func (s *Service) LocalKey() string { return s.localSecret }
 
 // Bootstrap makes sure that the root user exists and has a key. A key that the operator has chosen replaces the stored
 // one. If none is chosen, the first start generates one, and only that call returns it.
 func (s *Service) Bootstrap(ctx context.Context, chosen string) (made string, err error) {
 	defer s.callers.InvalidateAll()
-	key, shown := chosen, "" // a chosen key gets no hint, which might reveal too much of it
-	if key == "" {
-		key = newKey()
-		shown = hint(key)
+	secret, shown := chosen, "" // a chosen key gets no hint, which might reveal too much of it
+	if secret == "" {
+		secret = newKeySecret()
+		shown = hint(secret)
 	}
-	if err := s.store.SetRootKey(ctx, hash(key), shown, chosen != "", s.now()); err != nil || chosen != "" {
+	if err := s.store.SetRootKey(ctx, hash(secret), shown, chosen != "", s.now()); err != nil || chosen != "" {
 		return "", err
 	}
-	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(key)}); errors.Is(err, ErrNotFound) {
+	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(secret)}); errors.Is(err, ErrNotFound) {
 		return "", nil // an earlier start's key stands
 	} else if err != nil {
 		return "", err
 	}
-	return key, nil
+	return secret, nil
 }
 
 // now is rounded down to what a store keeps.
 func (s *Service) now() time.Time { return clock.Storable(s.Now()) }
 
-func newKey() string { return "sl_" + rand.Text() }
+func newKeySecret() string { return "sl_" + rand.Text() }
 
-// hint is the start of a key, which is stored so that people can tell their keys apart.
-func hint(key string) string { return key[:len("sl_")+4] }
+// hint is the start of a key's secret, which is stored so that people can tell their keys apart.
+func hint(secret string) string { return secret[:len("sl_")+4] }
 
-// hash can be fast and unsalted because a key is random, not a password.
+// hash can be fast and unsalted because the secret is random, not a password.
 func hash(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]

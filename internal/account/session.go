@@ -128,7 +128,7 @@ func (s *Service) MaySignUp() error {
 	return nil
 }
 
-// Register creates a member's account, if the operator allows sign-ups, and signs it in.
+// Register creates an ordinary user, if the operator allows sign-ups, and signs it in.
 func (s *Service) Register(
 	ctx context.Context, from netip.Addr, email, name, password string,
 ) (token string, err error) {

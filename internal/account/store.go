@@ -89,8 +89,8 @@ type KeyStore interface {
 	// Key returns a key, even a revoked one, or ErrNotFound.
 	Key(ctx context.Context, ref KeyRef) (Key, error)
 	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless user is 0, it lists only that
-	// user's. Unless family is 0, it lists only the key with that ID and those that have it among their Parents.
-	Keys(ctx context.Context, user, family, after int64, limit int) ([]Key, error)
+	// user's. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
+	Keys(ctx context.Context, user, ancestor, after int64, limit int) ([]Key, error)
 	// CountKeys counts a user's keys, the revoked ones included.
 	CountKeys(ctx context.Context, user int64) (int, error)
 	// CountDescendants counts the keys that descend from one, and are not revoked.

@@ -52,7 +52,7 @@ func (s *Service) Usages(ctx context.Context, k *Key) (usages []Usage, _ error) 
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range s.meters(chain) {
+	for _, m := range s.allMeters(chain) {
 		u, err := s.store.Usage(ctx, m)
 		if err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ type User struct {
 	Locked, Disabled bool
 	// Unverified is set by signing up, when nobody has confirmed that the email is the user's own.
 	Unverified bool
-	// BoardQuota and MemberQuota replace the server's, unless they are nil; see BoardQuotas.
+	// These limit the user's boards, and the members of those. Nil leaves it to the server; see BoardQuotas.
 	BoardQuota, MemberQuota *int64
 	// Deleting locks the user out while what they own is being handed over. Only unlocking them clears it.
 	Deleting bool
@@ -70,7 +70,7 @@ type UserFields struct {
 	// A quota is cleared by a pointer to nil.
 	BoardQuota, MemberQuota **int64
 	Password                *string
-	// CurrentPassword is what a member needs to change their own.
+	// CurrentPassword is what an ordinary user needs to change their own.
 	CurrentPassword string
 }
 
@@ -118,12 +118,12 @@ func (s *Service) rootIfFirstAdmin(ctx context.Context, admin bool) (id, version
 }
 
 // saveUser commits a user together with an event and another write, which may be nil.
-func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t accountEvent, with unit.Write) error {
+func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t feedEventType, with unit.Write) error {
 	if u.ID == Root.User && (!u.Admin || u.checkActive() != nil) {
 		return errRootProtected
 	}
 	save := &SaveUser{User: u, EndSessions: endSessions}
-	err := s.commit(ctx, save, with, unit.Deferred(func() unit.Write { return s.newEvent(t, save.ID, save.ID) }))
+	err := s.commit(ctx, save, with, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, save.ID, save.ID) }))
 	if errors.Is(err, ErrEmailTaken) {
 		return fault.EmailTaken.Field("email", "%q has an account already", u.Email)
 	}
@@ -210,7 +210,7 @@ func (s *Service) Email(ctx context.Context, id int64) (string, error) {
 	return u.Email, err
 }
 
-// User returns a user by ID or email. An administrator may get any user, and a member only themselves.
+// User returns a user by ID or email. An administrator may get any user, and anyone else only themselves.
 func (s *Service) User(ctx context.Context, caller Caller, who string) (User, error) {
 	if !caller.Known() {
 		return User{}, ErrNoKey
@@ -241,7 +241,7 @@ func (s *Service) Users(
 
 func userCursor(u *User) string { return paging.Text(u.Email) }
 
-// EditUser changes a user. A member may change their own name and password. A new password, or being locked or
+// EditUser changes a user. Anyone may change their own name and password. A new password, or being locked or
 // disabled, ends the user's sessions.
 func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f UserFields) (User, error) {
 	return s.changeUser(ctx, caller, who, func(u *User) error {

@@ -45,7 +45,7 @@ type App struct {
 	BaseURL  string
 	DataDir  string // an absolute path; empty on PostgreSQL
 	LocalKey string // see account.Service.LocalKey
-	// NewAdminKey is the key that this start made, if it was the first.
+	// NewAdminKey is the administrator's API key that this start made, if it was the first.
 	NewAdminKey string
 	// SetUpURL is the page on which to make the first account, or empty if there is one.
 	SetUpURL string
@@ -72,7 +72,7 @@ type App struct {
 	handovers    *handover.Service
 	rebuilds     *board.Rebuilder
 	periodic     *job.Periodic
-	leases       []*lease.Lease
+	workerLeases []*lease.Lease
 	sample       *demo.Data // nil unless it is a demo
 	streams      api.Streams
 	pools        *limits.Pools

@@ -38,9 +38,9 @@ func (a *App) runBackground(ctx context.Context) {
 	}
 	switch {
 	case a.config.Database == "": // the data folder's lock keeps other nodes out
-		lease.HoldAll(ctx, a.leases)
+		lease.HoldAll(ctx, a.workerLeases)
 	case a.config.hasRole(roleWorker):
-		lease.Share(ctx, a.store, a.leases, a.log)
+		lease.Share(ctx, a.store, a.workerLeases, a.log)
 	}
 }
 
@@ -59,24 +59,29 @@ func (a *App) wireJobs() {
 	a.rebuilds = board.NewRebuilder(a.boards, a.jobs)
 }
 
-// wireLeases lists the work that one node does for all. The metric "worker" reports on the first lease.
-func (a *App) wireLeases() {
+// wireWorkerLeases lists the work that one node does for all. The node that holds a lease does its work. The metric
+// "worker" reports on the first lease.
+func (a *App) wireWorkerLeases() {
 	p := a.periodic
 	saveClock := func(ctx context.Context) { a.clock.KeepSaved(ctx, a.store, a.log) }
-	a.leases = []*lease.Lease{
+	a.workerLeases = []*lease.Lease{
 		lease.New("clicks", a.aggregator.Run, p.InBatches("hand over deleted users' statistics", a.aggregator.HandOver)),
 		lease.New("boards", a.boards.MaintainStore, p.Every("trim boards", board.TrimInterval, a.boards.Trim)),
 		lease.New("cleanup", append(a.cleanups(), saveClock)...),
 	}
 	if a.cassandra != nil {
-		a.leases = append(a.leases, lease.New("cassandra", a.cassandra.Run))
+		a.workerLeases = append(a.workerLeases, lease.New("cassandra", a.cassandra.Run))
 	} else {
-		a.leases = append(a.leases, lease.New("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) }))
+		a.workerLeases = append(a.workerLeases, lease.New("search", func(ctx context.Context) {
+			a.store.RunIndexer(ctx, a.log)
+		}))
 	}
 	if a.queue != nil {
 		clicks := ledger.Stream{Store: a.store, Name: click.Stream, Now: a.clock.Latest}
 		receivers := kafkaqueue.Receivers{Scores: a.boards.Receive, Clicks: clicks.Receive}
-		a.leases = append(a.leases, lease.New("kafka", func(ctx context.Context) { a.queue.Consume(ctx, receivers) }))
+		a.workerLeases = append(a.workerLeases, lease.New("kafka", func(ctx context.Context) {
+			a.queue.Consume(ctx, receivers)
+		}))
 	}
 }
 

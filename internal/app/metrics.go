@@ -85,8 +85,8 @@ func (a *App) addBackgroundMetrics(m health.Metrics) {
 			return 0
 		}
 	}
-	m.Gauge("worker", "1 on the node that aggregates clicks, which is one of the workers.", held(a.leases[0]))
-	for _, l := range a.leases {
+	m.Gauge("worker", "1 on the node that aggregates clicks, which is one of the workers.", held(a.workerLeases[0]))
+	for _, l := range a.workerLeases {
 		m.With("lease", l.Name).Gauge("lease_held", "1 on the node that does this kind of background work.", held(l))
 	}
 	stats := a.jobs.Stats

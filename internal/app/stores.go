@@ -77,20 +77,21 @@ func (a *App) openLinks(ctx context.Context) (err error) {
 	return nil
 }
 
-// openRedis uses a key prefix that a migrated copy of the store does not inherit, since the copy's data will differ.
+// openRedis uses a prefix for its Redis keys that a migrated copy of the store does not inherit, since the copy's data
+// will differ.
 func (a *App) openRedis(ctx context.Context) (err error) {
 	c := &a.config
 	if c.Redis == "" && c.RankRedis == "" {
 		return nil
 	}
 	id, idErr := a.store.OwnSecret(ctx, "redis")
-	limitsKey, limitsErr := a.store.Secret(ctx, "limits")
+	limitsSecret, limitsErr := a.store.Secret(ctx, "limits")
 	if err := cmp.Or(idErr, limitsErr); err != nil {
 		return err
 	}
 	config := redisstore.Config{Deployment: hex.EncodeToString(id[:4]), Log: a.log}
 	if config.Flag, config.URL = "--redis", c.Redis; config.URL != "" {
-		if a.cache, err = redisstore.OpenCache(ctx, config, limitsKey); err != nil {
+		if a.cache, err = redisstore.OpenCache(ctx, config, limitsSecret); err != nil {
 			return err
 		}
 		a.add(a.cache, health.Probe{Name: "redis", Ping: a.cache.Ping,

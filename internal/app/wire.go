@@ -51,7 +51,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.accounts.OwnedResources = []account.OwnedResources{a.links, a.boards}
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireJobs()
-	a.wireLeases()
+	a.wireWorkerLeases()
 	a.wireServer(ctx, proxies)
 	return a.bootstrap(ctx, demoClock)
 }
@@ -116,12 +116,12 @@ func (a *App) wireBoards() {
 }
 
 func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Locator) error {
-	codeKey, codeErr := a.store.Secret(ctx, "codes")
-	splitKey, splitErr := a.store.Secret(ctx, "splits")
+	codeSecret, codeErr := a.store.Secret(ctx, "codes")
+	splitSecret, splitErr := a.store.Secret(ctx, "splits")
 	if err := cmp.Or(codeErr, splitErr, a.store.LoadFormerTTL(ctx, &policy.DefaultTTL)); err != nil {
 		return err
 	}
-	space, err := shortcode.NewSpace(codeKey, shortcode.Length)
+	space, err := shortcode.NewSpace(codeSecret, shortcode.Length)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (a *App) wireLinks(ctx context.Context, policy link.Policy, locate geo.Loca
 	a.cleaner = link.NewCleaner(a.links, a.linkStore, a.config.CleanupWindow)
 	a.visits = visit.NewService(visit.Config{
 		Resolver: a.resolver, Store: a.linkStore, Accounts: a.accounts, Blocklist: a.blocklist, Locate: locate,
-		SplitSeed: binary.LittleEndian.Uint64(splitKey), MissLimit: int(a.config.MissLimit),
+		SplitSeed: binary.LittleEndian.Uint64(splitSecret), MissLimit: int(a.config.MissLimit),
 		Changes: a.pools.Changes, DefaultTTL: policy.DefaultTTL, Now: policy.Now,
 	})
 	return a.links.LoadDomains(ctx, a.store, a.log)

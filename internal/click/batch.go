@@ -26,8 +26,8 @@ const batchVersion = 2
 
 const renewBit = 1 << (dimensionBits - referrerBits + destinationBits)
 
-// entry is a click as it is stored in the ledger.
-type entry struct {
+// ledgerClick is a click as it is stored in the ledger.
+type ledgerClick struct {
 	link, owner int64
 	destination uint16
 	renew       bool
@@ -45,7 +45,7 @@ type batchWriter struct {
 }
 
 // add appends a click. The host of its referrer is written only if it is usable.
-func (w *batchWriter) add(e *entry, host string, usable bool) {
+func (w *batchWriter) add(e *ledgerClick, host string, usable bool) {
 	packed := uint64(e.destination)<<(dimensionBits-referrerBits) | uint64(e.dims>>referrerBits)
 	if e.renew {
 		packed |= renewBit
@@ -72,14 +72,14 @@ func (w *batchWriter) add(e *entry, host string, usable bool) {
 
 // readBatch calls each for every click of a batch. It calls intern for each distinct referrer, and gives the clicks the
 // number that intern returned.
-func readBatch(sealed []byte, intern func(host []byte) uint32, each func(entry)) error {
+func readBatch(sealed []byte, intern func(host []byte) uint32, each func(ledgerClick)) error {
 	in, err := ledger.Unseal(sealed, 1, batchVersion)
 	if err != nil {
 		return err
 	}
 	referrers := []uint32{0}
 	for quarter := QuarterHour(0); in.More(); {
-		e := entry{link: int64(in.Uvarint()), owner: int64(in.Uvarint())}
+		e := ledgerClick{link: int64(in.Uvarint()), owner: int64(in.Uvarint())}
 		quarter ^= QuarterHour(in.Uvarint())
 		packed := in.Uvarint()
 		e.renew, packed = packed&renewBit != 0, packed&^renewBit

@@ -55,7 +55,7 @@ func (e *batchEncoder) encode(raw *rawClicks) []byte {
 		if country == 0 {
 			country = e.locate(netip.AddrFrom16(c.addr).Unmap())
 		}
-		w.add(&entry{
+		w.add(&ledgerClick{
 			link: c.link, owner: c.owner, destination: c.destination, quarter: c.quarter,
 			dims:    dimensionsOf(country, parsed.agent),
 			visitor: e.salts.hashVisitor(c.quarter.Day(), &c.addr, parsed.digest), renew: c.renew,
@@ -67,14 +67,14 @@ func (e *batchEncoder) encode(raw *rawClicks) []byte {
 }
 
 func (e *batchEncoder) agent(header string) parsedAgent {
-	key := maphash.String(e.seed, header)
-	parsed, ok := e.agents[key]
+	hash := maphash.String(e.seed, header)
+	parsed, ok := e.agents[hash]
 	if !ok {
 		if len(e.agents) == maxCachedAgents {
 			clear(e.agents) // the common ones are soon cached again
 		}
 		parsed = parsedAgent{useragent.Parse(header), xxhash.Sum64String(header)}
-		e.agents[key] = parsed
+		e.agents[hash] = parsed
 		e.pacer.Yield()
 	}
 	return parsed

@@ -1,9 +1,12 @@
 // Package click counts visits to links and reports on them.
 //
 // A redirect hands each click to a Recorder, which appends clicks to the ledger in batches. An Aggregator reads the
-// ledger in rounds and adds the clicks to roll-ups: counts for each quarter of an hour and each combination of country,
-// user agent and referrer. Every link and every owner has one roll-up, which is stored as an OpenRollup with the latest
-// counts and any number of Pages with older ones. Reports reads those.
+// ledger in rounds and adds the clicks to roll-ups: sets of counters. A counter is one fact such as "7 clicks between
+// 10:00 and 10:15, from Germany, with Firefox on Linux, referred by example.com". Its country, user agent and referrer
+// are its dimensions, and a "quarter" is always a quarter of an hour.
+//
+// Every link and every owner has one roll-up, which is stored as an OpenRollup with the latest counters and any number
+// of Pages with older ones. Reports reads those.
 package click
 
 import (

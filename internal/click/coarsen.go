@@ -2,19 +2,20 @@ package click
 
 import "slices"
 
-// maxCells is how many cells of each kind one quarter of a roll-up may have. Half as many referrers may have credit;
-// see topreferrers.go.
-const maxCells = 2048
+// maxCounters is how many counters with the same set of dimensions (see parts) one quarter of a roll-up may have. Half
+// as many referrers may have credit; see topreferrers.go.
+const maxCounters = 2048
 
-// coarsen limits each kind of cell in every quarter, by splitting the cells with the lowest counts.
+// coarsen bounds the counters of every quarter, by replacing the lowest ones with counters that have fewer dimensions,
+// which many clicks then share.
 //
-// A cell with a country, a user agent and a referrer first becomes two: one with only the referrer, and one with the
-// rest. If there are too many of the latter, each is split into a country and a user agent. Every breakdown thus still
-// counts each click exactly once. What is lost is which values went together, so filters can miss these clicks. There
-// is no natural limit on cells with only a referrer, so some of those are dropped, as topreferrers.go explains.
+// "Germany, Firefox, example.com: 1" first becomes "Germany, Firefox: 1" and "example.com: 1". If there are too many of
+// the first sort, that becomes "Germany: 1" and "Firefox: 1". Every breakdown thus still counts each click exactly
+// once. What is lost is which values went together, so filters can miss these clicks. There is no natural limit on
+// counters with only a referrer, so some of those are dropped, as topreferrers.go explains.
 func (r *rollup) coarsen(limit int) {
-	var bounded []cell
-	for quarter := range quarters(r.cells) {
+	var bounded []counter
+	for quarter := range byQuarter(r.counters) {
 		quarter = splitSmallest(quarter, limit, countryPart|agentPart|referrerPart, func(c dimensions) []dimensions {
 			return []dimensions{c &^ referrerPart, c & referrerPart, creditFor(c.referrer())}
 		})
@@ -23,7 +24,7 @@ func (r *rollup) coarsen(limit int) {
 		})
 		bounded = append(bounded, dropReferrers(quarter, limit)...)
 	}
-	r.cells = bounded
+	r.counters = bounded
 	r.dropUnusedReferrers()
 }
 
@@ -37,8 +38,8 @@ func (d dimensions) parts() (parts dimensions) {
 	return parts
 }
 
-func countsOf(cells []cell, wanted func(dimensions) bool) (counts []uint64) {
-	for _, c := range cells {
+func countsOf(counters []counter, wanted func(dimensions) bool) (counts []uint64) {
+	for _, c := range counters {
 		if wanted(c.dims()) {
 			counts = append(counts, c.count)
 		}
@@ -46,20 +47,20 @@ func countsOf(cells []cell, wanted func(dimensions) bool) (counts []uint64) {
 	return counts
 }
 
-// splitSmallest looks at those cells of a quarter that have exactly the given parts set. It keeps the limit largest,
+// splitSmallest looks at those counters of a quarter that have exactly the given parts set. It keeps the limit largest,
 // and replaces each of the others with its pieces.
-func splitSmallest(cells []cell, limit int, parts dimensions, pieces func(dimensions) []dimensions) []cell {
-	if len(cells) <= limit {
-		return cells
+func splitSmallest(counters []counter, limit int, parts dimensions, pieces func(dimensions) []dimensions) []counter {
+	if len(counters) <= limit {
+		return counters
 	}
 	ofKind := func(c dimensions) bool { return c.parts() == parts }
-	counts := countsOf(cells, ofKind)
+	counts := countsOf(counters, ofKind)
 	if len(counts) <= limit {
-		return cells
+		return counters
 	}
 	isExcess := excessFilter(counts, limit)
-	var split []cell
-	kept := slices.DeleteFunc(cells, func(c cell) bool {
+	var split []counter
+	kept := slices.DeleteFunc(counters, func(c counter) bool {
 		if !ofKind(c.dims()) || !isExcess(c.count) {
 			return false
 		}
@@ -68,24 +69,26 @@ func splitSmallest(cells []cell, limit int, parts dimensions, pieces func(dimens
 		}
 		return true
 	})
-	return addCells(kept, split)
+	return addCounters(kept, split)
 }
 
-// dropReferrers looks at those cells of a quarter that have only a referrer. It keeps all whose referrer has credit,
+// dropReferrers looks at those counters of a quarter that have only a referrer. It keeps all whose referrer has credit,
 // and the limit largest of the others.
-func dropReferrers(cells []cell, limit int) []cell {
-	if len(cells) <= limit {
-		return cells
+func dropReferrers(counters []counter, limit int) []counter {
+	if len(counters) <= limit {
+		return counters
 	}
-	decrement, hasCredit := creditDecrement(countsOf(cells, dimensions.isCredit), limit/2), map[int]bool{}
-	for i := range cells {
-		if c := &cells[i]; c.dims().isCredit() {
+	decrement, hasCredit := creditDecrement(countsOf(counters, dimensions.isCredit), limit/2), map[int]bool{}
+	for i := range counters {
+		if c := &counters[i]; c.dims().isCredit() {
 			if c.count -= min(c.count, decrement); c.count > 0 {
 				hasCredit[c.dims().referrer()] = true
 			}
 		}
 	}
 	droppable := func(c dimensions) bool { return c.parts() == referrerPart && !hasCredit[c.referrer()] }
-	isExcess := excessFilter(countsOf(cells, droppable), limit)
-	return slices.DeleteFunc(cells, func(c cell) bool { return c.count == 0 || droppable(c.dims()) && isExcess(c.count) })
+	isExcess := excessFilter(countsOf(counters, droppable), limit)
+	return slices.DeleteFunc(counters, func(c counter) bool {
+		return c.count == 0 || droppable(c.dims()) && isExcess(c.count)
+	})
 }

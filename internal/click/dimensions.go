@@ -5,12 +5,12 @@ import (
 	"shortlist/internal/lib/useragent"
 )
 
-// dimensions is what the clicks of a cell have in common. From the top, its bits are: whether they are bots, the
+// dimensions is what the clicks of one counter have in common. From the top, its bits are: whether they are bots, the
 // country, the user agent, and the referrer's number, from 1, in the roll-up's list of hosts. A part that is 0 is not
 // set; see coarsen.
 //
-// Bots are counted only by country. That leaves the bot bit together with a referrer free for another use: such a cell
-// counts no clicks, but holds the referrer's credit (see topreferrers.go).
+// Bots are counted only by country. That leaves the bot bit together with a referrer free for another use: such a
+// counter counts no clicks, but holds the referrer's credit (see topreferrers.go).
 type dimensions uint64
 
 const (

@@ -22,7 +22,7 @@ func (f *flood) chunk(q QuarterHour, hosts int, each, fromReal uint64) *rollup {
 	r, person := &rollup{}, dimensionsOf(geo.Unknown, useragent.Parse("curl/8"))
 	add := func(host string, clicks uint64) {
 		r.referrers = append(r.referrers, host)
-		r.cells = append(r.cells, cellOf(q, person.withReferrer(len(r.referrers)), clicks))
+		r.counters = append(r.counters, newCounter(q, person.withReferrer(len(r.referrers)), clicks))
 		f.clicks += int64(clicks)
 	}
 	for range hosts {
@@ -82,7 +82,7 @@ func TestAReportOnAFloodOfReferrersShowsTheLargest(t *testing.T) {
 // Each round is stored and read back, as the aggregator does with an open roll-up.
 func TestAReferrerGrowsPastJunkThatWasThereFirst(t *testing.T) {
 	var f flood
-	data := f.chunk(quarterOf(noon), 2*maxCells, 10, 0).encode()
+	data := f.chunk(quarterOf(noon), 2*maxCounters, 10, 0).encode()
 	const rounds = 60
 	for range rounds {
 		var open rollup
@@ -96,10 +96,10 @@ func TestAReferrerGrowsPastJunkThatWasThereFirst(t *testing.T) {
 
 	var open rollup
 	testkit.OK(t, readRollup(data, &open))
-	open.merge(f.chunk(quarterOf(noon)-1, maxCells, 1, 0))
+	open.merge(f.chunk(quarterOf(noon)-1, maxCounters, 1, 0))
 	want := reportOn(t, open.encode(), Query{})
 	open.merge(f.chunk(quarterOf(noon)+1, 1, 1, 0))
-	page := open.splitOffPage(open.cells[len(open.cells)-1].quarter())
+	page := open.splitOffPage(open.counters[len(open.counters)-1].quarter())
 	testkit.Same(t, "the report on those quarters as a page", reportOn(t, page.Data, Query{}), want)
 }
 

@@ -16,24 +16,24 @@ import (
 // and then, to the end, for each quarter:
 //
 //	uvarint  quarter, minus the previous one
-//	string   cells
+//	string   counters
 //
-// An open roll-up that has pages ends with a quarter that has no cells, and then:
+// An open roll-up that has pages ends with a quarter that has no counters, and then:
 //
 //	uvarint  the latest day in its pages
 //	uvarint  people's clicks there on that day, and likewise in its week and month
 //
-// A cell is six bytes, little-endian: the dimensions above a nine-bit count. If that is 0, the next six bytes hold
-// the count. The fixed width lets a report read millions of cells without a mispredicted branch for each.
+// A counter is six bytes, little-endian: the dimensions above a nine-bit count. If that is 0, the next six bytes hold
+// the count. The fixed width lets a report read millions of counters without a mispredicted branch for each.
 const rollupVersion = 1
 
-// creditVersion is the same format, for an open roll-up in which some cells hold credit. It has its own number because
-// a release that knows only rollupVersion would count those cells as bots.
+// creditVersion is the same format, for an open roll-up in which some counters hold credit. It has its own number
+// because a release that knows only rollupVersion would count those counters as bots.
 const creditVersion = 2
 
 const (
-	cellBytes      = 6
-	countBits      = 8*cellBytes - dimensionBits
+	counterBytes   = 6
+	countBits      = 8*counterBytes - dimensionBits
 	maxInlineCount = 1<<countBits - 1
 )
 
@@ -45,17 +45,17 @@ func uint48(data []byte) uint64 {
 	return uint64(binary.LittleEndian.Uint32(data)) | uint64(binary.LittleEndian.Uint16(data[4:]))<<32
 }
 
-// nextCell decodes the first of some stored cells, which must not be empty.
-func nextCell(cells []byte) (c dimensions, count uint64, rest []byte) {
-	first := uint48(cells)
-	if count, rest = first&maxInlineCount, cells[cellBytes:]; count == 0 && len(rest) >= cellBytes {
-		count, rest = uint48(rest), rest[cellBytes:]
+// nextCounter decodes the first of some stored counters, which must not be empty.
+func nextCounter(counters []byte) (c dimensions, count uint64, rest []byte) {
+	first := uint48(counters)
+	if count, rest = first&maxInlineCount, counters[counterBytes:]; count == 0 && len(rest) >= counterBytes {
+		count, rest = uint48(rest), rest[counterBytes:]
 	}
 	return dimensions(first >> countBits), count, rest
 }
 
 func (r *rollup) encode() []byte {
-	size := 32 + 16*len(r.referrers) + cellBytes*len(r.cells)
+	size := 32 + 16*len(r.referrers) + counterBytes*len(r.counters)
 	for _, v := range r.days {
 		size += v.sketch.Size()
 	}
@@ -68,16 +68,17 @@ func (r *rollup) encode() []byte {
 		data = v.sketch.Append(binary.AppendUvarint(binary.AppendUvarint(data, uint64(v.day)), uint64(v.sketch.Size())))
 	}
 	before := QuarterHour(0)
-	for cells := range quarters(r.cells) {
-		words := len(cells)
-		for _, c := range cells {
+	for counters := range byQuarter(r.counters) {
+		words := len(counters)
+		for _, c := range counters {
 			if c.count > maxInlineCount {
 				words++
 			}
 		}
-		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(cells[0].quarter()-before)), uint64(words*cellBytes))
-		before = cells[0].quarter()
-		for _, c := range cells {
+		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(counters[0].quarter()-before)),
+			uint64(words*counterBytes))
+		before = counters[0].quarter()
+		for _, c := range counters {
 			if above := uint64(c.dims()) << countBits; c.count > maxInlineCount {
 				data = appendUint48(appendUint48(data, above), c.count)
 			} else {
@@ -91,18 +92,18 @@ func (r *rollup) encode() []byte {
 			data = binary.AppendUvarint(data, uint64(clicks))
 		}
 	}
-	if slices.ContainsFunc(r.cells, cell.isCredit) {
+	if slices.ContainsFunc(r.counters, counter.isCredit) {
 		return ledger.Seal(data, creditVersion)
 	}
 	return ledger.Seal(data, rollupVersion)
 }
 
 // rollupVisitor receives the parts of a stored roll-up, in the order of its methods. The method quarter returns false
-// if the cells are invalid.
+// if the counters are invalid.
 type rollupVisitor interface {
 	referrer(host []byte)
 	visitors(day uint32, s hll.Sketch)
-	quarter(q QuarterHour, cells []byte) bool
+	quarter(q QuarterHour, counters []byte) bool
 	pageTotals(periodClicks)
 }
 
@@ -124,13 +125,13 @@ func readRollup(data []byte, to rollupVisitor) error {
 	}
 	for q := QuarterHour(0); in.More(); {
 		q += QuarterHour(in.Uvarint())
-		if cells := in.Field(); len(cells) == 0 {
+		if counters := in.Field(); len(counters) == 0 {
 			totals := periodClicks{day: uint32(in.Uvarint())}
 			for unit := range totals.clicks {
 				totals.clicks[unit] = int64(in.Uvarint())
 			}
 			to.pageTotals(totals)
-		} else if len(cells)%cellBytes != 0 || !to.quarter(q, cells) {
+		} else if len(counters)%counterBytes != 0 || !to.quarter(q, counters) {
 			in.Fail()
 		}
 	}
@@ -141,13 +142,13 @@ func (r *rollup) referrer(host []byte) { r.referrers = append(r.referrers, strin
 
 func (r *rollup) visitors(day uint32, s hll.Sketch) { r.days = append(r.days, dayVisitors{day, s}) }
 
-func (r *rollup) quarter(q QuarterHour, cells []byte) bool {
-	for len(cells) > 0 {
-		c, count, rest := nextCell(cells)
+func (r *rollup) quarter(q QuarterHour, counters []byte) bool {
+	for len(counters) > 0 {
+		c, count, rest := nextCounter(counters)
 		if c.referrer() > len(r.referrers) {
 			return false
 		}
-		r.cells, cells = append(r.cells, cellOf(q, c, count)), rest
+		r.counters, counters = append(r.counters, newCounter(q, c, count)), rest
 	}
 	return true
 }
@@ -156,5 +157,5 @@ func (r *rollup) pageTotals(totals periodClicks) { r.inPages = totals }
 
 // reset empties r, and keeps its memory.
 func (r *rollup) reset() {
-	*r = rollup{referrers: r.referrers[:0], cells: r.cells[:0], days: r.days[:0]}
+	*r = rollup{referrers: r.referrers[:0], counters: r.counters[:0], days: r.days[:0]}
 }

@@ -33,8 +33,8 @@ type DeletedUserStore interface {
 // MovedPosition returns the position that a page gets when it is moved to an heir. It is negative, so that it lies
 // before any open roll-up's position. It is the same each time, so that moving a page twice does no harm.
 func MovedPosition(from Subject, position int64) int64 {
-	key := binary.AppendVarint(binary.AppendVarint(nil, int64(from)), position)
-	return -1 - int64(xxhash.Sum64(key)>>2)
+	page := binary.AppendVarint(binary.AppendVarint(nil, int64(from)), position)
+	return -1 - int64(xxhash.Sum64(page)>>2)
 }
 
 // passToHeirs reassigns the round's clicks from owners who were deleted before the round to their heirs, and on from
@@ -116,11 +116,11 @@ func (a *Aggregator) prepareMove(ctx context.Context, from, to Subject) error {
 	_, err := a.Store.UpdateOpenRollups(ctx, []Subject{from}, func(_ int, open *OpenRollup) (*Page, error) {
 		var r rollup
 		hasClicks = open.Position > 0
-		if err := a.readOpenRollup(from, open, &r); err != nil || len(r.cells) == 0 {
+		if err := a.readOpenRollup(from, open, &r); err != nil || len(r.counters) == 0 {
 			return nil, err
 		}
 		open.Position, open.Data = open.Position+1, empty
-		r.cells, r.inPages = slices.DeleteFunc(r.cells, cell.isCredit), periodClicks{}
+		r.counters, r.inPages = slices.DeleteFunc(r.counters, counter.isCredit), periodClicks{}
 		return r.page(), nil
 	})
 	if err != nil || !hasClicks {

@@ -90,8 +90,8 @@ func parseTime(field, text string, zone *time.Location, absent time.Time) (time.
 	return t, nil
 }
 
-// filter passes the cells whose dimensions, under mask, equal want. A referrer has another number in each roll-up, so
-// want lacks it, and reportBuilder looks it up by name.
+// filter passes the counters whose dimensions, under mask, equal want. A referrer has another number in each roll-up,
+// so want lacks it, and reportBuilder looks it up by name.
 type filter struct {
 	mask, want dimensions
 	referrer   string

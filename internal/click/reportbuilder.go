@@ -10,7 +10,7 @@ import (
 	"shortlist/internal/lib/useragent"
 )
 
-// reportBuilder adds up stored roll-ups for a report, without decoding them into cells first. It implements
+// reportBuilder adds up stored roll-ups for a report, straight from their bytes. It implements
 // rollupVisitor.
 type reportBuilder struct {
 	filter
@@ -75,24 +75,25 @@ func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
 	}
 }
 
-// quarter counts the cells of one quarter of an hour. Where coarsen has split a click into pieces, at most one of them
-// passes a filter. Without a filter all pass, so only the piece that has the country counts as the click.
-func (b *reportBuilder) quarter(q QuarterHour, cells []byte) bool {
+// quarter counts the counters of one quarter of an hour. Where coarsen has split a click into pieces, at most one of
+// them passes a filter. Without a filter all pass, so only the piece that has the country counts as the click.
+func (b *reportBuilder) quarter(q QuarterHour, counters []byte) bool {
 	if q < b.first || q > b.last {
 		return true
 	}
-	if lowest, _, _ := nextCell(cells); b.mask != 0 && lowest.country() == 0 {
+	// Only coarsen makes counters without a country, and they sort first.
+	if lowest, _, _ := nextCounter(counters); b.mask != 0 && lowest.country() == 0 {
 		b.partial = true
 	}
 	if b.mask&referrerPart != 0 && b.filterReferrer == 0 {
 		return true
 	}
 	mask, want, byNumber := b.mask, b.want|b.filterReferrer, b.byNumber
-	needsAgent, duplicates := mask&agentPart != 0, b.countries[0]
+	needsAgent, countryless := mask&agentPart != 0, b.countries[0]
 	var clicks int64
-	for len(cells) > 0 {
-		dims, count, rest := nextCell(cells)
-		cells = rest
+	for len(counters) > 0 {
+		dims, count, rest := nextCounter(counters)
+		counters = rest
 		switch n := int64(count); {
 		case dims&mask != want || needsAgent && dims&agentPart == 0:
 		case dims.isBot():
@@ -109,7 +110,7 @@ func (b *reportBuilder) quarter(q QuarterHour, cells []byte) bool {
 		}
 	}
 	if mask == 0 {
-		clicks -= b.countries[0] - duplicates
+		clicks -= b.countries[0] - countryless
 	}
 	point, isStart := slices.BinarySearch(b.starts, q)
 	if !isStart {

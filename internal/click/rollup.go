@@ -13,36 +13,38 @@ const (
 	// minPageBytes is how many bytes of past quarters an open roll-up collects before they become a page. A link that is
 	// seldom visited thus stays one small row.
 	minPageBytes = 600
-	// A subject with busyCells cells in a quarter waits for minBusyPageBytes, or its pages would mostly repeat the same
-	// list of referrers.
-	busyCells        = 256
+	// A subject with busyCounters counters in a quarter waits for minBusyPageBytes, or its pages would mostly repeat the
+	// same list of referrers.
+	busyCounters     = 256
 	minBusyPageBytes = 32 << 10
 )
 
 // rollup is a decoded open roll-up or page. Roll-ups can be added together, however the clicks were divided among them.
 type rollup struct {
 	referrers []string
-	cells     []cell        // sorted and distinct
+	counters  []counter     // sorted and distinct
 	days      []dayVisitors // sorted and distinct
 	inPages   periodClicks  // in an open roll-up: the clicks of the latest day, week and month in its pages
 }
 
-// cell counts the clicks with the same dimensions in one quarter of an hour.
-type cell struct {
-	// key has the quarter above the dimensions, so that cells sort as numbers.
-	key   uint64
+// counter counts the clicks with the same dimensions in one quarter of an hour.
+type counter struct {
+	// order identifies the counter: it has the quarter in the bits above the dimensions, so that counters sort by time.
+	order uint64
 	count uint64
 }
 
-func cellOf(q QuarterHour, c dimensions, count uint64) cell {
-	return cell{uint64(q)<<dimensionBits | uint64(c), count}
+func newCounter(q QuarterHour, c dimensions, count uint64) counter {
+	return counter{uint64(q)<<dimensionBits | uint64(c), count}
 }
 
-func (c cell) quarter() QuarterHour { return QuarterHour(c.key >> dimensionBits) }
-func (c cell) dims() dimensions     { return dimensions(c.key & (1<<dimensionBits - 1)) }
-func (c cell) isCredit() bool       { return c.dims().isCredit() }
+func (c counter) quarter() QuarterHour { return QuarterHour(c.order >> dimensionBits) }
+func (c counter) dims() dimensions     { return dimensions(c.order & (1<<dimensionBits - 1)) }
+func (c counter) isCredit() bool       { return c.dims().isCredit() }
 
-func (c cell) withDims(changed dimensions) cell { return cellOf(c.quarter(), changed, c.count) }
+func (c counter) withDims(changed dimensions) counter {
+	return newCounter(c.quarter(), changed, c.count)
+}
 
 // dayVisitors counts the unique visitors of one UTC day.
 type dayVisitors struct {
@@ -53,15 +55,15 @@ type dayVisitors struct {
 // merge adds more to r. It modifies more, which must not be used afterwards.
 func (r *rollup) merge(more *rollup) {
 	// Each quarter's referrers are bounded, but a backlog may have so many quarters that they overflow one list.
-	for limit := maxCells; len(r.referrers)+len(more.referrers) > maxReferrers; limit = limit * 3 / 4 {
+	for limit := maxCounters; len(r.referrers)+len(more.referrers) > maxReferrers; limit = limit * 3 / 4 {
 		r.coarsen(limit)
-		more.cells = addCells(nil, more.cells) // which sorts them
+		more.counters = addCounters(nil, more.counters) // which sorts them
 		more.coarsen(limit)
 	}
 	more.renumberReferrers(r.addReferrers(more.referrers))
-	r.cells = addCells(r.cells, more.cells)
-	if len(r.cells) > maxCells {
-		r.coarsen(maxCells)
+	r.counters = addCounters(r.counters, more.counters)
+	if len(r.counters) > maxCounters {
+		r.coarsen(maxCounters)
 	}
 	for _, v := range more.days {
 		r.visitorsOn(v.day).Merge(v.sketch)
@@ -99,11 +101,11 @@ func (r *rollup) addReferrers(hosts []string) []int {
 	return numbers
 }
 
-// dropUnusedReferrers removes the referrers that no cell refers to. The remaining referrers keep their order, and so do
-// the cells.
+// dropUnusedReferrers removes the referrers that no counter refers to. The remaining referrers keep their order, and so
+// do the counters.
 func (r *rollup) dropUnusedReferrers() {
 	numbers := make([]int, len(r.referrers)+1)
-	for _, c := range r.cells {
+	for _, c := range r.counters {
 		numbers[c.dims().referrer()] = 1
 	}
 	numbers[0] = 0
@@ -118,22 +120,23 @@ func (r *rollup) dropUnusedReferrers() {
 	r.renumberReferrers(numbers)
 }
 
-// renumberReferrers replaces each referrer number n in r's cells with numbers[n].
+// renumberReferrers replaces each referrer number n in r's counters with numbers[n].
 func (r *rollup) renumberReferrers(numbers []int) {
-	for i, c := range r.cells {
-		r.cells[i] = c.withDims(c.dims().withReferrer(numbers[c.dims().referrer()]))
+	for i, c := range r.counters {
+		r.counters[i] = c.withDims(c.dims().withReferrer(numbers[c.dims().referrer()]))
 	}
 }
 
-// addCells merges unsorted cells into sorted ones, adding the counts of equal keys. It reorders unsorted.
-func addCells(sorted, unsorted []cell) []cell {
-	slices.SortFunc(unsorted, func(a, b cell) int { return cmp.Compare(a.key, b.key) })
-	sum := make([]cell, 0, len(sorted)+len(unsorted))
+// addCounters merges unsorted counters into sorted ones, adding up those with the same quarter and dimensions. It
+// reorders unsorted.
+func addCounters(sorted, unsorted []counter) []counter {
+	slices.SortFunc(unsorted, func(a, b counter) int { return cmp.Compare(a.order, b.order) })
+	sum := make([]counter, 0, len(sorted)+len(unsorted))
 	for _, c := range unsorted {
-		for len(sorted) > 0 && sorted[0].key <= c.key {
+		for len(sorted) > 0 && sorted[0].order <= c.order {
 			sum, sorted = append(sum, sorted[0]), sorted[1:]
 		}
-		if n := len(sum); n > 0 && sum[n-1].key == c.key {
+		if n := len(sum); n > 0 && sum[n-1].order == c.order {
 			sum[n-1].count += c.count
 		} else {
 			sum = append(sum, c)
@@ -142,14 +145,14 @@ func addCells(sorted, unsorted []cell) []cell {
 	return append(sum, sorted...)
 }
 
-// quarters yields the cells of each quarter in turn.
-func quarters(cells []cell) iter.Seq[[]cell] {
-	return func(yield func([]cell) bool) {
-		for start, end := 0, 0; start < len(cells); start = end {
-			for end < len(cells) && cells[end].quarter() == cells[start].quarter() {
+// byQuarter yields the counters of each quarter in turn.
+func byQuarter(counters []counter) iter.Seq[[]counter] {
+	return func(yield func([]counter) bool) {
+		for start, end := 0, 0; start < len(counters); start = end {
+			for end < len(counters) && counters[end].quarter() == counters[start].quarter() {
 				end++
 			}
-			if !yield(cells[start:end]) {
+			if !yield(counters[start:end]) {
 				return
 			}
 		}
@@ -160,27 +163,29 @@ func quarters(cells []cell) iter.Seq[[]cell] {
 // small for one. Latest is the last quarter that has just had clicks. After the clock has jumped back, r may have later
 // ones.
 func (r *rollup) splitOffPage(latest QuarterHour) *Page {
-	cells := slices.IndexFunc(r.cells, func(c cell) bool { return c.quarter() == latest })
-	size, days := cells*cellBytes, 0
+	counters := slices.IndexFunc(r.counters, func(c counter) bool { return c.quarter() == latest })
+	size, days := counters*counterBytes, 0
 	for ; days < len(r.days) && r.days[days].day < latest.Day(); days++ {
 		size += r.days[days].sketch.Size()
 	}
-	busy := cells >= busyCells && r.cells[cells-busyCells].quarter() == r.cells[cells-1].quarter()
-	if cells == 0 || size < minPageBytes || busy && size < minBusyPageBytes {
+	busy := counters >= busyCounters && r.counters[counters-busyCounters].quarter() == r.counters[counters-1].quarter()
+	if counters == 0 || size < minPageBytes || busy && size < minBusyPageBytes {
 		return nil
 	}
 	// A page never grows, so it needs no credit.
-	past := rollup{referrers: r.referrers, cells: slices.DeleteFunc(r.cells[:cells], cell.isCredit), days: r.days[:days]}
-	r.inPages.add(past.cells, math.MaxUint32)
-	r.cells, r.days = r.cells[cells:], r.days[days:]
+	past := rollup{
+		referrers: r.referrers, counters: slices.DeleteFunc(r.counters[:counters], counter.isCredit), days: r.days[:days],
+	}
+	r.inPages.add(past.counters, math.MaxUint32)
+	r.counters, r.days = r.counters[counters:], r.days[days:]
 	past.dropUnusedReferrers()
 	r.dropUnusedReferrers()
 	return past.page()
 }
 
-// page encodes all of r as a page. There must be at least one cell.
+// page encodes all of r as a page. There must be at least one counter.
 func (r *rollup) page() *Page {
-	page := &Page{First: r.cells[0].quarter(), Last: r.cells[len(r.cells)-1].quarter(), Data: r.encode()}
+	page := &Page{First: r.counters[0].quarter(), Last: r.counters[len(r.counters)-1].quarter(), Data: r.encode()}
 	for _, v := range r.days { // a report on any part of a day needs the whole day's visitors
 		page.First = min(page.First, QuarterHour(v.day)*quartersPerDay)
 		page.Last = max(page.Last, QuarterHour(v.day+1)*quartersPerDay-1)

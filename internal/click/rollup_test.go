@@ -48,15 +48,16 @@ func TestCoarseningBoundsARollupAndKeepsEachBreakdownExact(t *testing.T) {
 		for range 2000 {
 			country, a := geo.Country(1+random.IntN(200)), useragent.Agent((1+random.IntN(30))<<6)
 			referrer := random.IntN(300)
-			chunk.cells = append(chunk.cells, cellOf(quarterOf(noon), dimensionsOf(country, a).withReferrer(referrer+1), 1))
+			chunk.counters = append(chunk.counters,
+				newCounter(quarterOf(noon), dimensionsOf(country, a).withReferrer(referrer+1), 1))
 			want["country"][country.String()]++
 			want["referrer"][chunk.referrers[referrer]]++
 			want["browser"][useragent.Browser.Of(a)]++
 		}
 		r.merge(&chunk)
 	}
-	if len(r.cells) > 2*maxCells+200+30+2*300 { // a referrer has a second cell for its credit
-		t.Errorf("the roll-up has %d cells", len(r.cells))
+	if len(r.counters) > 2*maxCounters+200+30+2*300 { // a referrer has a second counter for its credit
+		t.Errorf("the roll-up has %d counters", len(r.counters))
 	}
 
 	data := r.encode()
@@ -79,21 +80,21 @@ func TestAMillionReferrersDoNotDrownTheRealOne(t *testing.T) {
 	person := dimensionsOf(geo.Unknown, useragent.Parse("curl/8"))
 	for i := range 250 {
 		chunk := rollup{
-			referrers: []string{"real.example"}, cells: []cell{cellOf(quarterOf(noon), person.withReferrer(1), 3)},
+			referrers: []string{"real.example"}, counters: []counter{newCounter(quarterOf(noon), person.withReferrer(1), 3)},
 		}
 		for j := range 4000 {
 			chunk.referrers = append(chunk.referrers, fmt.Sprint("spam", i, "-", j))
-			chunk.cells = append(chunk.cells, cellOf(quarterOf(noon), person.withReferrer(j+2), 1))
+			chunk.counters = append(chunk.counters, newCounter(quarterOf(noon), person.withReferrer(j+2), 1))
 		}
 		r.merge(&chunk)
 	}
 	for range 15 { // one at a time, after the flood
 		r.merge(&rollup{
-			referrers: []string{"late.example"}, cells: []cell{cellOf(quarterOf(noon), person.withReferrer(1), 1)},
+			referrers: []string{"late.example"}, counters: []counter{newCounter(quarterOf(noon), person.withReferrer(1), 1)},
 		})
 	}
 	data := r.encode()
-	if len(r.referrers) > 2*maxCells+maxCells/2 || len(data) > 120<<10 {
+	if len(r.referrers) > 2*maxCounters+maxCounters/2 || len(data) > 120<<10 {
 		t.Errorf("the roll-up has %d referrers in %d bytes", len(r.referrers), len(data))
 	}
 	report := reportOn(t, data, Query{})
@@ -132,10 +133,10 @@ func TestReferrerHosts(t *testing.T) {
 }
 
 func sampleRollup() *rollup {
-	r := &rollup{referrers: []string{"", "a.example"}, cells: []cell{
-		cellOf(7, dimensionsOf(1, 64).withReferrer(1), maxInlineCount),
-		cellOf(7, dimensionsOf(1, 64).withReferrer(2), maxInlineCount+1),
-		cellOf(900, dimensionsOf(5, useragent.Bot), 1<<40),
+	r := &rollup{referrers: []string{"", "a.example"}, counters: []counter{
+		newCounter(7, dimensionsOf(1, 64).withReferrer(1), maxInlineCount),
+		newCounter(7, dimensionsOf(1, 64).withReferrer(2), maxInlineCount+1),
+		newCounter(900, dimensionsOf(5, useragent.Bot), 1<<40),
 	}}
 	r.visitorsOn(3).Add([]hll.EncodedHash{1, 2})
 	return r
@@ -157,13 +158,13 @@ func TestARollupComesBackWholeOrIsCalledDamaged(t *testing.T) {
 // FuzzDecoders gives the decoders what has a right checksum and any content.
 func FuzzDecoders(f *testing.F) {
 	w := batchWriter{referrers: map[string]uint32{}}
-	w.add(&entry{link: 1, owner: 1, quarter: 7, dims: dimensionsOf(1, 64)}, "a.example", true)
+	w.add(&ledgerClick{link: 1, owner: 1, quarter: 7, dims: dimensionsOf(1, 64)}, "a.example", true)
 	f.Add(w.data)
 	data := sampleRollup().encode()
 	f.Add(data[:len(data)-5])
 	f.Fuzz(func(t *testing.T, content []byte) {
 		sealed := ledger.Seal(slices.Clip(content), 1)
-		_ = readBatch(sealed, func([]byte) uint32 { return 1 }, func(e entry) {
+		_ = readBatch(sealed, func([]byte) uint32 { return 1 }, func(e ledgerClick) {
 			if e.link <= 0 || e.referrer > 1 {
 				t.Errorf("got %+v", e)
 			}

@@ -52,7 +52,7 @@ type round struct {
 
 // listedClick is a click in two linked lists: its link's or destination's, and its owner's.
 type listedClick struct {
-	key      uint64 // the key of its cell, without the referrer
+	order    uint64 // that of its counter, without the referrer
 	visitor  hll.EncodedHash
 	referrer uint32
 	previous [2]int32 // the previous click in each list, from 1; 0 ends the list
@@ -65,10 +65,10 @@ func (r *round) at(i int32) *listedClick { return &r.clicks[(i-1)>>blockBits][(i
 
 // Add implements ledger.Processor.
 func (r *round) Add(batch ledger.Batch) (bool, error) {
-	err := readBatch(batch.Data, r.intern, func(e entry) {
+	err := readBatch(batch.Data, r.intern, func(e ledgerClick) {
 		link, owner := OfLink(e.link), OfOwner(e.owner)
 		click := listedClick{
-			cellOf(e.quarter, e.dims, 0).key, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]},
+			newCounter(e.quarter, e.dims, 0).order, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]},
 		}
 		r.latest[link] = r.addClick(click)
 		r.latest[owner], r.aggregated = r.count, r.aggregated+1
@@ -110,8 +110,8 @@ func (r *round) intern(host []byte) uint32 {
 	return number
 }
 
-// Save implements ledger.Processor. It updates the subjects in the order of the store's key, so that neighbours share
-// the database's pages.
+// Save implements ledger.Processor. It updates the subjects in the order in which they are stored, so that neighbours
+// share the database's pages.
 func (r *round) Save(ctx context.Context, last int64) error {
 	if err := r.passToHeirs(ctx, last); err != nil {
 		return err
@@ -170,7 +170,7 @@ type delta struct {
 	clicks, bots int64
 }
 
-// countClicks turns a subject's list of clicks into cells and visitors.
+// countClicks turns a subject's list of clicks into counters and visitors.
 func (r *round) countClicks(subject Subject) (sum delta) {
 	list := 1
 	if subject.Link() != 0 {
@@ -186,14 +186,14 @@ func (r *round) countClicks(subject Subject) (sum delta) {
 	for next := r.latest[subject]; next != 0; {
 		chunk.reset()
 		used = used[:0]
-		for ; next != 0 && len(chunk.cells) < chunkClicks; next = r.at(next).previous[list] {
+		for ; next != 0 && len(chunk.counters) < chunkClicks; next = r.at(next).previous[list] {
 			click := r.at(next)
 			if click.referrer != 0 && r.chunkNumbers[click.referrer] == 0 {
 				chunk.referrers, used = append(chunk.referrers, r.referrers[click.referrer-1]), append(used, click.referrer)
 				r.chunkNumbers[click.referrer] = len(used)
 			}
-			c := cell{click.key | uint64(r.chunkNumbers[click.referrer]), 1}
-			if chunk.cells = append(chunk.cells, c); c.dims().isBot() {
+			c := counter{click.order | uint64(r.chunkNumbers[click.referrer]), 1}
+			if chunk.counters = append(chunk.counters, c); c.dims().isBot() {
 				sum.bots++
 				continue
 			}
@@ -223,7 +223,7 @@ func (r *round) update(
 		return nil, err
 	}
 	isNew := open.Position < last // otherwise an earlier attempt at this round has stored it
-	latest := added.cells[len(added.cells)-1].quarter()
+	latest := added.counters[len(added.counters)-1].quarter()
 	if isNew {
 		r.open.merge(&added.rollup)
 	}
@@ -249,7 +249,7 @@ func (r *round) offerToTrending(ctx context.Context, link Subject, owner int64) 
 		}
 	}
 	counts := r.open.inPages
-	counts.add(r.open.cells, r.days.latest)
+	counts.add(r.open.counters, r.days.latest)
 	for _, owner := range [...]int64{owner, AllOwners} {
 		l := r.trending[owner]
 		if l == nil {

@@ -69,12 +69,12 @@ func (s *salts) refresh(ctx context.Context) {
 // salt, it uses one that only this process knows. That counts some visitors twice, whereas waiting for the store would
 // lose their clicks.
 func (s *salts) hashVisitor(day uint32, addr *[16]byte, userAgent uint64) hll.EncodedHash {
-	key, block := (*s.shared.Load())[day], s.block[:]
-	if key == nil {
-		key, userAgent = s.localSalt, userAgent+uint64(day)
+	salted, block := (*s.shared.Load())[day], s.block[:]
+	if salted == nil {
+		salted, userAgent = s.localSalt, userAgent+uint64(day)
 	}
-	key.Encrypt(block, addr[:])
+	salted.Encrypt(block, addr[:])
 	binary.LittleEndian.PutUint64(block, binary.LittleEndian.Uint64(block)^userAgent)
-	key.Encrypt(block, block)
+	salted.Encrypt(block, block)
 	return hll.EncodeHash(binary.LittleEndian.Uint64(block))
 }

@@ -5,7 +5,7 @@ import "slices"
 // Anyone can invent referrers, so every list of them is bounded. Keeping only the largest is not enough: once junk has
 // filled the list, a host that sends a few clicks at a time is dropped before it can grow, again and again.
 //
-// So each host also has credit, which is its counter in the frequent-items algorithm of Misra and Gries. Each click
+// So each host also has credit, which is its tally in the frequent-items algorithm of Misra and Gries. Each click
 // adds one. When more than k hosts have credit, the same amount is subtracted from all of them: the least that leaves
 // at most k with any. A host that has credit is never dropped. Each subtraction applies to over k hosts, so of n clicks
 // no host loses more than n/k credit in all. It therefore cannot be dropped with more clicks than that, nor lose more

@@ -38,14 +38,14 @@ type periodClicks struct {
 	clicks [len(trendUnits)]int64
 }
 
-// add counts the cells up to lastDay. When a cell is of a later day than r, r moves on to that day.
-func (r *periodClicks) add(cells []cell, lastDay uint32) {
-	for cells := range quarters(cells) {
-		day, people := cells[0].quarter().Day(), int64(0)
+// add counts the counters up to lastDay. When a counter is of a later day than r, r moves on to that day.
+func (r *periodClicks) add(counters []counter, lastDay uint32) {
+	for counters := range byQuarter(counters) {
+		day, people := counters[0].quarter().Day(), int64(0)
 		if day > lastDay {
 			return
 		}
-		for _, c := range cells {
+		for _, c := range counters {
 			if !c.dims().isBot() {
 				people += int64(c.count)
 			}
@@ -70,7 +70,7 @@ func (a *Aggregator) countPages(ctx context.Context, link Subject, lastDay uint3
 		var r rollup
 		err := readRollup(data, &r)
 		if isPage && err == nil {
-			totals.add(r.cells, lastDay)
+			totals.add(r.counters, lastDay)
 		}
 		isPage = true // the open roll-up comes first
 		return a.ignoreDamage(err, "the roll-up of subject", int64(link))

@@ -67,9 +67,9 @@ type Job struct {
 	Kind    string
 	Subject string // what it works on, for people: a file's name, say
 	Owner   int64  // the user who asked for it
-	Key     int64  // the API key that they used, or 0
+	APIKey  int64  // the ID of the API key that they used, or 0
 	Email   string // the owner's, at that time
-	// Scope is what a key needs to see or cancel the job.
+	// Scope is what an API key needs to see or cancel the job.
 	Scope      account.Scopes
 	Args       json.RawMessage
 	InputBytes int64 // the size of its input, or 0 once that has been dropped
@@ -90,7 +90,7 @@ type Job struct {
 	CreatedAt, FinishedAt time.Time
 }
 
-// FinishedData is the data of the event job.finished, whose subject is the job's ID.
+// FinishedData is the data of the feed's event job.finished, whose subject is the job's ID.
 type FinishedData struct {
 	Kind  string `json:"kind"`
 	State State  `json:"state"`

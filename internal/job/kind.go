@@ -16,7 +16,7 @@ import (
 // Spec describes a kind of job.
 type Spec struct {
 	Name  string         // is stored, and shown as the job's kind
-	Scope account.Scopes // what a key needs to see or cancel such a job
+	Scope account.Scopes // what an API key needs to see or cancel such a job
 	// ResultScope, unless it is 0, is what a key also needs to see the result of a job that it has not started itself.
 	ResultScope account.Scopes
 	// Local is for a job that a request waits for. It runs on the node that enqueued it, and if that has gone, on another
@@ -62,8 +62,8 @@ func Register[A, R any](r *Runner, spec Spec, work func(context.Context, *Attemp
 // It is for the feature to check that the caller may ask for it.
 func (k *Kind[A, R]) New(caller account.Caller, subject string, args A) *Job {
 	j := &Job{
-		Kind: k.spec.Name, Subject: subject, Owner: caller.User, Key: caller.Key, Email: caller.Email, Scope: k.spec.Scope,
-		Args: encode(args), State: Queued, RunAt: time.Now(), CreatedAt: k.runner.now(),
+		Kind: k.spec.Name, Subject: subject, Owner: caller.User, APIKey: caller.Key, Email: caller.Email,
+		Scope: k.spec.Scope, Args: encode(args), State: Queued, RunAt: time.Now(), CreatedAt: k.runner.now(),
 	}
 	if k.spec.Local {
 		j.Node, j.RunAt = k.runner.id, j.RunAt.Add(k.runner.TakeOverAfter)

@@ -39,7 +39,7 @@ func (r *Runner) Get(ctx context.Context, caller account.Caller, id int64) (Job,
 
 // hideResult removes a result that the caller may not see; see Spec.ResultScope.
 func (r *Runner) hideResult(caller *account.Caller, j *Job) {
-	if caller.Key != j.Key && caller.MissingScopes&r.handlers[j.Kind].ResultScope != 0 {
+	if caller.Key != j.APIKey && caller.MissingScopes&r.handlers[j.Kind].ResultScope != 0 {
 		j.Result = nil
 	}
 }

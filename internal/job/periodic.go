@@ -20,7 +20,8 @@ const (
 // no row in the table of jobs: it is not listed, it writes nothing while idle, and a crash loses nothing. After an
 // error it is tried again at its next interval.
 //
-// Each method returns a function for lease.New, which does the work until its context ends.
+// Each method returns a function that does the work until its context ends. Package app gives it to a worker lease, so
+// that one node runs it for all.
 type Periodic struct {
 	now      func() time.Time
 	log      *slog.Logger

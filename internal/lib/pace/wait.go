@@ -27,8 +27,8 @@ func Repeat(
 	}
 }
 
-// OutageLog returns a function that logs an error with the warning, at most once a minute. It ignores nil, and any error
-// once ctx has ended.
+// OutageLog returns a function that logs an error with the warning, at most once a minute. It ignores nil, and any
+// error once ctx has ended.
 func OutageLog(ctx context.Context, log *slog.Logger, warning string) (warn func(error)) {
 	sometimes := rate.Sometimes{Interval: time.Minute}
 	return func(err error) {

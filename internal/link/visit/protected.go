@@ -40,10 +40,10 @@ func (e StateError) Error() string { return "the link is " + string(e) }
 type AccessRequest struct {
 	Visitor
 
-	Key, Session string  // an API key or a session's token; either may say who the visitor is
-	Password     *string // nil unless a form has brought one
-	FormToken    string  // tells one copy of the form from another; may be empty
-	Intent       Intent
+	APIKey, Session string  // an API key's secret or a session's token; either may say who the visitor is
+	Password        *string // nil unless a form has brought one
+	FormToken       string  // tells one copy of the form from another; may be empty
+	Intent          Intent
 }
 
 // Intent says how sure it is that somebody means to open a link.
@@ -125,8 +125,8 @@ func (s *Service) checkPrivate(ctx context.Context, l *link.Link, r *AccessReque
 		return nil
 	}
 	var caller account.Caller
-	if r.Key != "" {
-		caller, err = s.Accounts.Authenticate(ctx, r.Addr, r.Key)
+	if r.APIKey != "" {
+		caller, err = s.Accounts.Authenticate(ctx, r.Addr, r.APIKey)
 	} else {
 		caller, err = s.Accounts.AuthenticateSession(ctx, r.Session)
 	}

@@ -22,7 +22,7 @@ import (
 const MinCacheBytes = 32 << 20
 
 // Scratch is a buffer that one visit at a time uses, so as to allocate nothing.
-type Scratch struct{ key, entry []byte }
+type Scratch struct{ cacheKey, entry []byte }
 
 // Resolver finds the target of a code: in this node's cache, then in the shared cache, then in the store. The caches
 // never remember that a code is unknown, so a new link works at once. It implements link.Cache.
@@ -69,12 +69,13 @@ func NewResolver(store link.Reader, feed *event.Feed, maxBytes uint64, shared Sh
 // Close frees the cache's memory.
 func (r *Resolver) Close() { r.cache.Reset() }
 
+// cacheKey is what a link is cached under, here and in the shared cache. Every variable named key holds one.
 func cacheKey(domain, code string) string { return domain + "/" + code }
 
 // Cached returns the target of a code, if this node's cache has it. The target is valid until scratch is used again.
 func (r *Resolver) Cached(domain, code string, s *Scratch) (_ Target, found bool) {
-	s.key = append(append(append(s.key[:0], domain...), '/'), code...) // cacheKey would allocate
-	if s.entry, found = r.cache.Get(s.entry[:0], s.key); !found {
+	s.cacheKey = append(append(append(s.cacheKey[:0], domain...), '/'), code...) // without allocating
+	if s.entry, found = r.cache.Get(s.entry[:0], s.cacheKey); !found {
 		return Target{}, false
 	}
 	return decodeTarget(s.entry), true

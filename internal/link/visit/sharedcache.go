@@ -31,8 +31,8 @@ const sharedFormat = 2
 // sharedCache decides which values of a SharedCache are up to date.
 //
 // Nothing is ever deleted from that cache, since a deletion could be lost, or be overtaken by a slow fill. Instead each
-// node remembers the position in the event feed at which a key last changed, and ignores a value from before it.
-// The Resolver's lock guards a sharedCache, and a nil one does nothing.
+// node remembers the position in the event feed at which the link under a cache key last changed, and ignores a value
+// from before it. The Resolver's lock guards a sharedCache, and a nil one does nothing.
 type sharedCache struct {
 	SharedCache
 

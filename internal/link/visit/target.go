@@ -20,7 +20,7 @@ type Target struct {
 	// and no rules, so that no cache holds a protected destination.
 	Protected bool
 
-	apiKey int64
+	apiKey int64  // the ID of the API key that made the link
 	rules  string // see encodeRules
 	alias  bool
 }

@@ -18,7 +18,7 @@ func usersPage(v *viewContext) (_ *view, err error) {
 	}
 	list := &listPage[account.User]{Form: v.form("invite", nil)}
 	if group := v.Query("group"); group != "" {
-		list.Items, list.Next, err = v.Accounts.Members(v.Context(), v.Caller, group, v.Query("cursor"), pageSize)
+		list.Items, list.Next, err = v.Accounts.UsersInGroup(v.Context(), v.Caller, group, v.Query("cursor"), pageSize)
 	} else {
 		list.Items, list.Next, err = v.Accounts.Users(v.Context(), v.Caller, v.Query("cursor"), pageSize)
 	}

@@ -57,7 +57,7 @@ func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview 
 }
 
 func (h *Handler) accessRequest(v *Visit, site page.Site) (visit.AccessRequest, error) {
-	request := visit.AccessRequest{Visitor: h.visitor(v), Key: requester.BearerKey(v.Request.Get("Authorization"))}
+	request := visit.AccessRequest{Visitor: h.visitor(v), APIKey: requester.BearerKey(v.Request.Get("Authorization"))}
 	r := http.Request{Header: http.Header{"Cookie": {v.Request.Get("Cookie")}}}
 	if cookie, err := r.Cookie(site.Cookie()); err == nil {
 		request.Session = cookie.Value

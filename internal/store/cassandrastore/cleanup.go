@@ -18,27 +18,28 @@ type cleanupQueue struct {
 
 	mu sync.Mutex
 	// next is nil at the start of the list.
-	next *bookmark
+	next *cleanupCursor
 }
 
-// bookmark is a place in a list's partitions.
-type bookmark struct {
+// cleanupCursor is where the clean-up has got to. It needs no order within an hour, so it reads one block after
+// another.
+type cleanupCursor struct {
 	hour, block int64
-	after       position
+	after       listCursor
 }
 
-var beginning = position{math.MinInt64, math.MinInt64}
+var startOfBlock = listCursor{math.MinInt64, math.MinInt64}
 
 // ExpiredLinks implements link.CleanupStore. The links are ordered only by the hour of their expiry.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
-	return s.nextLinks(ctx, &s.expired, by, limit, func(l *link.Link) bool {
+	return s.nextDueLinks(ctx, &s.expired, by, limit, func(l *link.Link) bool {
 		return !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(by)
 	})
 }
 
 // RecycleCodes implements link.CleanupStore.
 func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (int, error) {
-	tombstones, err := s.nextLinks(ctx, &s.removed, by, limit, (*link.Link).Removed)
+	tombstones, err := s.nextDueLinks(ctx, &s.removed, by, limit, (*link.Link).Removed)
 	if err != nil || len(tombstones) == 0 {
 		return 0, err
 	}
@@ -60,13 +61,13 @@ func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (int,
 	return len(changes), err
 }
 
-// nextLinks returns a queue's next links. It reads on past outdated entries, because the caller takes fewer than limit
-// to mean that there are no more.
-func (s *Store) nextLinks(
+// nextDueLinks returns a queue's next links. It reads on past outdated entries, because the caller takes fewer than
+// limit to mean that there are no more.
+func (s *Store) nextDueLinks(
 	ctx context.Context, q *cleanupQueue, by time.Time, limit int, wanted func(*link.Link) bool,
 ) (links []link.Link, _ error) {
 	for more := true; more && len(links) < limit; {
-		entries, dueErr := s.nextEntries(ctx, q, by, limit-len(links))
+		entries, dueErr := s.nextDueEntries(ctx, q, by, limit-len(links))
 		some, err := s.loadEntries(ctx, entries, wanted)
 		if err = cmp.Or(dueErr, err); err != nil {
 			return nil, err
@@ -76,34 +77,34 @@ func (s *Store) nextLinks(
 	return links, nil
 }
 
-// nextEntries returns a queue's next entries up to a time.
-func (s *Store) nextEntries(ctx context.Context, q *cleanupQueue, by time.Time, limit int) ([]entry, error) {
-	var entries []entry
+// nextDueEntries returns a queue's next entries up to a time.
+func (s *Store) nextDueEntries(ctx context.Context, q *cleanupQueue, by time.Time, limit int) ([]listEntry, error) {
+	var entries []listEntry
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	place, last := bookmark{hour: math.MinInt64}, hourOf(by.UnixMicro())
+	cursor, dueHour := cleanupCursor{hour: math.MinInt64}, hourOf(by.UnixMicro())
 	if q.next != nil {
-		place = *q.next
+		cursor = *q.next
 	}
 	hours := s.session.Query(`SELECT hour FROM hours WHERE list = ? AND hour >= ? AND hour <= ?`,
-		q.list, place.hour, last).PageSize(hoursPerFetch)
+		q.list, cursor.hour, dueHour).PageSize(directoryRowsPerFetch)
 	for hour, err := range queryRows(ctx, hours, oneField[int64]) {
 		if err != nil {
 			return nil, err
 		}
-		fromStart := hour != place.hour
-		if fromStart {
-			place = bookmark{hour, 0, beginning}
+		wholeHour := hour != cursor.hour // or else an earlier call has read a part of it
+		if wholeHour {
+			cursor = cleanupCursor{hour, 0, startOfBlock}
 		}
-		some, err := s.nextEntriesInHour(ctx, q.list, &place, by, limit-len(entries))
-		if err == nil && fromStart && len(some) == 0 && hour < last {
+		some, err := s.nextDueInHour(ctx, q.list, &cursor, by, limit-len(entries))
+		if err == nil && wholeHour && len(some) == 0 && hour < dueHour {
 			err = s.prune(ctx, hourTable, q.list, hour)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if entries = append(entries, some...); len(entries) == limit {
-			q.next = &place
+			q.next = &cursor
 			return entries, nil
 		}
 	}
@@ -111,30 +112,30 @@ func (s *Store) nextEntries(ctx context.Context, q *cleanupQueue, by time.Time, 
 	return entries, nil
 }
 
-// nextEntriesInHour is nextEntries within a bookmark's hour. It moves the bookmark on.
-func (s *Store) nextEntriesInHour(
-	ctx context.Context, list string, place *bookmark, by time.Time, limit int,
-) (entries []entry, _ error) {
+// nextDueInHour is nextDueEntries within a cursor's hour. It moves the cursor on.
+func (s *Store) nextDueInHour(
+	ctx context.Context, list string, cursor *cleanupCursor, by time.Time, limit int,
+) (entries []listEntry, _ error) {
 	blocks := s.session.Query(`SELECT block FROM blocks WHERE list = ? AND hour = ? AND block >= ?`,
-		list, place.hour, place.block).PageSize(hoursPerFetch)
+		list, cursor.hour, cursor.block).PageSize(directoryRowsPerFetch)
 	for block, err := range queryRows(ctx, blocks, oneField[int64]) {
 		if err != nil {
 			return nil, err
 		}
-		if block != place.block {
-			place.block, place.after = block, beginning
+		if block != cursor.block {
+			cursor.block, cursor.after = block, startOfBlock
 		}
 		query := s.session.Query(selectEntries+`(at, id) > (?, ?) AND (at, id) <= (?, ?) ORDER BY at, id LIMIT ?`,
-			list, place.hour, block, place.after.at, place.after.id, by.UnixMicro(), int64(math.MaxInt64), limit-len(entries))
+			list, cursor.hour, block, cursor.after.at, cursor.after.id, by.UnixMicro(), int64(math.MaxInt64), limit-len(entries))
 		some, err := queryAll(ctx, query, entryFields)
-		if err == nil && len(some) == 0 && place.after == beginning && place.hour < hourOf(by.UnixMicro()) {
-			err = s.prune(ctx, blockTable, list, place.hour, block)
+		if err == nil && len(some) == 0 && cursor.after == startOfBlock && cursor.hour < hourOf(by.UnixMicro()) {
+			err = s.prune(ctx, blockTable, list, cursor.hour, block)
 		}
 		if err != nil {
 			return nil, err
 		}
 		if entries = append(entries, some...); len(entries) == limit {
-			place.after = entries[limit-1].position
+			cursor.after = entries[limit-1].listCursor
 			break
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Store) openRollup(ctx context.Context, subject click.Subject) (*click.O
 		click.OpenRollup
 
 		subject click.Subject
-		key     string
+		key     string // the link's; empty once it has been removed
 	}
 	family := familyOf(subject)
 	query := s.session.Query(`SELECT subject, key, owner, clicks, bots, position, data FROM heads
@@ -144,7 +144,7 @@ func (s *Store) addPage(ctx context.Context, subject click.Subject, rows []row) 
 	return s.write(ctx, rows[:1])
 }
 
-// pageDays is the key of a partition of pages: their subject, and the days on which they end and begin.
+// pageDays identifies a partition of pages: their subject, and the days on which they end and begin.
 type pageDays struct{ subject, last, first int64 }
 
 const (

@@ -72,7 +72,7 @@ func (s *Store) apply(
 	claiming, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if len(edits) == 1 {
-		lock := s.slotLocks[maphash.Comparable(s.seed, edits[0].slotKey)%uint64(len(s.slotLocks))]
+		lock := s.slotLocks[maphash.Comparable(s.seed, edits[0].slotID)%uint64(len(s.slotLocks))]
 		select {
 		case lock <- struct{}{}:
 			defer func() { <-lock }()
@@ -109,7 +109,7 @@ func (s *Store) attempt(ctx context.Context, edits []slotEdit, commit func(int64
 	// Reading first finds most conflicts at a fraction of the cost.
 	seen := make([]slotLinks, len(edits))
 	if err := inParallel(len(edits), func(i int) (err error) {
-		if seen[i], err = s.readSlot(ctx, edits[i].slotKey); err == nil {
+		if seen[i], err = s.readSlot(ctx, edits[i].slotID); err == nil {
 			_, err = edits[i].applyTo(seen[i])
 		}
 		return err
@@ -138,7 +138,7 @@ func (s *Store) attempt(ctx context.Context, edits []slotEdit, commit func(int64
 			if !tried[i] {
 				return nil
 			}
-			return s.release(ctx, edits[i].slotKey, intent)
+			return s.release(ctx, edits[i].slotID, intent)
 		})
 	}
 	return 0, cmp.Or(err, errLostRace)
@@ -148,12 +148,12 @@ func (s *Store) attempt(ctx context.Context, edits []slotEdit, commit func(int64
 // the edit's conditions again if it has others.
 func (s *Store) claimSlot(ctx context.Context, e *slotEdit, intent int64, expected slotLinks) error {
 	return retryContended(func() error {
-		seen, err := s.tryClaim(ctx, e.slotKey, intent, expected)
+		seen, err := s.tryClaim(ctx, e.slotID, intent, expected)
 		switch {
 		case err != nil || seen.claim == intent:
 			return err
 		case seen.claim != 0:
-			err = s.awaitRelease(ctx, e.slotKey, seen.claim, intent)
+			err = s.awaitRelease(ctx, e.slotID, seen.claim, intent)
 		default:
 			expected = seen.links
 			_, err = e.applyTo(expected)
@@ -164,7 +164,7 @@ func (s *Store) claimSlot(ctx context.Context, e *slotEdit, intent int64, expect
 
 // awaitRelease returns once another intent has lost its claim on a slot. The later of two intents waits, and the
 // earlier one aborts the later, so they cannot wait for each other.
-func (s *Store) awaitRelease(ctx context.Context, key slotKey, other, ours int64) error {
+func (s *Store) awaitRelease(ctx context.Context, id slotID, other, ours int64) error {
 	for {
 		changes, open, err := s.readIntent(ctx, other)
 		overdue := other < newIntent(time.Now().Add(-claimTimeout))
@@ -172,7 +172,7 @@ func (s *Store) awaitRelease(ctx context.Context, key slotKey, other, ours int64
 		case err != nil:
 			return err
 		case !open && changes == nil:
-			return s.release(ctx, key, other)
+			return s.release(ctx, id, other)
 		case !open && overdue:
 			s.takeovers.Add(1)
 			return s.finish(ctx, other, changes)

@@ -63,10 +63,10 @@ func (s *Store) compare(ctx context.Context, progress func(done int64)) error {
 }
 
 func (s *Store) requireRow(ctx context.Context, r *row) error {
-	query := s.session.Query(`SELECT count(*) FROM `+r.name+r.where(), r.values[:r.key]...)
+	query := s.session.Query(`SELECT count(*) FROM `+r.name+r.where(), r.values[:r.primary]...)
 	n, err := queryFirst(ctx, query, oneField[int64])
 	if err == nil && n == 0 {
-		return fmt.Errorf("the table %s lacks the row %v; drop the keyspace, and migrate again", r.name, r.values[:r.key])
+		return fmt.Errorf("the table %s lacks the row %v; drop the keyspace, and migrate again", r.name, r.values[:r.primary])
 	}
 	return err
 }

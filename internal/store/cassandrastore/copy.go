@@ -33,12 +33,12 @@ type CopySource interface {
 
 	// DescribeLinks returns a string that changes whenever a link or roll-up does, and how many rows those have.
 	DescribeLinks(ctx context.Context) (state string, rows int64, err error)
-	// These read the links, tombstones included, and the roll-ups, in order after a key. A page's key is its subject, its
-	// Last and its position.
+	// These read the links, tombstones included, and the roll-ups, in order after the given one. Pages are ordered by
+	// their subject, their Last and their position.
 	LinksAfter(ctx context.Context, id int64, limit int) ([]link.Link, error)
 	OpenRollupsAfter(ctx context.Context, subject int64, limit int, each func(click.Subject, *click.OpenRollup)) error
 	PagesAfter(
-		ctx context.Context, key [3]int64, limit int, each func(subject click.Subject, position int64, p *click.Page),
+		ctx context.Context, after [3]int64, limit int, each func(subject click.Subject, position int64, p *click.Page),
 	) error
 }
 
@@ -54,7 +54,7 @@ type copyState struct {
 var fromTheStart = [3]int64{math.MinInt64}
 
 func (s *Store) copyState(ctx context.Context) (state copyState, _ error) {
-	text, err := s.readFact(ctx, factCopy)
+	text, err := s.readMetadata(ctx, metaCopy)
 	if text == "" {
 		return state, err
 	}
@@ -63,7 +63,7 @@ func (s *Store) copyState(ctx context.Context) (state copyState, _ error) {
 
 func (s *Store) saveCopyState(ctx context.Context, state *copyState) error {
 	text, _ := json.Marshal(state) // it always encodes
-	return s.setFact(ctx, factCopy, string(text))
+	return s.setMetadata(ctx, metaCopy, string(text))
 }
 
 // Copy copies a SQL store's links and roll-ups into a keyspace, compares the two, and returns how many rows it has
@@ -139,15 +139,15 @@ func (s *Store) truncate(ctx context.Context) error {
 // state, and calls f with the rows that Cassandra should have for it.
 func (s *Store) eachChunk(ctx context.Context, state *copyState, f func([]row) error) error {
 	var rows []row
-	add := func(key [3]int64, more ...row) {
-		rows, state.After, state.Done = append(rows, more...), key, state.Done+1
+	add := func(after [3]int64, more ...row) {
+		rows, state.After, state.Done = append(rows, more...), after, state.Done+1
 	}
 	parts := []func() error{
 		func() error {
 			links, err := s.sql.LinksAfter(ctx, state.After[0], copyRows)
 			for _, l := range links {
-				key := slotOf(l.Ref())
-				values := []any{key.domain, key.folded, map[string]string{l.Ref().Key: encodeLink(l)}}
+				id := slotOf(l.Ref())
+				values := []any{id.domain, id.folded, map[string]string{l.Ref().Key: encodeLink(l)}}
 				add([3]int64{l.ID}, append(rowsOf(&l), row{table: slotTable, timestamp: 1, values: values})...)
 			}
 			return err

@@ -42,7 +42,7 @@ func (s *Store) RecoverIntents(ctx context.Context) error {
 
 // ReadCountingAttempts reads one partition, and returns how often the statement was sent.
 func (s *Store) ReadCountingAttempts(ctx context.Context) (int, error) {
-	rows := s.session.Query(`SELECT value FROM facts WHERE name = ?`, factFormat).IterContext(ctx)
+	rows := s.session.Query(`SELECT value FROM facts WHERE name = ?`, metaFormat).IterContext(ctx)
 	return rows.Attempts(), rows.Close()
 }
 

@@ -37,8 +37,8 @@ func (s *Store) Link(ctx context.Context, refs ...link.Ref) (link.Link, error) {
 func (s *Store) DomainsWithLinks(ctx context.Context) (domains []string, _ error) {
 	keys, err := queryAll(ctx, s.session.Query(`SELECT domain FROM domains`), oneField[string])
 	for _, key := range keys {
-		if key != domainKey("") {
-			domains = append(domains, strings.TrimSuffix(key, domainKey("")))
+		if key != domainPartition("") {
+			domains = append(domains, strings.TrimSuffix(key, domainPartition("")))
 		}
 	}
 	return domains, err
@@ -52,21 +52,21 @@ const ImportBatchSize = link.MaxBatch / 2
 func (s *Store) Links(ctx context.Context, f link.Filter) (links []link.Link, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	before, list := position{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
+	before, list := listCursor{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
 	if f.After != nil {
-		before = position{f.After.CreatedAt.UnixMicro(), f.After.ID}
+		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
 	}
 	if len(f.Tags) > 0 {
 		list = tagsList(f.Owner, f.Tags[0])
 	}
-	entries := s.newest(ctx, list, before, f.Limit)
+	entries := s.readNewestFirst(ctx, list, before, f.Limit)
 	if f.URL != "" {
 		// A change that has committed is in no list until it is finished, and a list by URL must miss none.
 		toURL := func(c link.Change) bool { return c.New.Owner == f.Owner && c.New.URL == f.URL }
 		if err := s.recoverIntents(ctx, time.Now().Add(claimTimeout), toURL); err != nil {
 			return nil, err
 		}
-		entries = s.newestToURL(ctx, f.Owner, f.URL, before)
+		entries = s.readByURL(ctx, f.Owner, f.URL, before)
 	}
 	for some, err := range entries {
 		for len(some) > 0 && err == nil {
@@ -93,7 +93,9 @@ func matchesFilter(l *link.Link, f *link.Filter) bool {
 }
 
 // loadEntries returns the links that some entries point to, in order, without those that are gone or not wanted.
-func (s *Store) loadEntries(ctx context.Context, entries []entry, wanted func(*link.Link) bool) ([]link.Link, error) {
+func (s *Store) loadEntries(
+	ctx context.Context, entries []listEntry, wanted func(*link.Link) bool,
+) ([]link.Link, error) {
 	links := make([]link.Link, len(entries))
 	if err := inParallel(len(entries), func(i int) error {
 		l, err := s.Link(ctx, entries[i].Ref)
@@ -132,15 +134,15 @@ func (s *Store) Count(ctx context.Context, owner int64) (count link.Count, _ err
 
 // LinksByID implements link.Store.
 func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
-	entries := make([]entry, len(ids))
+	entries := make([]listEntry, len(ids))
 	if err := inParallel(len(ids), func(i int) (err error) {
 		query := s.session.Query(`SELECT subject, domain, key FROM heads WHERE family = ? AND subject = ?`, ids[i], ids[i])
-		entries[i], err = queryFirst(ctx, query, func(e *entry) []any { return []any{&e.id, &e.Domain, &e.Key} })
+		entries[i], err = queryFirst(ctx, query, func(e *listEntry) []any { return []any{&e.id, &e.Domain, &e.Key} })
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Key == "" })
+	entries = slices.DeleteFunc(entries, func(e listEntry) bool { return e.Key == "" })
 	links, err := s.loadEntries(ctx, entries, func(l *link.Link) bool { return !l.Removed() })
 	if err != nil {
 		return nil, err

@@ -14,19 +14,28 @@ import (
 	"shortlist/internal/link"
 )
 
+// A list is a set of links in order of a time, and then of ID: an owner's or a tag's by their creation, say. Cassandra
+// sorts only within a partition, and refuses a read that meets 100,000 deleted rows. So a list is cut into bounded
+// partitions, one for each hour and each block of 65,536 link IDs, and takes three tables:
+//
+//	hours     a directory: the hours in which a list has entries
+//	blocks    a directory: the blocks that a list has in one hour
+//	listings  the entries of one list, hour and block
+//
+// A reader goes through the hours in order. The blocks of one hour overlap in time, so it merges their entries.
+// Deleting an entry leaves the directories alone; a reader who finds a whole block or hour empty prunes it from them.
+
 const (
-	// A list has a partition for each hour and each block of 65,536 IDs, and two directories that say which of those
-	// exist. That bounds a partition's rows, deleted ones included: Cassandra refuses a read that meets 100,000 deleted
-	// rows.
-	blockBits = 16
+	// A link's block is its ID without this many low bits.
+	idBlockBits = 16
 	// urlBuckets bounds the links to one URL that an owner's reuse can choose from. Each bucket keeps its latest link.
 	urlBuckets = 4096
 	// pruneMargin is longer than directoryCacheTTL, the duration of a change and the skew of clocks together.
 	pruneMargin = 10 * time.Minute
 	// lastExpiryYear bounds the directory of expiries, whose hours users choose.
 	lastExpiryYear = 2200
-	// hoursPerFetch is how many of a list's hours are fetched at a time.
-	hoursPerFetch = 100
+	// directoryRowsPerFetch is how many of a list's hours or blocks are fetched at a time.
+	directoryRowsPerFetch = 100
 
 	// The names of two lists: all links by the time of their expiry, and all tombstones by the time of their removal.
 	expiries = "expiries"
@@ -43,8 +52,8 @@ func urlHash(owner int64, url string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
-// domainKey returns a domain as a partition key, which must not be empty.
-func domainKey(domain string) string { return domain + "/" }
+// domainPartition returns a domain as a partition key, which must not be empty.
+func domainPartition(domain string) string { return domain + "/" }
 
 // rowsOf returns the rows that a link has apart from its slot. A nil or empty link has none.
 func rowsOf(l *link.Link) (rows []row) {
@@ -56,12 +65,12 @@ func rowsOf(l *link.Link) (rows []row) {
 		rows = append(rows, row{table: t, timestamp: timestamp, values: values})
 	}
 	addToList := func(list string, at time.Time) {
-		hour, block := hourOf(at.UnixMicro()), l.ID>>blockBits
+		hour, block := hourOf(at.UnixMicro()), l.ID>>idBlockBits
 		add(entryTable, l.Version, list, hour, block, at.UnixMicro(), l.ID, l.Domain, key)
 		add(blockTable, 0, list, hour, block)
 		add(hourTable, 0, list, hour)
 	}
-	if add(domainTable, 0, domainKey(l.Domain)); l.Removed() {
+	if add(domainTable, 0, domainPartition(l.Domain)); l.Removed() {
 		addToList(removals, l.RemovedAt)
 		return rows
 	}
@@ -78,47 +87,50 @@ func rowsOf(l *link.Link) (rows []row) {
 	return rows
 }
 
-// position is a place in a list.
-type position struct{ at, id int64 }
+// listCursor is a place in a list: a time in Unix microseconds, and a link's ID.
+type listCursor struct{ at, id int64 }
 
-func (p position) compare(q position) int {
+func (p listCursor) compare(q listCursor) int {
 	return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.id, q.id))
 }
 
-// entry is a row of a list. It points to a link, which may have changed since the row was written.
-type entry struct {
-	position
+// listEntry is a row of a list. It points to a link, which may have changed since the row was written.
+type listEntry struct {
+	listCursor
 	link.Ref
 }
 
-func entryFields(e *entry) []any { return []any{&e.at, &e.id, &e.Domain, &e.Key} }
+func entryFields(e *listEntry) []any { return []any{&e.at, &e.id, &e.Domain, &e.Key} }
 
-func newestFirst(a, b entry) int { return b.compare(a.position) }
+func newestFirst(a, b listEntry) int { return b.compare(a.listCursor) }
 
 const selectEntries = `SELECT at, id, domain, key FROM listings WHERE list = ? AND hour = ? AND block = ? AND `
 
-// newest yields a list's entries before a position, the latest first, and at most n at a time.
-func (s *Store) newest(ctx context.Context, list string, before position, n int) iter.Seq2[[]entry, error] {
-	return func(yield func([]entry, error) bool) {
-		last := hourOf(before.at)
-		hours := s.session.Query(`SELECT hour FROM hours WHERE list = ? AND hour <= ? ORDER BY hour DESC`, list, last).
-			PageSize(hoursPerFetch)
+// readNewestFirst yields a list's entries before a cursor, the latest first, and at most n at a time.
+func (s *Store) readNewestFirst(
+	ctx context.Context, list string, before listCursor, n int,
+) iter.Seq2[[]listEntry, error] {
+	return func(yield func([]listEntry, error) bool) {
+		cursorHour := hourOf(before.at)
+		hours := s.session.Query(`SELECT hour FROM hours WHERE list = ? AND hour <= ? ORDER BY hour DESC`, list, cursorHour).
+			PageSize(directoryRowsPerFetch)
 		for hour, err := range queryRows(ctx, hours, oneField[int64]) {
 			var blocks []int64
 			if err == nil {
 				query := s.session.Query(`SELECT block FROM blocks WHERE list = ? AND hour = ?`, list, hour)
 				blocks, err = queryAll(ctx, query, oneField[int64])
 			}
-			for fromStart, more := hour < last, true; more && err == nil; fromStart = false {
-				var some []entry
-				if some, err = s.mergeBlocks(ctx, list, hour, blocks, before, n); len(some) > 0 {
-					if before = some[len(some)-1].position; !yield(some, nil) {
+			// Finding nothing shows that the hour is empty only if the cursor has hidden no part of it.
+			for wholeHour, more := hour < cursorHour, true; more && err == nil; wholeHour = false {
+				var page []listEntry
+				if page, err = s.readHour(ctx, list, hour, blocks, before, n); len(page) > 0 {
+					if before = page[len(page)-1].listCursor; !yield(page, nil) {
 						return
 					}
-				} else if fromStart && err == nil {
+				} else if wholeHour && err == nil {
 					err = s.prune(ctx, hourTable, list, hour)
 				}
-				more = len(some) == n
+				more = len(page) == n
 			}
 			if err != nil {
 				yield(nil, err)
@@ -128,12 +140,12 @@ func (s *Store) newest(ctx context.Context, list string, before position, n int)
 	}
 }
 
-// mergeBlocks returns the latest n entries before a position, from all the blocks of an hour.
-func (s *Store) mergeBlocks(
-	ctx context.Context, list string, hour int64, blocks []int64, before position, n int,
-) (merged []entry, _ error) {
+// readHour returns an hour's latest n entries before a cursor. It reads n from each block, and merges them.
+func (s *Store) readHour(
+	ctx context.Context, list string, hour int64, blocks []int64, before listCursor, n int,
+) (merged []listEntry, _ error) {
 	for some := range slices.Chunk(blocks, maxParallel) {
-		parts := make([][]entry, len(some))
+		parts := make([][]listEntry, len(some))
 		if err := inParallel(len(some), func(i int) (err error) {
 			query := s.session.Query(selectEntries+`(at, id) < (?, ?) LIMIT ?`, list, hour, some[i], before.at, before.id, n)
 			parts[i], err = queryAll(ctx, query, entryFields)
@@ -153,17 +165,20 @@ func (s *Store) mergeBlocks(
 
 // prune takes a partition that was found empty out of a directory, so that nobody reads through its deleted rows again.
 // The deletion's timestamp is in the past, so it spares a row that a new link has just written.
-func (s *Store) prune(ctx context.Context, directory *table, key ...any) error {
+func (s *Store) prune(ctx context.Context, directory *table, primaryKey ...any) error {
 	past := s.Clock.Trusted().Add(-pruneMargin).UnixMicro()
-	return unavailable(s.send(ctx, []*row{{table: directory, timestamp: past, values: key, deleted: true}}))
+	return unavailable(s.send(ctx, []*row{{table: directory, timestamp: past, values: primaryKey, deleted: true}}))
 }
 
-// newestToURL is like newest, for an owner's links to a URL. There are at most urlBuckets, so it yields all at once.
-func (s *Store) newestToURL(ctx context.Context, owner int64, url string, before position) iter.Seq2[[]entry, error] {
-	return func(yield func([]entry, error) bool) {
+// readByURL is like readNewestFirst, for an owner's links to a URL. There are at most urlBuckets, so it yields all at
+// once.
+func (s *Store) readByURL(
+	ctx context.Context, owner int64, url string, before listCursor,
+) iter.Seq2[[]listEntry, error] {
+	return func(yield func([]listEntry, error) bool) {
 		query := s.session.Query(`SELECT at, id, domain, key FROM urls WHERE hash = ?`, urlHash(owner, url))
 		entries, err := queryAll(ctx, query, entryFields)
 		slices.SortFunc(entries, newestFirst)
-		yield(slices.DeleteFunc(entries, func(e entry) bool { return e.compare(before) >= 0 }), err)
+		yield(slices.DeleteFunc(entries, func(e listEntry) bool { return e.compare(before) >= 0 }), err)
 	}
 }

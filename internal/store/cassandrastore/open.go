@@ -23,10 +23,10 @@ const setUpTimeout = time.Minute
 
 // The names in the table facts, which has the keyspace's metadata.
 const (
-	factFormat   = "format" // how many of schemaFiles have been run
-	factSQLStore = "home"   // the Identity of the SQL store
-	factToken    = "token"  // the SQL store has the same token once its links have moved to this keyspace
-	factCopy     = "copy"   // see copyState
+	metaFormat   = "format" // how many of schemaFiles have been run
+	metaSQLStore = "home"   // the Identity of the SQL store
+	metaToken    = "token"  // the SQL store has the same token once its links have moved to this keyspace
+	metaCopy     = "copy"   // see copyState
 )
 
 // Open opens the keyspace that a cassandra:// URL names, and makes it if need be. From then on the SQL store keeps no
@@ -100,7 +100,7 @@ func (cfg *config) makeKeyspace(ctx context.Context, log *slog.Logger) error {
 
 // upgrade runs the schema files that have not been run yet. It refuses a keyspace of a later release.
 func (s *Store) upgrade(ctx context.Context) error {
-	stored, err := s.readFact(ctx, factFormat)
+	stored, err := s.readMetadata(ctx, metaFormat)
 	if e, ok := errors.AsType[gocql.RequestError](err); ok && e.Code() == gocql.ErrCodeInvalid { // no such table
 		err = s.session.Query(`CREATE TABLE IF NOT EXISTS facts (name text PRIMARY KEY, value text)`).ExecContext(ctx)
 	}
@@ -121,7 +121,7 @@ func (s *Store) upgrade(ctx context.Context) error {
 			}
 		}
 		if format++; err == nil {
-			err = s.setFact(ctx, factFormat, strconv.Itoa(format))
+			err = s.setMetadata(ctx, metaFormat, strconv.Itoa(format))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -133,7 +133,7 @@ func (s *Store) upgrade(ctx context.Context) error {
 // pair ties a keyspace to one SQL store, since its links depend on that store's codes and intents.
 func (s *Store) pair(ctx context.Context) error {
 	ours, idErr := s.sql.Identity(ctx)
-	theirs, factErr := s.readFact(ctx, factSQLStore)
+	theirs, factErr := s.readMetadata(ctx, metaSQLStore)
 	token, err := s.sql.LinksMovedTo(ctx)
 	switch err = cmp.Or(idErr, factErr, err); {
 	case err != nil || theirs == ours:
@@ -143,7 +143,7 @@ func (s *Store) pair(ctx context.Context) error {
 	case token != 0:
 		return errors.New("the database's links are in another keyspace, and this one is empty; check the URL")
 	default:
-		return s.setFact(ctx, factSQLStore, ours)
+		return s.setMetadata(ctx, metaSQLStore, ours)
 	}
 }
 
@@ -151,7 +151,7 @@ func (s *Store) pair(ctx context.Context) error {
 // been copied.
 func (s *Store) adoptLinks(ctx context.Context) error {
 	token, tokenErr := s.sql.LinksMovedTo(ctx)
-	ours, err := s.readFact(ctx, factToken)
+	ours, err := s.readMetadata(ctx, metaToken)
 	if err = cmp.Or(tokenErr, err); err != nil || token != 0 && ours == fmt.Sprint(token) {
 		return err
 	}
@@ -165,7 +165,7 @@ func (s *Store) adoptLinks(ctx context.Context) error {
 		return err
 	case rows == 0 && copied.Source == "", copied.Source == source && copied.Compared:
 		token = newIntent(time.Now())
-		if err := s.setFact(ctx, factToken, fmt.Sprint(token)); err != nil {
+		if err := s.setMetadata(ctx, metaToken, fmt.Sprint(token)); err != nil {
 			return err
 		}
 		return s.sql.MarkLinksMoved(ctx, token)
@@ -175,10 +175,10 @@ func (s *Store) adoptLinks(ctx context.Context) error {
 	}
 }
 
-func (s *Store) readFact(ctx context.Context, name string) (string, error) {
+func (s *Store) readMetadata(ctx context.Context, name string) (string, error) {
 	return queryFirst(ctx, s.session.Query(`SELECT value FROM facts WHERE name = ?`, name), oneField[string])
 }
 
-func (s *Store) setFact(ctx context.Context, name, value string) error {
+func (s *Store) setMetadata(ctx context.Context, name, value string) error {
 	return unavailable(s.session.Query(`INSERT INTO facts (name, value) VALUES (?, ?)`, name, value).ExecContext(ctx))
 }

@@ -24,7 +24,7 @@ const (
 type table struct {
 	name    string
 	columns []string
-	key     int // how many of the columns make the primary key
+	primary int // how many of the columns make the primary key
 	// A directory is a table that only lists which partitions another table has.
 	directory bool
 }
@@ -35,7 +35,7 @@ var (
 	hourTable   = newDirectory("hours", "list hour")
 	urlTable    = newTable("urls", "hash seat", "at id domain key")
 	domainTable = newDirectory("domains", "domain")
-	// The table heads has both the open roll-ups and, in a link's own row, the key of the link with that ID.
+	// The table heads has both the open roll-ups and, in a link's own row, the Ref of the link with that ID.
 	linkByIDTable   = newTable("heads", "family subject", "owner domain key")
 	openRollupTable = newTable("heads", "family subject", "clicks bots data position")
 	pageTable       = newTable("pages", "subject last_day first_day last position", "first data")
@@ -45,8 +45,8 @@ var (
 )
 
 func newTable(name, keyColumns, otherColumns string) *table {
-	key := strings.Fields(keyColumns)
-	return &table{name: name, columns: slices.Concat(key, strings.Fields(otherColumns)), key: len(key)}
+	primary := strings.Fields(keyColumns)
+	return &table{name: name, columns: slices.Concat(primary, strings.Fields(otherColumns)), primary: len(primary)}
 }
 
 func newDirectory(name, keyColumns string) *table {
@@ -56,7 +56,7 @@ func newDirectory(name, keyColumns string) *table {
 }
 
 func (t *table) where() string {
-	return ` WHERE ` + strings.Join(t.columns[:t.key], ` = ? AND `) + ` = ?`
+	return ` WHERE ` + strings.Join(t.columns[:t.primary], ` = ? AND `) + ` = ?`
 }
 
 // row is the write or deletion of one row. Its timestamp is a link's version or a position in the ledger, and not a
@@ -70,13 +70,13 @@ type row struct {
 	deleted   bool
 }
 
-func (r *row) id() string { return fmt.Sprintf("%s%#v", r.name, r.values[:r.key]) }
+func (r *row) id() string { return fmt.Sprintf("%s%#v", r.name, r.values[:r.primary]) }
 
 func (r *row) statement() (string, []any) {
 	switch {
 	case r.deleted:
 		return `DELETE FROM ` + r.name + ` USING TIMESTAMP ?` + r.where(),
-			append([]any{r.timestamp}, r.values[:r.key]...)
+			append([]any{r.timestamp}, r.values[:r.primary]...)
 	case r.table == slotTable:
 		return `UPDATE slots USING TIMESTAMP ? SET links = links + ?` + r.where(),
 			[]any{r.timestamp, r.values[2], r.values[0], r.values[1]}
@@ -89,7 +89,9 @@ func (r *row) statement() (string, []any) {
 // difference returns the writes that turn some rows into others.
 func difference(before, after []row) (writes []row) {
 	for _, old := range before {
-		sameKey := func(r row) bool { return r.table == old.table && slices.Equal(r.values[:r.key], old.values[:r.key]) }
+		sameKey := func(r row) bool {
+			return r.table == old.table && slices.Equal(r.values[:r.primary], old.values[:r.primary])
+		}
 		if !old.directory && !slices.ContainsFunc(after, sameKey) {
 			old.deleted = true
 			writes = append(writes, old)

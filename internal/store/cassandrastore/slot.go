@@ -16,11 +16,11 @@ import (
 	"shortlist/internal/link"
 )
 
-// slotKey names a slot: the partition with the links whose codes differ only in letter case. So one read answers a
+// slotID names a slot: the partition with the links whose codes differ only in letter case. So one read answers a
 // visit, and one claim covers both a link's key and its ConflictKey, which must stay free.
-type slotKey struct{ domain, folded string }
+type slotID struct{ domain, folded string }
 
-func slotOf(ref link.Ref) slotKey { return slotKey{ref.Domain, link.FoldCase(ref.Key)} }
+func slotOf(ref link.Ref) slotID { return slotID{ref.Domain, link.FoldCase(ref.Key)} }
 
 // slotLinks is a slot's links as JSON, by key.
 type slotLinks map[string]string
@@ -58,7 +58,7 @@ func (c slotLinks) link(key string, formerTTL time.Duration) (l link.Link, _ err
 
 // slotEdit is the changes that an intent makes to one slot.
 type slotEdit struct {
-	slotKey
+	slotID
 
 	changes []link.Change
 	indexes []int // of the changes, among all of the intent's
@@ -71,13 +71,13 @@ func erases(c *link.Change) bool { return c.New.ID == 0 }
 func refOf(c *link.Change) link.Ref { return cmp.Or(c.Old, &c.New).Ref() }
 
 func editsOf(changes []link.Change) (edits []slotEdit) {
-	places := map[slotKey]int{}
+	places := map[slotID]int{}
 	for i := range changes {
-		key := slotOf(refOf(&changes[i]))
-		if _, found := places[key]; !found {
-			places[key], edits = len(edits), append(edits, slotEdit{slotKey: key})
+		id := slotOf(refOf(&changes[i]))
+		if _, found := places[id]; !found {
+			places[id], edits = len(edits), append(edits, slotEdit{slotID: id})
 		}
-		e := &edits[places[key]]
+		e := &edits[places[id]]
 		e.changes, e.indexes = append(e.changes, changes[i]), append(e.indexes, i)
 	}
 	return edits
@@ -111,9 +111,9 @@ func (e *slotEdit) applyTo(before slotLinks) (slotLinks, error) {
 
 // readSlot returns a slot's links. A slot that is claimed changes at the instant when its intent commits, so the SQL
 // store is asked whether that has happened.
-func (s *Store) readSlot(ctx context.Context, key slotKey) (links slotLinks, err error) {
+func (s *Store) readSlot(ctx context.Context, id slotID) (links slotLinks, err error) {
 	err = retryContended(func() error {
-		query := s.session.Query(`SELECT links, claim FROM slots WHERE domain = ? AND folded = ?`, key.domain, key.folded)
+		query := s.session.Query(`SELECT links, claim FROM slots WHERE domain = ? AND folded = ?`, id.domain, id.folded)
 		seen, err := queryFirst(ctx, query, func(s *slot) []any { return []any{(*map[string]string)(&s.links), &s.claim} })
 		if links = seen.links; err != nil || seen.claim == 0 {
 			return err
@@ -123,22 +123,22 @@ func (s *Store) readSlot(ctx context.Context, key slotKey) (links slotLinks, err
 			return err
 		}
 		for _, e := range editsOf(changes) {
-			if e.slotKey == key {
+			if e.slotID == id {
 				links, err = e.applyTo(seen.links)
 				return err
 			}
 		}
 		// The intent was aborted, or has been finished since the slot was read.
-		return cmp.Or(s.release(ctx, key, seen.claim), errLostRace)
+		return cmp.Or(s.release(ctx, id, seen.claim), errLostRace)
 	})
 	return links, err
 }
 
 // tryClaim claims a slot for an intent if it has these links and no claim. It returns the slot as it is afterwards.
-func (s *Store) tryClaim(ctx context.Context, key slotKey, intent int64, links slotLinks) (slot, error) {
+func (s *Store) tryClaim(ctx context.Context, id slotID, intent int64, links slotLinks) (slot, error) {
 	applied, seen, err := s.compareAndSet(ctx,
 		`UPDATE slots SET claim = ? WHERE domain = ? AND folded = ? IF claim = null AND links = ?`,
-		intent, key.domain, key.folded, map[string]string(links))
+		intent, id.domain, id.folded, map[string]string(links))
 	if applied {
 		return slot{links, intent}, nil
 	}
@@ -148,8 +148,8 @@ func (s *Store) tryClaim(ctx context.Context, key slotKey, intent int64, links s
 }
 
 // release takes an intent's claim off a slot, if it is still there.
-func (s *Store) release(ctx context.Context, key slotKey, intent int64) error {
-	return s.publish(ctx, &slotEdit{slotKey: key}, intent)
+func (s *Store) release(ctx context.Context, id slotID, intent int64) error {
+	return s.publish(ctx, &slotEdit{slotID: id}, intent)
 }
 
 // publish makes an edit and releases the slot, if the intent's claim is still there.

@@ -4,6 +4,9 @@
 // A link is stored in a slot, the partition for its code in any letter case (slot.go). The lists by owner, tag, URL and
 // expiry are derived from the slots (lists.go). A change to links commits through an intent, which is a row in the SQL
 // store that decides whether the change has happened (commit.go).
+//
+// A "key" by itself, like the columns of that name, is a link.Ref's Key: the link's code, as it is looked up. A
+// tombstone is what a removed link leaves in its slot; Cassandra's own tombstones are called deleted rows here.
 package cassandrastore
 
 import (
@@ -102,7 +105,7 @@ func (s *Store) Close() error {
 
 // Ping reports whether a quorum answers.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.readFact(ctx, factFormat)
+	_, err := s.readMetadata(ctx, metaFormat)
 	return err
 }
 

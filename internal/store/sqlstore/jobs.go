@@ -24,7 +24,8 @@ const (
 
 func jobSummaryFields(j *job.Job) []any {
 	return []any{
-		&j.ID, &j.Kind, &j.Subject, &j.Owner, &j.Key, &j.Email, &j.Scope, &j.InputBytes, &j.State, &j.Version, &j.Heartbeat,
+		&j.ID, &j.Kind, &j.Subject, &j.Owner, &j.APIKey, &j.Email, &j.Scope, &j.InputBytes, &j.State, &j.Version,
+		&j.Heartbeat,
 		&j.Failures, (*storedTime)(&j.RunAt), &j.Node, &j.Done, &j.Total, (*storedTime)(&j.CreatedAt),
 		(*storedTime)(&j.FinishedAt),
 		storedJSON{&j.Error},
@@ -69,7 +70,7 @@ func (s executor) addJob(j *job.Job) (err error) {
 	_, err = s.insert(`jobs`,
 		`id, kind, subject, owner, api_key, email, scope, input_bytes, state, run_at, node, created_at, args`,
 		``, []any{
-			j.ID, j.Kind, j.Subject, j.Owner, j.Key, j.Email, int64(j.Scope), j.InputBytes, string(j.State), micros(j.RunAt),
+			j.ID, j.Kind, j.Subject, j.Owner, j.APIKey, j.Email, int64(j.Scope), j.InputBytes, string(j.State), micros(j.RunAt),
 			j.Node, j.CreatedAt.UnixMicro(), string(j.Args),
 		})
 	return err

@@ -16,7 +16,7 @@ func keyFields(k *account.Key) []any {
 	return []any{
 		&k.ID, &k.Version, &k.User, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects, &k.Quota.Per,
 		&k.MadeBy,
-		storedJSON{&k.Parents},
+		storedJSON{&k.QuotaParents},
 		(*storedTime)(&k.CreatedAt), (*storedTime)(&k.ExpiresAt), (*storedTime)(&k.RevokedAt), (*storedTime)(&k.UsedAt),
 	}
 }
@@ -64,7 +64,7 @@ func (s executor) saveKey(w *account.SaveKey) error {
 		return err
 	}
 	w.ID, err = s.save("api_keys", keyColumns, k.ID, k.Version, k.User, k.Hash, k.Hint, k.Name, int64(k.Scopes),
-		k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), k.MadeBy, jsonList(k.Parents),
+		k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), k.MadeBy, jsonList(k.QuotaParents),
 		micros(k.CreatedAt), micros(k.ExpiresAt), micros(k.RevokedAt))
 	return err
 }
