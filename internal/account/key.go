@@ -246,9 +246,8 @@ func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner *Use
 		return nil
 	}
 	// The key must be charged to every quota that the caller is, or the caller could escape one through it.
-	if slices.ContainsFunc(caller.parentsOfNewKeys, func(meter int64) bool {
-		return !slices.Contains(k.QuotaParents, meter)
-	}) {
+	escapes := func(meter int64) bool { return !slices.Contains(k.QuotaParents, meter) }
+	if slices.ContainsFunc(caller.parentsOfNewKeys, escapes) {
 		return fault.ExceedsOwnRights.New(
 			"only whoever made this key may give it more, or an administrator whose own key has no quota")
 	}
@@ -269,9 +268,8 @@ func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64, keepCh
 	var d AuditDetails
 	d.Add(keepChildren, "keep_children", true)
 	d.Add(!keepChildren && descendants > 0, "keys revoked with it", descendants)
-	return s.commit(ctx, RevokeKey{ID: id, KeepChildren: keepChildren, At: s.now()},
-		s.newFeedEvent(KeyRevoked, k.User, id),
-		caller.Audit(s.now(), "key.revoke", k.auditSubject(owner.Email), d.String()))
+	entry := caller.Audit(s.now(), "key.revoke", k.auditSubject(owner.Email), d.String())
+	return s.commit(ctx, RevokeKey{id, keepChildren, s.now()}, s.newFeedEvent(KeyRevoked, k.User, id), entry)
 }
 
 // CountDescendants returns how many other keys would be revoked with one.

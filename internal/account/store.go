@@ -15,12 +15,43 @@ var (
 	ErrEmailTaken = errors.New("the email is taken")
 )
 
-// Store keeps accounts.
+// Store keeps users and their sessions, API keys, the use of quotas, and the audit log.
 type Store interface {
 	unit.Committer
-	UserStore
-	KeyStore
-	QuotaStore
+
+	// User returns a user, or ErrNotFound.
+	User(ctx context.Context, ref UserRef) (User, error)
+	// Users lists the users who have an email, in order of email, after the given one.
+	Users(ctx context.Context, after string, limit int) ([]User, error)
+	// Session returns a session, or ErrNotFound.
+	Session(ctx context.Context, hash []byte) (Session, error)
+	// EndSession drops a session.
+	EndSession(ctx context.Context, hash []byte) error
+
+	// Key returns a key, even a revoked one, or ErrNotFound.
+	Key(ctx context.Context, ref KeyRef) (Key, error)
+	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless user is 0, it lists only that
+	// user's. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
+	Keys(ctx context.Context, user, ancestor, after int64, limit int) ([]Key, error)
+	// CountKeys counts a user's keys, the revoked ones included.
+	CountKeys(ctx context.Context, user int64) (int, error)
+	// CountDescendants counts the keys that descend from one, and are not revoked.
+	CountDescendants(ctx context.Context, id int64) (int, error)
+	// TouchKey sets when a key was last used.
+	TouchKey(ctx context.Context, id int64, at time.Time) error
+	// SetRootKey creates the root user if there is none, and gives it the key. A key that it already has stays, unless
+	// replace is set. Replacing also clears the key's scopes, quota, expiry and revocation.
+	SetRootKey(ctx context.Context, hash []byte, hint string, replace bool, now time.Time) error
+
+	// Restrictions returns the disabled users, and the keys, revoked or not, that have a quota on redirects or may have a
+	// parent with one.
+	Restrictions(ctx context.Context) (disabled []int64, keys []Key, err error)
+	// Usage returns how much of a meter is stored as used.
+	Usage(ctx context.Context, m Meter) (Usage, error)
+	// AddUsage adds each Used to its meter, and returns the new totals. If the stored window is over at Started, a new one
+	// begins.
+	AddUsage(ctx context.Context, more []Usage) ([]Usage, error)
+
 	// AuditEntries returns the audit log, newest first, from before an ID. With 0 it starts at the newest.
 	AuditEntries(ctx context.Context, before int64, limit int) ([]AuditEntry, error)
 }
@@ -66,50 +97,8 @@ type UserRef struct {
 	AnyAdmin  bool // any administrator who has an email
 }
 
-// UserStore keeps users and their sessions.
-type UserStore interface {
-	// User returns a user, or ErrNotFound.
-	User(ctx context.Context, ref UserRef) (User, error)
-	// Users lists the users who have an email, in order of email, after the given one.
-	Users(ctx context.Context, after string, limit int) ([]User, error)
-	// Session returns a session, or ErrNotFound.
-	Session(ctx context.Context, hash []byte) (Session, error)
-	// EndSession drops a session.
-	EndSession(ctx context.Context, hash []byte) error
-}
-
 // KeyRef names a key by one of its fields.
 type KeyRef struct {
 	ID   int64
 	Hash []byte
-}
-
-// KeyStore keeps API keys.
-type KeyStore interface {
-	// Key returns a key, even a revoked one, or ErrNotFound.
-	Key(ctx context.Context, ref KeyRef) (Key, error)
-	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless user is 0, it lists only that
-	// user's. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
-	Keys(ctx context.Context, user, ancestor, after int64, limit int) ([]Key, error)
-	// CountKeys counts a user's keys, the revoked ones included.
-	CountKeys(ctx context.Context, user int64) (int, error)
-	// CountDescendants counts the keys that descend from one, and are not revoked.
-	CountDescendants(ctx context.Context, id int64) (int, error)
-	// TouchKey sets when a key was last used.
-	TouchKey(ctx context.Context, id int64, at time.Time) error
-	// SetRootKey creates the root user if there is none, and gives it the key. A key that it already has stays, unless
-	// replace is set. Replacing also clears the key's scopes, quota, expiry and revocation.
-	SetRootKey(ctx context.Context, hash []byte, hint string, replace bool, now time.Time) error
-}
-
-// QuotaStore keeps what visits need to know of accounts, and the use of quotas.
-type QuotaStore interface {
-	// Restrictions returns the disabled users, and the keys, revoked or not, that have a quota on redirects or may have a
-	// parent with one.
-	Restrictions(ctx context.Context) (disabled []int64, keys []Key, err error)
-	// Usage returns how much of a meter is stored as used.
-	Usage(ctx context.Context, m Meter) (Usage, error)
-	// AddUsage adds each Used to its meter, and returns the new totals. If the stored window is over at Started, a new one
-	// begins.
-	AddUsage(ctx context.Context, more []Usage) ([]Usage, error)
 }

@@ -64,24 +64,21 @@ func (a *App) wireJobs() {
 func (a *App) wireWorkerLeases() {
 	p := a.periodic
 	saveClock := func(ctx context.Context) { a.clock.KeepSaved(ctx, a.store, a.log) }
-	a.workerLeases = []*lease.Lease{
-		lease.New("clicks", a.aggregator.Run, p.InBatches("hand over deleted users' statistics", a.aggregator.HandOver)),
-		lease.New("boards", a.boards.MaintainStore, p.Every("trim boards", board.TrimInterval, a.boards.Trim)),
-		lease.New("cleanup", append(a.cleanups(), saveClock)...),
+	add := func(name string, work ...func(context.Context)) {
+		a.workerLeases = append(a.workerLeases, lease.New(name, work...))
 	}
+	add("clicks", a.aggregator.Run, p.InBatches("hand over deleted users' statistics", a.aggregator.HandOver))
+	add("boards", a.boards.MaintainStore, p.Every("trim boards", board.TrimInterval, a.boards.Trim))
+	add("cleanup", append(a.cleanups(), saveClock)...)
 	if a.cassandra != nil {
-		a.workerLeases = append(a.workerLeases, lease.New("cassandra", a.cassandra.Run))
+		add("cassandra", a.cassandra.Run)
 	} else {
-		a.workerLeases = append(a.workerLeases, lease.New("search", func(ctx context.Context) {
-			a.store.RunIndexer(ctx, a.log)
-		}))
+		add("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) })
 	}
 	if a.queue != nil {
 		clicks := ledger.Stream{Store: a.store, Name: click.Stream, Now: a.clock.Latest}
 		receivers := kafkaqueue.Receivers{Scores: a.boards.Receive, Clicks: clicks.Receive}
-		a.workerLeases = append(a.workerLeases, lease.New("kafka", func(ctx context.Context) {
-			a.queue.Consume(ctx, receivers)
-		}))
+		add("kafka", func(ctx context.Context) { a.queue.Consume(ctx, receivers) })
 	}
 }
 

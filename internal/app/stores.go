@@ -40,17 +40,25 @@ type linkStore interface {
 	click.AggregateStore
 }
 
-// add registers an open store or queue, to be closed with the server and checked by /-/readyz.
-func (s *stores) add(opened io.Closer, probe health.Probe) {
-	s.closers, s.probes = append(s.closers, opened), append(s.probes, probe)
+// connection is an open store or queue.
+type connection interface {
+	io.Closer
+	Ping(context.Context) error
+}
+
+// add registers a connection, to be closed with the server and checked by /-/readyz. That page shows its name and,
+// while it is down, the consequence.
+func (s *stores) add(name string, opened connection, consequence string) {
+	s.closers = append(s.closers, opened)
+	s.probes = append(s.probes, health.Probe{Name: name, Ping: opened.Ping, DownDetail: consequence})
 }
 
 func (a *App) openStores(ctx context.Context) error {
 	if err := a.openStore(ctx); err != nil {
 		return err
 	}
-	a.add(a.store, health.Probe{Name: "store", Ping: a.store.Ping, ReadOnly: a.store.ReadOnly,
-		DownDetail: "the store is not available; only cached links work"})
+	a.add("store", a.store, "the store is not available; only cached links work")
+	a.probes[0].ReadOnly = a.store.ReadOnly // no other connection can be read-only
 	for _, open := range []func(context.Context) error{a.openLinks, a.openRedis, a.openKafka} {
 		if err := open(ctx); err != nil {
 			return err
@@ -72,13 +80,11 @@ func (a *App) openLinks(ctx context.Context) (err error) {
 		return err
 	}
 	a.linkStore, a.importBatchSize = a.cassandra, cassandrastore.ImportBatchSize
-	a.add(a.cassandra, health.Probe{Name: "cassandra", Ping: a.cassandra.Ping,
-		DownDetail: "--cassandra is not available; only cached links work"})
+	a.add("cassandra", a.cassandra, "--cassandra is not available; only cached links work")
 	return nil
 }
 
-// openRedis uses a prefix for its Redis keys that a migrated copy of the store does not inherit, since the copy's data
-// will differ.
+// openRedis uses a prefix in Redis that a migrated copy of the store does not inherit, since its data will differ.
 func (a *App) openRedis(ctx context.Context) (err error) {
 	c := &a.config
 	if c.Redis == "" && c.RankRedis == "" {
@@ -94,15 +100,13 @@ func (a *App) openRedis(ctx context.Context) (err error) {
 		if a.cache, err = redisstore.OpenCache(ctx, config, limitsSecret); err != nil {
 			return err
 		}
-		a.add(a.cache, health.Probe{Name: "redis", Ping: a.cache.Ping,
-			DownDetail: "--redis is not available; links are read from the store"})
+		a.add("redis", a.cache, "--redis is not available; links are read from the store")
 	}
 	if config.Flag, config.URL = "--rank-redis", c.RankRedis; config.URL != "" {
 		if a.ranks, err = redisstore.OpenRanks(ctx, config, int(c.RankShards)); err != nil {
 			return err
 		}
-		a.add(a.ranks, health.Probe{Name: "rank_redis", Ping: a.ranks.Ping,
-			DownDetail: "--rank-redis is not available; boards cannot be read"})
+		a.add("rank_redis", a.ranks, "--rank-redis is not available; boards cannot be read")
 	}
 	return nil
 }
@@ -125,8 +129,7 @@ func (a *App) openKafka(ctx context.Context) error {
 	if a.queue, err = kafkaqueue.Open(ctx, config); err != nil {
 		return err
 	}
-	a.add(a.queue, health.Probe{Name: "kafka", Ping: a.queue.Ping,
-		DownDetail: "--kafka is not available; scores are refused"})
+	a.add("kafka", a.queue, "--kafka is not available; scores are refused")
 	return nil
 }
 

@@ -75,7 +75,7 @@ func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
 	}
 }
 
-// quarter counts the counters of one quarter of an hour. Where coarsen has split a click into pieces, at most one of
+// quarter adds up the counters of one quarter of an hour. Where coarsen has split a click into pieces, at most one of
 // them passes a filter. Without a filter all pass, so only the piece that has the country counts as the click.
 func (b *reportBuilder) quarter(q QuarterHour, counters []byte) bool {
 	if q < b.first || q > b.last {

@@ -163,21 +163,20 @@ func byQuarter(counters []counter) iter.Seq[[]counter] {
 // small for one. Latest is the last quarter that has just had clicks. After the clock has jumped back, r may have later
 // ones.
 func (r *rollup) splitOffPage(latest QuarterHour) *Page {
-	counters := slices.IndexFunc(r.counters, func(c counter) bool { return c.quarter() == latest })
-	size, days := counters*counterBytes, 0
+	older := slices.IndexFunc(r.counters, func(c counter) bool { return c.quarter() == latest })
+	size, days := older*counterBytes, 0
 	for ; days < len(r.days) && r.days[days].day < latest.Day(); days++ {
 		size += r.days[days].sketch.Size()
 	}
-	busy := counters >= busyCounters && r.counters[counters-busyCounters].quarter() == r.counters[counters-1].quarter()
-	if counters == 0 || size < minPageBytes || busy && size < minBusyPageBytes {
+	busy := older >= busyCounters && r.counters[older-busyCounters].quarter() == r.counters[older-1].quarter()
+	if older == 0 || size < minPageBytes || busy && size < minBusyPageBytes {
 		return nil
 	}
 	// A page never grows, so it needs no credit.
-	past := rollup{
-		referrers: r.referrers, counters: slices.DeleteFunc(r.counters[:counters], counter.isCredit), days: r.days[:days],
-	}
+	past := rollup{referrers: r.referrers, counters: slices.DeleteFunc(r.counters[:older], counter.isCredit)}
+	past.days = r.days[:days]
 	r.inPages.add(past.counters, math.MaxUint32)
-	r.counters, r.days = r.counters[counters:], r.days[days:]
+	r.counters, r.days = r.counters[older:], r.days[days:]
 	past.dropUnusedReferrers()
 	r.dropUnusedReferrers()
 	return past.page()

@@ -38,7 +38,7 @@ type periodClicks struct {
 	clicks [len(trendUnits)]int64
 }
 
-// add counts the counters up to lastDay. When a counter is of a later day than r, r moves on to that day.
+// add adds the counters up to lastDay. When a counter is of a later day than r, r moves on to that day.
 func (r *periodClicks) add(counters []counter, lastDay uint32) {
 	for counters := range byQuarter(counters) {
 		day, people := counters[0].quarter().Day(), int64(0)

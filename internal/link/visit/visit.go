@@ -40,8 +40,7 @@ type Config struct {
 	Accounts  *account.Service
 	Blocklist link.Blocklist
 	Locate    geo.Locator
-	// Changes bounds the commits that one caller has waiting. A visit that uses one of a link's MaxClicks is such a
-	// commit.
+	// Changes bounds the commits that one caller has waiting. Using one of a link's MaxClicks takes a commit.
 	Changes *throttle.Pool
 	// SplitSeed is a secret that all nodes share. It decides which visitors fall into a rule's percent.
 	SplitSeed uint64

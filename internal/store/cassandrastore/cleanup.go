@@ -21,8 +21,7 @@ type cleanupQueue struct {
 	next *cleanupCursor
 }
 
-// cleanupCursor is where the clean-up has got to. It needs no order within an hour, so it reads one block after
-// another.
+// cleanupCursor is where the clean-up has got to. It needs no order within an hour, so it reads block by block.
 type cleanupCursor struct {
 	hour, block int64
 	after       listCursor

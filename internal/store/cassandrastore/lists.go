@@ -170,8 +170,7 @@ func (s *Store) prune(ctx context.Context, directory *table, primaryKey ...any) 
 	return unavailable(s.send(ctx, []*row{{table: directory, timestamp: past, values: primaryKey, deleted: true}}))
 }
 
-// readByURL is like readNewestFirst, for an owner's links to a URL. There are at most urlBuckets, so it yields all at
-// once.
+// readByURL is like readNewestFirst, for an owner's links to a URL. It yields all of them together.
 func (s *Store) readByURL(
 	ctx context.Context, owner int64, url string, before listCursor,
 ) iter.Seq2[[]listEntry, error] {

@@ -25,9 +25,8 @@ const (
 func jobSummaryFields(j *job.Job) []any {
 	return []any{
 		&j.ID, &j.Kind, &j.Subject, &j.Owner, &j.APIKey, &j.Email, &j.Scope, &j.InputBytes, &j.State, &j.Version,
-		&j.Heartbeat,
-		&j.Failures, (*storedTime)(&j.RunAt), &j.Node, &j.Done, &j.Total, (*storedTime)(&j.CreatedAt),
-		(*storedTime)(&j.FinishedAt),
+		&j.Heartbeat, &j.Failures, (*storedTime)(&j.RunAt), &j.Node, &j.Done, &j.Total,
+		(*storedTime)(&j.CreatedAt), (*storedTime)(&j.FinishedAt),
 		storedJSON{&j.Error},
 	}
 }
