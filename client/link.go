@@ -4,19 +4,22 @@ import "time"
 
 // Link is a short link.
 type Link struct {
-	Code           string     `json:"code"`
-	Domain         string     `json:"domain"`
-	ShortURL       string     `json:"short_url"`
-	URL            string     `json:"url" doc:"The destination."`
-	Title          string     `json:"title"`
+	Code     string `json:"code"`
+	Domain   string `json:"domain"`
+	ShortURL string `json:"short_url"`
+	URL      string `json:"url" doc:"The destination."`
+
+	// Written by: go test ./internal/link -update
+	Title          string `json:"title" doc:"For you to find it by. Visitors never see it. Up to 1,000 characters."`
+	RedirectStatus int    `json:"redirect_status" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery   bool   `json:"forward_query" doc:"What follows ? in a visit is added to the destination."`
+
 	Tags           []string   `json:"tags" nullable:"false"`
 	State          string     `json:"state" enum:"active,scheduled,expired,exhausted,disabled"`
 	CreatedAt      time.Time  `json:"created_at"`
 	StartsAt       *time.Time `json:"starts_at" doc:"Null if it worked from its creation."`
 	ExpiresAt      *time.Time `json:"expires_at" doc:"Null if it never expires."`
 	Renews         bool       `json:"renews" doc:"True if nobody chose its expiry. People's clicks then keep that ahead."`
-	RedirectStatus int        `json:"redirect_status" enum:"301,302,307,308"`
-	ForwardQuery   bool       `json:"forward_query"`
 	Disabled       bool       `json:"disabled"`
 	DisabledBy     string     `json:"disabled_by,omitempty" enum:"owner,administrator,blocklist,account" doc:"Why its state is disabled; account if its owner is."`
 	OwnerID        int64      `json:"owner_id" doc:"The id of its user."`
@@ -58,43 +61,49 @@ type Rule struct {
 
 // NewLink is a request for a link. Only URL is required.
 type NewLink struct {
-	URL            string              `json:"url" example:"https://example.com/a/long/address" doc:"The destination, up to 32 KiB. Without a scheme it gets https://."`
-	Alias          string              `json:"alias,omitempty" doc:"A code of your choice: letters, digits, emoji and _, with - or . inside."`
-	Domain         string              `json:"domain,omitempty" doc:"One of the server's domains; the main one by default."`
-	Title          string              `json:"title,omitempty" doc:"Up to 1,000 characters."`
-	Tags           []string            `json:"tags,omitempty" doc:"Up to 50, of up to 100 characters each."`
-	StartsAt       time.Time           `json:"starts_at,omitzero" nullable:"true" doc:"Until then, visits get 404."`
-	ExpiresAt      Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. Without this or expires_in, the link gets the server's default life, and renews."`
-	ExpiresIn      string              `json:"expires_in,omitempty" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
-	RedirectStatus int                 `json:"redirect_status,omitempty" enum:"301,302,307,308" doc:"302 by default."`
-	ForwardQuery   bool                `json:"forward_query,omitempty" doc:"Append the query of a visit to the destination."`
-	Disabled       bool                `json:"disabled,omitempty" doc:"While true, visits get 410."`
-	Reuse          bool                `json:"reuse,omitempty" doc:"Return your live link to exactly this URL on this domain, unchanged, if there is one."`
-	LongCode       bool                `json:"long_code,omitempty" doc:"Use 22 random characters, which cannot be found by guessing."`
-	Visibility     string              `json:"visibility,omitempty" enum:"public,private" doc:"public by default, and private if allow names anyone."`
-	Allow          Allow               `json:"allow,omitzero"`
-	Password       string              `json:"password,omitempty" minLength:"1" doc:"What a visitor must give, up to 1,024 bytes."`
-	MaxClicks      Optional[int64]     `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"How often it can be opened."`
-	Rules          []Rule              `json:"rules,omitempty" doc:"Up to 50. The first that fits a visitor wins, and url is for the rest."`
+	URL    string `json:"url" example:"https://example.com/a/long/address" doc:"The destination, up to 32 KiB. Without a scheme it gets https://."`
+	Alias  string `json:"alias,omitempty" doc:"A code of your choice: letters, digits, emoji and _, with - or . inside."`
+	Domain string `json:"domain,omitempty" doc:"One of the server's domains; the main one by default."`
+
+	// Written by: go test ./internal/link -update
+	Title          string `json:"title,omitempty" doc:"For you to find it by. Visitors never see it. Up to 1,000 characters."`
+	RedirectStatus int    `json:"redirect_status,omitempty" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery   bool   `json:"forward_query,omitempty" doc:"What follows ? in a visit is added to the destination."`
+
+	Tags       []string            `json:"tags,omitempty" doc:"Up to 50, of up to 100 characters each."`
+	StartsAt   time.Time           `json:"starts_at,omitzero" nullable:"true" doc:"Until then, visits get 404."`
+	ExpiresAt  Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. Without this or expires_in, the link gets the server's default life, and renews."`
+	ExpiresIn  string              `json:"expires_in,omitempty" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
+	Disabled   bool                `json:"disabled,omitempty" doc:"While true, visits get 410."`
+	Reuse      bool                `json:"reuse,omitempty" doc:"Return your live link to exactly this URL on this domain, unchanged, if there is one."`
+	LongCode   bool                `json:"long_code,omitempty" doc:"Use 22 random characters, which cannot be found by guessing."`
+	Visibility string              `json:"visibility,omitempty" enum:"public,private" doc:"public by default, and private if allow names anyone."`
+	Allow      Allow               `json:"allow,omitzero"`
+	Password   string              `json:"password,omitempty" minLength:"1" doc:"What a visitor must give, up to 1,024 bytes."`
+	MaxClicks  Optional[int64]     `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"How often it can be opened."`
+	Rules      []Rule              `json:"rules,omitempty" doc:"Up to 50. The first that fits a visitor wins, and url is for the rest."`
 }
 
 // LinkPatch changes a link. A field that is left out is unchanged, and one that is null is cleared.
 type LinkPatch struct {
-	URL            Optional[string]     `json:"url,omitzero"`
-	Title          Optional[string]     `json:"title,omitzero" nullable:"true"`
-	Tags           Optional[[]string]   `json:"tags,omitzero" doc:"Replaces all tags."`
-	StartsAt       Optional[time.Time]  `json:"starts_at,omitzero" nullable:"true"`
-	ExpiresAt      Optional[time.Time]  `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. A later time, or null, revives an expired link."`
-	ExpiresIn      Optional[string]     `json:"expires_in,omitzero" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
-	Renews         Optional[bool]       `json:"renews,omitzero" doc:"True gives it the server's default life anew, which clicks then renew. Choosing an expiry makes it false."`
-	RedirectStatus Optional[int]        `json:"redirect_status,omitzero" nullable:"true" enum:"301,302,307,308"`
-	ForwardQuery   Optional[bool]       `json:"forward_query,omitzero" nullable:"true"`
-	Disabled       Optional[bool]       `json:"disabled,omitzero" nullable:"true" doc:"What an administrator disables of someone else's, only an administrator can enable."`
-	Visibility     Optional[string]     `json:"visibility,omitzero" enum:"public,private"`
-	Allow          Optional[AllowPatch] `json:"allow,omitzero"`
-	Password       Optional[string]     `json:"password,omitzero" nullable:"true" minLength:"1"`
-	MaxClicks      Optional[int64]      `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"Counts the visits used so far too, so a higher number revives an exhausted link."`
-	Rules          Optional[[]Rule]     `json:"rules,omitzero" doc:"Replaces all rules."`
+	URL Optional[string] `json:"url,omitzero"`
+
+	// Written by: go test ./internal/link -update
+	Title          Optional[string] `json:"title,omitzero" nullable:"true" doc:"For you to find it by. Visitors never see it. Up to 1,000 characters."`
+	RedirectStatus Optional[int]    `json:"redirect_status,omitzero" nullable:"true" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery   Optional[bool]   `json:"forward_query,omitzero" nullable:"true" doc:"What follows ? in a visit is added to the destination."`
+
+	Tags       Optional[[]string]   `json:"tags,omitzero" doc:"Replaces all tags."`
+	StartsAt   Optional[time.Time]  `json:"starts_at,omitzero" nullable:"true"`
+	ExpiresAt  Optional[time.Time]  `json:"expires_at,omitzero" nullable:"true" doc:"Null is never. A later time, or null, revives an expired link."`
+	ExpiresIn  Optional[string]     `json:"expires_in,omitzero" doc:"A time from now, such as 90s, 12h, 7d or 2y."`
+	Renews     Optional[bool]       `json:"renews,omitzero" doc:"True gives it the server's default life anew, which clicks then renew. Choosing an expiry makes it false."`
+	Disabled   Optional[bool]       `json:"disabled,omitzero" nullable:"true" doc:"What an administrator disables of someone else's, only an administrator can enable."`
+	Visibility Optional[string]     `json:"visibility,omitzero" enum:"public,private"`
+	Allow      Optional[AllowPatch] `json:"allow,omitzero"`
+	Password   Optional[string]     `json:"password,omitzero" nullable:"true" minLength:"1"`
+	MaxClicks  Optional[int64]      `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"Counts the visits used so far too, so a higher number revives an exhausted link."`
+	Rules      Optional[[]Rule]     `json:"rules,omitzero" doc:"Replaces all rules."`
 }
 
 // LinkPage is one page of a list of links.

@@ -143,6 +143,7 @@ func run(ctx context.Context, args []string, c console) error {
 }
 
 func newParser(into *commands, c console) *kong.Kong {
+	into.Link.Add.settingFlags, into.Link.Edit.settingFlags = newSettingFlags(), newSettingFlags()
 	return kong.Must(into,
 		kong.Name("shortlist"),
 		kong.Description("Short links and leaderboards that you own."),

@@ -53,14 +53,12 @@ type linkAdd struct {
 	URL    string   `arg:"" help:"The destination."`
 	Alias  string   `short:"a" help:"A code of your choice."`
 	Domain string   `placeholder:"HOST" help:"One of the server's domains."`
-	Title  string   `help:"A title to find it by."`
 	Tags   []string `name:"tag" short:"t" help:"A tag. Repeat it, or separate tags with commas."`
+	settingFlags
 	lifetimeFlags
-	Status       int  `placeholder:"302" help:"Redirect with 301, 302, 307 or 308."`
-	ForwardQuery bool `help:"Append the query of a visit to the destination."`
-	Disabled     bool `help:"Make it turned off."`
-	Reuse        bool `help:"Return your live link to exactly this URL, if there is one."`
-	LongCode     bool `help:"Use 22 random characters, which cannot be found by guessing."`
+	Disabled bool `help:"Make it turned off."`
+	Reuse    bool `help:"Return your live link to exactly this URL, if there is one."`
+	LongCode bool `help:"Use 22 random characters, which cannot be found by guessing."`
 	accessFlags
 }
 
@@ -73,13 +71,17 @@ func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.
 		return err
 	}
 	allow := valueOf(p.Allow)
-	made, err := server.CreateLink(ctx, client.NewLink{
-		URL: a.URL, Alias: a.Alias, Domain: a.Domain, Title: a.Title, Tags: a.Tags,
+	request := client.NewLink{
+		URL: a.URL, Alias: a.Alias, Domain: a.Domain, Tags: a.Tags,
 		StartsAt: valueOf(p.StartsAt), ExpiresAt: p.ExpiresAt, ExpiresIn: valueOf(p.ExpiresIn),
 		Visibility: valueOf(p.Visibility), Allow: client.Allow{Users: valueOf(allow.Users), Groups: valueOf(allow.Groups)},
 		Password: valueOf(p.Password), MaxClicks: p.MaxClicks, Rules: valueOf(p.Rules),
-		RedirectStatus: a.Status, ForwardQuery: a.ForwardQuery, Disabled: a.Disabled, Reuse: a.Reuse, LongCode: a.LongCode,
-	})
+		Disabled: a.Disabled, Reuse: a.Reuse, LongCode: a.LongCode,
+	}
+	if err := a.copyTo(&request); err != nil {
+		return err
+	}
+	made, err := server.CreateLink(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -152,28 +154,25 @@ func (s *linkShow) Run(ctx context.Context, c console, r *remote, server *client
 type linkEdit struct {
 	LinkArg
 
-	URL   *string   `help:"A new destination."`
-	Title *string   `help:"A new title; \"\" clears it."`
-	Tags  *[]string `name:"tag" short:"t" help:"Replace the tags; \"\" clears them."`
+	URL  *string   `help:"A new destination."`
+	Tags *[]string `name:"tag" short:"t" help:"Replace the tags; \"\" clears them."`
+	settingFlags
 	lifetimeFlags
-	Renews       *bool `negatable:"" help:"Give it the server's default life anew, which clicks then renew; or keep its expiry as it is."`
-	Status       *int  `placeholder:"302" help:"Redirect with 301, 302, 307 or 308."`
-	ForwardQuery *bool `negatable:"" help:"Append the query of a visit to the destination."`
-	Disabled     *bool `negatable:"enabled" help:"Turn it off, or on again."`
+	Renews   *bool `negatable:"" help:"Give it the server's default life anew, which clicks then renew; or keep its expiry as it is."`
+	Disabled *bool `negatable:"enabled" help:"Turn it off, or on again."`
 	accessFlags
 }
 
 func (e *linkEdit) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	patch, err := e.patch()
 	if err == nil {
-		err = e.addTo(&patch, c)
+		err = cmp.Or(e.addTo(&patch, c), e.copyTo(&patch))
 	}
 	if err != nil {
 		return err
 	}
 	patch.Tags = listFlag(e.Tags)
-	patch.URL, patch.Title, patch.RedirectStatus = ifGiven(e.URL), ifGiven(e.Title), ifGiven(e.Status)
-	patch.ForwardQuery, patch.Disabled, patch.Renews = ifGiven(e.ForwardQuery), ifGiven(e.Disabled), ifGiven(e.Renews)
+	patch.URL, patch.Disabled, patch.Renews = ifGiven(e.URL), ifGiven(e.Disabled), ifGiven(e.Renews)
 	if reflect.ValueOf(patch).IsZero() {
 		return failWith(exitUsage, "nothing to change; give a flag such as --url or --expires (see --help)")
 	}
@@ -204,10 +203,8 @@ func printLink(ctx context.Context, c console, r *remote, server *client.Client,
 		redirect += ", forwarding the query"
 	}
 	owner, _ := server.User(ctx, fmt.Sprint(found.OwnerID)) // on an error, the owner's ID is shown
-	rows := [][]string{
-		{"Short URL", unescapedURL(found.ShortURL)},
-		{"Destination", found.URL},
-		{"Title", found.Title},
+	rows := [][]string{{"Short URL", unescapedURL(found.ShortURL)}, {"Destination", found.URL}}
+	rows = slices.Concat(rows, settingRows(&found), [][]string{
 		{"Tags", strings.Join(found.Tags, ", ")},
 		{"State", found.State},
 		{"Disabled by", found.DisabledBy},
@@ -220,8 +217,7 @@ func printLink(ctx context.Context, c console, r *remote, server *client.Client,
 		{"Starts", formatTime(found.StartsAt, "")},
 		{"Expires", formatTime(found.ExpiresAt, "never")},
 		{"Renews", describeRenewal(&found)},
-	}
-	rows = append(rows, accessRows(&found)...)
+	}, accessRows(&found))
 	return printTable(c.out, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" }))
 }
 

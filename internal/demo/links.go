@@ -81,7 +81,8 @@ func (d *Data) createLinks(ctx context.Context, age int) error {
 		if p.age != age {
 			continue
 		}
-		p.fields.URL, p.fields.Title, p.fields.Tags = &p.url, &p.title, &p.tags
+		p.fields.URL, p.fields.Tags = &p.url, &p.tags
+		p.fields.Set(link.Title, p.title)
 		outcome, err := d.Links.Create(ctx, d.owner, []link.Draft{{Alias: p.alias, Fields: p.fields}}, "")
 		if err != nil {
 			return err

@@ -21,9 +21,8 @@ func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, k
 	if caller.Known() || s.anonymous == nil {
 		return s.Create(ctx, caller, []Draft{d}, key)
 	}
-	plain := Draft{
-		LongCode: d.LongCode, Fields: Fields{URL: d.URL, Title: d.Title, ExpiresAt: d.ExpiresAt, ExpiresIn: d.ExpiresIn},
-	}
+	plain := Draft{LongCode: d.LongCode, Fields: Fields{URL: d.URL, ExpiresAt: d.ExpiresAt, ExpiresIn: d.ExpiresIn}}
+	plain.Set(Title, d.Get(Title))
 	if !reflect.DeepEqual(d, plain) {
 		return Outcome{}, fault.CredentialsRequired.New(
 			"without an API key a link can have only url, title, expires_at, expires_in and long_code")

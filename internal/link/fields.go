@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -16,34 +14,28 @@ import (
 
 // Bounds on what describes a link. Lengths are in characters.
 const (
-	MaxTitleLength = 1000
-	MaxTags        = 50
-	MaxTagLength   = 100
+	MaxTags      = 50
+	MaxTagLength = 100
 )
-
-var redirectStatuses = []int{
-	http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
-}
 
 // Fields are the parts of a link that its owner sets, at creation or later.
 // A nil field is left alone, and a pointer to the zero value clears it.
 type Fields struct {
-	URL          *string    `json:"url,omitempty"`
-	Title        *string    `json:"title,omitempty"`
-	Tags         *[]string  `json:"tags,omitempty"`
-	StartsAt     *time.Time `json:"starts_at,omitempty"`
-	ExpiresAt    *time.Time `json:"expires_at,omitempty"`
-	ExpiresIn    *string    `json:"expires_in,omitempty"`
-	Renews       *bool      `json:"renews,omitempty"`
-	Status       *int       `json:"status,omitempty"`
-	ForwardQuery *bool      `json:"forward_query,omitempty"`
-	Disabled     *bool      `json:"disabled,omitempty"`
-	MaxClicks    *int64     `json:"max_clicks,omitempty"`
-	Private      *bool      `json:"private,omitempty"`
-	Users        *[]string  `json:"users,omitempty"` // by email
-	Groups       *[]string  `json:"groups,omitempty"`
-	Rules        *[]Rule    `json:"rules,omitempty"`
-	Password     *Password  `json:"password,omitempty"`
+	URL       *string    `json:"url,omitempty"`
+	Tags      *[]string  `json:"tags,omitempty"`
+	StartsAt  *time.Time `json:"starts_at,omitempty"`
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	ExpiresIn *string    `json:"expires_in,omitempty"`
+	Renews    *bool      `json:"renews,omitempty"`
+	Disabled  *bool      `json:"disabled,omitempty"`
+	MaxClicks *int64     `json:"max_clicks,omitempty"`
+	Private   *bool      `json:"private,omitempty"`
+	Users     *[]string  `json:"users,omitempty"` // by email
+	Groups    *[]string  `json:"groups,omitempty"`
+	Rules     *[]Rule    `json:"rules,omitempty"`
+	Password  *Password  `json:"password,omitempty"`
+
+	settings []any // nil, or a value or nil for each of Settings; see Set
 }
 
 // Password is a link's password in plain text. It stays out of an idempotency record's fingerprint, which is a fast
@@ -58,13 +50,13 @@ func (f *Fields) describe(old, l *Link) string {
 	var d account.AuditDetails
 	d.Add(f.URL != nil, "url", l.URL)
 	d.Add(l.URL != old.URL, "was", old.URL)
-	d.Add(f.Title != nil, "title", l.Title)
+	for _, s := range Settings {
+		d.Add(f.Get(s) != nil, s.Name, s.Of(l))
+	}
 	d.Add(f.Tags != nil, "tags", l.Tags)
 	d.Add(f.StartsAt != nil, "starts_at", l.StartsAt)
 	d.Add(f.choosesExpiry() || !l.ExpiresAt.Equal(old.ExpiresAt), "expires_at", l.ExpiresAt)
 	d.Add(f.Renews != nil, "renews", l.Renews)
-	d.Add(f.Status != nil, "redirect_status", l.Status)
-	d.Add(f.ForwardQuery != nil, "forward_query", l.ForwardQuery)
 	d.Add(f.Disabled != nil, "disabled", l.Disabled)
 	d.Add(f.MaxClicks != nil, "max_clicks", l.MaxClicks)
 	d.Add(f.Private != nil || l.Private != old.Private, "private", l.Private)
@@ -95,13 +87,10 @@ func (s *Service) newFieldSetter(ctx context.Context, caller *account.Caller) *f
 
 // set checks the fields and writes them to l.
 func (s *fieldSetter) set(l *Link, f Fields, now time.Time) error {
-	if f.ForwardQuery != nil {
-		l.ForwardQuery = *f.ForwardQuery
-	}
 	if f.Disabled != nil {
 		l.Disabled = *f.Disabled
 	}
-	if err := cmp.Or(s.setURL(l, f.URL), l.setTitle(f.Title), l.setTags(f.Tags), l.setStatus(f.Status),
+	if err := cmp.Or(s.setURL(l, f.URL), s.setSettings(l, &f), l.setTags(f.Tags),
 		s.setLifetime(l, f, now), s.setRules(l, f.Rules)); err != nil {
 		return err
 	}
@@ -138,14 +127,6 @@ func (s *Service) destination(raw string) (url, location string, err error) {
 	return dest.url, dest.location, nil
 }
 
-func (l *Link) setTitle(title *string) error {
-	if title == nil {
-		return nil
-	}
-	l.Title = *title
-	return CheckText("title", l.Title, MaxTitleLength)
-}
-
 // setTags trims the tags, and keeps the first of any that differ only in case.
 func (l *Link) setTags(tags *[]string) error {
 	if tags == nil {
@@ -169,16 +150,6 @@ func (l *Link) setTags(tags *[]string) error {
 			seen[folded] = true
 			l.Tags = append(l.Tags, tag)
 		}
-	}
-	return nil
-}
-
-func (l *Link) setStatus(status *int) error {
-	if status == nil {
-		return nil
-	}
-	if l.Status = cmp.Or(*status, http.StatusFound); !slices.Contains(redirectStatuses, l.Status) {
-		return fault.InvalidValue.Field("redirect_status", "must be 301, 302, 307 or 308, not %d", l.Status)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
+	"shortlist/internal/lib/optional"
 )
 
 // maxResponseBytes bounds the response in an idempotency record, since storing it makes several copies.
@@ -28,7 +29,7 @@ func (s *Service) newIdempotencyRecord(owner int64, key string, drafts []Draft) 
 	for i := range drafts {
 		draft := drafts[i]
 		draft.Fault = draft.Fault.WithGeneralCode() // the fingerprints that release 1 stored have no codes in them
-		text, err := json.Marshal(&draft)
+		text, err := json.Marshal(draft.fingerprinted())
 		if err != nil {
 			return nil, fault.OutOfRange.New("a time in the request has a year or an offset that is out of range")
 		}
@@ -42,6 +43,33 @@ func (s *Service) newIdempotencyRecord(owner int64, key string, drafts []Draft) 
 		Scope: fmt.Sprint("links/", owner), Key: key, Fingerprint: request.Sum(nil),
 		ExpiresAt: s.Clock.Latest().Add(idempotency.Life),
 	}, nil
+}
+
+// fingerprinted returns a draft with its settings, for hashing as JSON. Stored fingerprints have three of the settings
+// among the first fields, in this order. Any others come last.
+func (d *Draft) fingerprinted() any {
+	others := map[string]any{}
+	for _, s := range Settings {
+		if value := d.Get(s); value != nil && s != Title && s != RedirectStatus && s != ForwardQuery {
+			others[s.Name] = value
+		}
+	}
+	return struct {
+		URL          *string    `json:"url,omitempty"`
+		Title        any        `json:"title,omitempty"`
+		Tags         *[]string  `json:"tags,omitempty"`
+		StartsAt     *time.Time `json:"starts_at,omitempty"`
+		ExpiresAt    *time.Time `json:"expires_at,omitempty"`
+		ExpiresIn    *string    `json:"expires_in,omitempty"`
+		Renews       *bool      `json:"renews,omitempty"`
+		Status       any        `json:"status,omitempty"`
+		ForwardQuery any        `json:"forward_query,omitempty"`
+		*Draft
+		Others map[string]any `json:"settings,omitempty"`
+	}{
+		d.URL, d.Get(Title), d.Tags, d.StartsAt, d.ExpiresAt, d.ExpiresIn, d.Renews, d.Get(RedirectStatus),
+		d.Get(ForwardQuery), d, others,
+	}
 }
 
 var errLargeResponse = fault.BatchTooLarge.New(
@@ -88,7 +116,7 @@ func (r *createRequest) setResponse(p *plan, outcome *Outcome) (uncharged int, e
 			next = storedResult{Same: numbers[l.ID]}
 		} else if l != nil {
 			numbers[l.ID] = i + 1
-			if next.Link = l.withoutLocations(); l.URL == valueOf(r.drafts[i].URL) {
+			if next.Link = l.withoutLocations(); l.URL == optional.Value(r.drafts[i].URL) {
 				next.Link.URL = ""
 			}
 		}
@@ -118,7 +146,7 @@ func (s *Service) earlierOutcome(ctx context.Context, r *createRequest) (outcome
 			result = stored.Results[result.Same-1]
 		}
 		if l := result.Link; l != nil && l.URL == "" {
-			l.URL = valueOf(r.drafts[i].URL)
+			l.URL = optional.Value(r.drafts[i].URL)
 		}
 		outcome.Results = append(outcome.Results, result.Result)
 	}

@@ -19,12 +19,14 @@ type Link struct {
 
 	URL      string   `json:"url"`      // the destination as it was given
 	Location string   `json:"location"` // the destination as it is sent, in ASCII
-	Title    string   `json:"title,omitempty"`
 	Tags     []string `json:"tags,omitempty"`
 
-	Status       int  `json:"status"` // of the redirect
-	ForwardQuery bool `json:"forward_query,omitempty"`
-	Disabled     bool `json:"disabled,omitempty"`
+	// A field with a label is a Setting. These three have columns of their own, and new ones go in Extras.
+	Title        string `json:"title,omitempty" label:"Title" max:"1000" help:"For you to find it by. Visitors never see it."`
+	Status       int    `json:"status" name:"redirect_status" client:"RedirectStatus" label:"Redirect" enum:"302,301,307,308" help:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method."`
+	ForwardQuery bool   `json:"forward_query,omitempty" label:"Pass a visit's query on" help:"What follows ? in a visit is added to the destination."`
+
+	Disabled bool `json:"disabled,omitempty"`
 	// MaxClicks, unless it is 0, is how many visits the link allows; see Used.
 	MaxClicks int64 `json:"max_clicks,omitempty"`
 	Extras
@@ -50,7 +52,8 @@ type Link struct {
 	Restriction Restriction `json:"-"`
 }
 
-// Extras are the fields that few links set, and that no store searches by. Their JSON form is stored.
+// Extras are the fields that few links set, and that no store searches by. Their JSON form is stored. Give one a
+// label, and it is a Setting that users can set and see.
 type Extras struct {
 	Protection
 	Routing

@@ -1,6 +1,11 @@
 package link
 
-import "unicode/utf8"
+import (
+	"reflect"
+	"unicode/utf8"
+
+	"shortlist/internal/lib/optional"
+)
 
 // A link may take about 2 MB of memory, which is thousands of times the usual. So any list of links is bounded by their
 // size as well as their number.
@@ -23,7 +28,12 @@ const (
 
 // Size estimates the bytes of memory that a link takes.
 func (l *Link) Size() int {
-	size := linkBytes + len(l.URL) + len(l.Title) + listSize(l.Tags) + listSize(l.Groups)
+	size := linkBytes + len(l.URL) + listSize(l.Tags) + listSize(l.Groups)
+	for _, s := range Settings {
+		if field := s.field(l); field.Kind() == reflect.String {
+			size += field.Len()
+		}
+	}
 	if l.Location != l.URL {
 		size += len(l.Location)
 	}
@@ -54,10 +64,13 @@ func listSize(items []string) (size int) {
 // Cost estimates the bytes of memory that it takes to store a link with these fields, for which its
 // texts are escaped and copied.
 func (f *Fields) Cost() int {
-	title, tags, rules := valueOf(f.Title), valueOf(f.Tags), valueOf(f.Rules)
-	url := escapedSize(valueOf(f.URL))
-	cost := linkBytes + url + len(title) + escapedSize(title) + 2*listSize(valueOf(f.Users)) +
-		2*listSize(valueOf(f.Groups))
+	tags, rules := optional.Value(f.Tags), optional.Value(f.Rules)
+	url := escapedSize(optional.Value(f.URL))
+	cost := linkBytes + url + 2*listSize(optional.Value(f.Users)) + 2*listSize(optional.Value(f.Groups))
+	for _, value := range f.settings {
+		text, _ := value.(string)
+		cost += len(text) + escapedSize(text)
+	}
 	for _, tag := range tags {
 		cost += tagBytes + 4*escapedSize(tag)
 	}
@@ -83,13 +96,6 @@ func escapedSize(text string) int {
 		}
 	}
 	return size
-}
-
-func valueOf[T any](field *T) (value T) {
-	if field != nil {
-		value = *field
-	}
-	return value
 }
 
 // Cut returns the links that fit the filter's Limit and MaxBytes, and reports whether they reach either.

@@ -16,7 +16,8 @@ import (
 // field is a property of a link that a column can hold.
 type field int
 
-// The fields. Where a column could be either of two, the earlier one gets it.
+// The fields, which are followed by the rest of link.Settings. Where a column could be either of two, the earlier one
+// gets it.
 const (
 	urlField field = iota
 	codeField
@@ -39,16 +40,15 @@ const (
 	groupsField
 	maxClicksField
 	clicksLeftField
-	statusField
-	forwardField
 	rulesField
 	caseField
 	renewsField
-	fieldCount
 )
 
+var fieldCount = field(len(columnNames))
+
 // columnNames has each field's own name, and then the other names that its column may have, the likeliest first.
-var columnNames = [fieldCount][]string{
+var columnNames = withSettingNames([][]string{
 	urlField: {
 		"url", "destination url", "long url", "original url", "target url", "destination", "target", "long link",
 		"original link", "destination link", "full url", "redirect to", "redirect url", "link", "href", "address",
@@ -85,16 +85,14 @@ var columnNames = [fieldCount][]string{
 	groupsField:        {"allow_groups"},
 	maxClicksField:     {"max_clicks", "max visits", "click limit", "meta.maxVisits"},
 	clicksLeftField:    {"clicks_left"},
-	statusField:        {"redirect_status"},
-	forwardField:       {"forward_query"},
 	rulesField:         {"rules"},
 	caseField:          {"case_sensitive"},
 	renewsField:        {"renews"},
-}
+})
 
 var knownColumnNames = sync.OnceValue(func() map[string]bool {
 	all := map[string]bool{}
-	for _, name := range slices.Concat(columnNames[:]...) {
+	for _, name := range slices.Concat(columnNames...) {
 		all[normalizeName(name)] = true
 	}
 	return all
@@ -137,7 +135,7 @@ func parseMapping(text string) (mapping, error) {
 		if i+1 < len(starts) {
 			end = starts[i+1][0]
 		}
-		f := slices.IndexFunc(columnNames[:], func(names []string) bool {
+		f := slices.IndexFunc(columnNames, func(names []string) bool {
 			return normalizeName(names[0]) == normalizeName(name)
 		})
 		if normalizeName(name) == "alias" {
@@ -158,27 +156,27 @@ func parseMapping(text string) (mapping, error) {
 type columns struct {
 	names      []string
 	normalized []string
-	positions  [fieldCount]int // from 1; 0 if the field has no column
-	skipped    []int           // positions, from 1
-	known      int             // how many columns have a name that is recognised or mapped
-	width      int             // the cells in a row, counting empty ones at its end; 0 if unknown
+	positions  []int // from 1; 0 if the field has no column
+	skipped    []int // positions, from 1
+	known      int   // how many columns have a name that is recognised or mapped
+	width      int   // the cells in a row, counting empty ones at its end; 0 if unknown
 
 	fromJSON  bool // the cells come from JSON
 	ownExport bool // the file is our own export
 	from1904  bool // see workbook.from1904
 }
 
-func (c *columns) has(f field) bool { return c.positions[f] > 0 }
+func (c *columns) has(f field) bool { return c.positions != nil && c.positions[f] > 0 }
 
 func (c *columns) hasName(name string) bool { return slices.Contains(c.normalized, name) }
 
 // fieldAt returns the field in the column with index i, or -1.
-func (c *columns) fieldAt(i int) field { return field(slices.Index(c.positions[:], i+1)) }
+func (c *columns) fieldAt(i int) field { return field(slices.Index(c.positions, i+1)) }
 
 // newColumns assigns fields to named columns, first by the mapping and then by their names. It returns the columns even
 // with an error, so that the user can be shown them.
 func newColumns(names []string, m mapping) (*columns, error) {
-	c := &columns{names: names}
+	c := &columns{names: names, positions: make([]int, fieldCount)}
 	for _, name := range names {
 		if c.normalized = append(c.normalized, normalizeName(name)); knownColumnNames()[c.normalized[len(c.normalized)-1]] {
 			c.known++

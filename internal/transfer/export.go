@@ -112,10 +112,10 @@ func ExportLinks(ctx context.Context, links *link.Service, caller account.Caller
 
 type exported = client.ExportedLink
 
-var linkColumns = []exportColumn[exported]{
+var linkColumns = withSettingColumns([]exportColumn[exported]{
 	{"short_url", func(l *exported) string { return l.ShortURL }},
 	{"url", func(l *exported) string { return escapeFormula(l.URL) }},
-	{"title", func(l *exported) string { return escapeFormula(l.Title) }},
+	settingColumn(link.Title),
 	{"tags", func(l *exported) string { return listCell(l.Tags) }},
 	{"clicks", func(l *exported) string { return countCell(&l.Clicks) }},
 	{"imported_clicks", func(l *exported) string { return countCell(&l.ImportedClicks) }},
@@ -129,8 +129,8 @@ var linkColumns = []exportColumn[exported]{
 	{"case_sensitive", func(l *exported) string { return strconv.FormatBool(l.CaseSensitive) }},
 	{"owner", func(l *exported) string { return escapeFormula(l.Owner) }},
 	{"disabled", func(l *exported) string { return strconv.FormatBool(l.Disabled) }},
-	{"redirect_status", func(l *exported) string { return strconv.Itoa(l.RedirectStatus) }},
-	{"forward_query", func(l *exported) string { return strconv.FormatBool(l.ForwardQuery) }},
+	settingColumn(link.RedirectStatus),
+	settingColumn(link.ForwardQuery),
 	{"visibility", func(l *exported) string { return l.Visibility }},
 	{"allow_users", func(l *exported) string { return listCell(l.Allow.Users) }},
 	{"allow_groups", func(l *exported) string { return listCell(l.Allow.Groups) }},
@@ -139,7 +139,7 @@ var linkColumns = []exportColumn[exported]{
 	{"clicks_left", func(l *exported) string { return countCell(l.ClicksLeft) }},
 	{"rules", func(l *exported) string { return jsonCell(l.Rules) }},
 	{"renews", func(l *exported) string { return strconv.FormatBool(l.Renews) }},
-}
+})
 
 func countCell(n *int64) string {
 	if n == nil {

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"reflect"
 	"time"
 
 	"shortlist/client"
@@ -12,14 +13,16 @@ import (
 func PresentLink(domains *link.Domains, l *link.Link, now time.Time) client.Link {
 	shown := client.Link{
 		Code: l.Code, Domain: domains.Name(l.Domain), ShortURL: domains.ShortURL(l),
-		URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
+		URL: l.URL, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt), Renews: l.Renews,
-		RedirectStatus: l.Status, ForwardQuery: l.ForwardQuery, Disabled: l.Disabled,
-		Clicks: l.Clicks, Bots: l.Bots, ImportedClicks: l.ImportedClicks,
+		Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots, ImportedClicks: l.ImportedClicks,
 		OwnerID: l.Owner, KeyID: unlessZero(l.APIKey),
 		Visibility: "public", Allow: client.Allow{Users: l.Emails(), Groups: append([]string{}, l.Groups...)},
 		HasPassword: l.PasswordHash != "", MaxClicks: unlessZero(l.MaxClicks), DisabledBy: l.DisabledBy(),
 		Rules: make([]client.Rule, len(l.Rules)),
+	}
+	for _, s := range link.Settings {
+		shownSetting(&shown, s).Set(reflect.ValueOf(s.Of(l)))
 	}
 	for i, r := range l.Rules {
 		shown.Rules[i] = client.Rule{

@@ -60,7 +60,8 @@ func describe(a *link.ImportRow) string {
 			text += fmt.Sprint(" ", more)
 		}
 	}
-	add(*a.Title != "", fmt.Sprintf("%q", *a.Title))
+	title, _ := a.Get(link.Title).(string)
+	add(title != "", fmt.Sprintf("%q", title))
 	add(len(*a.Tags) > 0, fmt.Sprintf("%q", *a.Tags))
 	add(!a.CreatedAt.IsZero(), a.CreatedAt.UTC().Format(time.RFC3339Nano))
 	add(!a.ExpiresAt.IsZero(), "until "+a.ExpiresAt.UTC().Format(time.DateOnly))

@@ -56,8 +56,8 @@ func (p *rowParser) parse(r row) (all []link.ImportRow, warning string, _ error)
 	if c.hasName("shortcode") && c.hasName("longurl") && c.hasName("visits") {
 		tagSeparators = "|" // Shlink's tags may have commas
 	}
-	l.Title, l.Tags = new(c.text(titleField)), new(c.list(tagsField, tagSeparators))
-	l.Status, l.ForwardQuery = new(int(c.count(statusField))), new(c.boolean(forwardField))
+	l.Tags = new(c.list(tagsField, tagSeparators))
+	c.readSettings(&l.Fields)
 	l.CreatedAt = p.date(c, createdField)
 	l.StartsAt, l.ExpiresAt = new(p.date(c, startsField)), new(p.date(c, expiresField))
 	if c.has(renewsField) {

@@ -70,17 +70,24 @@ func (s *server) createLink(
 	return response, err
 }
 
+var newLinkSetting = link.SettingFields[client.NewLink]()
+
 func linkDraft(n *client.NewLink) link.Draft {
-	return link.Draft{
+	d := link.Draft{
 		Alias: n.Alias, Domain: n.Domain, Reuse: n.Reuse, LongCode: n.LongCode,
 		Fields: link.Fields{
-			URL: &n.URL, Title: nilIfZero(n.Title), Tags: listField(n.Tags),
+			URL: &n.URL, Tags: listField(n.Tags), Disabled: nilIfZero(n.Disabled),
 			StartsAt: nilIfZero(n.StartsAt), ExpiresAt: timeField(n.ExpiresAt), ExpiresIn: nilIfZero(n.ExpiresIn),
-			Status: nilIfZero(n.RedirectStatus), ForwardQuery: nilIfZero(n.ForwardQuery), Disabled: nilIfZero(n.Disabled),
 			Private: equals(nilIfZero(n.Visibility), "private"),
 			Users:   listField(n.Allow.Users), Groups: listField(n.Allow.Groups),
 			Password:  nilIfZero(link.Password(n.Password)),
 			MaxClicks: n.MaxClicks.Pointer(), Rules: rulesField(listField(n.Rules)),
 		},
 	}
+	for _, s := range link.Settings {
+		if field := newLinkSetting(n, s); !field.IsZero() {
+			d.Set(s, field.Interface())
+		}
+	}
+	return d
 }

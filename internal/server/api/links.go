@@ -38,8 +38,11 @@ func (s *server) linkRoutes() {
 	route(s, s.linkQR, op("get-link-qr", "GET /links/{code}/qr", "Get a link's QR code", notFound).
 		withResponse("The short URL as a QR code", nil, "image/png", "image/svg+xml"))
 
-	status := s.huma.OpenAPI().Components.Schemas.Map()["LinkPatch"].Properties["redirect_status"]
-	status.Enum = append(status.Enum, nil) // a struct tag cannot allow null in an enum
+	for _, setting := range link.Settings {
+		if p := s.huma.OpenAPI().Components.Schemas.Map()["LinkPatch"].Properties[setting.Name]; p.Enum != nil {
+			p.Enum = append(p.Enum, nil) // a struct tag cannot allow null in an enum
+		}
+	}
 }
 
 // LinkRef names a link in a request. Like the other parts of requests, it is exported so that huma sees its fields.
@@ -92,12 +95,14 @@ type editLinkRequest struct {
 func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLinkRequest) (*body[client.Link], error) {
 	p := in.Body
 	fields := link.Fields{
-		URL: p.URL.Pointer(), Title: p.Title.Pointer(), Tags: p.Tags.Pointer(),
+		URL: p.URL.Pointer(), Tags: p.Tags.Pointer(), Disabled: p.Disabled.Pointer(),
 		StartsAt: timeField(p.StartsAt), ExpiresAt: timeField(p.ExpiresAt),
 		ExpiresIn: p.ExpiresIn.Pointer(), Renews: p.Renews.Pointer(),
-		Status: p.RedirectStatus.Pointer(), ForwardQuery: p.ForwardQuery.Pointer(), Disabled: p.Disabled.Pointer(),
 		Private: equals(p.Visibility.Pointer(), "private"), Password: (*link.Password)(p.Password.Pointer()),
 		MaxClicks: p.MaxClicks.Pointer(), Rules: rulesField(p.Rules.Pointer()),
+	}
+	for _, setting := range link.Settings {
+		fields.Set(setting, settingValue(patchSetting(&p, setting).Interface()))
 	}
 	if allow := p.Allow.Pointer(); p.Allow.IsNull() {
 		fields.Users, fields.Groups = new([]string), new([]string)
@@ -105,6 +110,27 @@ func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLi
 		fields.Users, fields.Groups = allow.Users.Pointer(), allow.Groups.Pointer()
 	}
 	return s.linkResponse(s.Links.Edit(ctx, caller, in.Domain, in.Code, fields))
+}
+
+var patchSetting = link.SettingFields[client.LinkPatch]()
+
+// settingValue returns what a client.Optional holds: nil if it is left out, and the zero value if it is null.
+func settingValue(field any) any {
+	switch field := field.(type) {
+	case client.Optional[bool]:
+		return valueOrNil(field)
+	case client.Optional[int]:
+		return valueOrNil(field)
+	default:
+		return valueOrNil(field.(client.Optional[string]))
+	}
+}
+
+func valueOrNil[T any](field client.Optional[T]) any {
+	if field.Pointer() == nil {
+		return nil
+	}
+	return *field.Pointer()
 }
 
 func rulesField(given *[]client.Rule) *[]link.Rule {

@@ -140,11 +140,3 @@ func emptyIfZero[T int64 | float64](n T) string {
 	}
 	return strconv.FormatFloat(float64(n), 'f', -1, 64)
 }
-
-// valueOf returns what a field points to, or the zero value for nil.
-func valueOf[T any](field *T) (value T) {
-	if field != nil {
-		value = *field
-	}
-	return value
-}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"hash/crc32"
-	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
+	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 )
 
@@ -31,15 +30,13 @@ func (v *viewContext) linkForm(name string, l *link.Link) *linkForm {
 // linkValues returns what the form holds at first.
 func (v *viewContext) linkValues(l *link.Link) url.Values {
 	if l == nil {
-		return formValues("domain", v.Links.Domains.Name(v.Site.Domain), "visibility", "public",
-			"redirect_status", strconv.Itoa(http.StatusFound))
+		return withSettings(formValues("domain", v.Links.Domains.Name(v.Site.Domain), "visibility", "public"), &link.Link{})
 	}
 	values := formValues(
-		"version", formatNumber(formVersion(*l)), "url", l.URL, "title", l.Title, "tags", joinList(l.Tags),
+		"version", formatNumber(formVersion(*l)), "url", l.URL, "tags", joinList(l.Tags),
 		"never", checkbox(l.ExpiresAt.IsZero()), "expires_at", v.inputTime(l.ExpiresAt), "starts_at", v.inputTime(l.StartsAt),
 		"visibility", "public", "allow.users", joinList(l.Emails()), "allow.groups", joinList(l.Groups),
-		"max_clicks", emptyIfZero(l.MaxClicks), "redirect_status", strconv.Itoa(l.Status),
-		"forward_query", checkbox(l.ForwardQuery),
+		"max_clicks", emptyIfZero(l.MaxClicks),
 	)
 	if l.Renews && !l.ExpiresAt.IsZero() { // leave the date out, since a click may move it while the form is open
 		values.Set("renews", checkbox(true))
@@ -52,7 +49,7 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 		values.Set(name, queryParam(l.URL, name))
 	}
 	writeRules(values, l.Rules)
-	return values
+	return withSettings(values, l)
 }
 
 // formVersion is a hash that changes when somebody edits a link. Unlike the link's Version, it stays the same when a
@@ -69,12 +66,13 @@ func formVersion(l link.Link) int64 {
 func (v *viewContext) linkFields(l *link.Link) (link.Fields, error) {
 	in := v.input(v.linkValues(l))
 	f := link.Fields{
-		URL: in.destination(), Title: in.text("title"), Tags: in.list("tags"),
-		StartsAt: in.time("starts_at"), ForwardQuery: in.flag("forward_query"),
+		URL: in.destination(), Tags: in.list("tags"), StartsAt: in.time("starts_at"),
 		Users: in.list("allow.users"), Groups: in.list("allow.groups"), MaxClicks: in.number("max_clicks"), Rules: in.rules(),
 		Password: (*link.Password)(in.text("password")),
 		Private:  parseField(in, "visibility", "", func(text string) (bool, error) { return text == "private", nil }),
-		Status:   parseField(in, "redirect_status", "a status", strconv.Atoi),
+	}
+	for _, s := range link.Settings {
+		f.Set(s, in.setting(s))
 	}
 	if f.MaxClicks != nil && *f.MaxClicks == 0 && in.posted.Get("max_clicks") != "" {
 		in.reject("max_clicks", "must be at least 1, or empty for no limit")
@@ -105,14 +103,14 @@ func (in *input) destination() *string {
 // expiry reads the four fields that can set an expiry. A field that was changed wins over those that were not.
 func (in *input) expiry(f *link.Fields) {
 	never, at, after := in.flag("never"), in.time("expires_at"), in.text("expires_in")
-	dated := !valueOf(at).IsZero()
+	dated := !optional.Value(at).IsZero()
 	renews := in.flag("renews")
 	switch {
-	case valueOf(renews) && (dated || after != nil || valueOf(never)):
+	case optional.Value(renews) && (dated || after != nil || optional.Value(never)):
 		in.reject("renews", "cannot go with another choice of expiry")
-	case valueOf(renews):
+	case optional.Value(renews):
 		f.Renews = renews
-	case valueOf(never) && (dated || after != nil):
+	case optional.Value(never) && (dated || after != nil):
 		in.reject("never", "cannot go with an expiry; choose one of the two")
 	case dated && after != nil:
 		in.reject("expires_at", "cannot go with a length of time; choose one of the two")
@@ -120,7 +118,7 @@ func (in *input) expiry(f *link.Fields) {
 		f.ExpiresIn = after
 	case at != nil:
 		f.ExpiresAt = at
-	case valueOf(never):
+	case optional.Value(never):
 		f.ExpiresAt = &time.Time{}
 	case never != nil:
 		in.reject("expires_at", "is needed, unless the link never expires")

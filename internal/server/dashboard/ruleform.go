@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 )
 
@@ -96,11 +97,11 @@ func (in *input) rules() *[]link.Rule {
 	}
 	all, rules := &input{posted: in.posted, err: in.err}, make([]link.Rule, len(texts))
 	for i := range rules {
-		list := func(part string) []string { return valueOf(all.list(ruleField(i, part))) }
+		list := func(part string) []string { return optional.Value(all.list(ruleField(i, part))) }
 		rules[i] = link.Rule{
 			URL: texts[i][0], Countries: list("countries"), Systems: list("systems"),
 			Devices: list("devices"), Languages: list("languages"),
-			Percent: valueOf(parseField(all, ruleField(i, "percent"), "a number", parsePercent)),
+			Percent: optional.Value(parseField(all, ruleField(i, "percent"), "a number", parsePercent)),
 		}
 	}
 	in.err = all.err

@@ -10,6 +10,7 @@ import (
 
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
+	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 )
 
@@ -68,7 +69,7 @@ func (s *statistics) fill(v *viewContext, report func(click.Query) (click.Report
 		{Label: "Clicks", Count: &s.Report.Clicks, Before: before.Clicks, Note: "People, without bots"},
 		// Visitors are counted by whole days in UTC, so the count for a day or two in another zone is only approximate.
 		{
-			Label: "Visitors", Count: s.Report.Visitors, Before: valueOf(before.Visitors),
+			Label: "Visitors", Count: s.Report.Visitors, Before: optional.Value(before.Visitors),
 			Note: "Each day's in UTC, added up", Approximate: s.Range.Unit == calendar.Hour,
 		},
 		{Label: "Bots", Count: &s.Report.Bots, Before: before.Bots, Note: "Crawlers and previews", neutral: true},
@@ -127,7 +128,7 @@ func (t total) ChangeClass() string {
 	switch {
 	case t.neutral || t.Change() == noChange:
 		return "soft"
-	case valueOf(t.Count) > t.Before:
+	case optional.Value(t.Count) > t.Before:
 		return "good"
 	default:
 		return "bad"

@@ -30,10 +30,12 @@ func (c *call) version() (response, error) {
 }
 
 func (c *call) shorten() (response, error) {
-	outcome, err := c.Links.Create(c.ctx, c.caller, []link.Draft{{
-		Fields: link.Fields{URL: new(c.param("url")), Title: new(c.param("title"))},
+	draft := link.Draft{
+		Fields: link.Fields{URL: new(c.param("url"))},
 		Alias:  c.param("keyword"), Domain: c.Links.Domains.ForHost(c.host), Reuse: true,
-	}}, "")
+	}
+	draft.Set(link.Title, c.param("title"))
+	outcome, err := c.Links.Create(c.ctx, c.caller, []link.Draft{draft}, "")
 	if err != nil {
 		return response{}, err
 	}

@@ -26,7 +26,8 @@ func TestExpiredLinksAreRemovedOnceTheyCannotBeRevived(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		n.make(member, draft("lasting", ""))
 		doomed := draft("", "1h")
-		doomed.Title, doomed.Tags = new("secret"), &[]string{"secret"}
+		doomed.Tags = &[]string{"secret"}
+		doomed.Set(link.Title, "secret")
 		outcome, err := n.Create(t.Context(), member, slices.Repeat([]link.Draft{doomed}, 250), "")
 		testkit.OK(t, err)
 		code := outcome.Results[0].Link.Code
