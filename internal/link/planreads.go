@@ -2,20 +2,15 @@ package link
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// How many reads one plan has under way at once. Look-ups by code share queries, and lists by URL do not.
-const (
-	codeReaders = ReadChunkSize
-	urlReaders  = 4
-)
+// urlReaders is how many lists of the links to a URL one plan reads at once.
+const urlReaders = 4
 
 // storedLinks is what a plan has read from the store.
 type storedLinks struct {
@@ -52,9 +47,20 @@ func (s *Service) readStored(
 	if stored.claims, err = s.store.ReuseClaims(ctx, hashes); err != nil {
 		return stored, err
 	}
-	stored.reusable, err = readEach(reusing, urlReaders, func(p *pendingLink) ([]*Link, error) {
-		return s.findReusable(ctx, &p.link, now)
-	})
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(urlReaders)
+	found := make([][]*Link, len(reusing))
+	for i, p := range reusing {
+		group.Go(func() (err error) {
+			found[i], err = s.findReusable(ctx, &p.link, now)
+			return err
+		})
+	}
+	err = group.Wait()
+	stored.reusable = make(map[*pendingLink][]*Link, len(reusing))
+	for i, p := range reusing {
+		stored.reusable[p] = found[i]
+	}
 	return stored, err
 }
 
@@ -66,48 +72,22 @@ func (s *Service) readHolders(ctx context.Context, pending []pendingLink, now ti
 			refs, urls[l.URL] = append(refs, l.possibleRefs()...), l.URL
 		}
 	}
-	return readEach(refs, codeReaders, func(ref Ref) (*Link, error) {
-		l, err := s.store.Link(ctx, ref)
-		switch {
-		case errors.Is(err, ErrNotFound):
-			return nil, nil
-		case err != nil || l.Removed():
-			return &l, err
+	found := holders{}
+	err := s.store.EachLinkAt(ctx, refs, func(l *Link) {
+		if l.Removed() {
+			found[l.Ref()] = new(*l)
+			return
 		}
 		// A holder's URL may be long, and is only ever compared with those of the pending links.
 		l.URL = urls[l.URL]
-		return summarize(&l, now).link(), nil
+		found[l.Ref()] = summarize(l, now).link()
 	})
+	return found, err
 }
 
 // possibleRefs returns the keys at which a link with this chosen code could be stored: folded, and as it is spelled.
 func (l *Link) possibleRefs() []Ref {
 	return slices.Compact([]Ref{{l.Domain, FoldCase(l.Code)}, {l.Domain, l.Code}})
-}
-
-// readEach calls read for every key, with some calls under way at once, and returns the results by key.
-func readEach[K comparable, V any](keys []K, readers int, read func(K) (V, error)) (map[K]V, error) {
-	var (
-		group errgroup.Group
-		next  atomic.Int64
-	)
-	values := make([]V, len(keys))
-	for range min(readers, len(keys)) {
-		group.Go(func() (err error) {
-			for i := next.Add(1) - 1; i < int64(len(keys)) && err == nil; i = next.Add(1) - 1 {
-				values[i], err = read(keys[i])
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	results := make(map[K]V, len(keys))
-	for i, key := range keys {
-		results[key] = values[i]
-	}
-	return results, nil
 }
 
 // summary is as much of a live link as a plan's decisions depend on. A whole link may take megabytes.

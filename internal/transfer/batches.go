@@ -63,7 +63,7 @@ func (run *fileImport) readBatches(ctx context.Context, file *linkFile, batches 
 		}
 		select {
 		case batches <- b:
-			b = &batch{}
+			b = &batch{links: make([]link.ImportRow, 0, len(b.links))}
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()

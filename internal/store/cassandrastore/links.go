@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
@@ -31,6 +34,28 @@ func (s *Store) Link(ctx context.Context, refs ...link.Ref) (link.Link, error) {
 		return l, err
 	}
 	return link.Link{}, link.ErrNotFound
+}
+
+// EachLinkAt implements link.Store.
+func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link.Link)) error {
+	var oneAtATime sync.Mutex
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(link.ReadChunkSize)
+	for i := 0; i < len(refs) && failed.Err() == nil; i++ {
+		group.Go(func() error {
+			l, err := s.Link(ctx, refs[i])
+			if errors.Is(err, link.ErrNotFound) {
+				return nil
+			}
+			if err == nil {
+				oneAtATime.Lock()
+				defer oneAtATime.Unlock()
+				each(&l)
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // DomainsWithLinks implements link.Store. A domain stays in the list once it has had a link.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"shortlist/internal/link"
@@ -68,6 +69,28 @@ func (s *Store) linksByKey(ctx context.Context, domain string, keys []any) (map[
 		byKey[links[i].Ref().Key] = &links[i]
 	}
 	return byKey, err
+}
+
+// EachLinkAt implements link.Store. It looks the keys up in order, so that it reads each page of the index once.
+func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link.Link)) error {
+	const keysPerQuery = 256
+	keysByDomain := map[string][]string{}
+	for _, ref := range refs {
+		keysByDomain[ref.Domain] = append(keysByDomain[ref.Domain], ref.Key)
+	}
+	for domain, keys := range keysByDomain {
+		slices.Sort(keys)
+		for some := range slices.Chunk(keys, keysPerQuery) {
+			ctx, cancel := s.dialect.shortTimeout(ctx)
+			list, args := inList(some)
+			err := executor{ctx, s, s.lookups}.eachLink(false, `links WHERE key IN `+list+` AND domain = ?`,
+				append(args, domain), func(l *link.Link) error { each(l); return nil })
+			if cancel(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // join adds a key to a read that has not started. The caller must run the read if it is the first to join.

@@ -29,10 +29,24 @@ func (s executor) links(totals bool, from string, args ...any) ([]link.Link, err
 var errEnoughLinks = errors.New("enough links have been read")
 
 // linksUpTo is links with the bound of a link.Filter's MaxBytes.
-func (s executor) linksUpTo(maxBytes int, totals bool, from string, args ...any) ([]link.Link, error) {
+func (s executor) linksUpTo(maxBytes int, totals bool, from string, args ...any) (links []link.Link, _ error) {
+	size := 0
+	err := s.eachLink(totals, from, args, func(l *link.Link) error {
+		links = append(links, *l)
+		if size += l.Size(); maxBytes > 0 && size >= maxBytes {
+			return errEnoughLinks
+		}
+		return nil
+	})
+	if errors.Is(err, errEnoughLinks) {
+		return links, nil
+	}
+	return links, err
+}
+
+// eachLink reads the same as links, but one row at a time, and each into the same Link.
+func (s executor) eachLink(totals bool, from string, args []any, each func(*link.Link) error) error {
 	var (
-		size         int
-		links        []link.Link
 		l            link.Link
 		tags, extras string
 		renews       sql.NullBool
@@ -48,7 +62,7 @@ func (s executor) linksUpTo(maxBytes int, totals bool, from string, args ...any)
 		selected = `SELECT ` + linkColumns + `, used, coalesce(clicks, 0), coalesce(bots, 0) FROM `
 		columns = append(columns, &l.Clicks, &l.Bots)
 	}
-	err := s.rows(selected+from, args, func(rows *sql.Rows) error {
+	return s.rows(selected+from, args, func(rows *sql.Rows) error {
 		err := rows.Scan(columns...)
 		l.Location, l.Tags, l.Extras = cmp.Or(l.Location, l.URL), nil, link.Extras{}
 		l.Renews = renews.Bool || !renews.Valid && l.HasDefaultExpiry(s.store.formerTTL)
@@ -58,16 +72,11 @@ func (s executor) linksUpTo(maxBytes int, totals bool, from string, args ...any)
 		if err == nil && extras != "" {
 			err = json.Unmarshal([]byte(extras), &l.Extras)
 		}
-		links = append(links, l)
-		if size += l.Size(); err == nil && maxBytes > 0 && size >= maxBytes {
-			return errEnoughLinks
+		if err != nil {
+			return err
 		}
-		return err
+		return each(&l)
 	})
-	if errors.Is(err, errEnoughLinks) {
-		return links, nil
-	}
-	return links, err
 }
 
 // linkValues returns l as writtenLinkColumns.

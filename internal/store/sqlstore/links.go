@@ -56,7 +56,7 @@ func (s executor) useVisit(w link.UseVisit) error {
 }
 
 func (s executor) insertLinks(writes []linkWrite) error {
-	values, tags := slices.Clip(writes[0].values), slices.Clip(writes[0].tags)
+	values, tags := slices.Grow(writes[0].values, (len(writes)-1)*len(writes[0].values)), slices.Clip(writes[0].tags)
 	for _, w := range writes[1:] {
 		values, tags = append(values, w.values...), append(tags, w.tags...)
 	}
