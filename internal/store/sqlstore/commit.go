@@ -173,21 +173,23 @@ func (c *committer) commit(first *queuedWrite) (group []*queuedWrite, err error)
 // errOnlyWriteRefused rolls back a transaction whose one write has been refused.
 var errOnlyWriteRefused = errors.New("the group's only write was refused")
 
+var nextSavepoint = []string{`RELEASE member`, `SAVEPOINT member`}
+
 // runGroup runs each write after a savepoint, so that one which is refused, as for a conflict, undoes only itself. It
 // adds waiting writes to the group for groupTime. It returns an error only if the database fails, which fails them all.
 //
 // A write that is still alone needs no savepoint, since the whole transaction can be rolled back. That matters for a
 // large one: under a savepoint SQLite keeps a copy of every page that is changed, which halves an import's speed.
 func (c *committer) runGroup(tx executor, group []*queuedWrite) ([]*queuedWrite, error) {
-	start, savepoint := time.Now(), `SAVEPOINT member`
+	start, savepoint := time.Now(), []string{`SAVEPOINT member`}
 	var events []event.Event
 	for i := 0; i < len(group); i++ {
 		w, alone := group[i], len(group) == 1
 		if !alone {
-			if _, err := tx.exec(savepoint); err != nil {
+			if err := c.store.dialect.execAll(tx, savepoint); err != nil {
 				return group, err
 			}
-			savepoint = `RELEASE member; SAVEPOINT member`
+			savepoint = nextSavepoint
 		}
 		switch w.refusal = w.do(tx); {
 		case w.refusal == nil:

@@ -119,6 +119,12 @@ func (postgresDialect) translate(statement string) string {
 	}
 }
 
+// execAll sends the statements in one round trip.
+func (postgresDialect) execAll(tx executor, statements []string) error {
+	_, err := tx.exec(strings.Join(statements, "; "))
+	return err
+}
+
 func (d postgresDialect) shortTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= writeTimeout {
 		return d.monitor.withTimeout(ctx, writeTimeout)

@@ -140,6 +140,14 @@ func (sqliteDialect) translate(statement string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(statement, " ILIKE ", " LIKE "), " FOR UPDATE")
 }
 
+// execAll runs the statements one by one, since the driver parses a text with several of them anew each time.
+func (sqliteDialect) execAll(tx executor, statements []string) (err error) {
+	for i := 0; i < len(statements) && err == nil; i++ {
+		_, err = tx.exec(statements[i])
+	}
+	return err
+}
+
 // shortTimeout sets no timeout. There is no network between us and SQLite, and a context that can end costs two
 // goroutines for each statement.
 func (sqliteDialect) shortTimeout(ctx context.Context) (context.Context, context.CancelFunc) {

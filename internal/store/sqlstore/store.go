@@ -54,6 +54,8 @@ type Store struct {
 type dialect interface {
 	// translate rewrites a statement for this database.
 	translate(statement string) string
+	// execAll runs statements that have no parameters, in the way that is quickest.
+	execAll(tx executor, statements []string) error
 	// shortTimeout limits a statement that is quick unless the database is in trouble.
 	shortTimeout(ctx context.Context) (context.Context, context.CancelFunc)
 	// groupLock returns a statement that makes the group commits of all nodes take turns, or "" if none is needed.
