@@ -49,9 +49,10 @@ postgres_install() {
 postgres_up() {
   random_word >"$1/password"
   postgres_own "$1"
-  # The tests open thousands of connections, and SCRAM is slow by design. Those through PgBouncer do use it.
+  # The tests open thousands of connections, and SCRAM is slow by design. Those through PgBouncer do use it. The method
+  # "password" would be as slow, because the server would check the password against a SCRAM hash.
   postgres_run initdb --pgdata "$1/data" --username shortlist --pwfile "$1/password" \
-    --auth password --encoding UTF8 --locale C --no-sync >/dev/null
+    --auth md5 --encoding UTF8 --locale C --no-sync >/dev/null
   postgres_launch "$1"
   echo "SHORTLIST_DATABASE=$(postgres_url "$1")"
 }
