@@ -25,7 +25,7 @@ func balance(t *testing.T, handler http.HandlerFunc) string {
 	routes.Handle("/", handler)
 	behind := httptest.NewServer(routes)
 	t.Cleanup(behind.Close)
-	set := engineset.Set{Name: "drill-balancer", Script: engines.Script}
+	set := engineset.Set{Name: engines.Name + "-balancer", Script: engines.Script}
 	t.Cleanup(func() { _, _ = set.Do("down") }) // it has said what went wrong
 	address, err := set.Balance(behind.Listener.Addr().String(), behind.Listener.Addr().String())
 	testkit.OK(t, err)

@@ -26,7 +26,8 @@ const (
 )
 
 var (
-	engines = engineset.Set{Name: "drill", Script: []string{"../scripts/engines"}}
+	// Runs with different values of $ENGINE_SET have servers of their own, and can go side by side.
+	engines = engineset.Set{Name: "drill" + os.Getenv("ENGINE_SET"), Script: []string{"../scripts/engines"}}
 	// The addresses of the two nodes, and of HAProxy.
 	addresses [2]string
 	balancer  string
