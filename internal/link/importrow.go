@@ -39,7 +39,7 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 	if l, err = s.build(Draft{Fields: row.Fields, Alias: row.Code}, now); err != nil {
 		return l, "", err
 	}
-	l.Domain, l.PasswordHash = row.Domain, row.PasswordHash
+	l.Domain, l.PasswordHash, l.DateZone = row.Domain, row.PasswordHash, row.dateZone(expiry)
 	l.Imported, l.ImportedClicks, l.Used = 1, row.Clicks, min(row.Used, l.MaxClicks)
 	if row.CaseSensitive && l.Kind == Alias {
 		l.Kind = CaseSensitive

@@ -60,6 +60,8 @@ type Extras struct {
 
 	// DisabledByAdmin says that it was an administrator who disabled the link.
 	DisabledByAdmin bool `json:"locked,omitempty"`
+	// DateZone names the time zone in which an import has read a date without a time of day; see ZoneOf.
+	DateZone string `json:"date_zone,omitempty"`
 }
 
 // Totals are the visits to a link, of all time.

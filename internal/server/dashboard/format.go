@@ -128,9 +128,9 @@ func (v *viewContext) TimeUntil(t time.Time) string {
 }
 
 // inputTime writes a time for a datetime-local input, or "" for the zero time.
-func (v *viewContext) inputTime(t time.Time) string {
+func inputTime(t time.Time, zone *time.Location) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.In(v.Now.Location()).Format(inputTimeLayout)
+	return t.In(zone).Format(inputTimeLayout)
 }

@@ -22,7 +22,7 @@ type linkForm struct {
 }
 
 func (v *viewContext) linkForm(name string, l *link.Link) *linkForm {
-	f := &linkForm{form: v.form(name, v.linkValues(l)), Link: l, Zone: v.Now.Location()}
+	f := &linkForm{form: v.form(name, v.linkValues(l)), Link: l, Zone: v.formZone(l)}
 	f.Rules = ruleRows(f.form)
 	return f
 }
@@ -34,7 +34,8 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 	}
 	values := formValues(
 		"version", formatNumber(formVersion(*l)), "url", l.URL, "tags", joinList(l.Tags),
-		"never", checkbox(l.ExpiresAt.IsZero()), "expires_at", v.inputTime(l.ExpiresAt), "starts_at", v.inputTime(l.StartsAt),
+		"never", checkbox(l.ExpiresAt.IsZero()),
+		"expires_at", inputTime(l.ExpiresAt, v.formZone(l)), "starts_at", inputTime(l.StartsAt, v.formZone(l)),
 		"visibility", "public", "allow.users", joinList(l.Emails()), "allow.groups", joinList(l.Groups),
 		"max_clicks", emptyIfZero(l.MaxClicks),
 	)
@@ -65,6 +66,7 @@ func formVersion(l link.Link) int64 {
 // linkFields returns what the posted form changes of a link, or of a new one.
 func (v *viewContext) linkFields(l *link.Link) (link.Fields, error) {
 	in := v.input(v.linkValues(l))
+	in.zone = v.formZone(l)
 	f := link.Fields{
 		URL: in.destination(), Tags: in.list("tags"), StartsAt: in.time("starts_at"),
 		Users: in.list("allow.users"), Groups: in.list("allow.groups"), MaxClicks: in.number("max_clicks"), Rules: in.rules(),
