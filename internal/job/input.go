@@ -26,6 +26,11 @@ func (r *Runner) EnqueueWithInput(ctx context.Context, j *Job, input *io.Section
 	if err := r.Store.Commit(ctx, j); err != nil {
 		return err
 	}
+	return r.upload(ctx, j, input)
+}
+
+// upload stores the input of a job that is Uploading, and then queues the job.
+func (r *Runner) upload(ctx context.Context, j *Job, input *io.SectionReader) error {
 	if err := r.storeInput(ctx, j, input); err != nil {
 		// If this fails too, the upload times out.
 		_ = r.change(context.WithoutCancel(ctx), j, Transition{State: Failed, Error: errUploadInterrupted})

@@ -19,6 +19,7 @@ import (
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/unit"
 )
 
@@ -145,6 +146,7 @@ type Filter struct {
 // Store keeps jobs.
 type Store interface {
 	unit.Committer
+	idempotency.Store
 	// Job returns a job, or ErrNotFound.
 	Job(ctx context.Context, id int64) (Job, error)
 	// Jobs returns a page of a list, and reports whether the list goes on.
