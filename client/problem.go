@@ -17,9 +17,17 @@ type Problem struct {
 
 // FieldError says what is wrong with one field, parameter or header.
 type FieldError struct {
-	Field   string `json:"field"`
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
+	Field   string   `json:"field"`
+	Code    Code     `json:"code"`
+	Message string   `json:"message"`
+	Choices []Choice `json:"choices,omitempty" nullable:"false" doc:"If a file could mean several things: the values of this parameter that say which."`
+}
+
+// Choice is one answer to an import's question. To give it, send the file again with Value as the option that the
+// FieldError names.
+type Choice struct {
+	Value string `json:"value"`
+	Label string `json:"label" doc:"What it means, for people."`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -33,6 +33,8 @@ type ImportReport struct {
 	Rows      int             `json:"rows" doc:"In the file."`
 	RowsDone  int             `json:"rows_done"`
 	Stopped   *Problem        `json:"stopped,omitempty" doc:"Why the import ended early, once its status had been sent. Run it again."`
+	Columns   []ImportColumn  `json:"columns,omitempty" nullable:"false" doc:"The file's columns, in order."`
+	Preview   []PreviewRow    `json:"preview,omitempty" nullable:"false" doc:"In a dry run, the first ten rows that can be read."`
 }
 
 // Add adds the report of a later part of the same import to r.
@@ -41,6 +43,21 @@ func (r *ImportReport) Add(part ImportReport) {
 	r.Rows, r.RowsDone, r.Stopped = r.Rows+part.Rows, r.RowsDone+part.RowsDone, part.Stopped
 	r.Problems, r.Links = extend(r.Problems, part.Problems), extend(r.Links, part.Links)
 	r.Notes = extend(r.Notes, part.Notes)
+	if r.Preview = append(r.Preview, part.Preview...); part.Columns != nil {
+		r.Columns = part.Columns
+	}
+}
+
+// ImportColumn is a column of a file, and the field that it is read as.
+type ImportColumn struct {
+	Name  string `json:"name" doc:"Empty if the file has no header."`
+	Field string `json:"field" doc:"Empty if the column is left out."`
+}
+
+// PreviewRow is a row of a file as an import reads it.
+type PreviewRow struct {
+	Line   int               `json:"line"`
+	Values map[string]string `json:"values" doc:"By field. Times are in RFC 3339."`
 }
 
 // extend is append, but never returns nil, which JSON would write as null.

@@ -13,7 +13,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
-	"shortlist/internal/transfer"
+	"shortlist/internal/transfer/table"
 )
 
 func unusualLinks(now time.Time) *rapid.Generator[client.NewLink] {
@@ -149,7 +149,7 @@ func TestABoardsExportIsAFileOfEvents(t *testing.T) {
 		file, err := s.ExportBoard(t.Context(), client.BoardRef{Name: "cup"}, format)
 		testkit.OK(t, err)
 		var got []client.Event
-		testkit.OK(t, transfer.ScoreFile{Zone: time.UTC, Warn: func(remark string) {
+		testkit.OK(t, table.ScoreFile{Zone: time.UTC, Warn: func(remark string) {
 			t.Error(remark)
 		}}.Read(file, func(_ int, e client.Event) error {
 			got = append(got, e)

@@ -22,7 +22,8 @@ import (
 	"shortlist/internal/board"
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/idempotency"
-	"shortlist/internal/transfer"
+	"shortlist/internal/lib/tempfile"
+	"shortlist/internal/transfer/table"
 )
 
 type boardAdd struct {
@@ -61,7 +62,7 @@ func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client
 	}
 	event := client.Event{Member: a.Member}
 	var err error
-	if event.Value, err = transfer.ParseValue(a.Value); err != nil {
+	if event.Value, err = table.ParseValue(a.Value); err != nil {
 		return failWith(exitUsage, "the value %w", err)
 	}
 	if a.At != "" {
@@ -69,7 +70,7 @@ func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client
 		if err != nil {
 			return err
 		}
-		if event.At, err = transfer.ParseTime(a.At, zone); err != nil {
+		if event.At, err = table.ParseTime(a.At, zone); err != nil {
 			return failWith(exitUsage, "--at %w", err)
 		}
 	}
@@ -93,12 +94,12 @@ func (a *boardAdd) zone(ctx context.Context, server *client.Client) (*time.Locat
 
 // load checks the whole file before it sends any of it, so that an error on the last line adds nothing.
 func (a *boardAdd) load(ctx context.Context, c console, r *remote, server *client.Client) (err error) {
-	format := transfer.ScoreFile{Warn: func(text string) { fmt.Fprintln(c.err, printable(text)) }}
+	format := table.ScoreFile{Warn: func(text string) { fmt.Fprintln(c.err, printable(text)) }}
 	if a.Resume != "" && !resumable(a.Resume) {
 		return failWith(exitUsage,
 			"--resume %q is not the ID of a load that began within the last day, so its events would count again", a.Resume)
 	}
-	if format.Encoding, err = transfer.ParseEncoding(a.Encoding); err != nil {
+	if format.Encoding, err = table.ParseEncoding(a.Encoding); err != nil {
 		return failWith(exitUsage, "--%w", err)
 	}
 	if format.Zone, err = a.zone(ctx, server); err != nil {
@@ -116,7 +117,7 @@ func (a *boardAdd) load(ctx context.Context, c console, r *remote, server *clien
 		return ctx.Err()
 	})
 	_ = reading.Finish()
-	if _, ok := errors.AsType[*transfer.LineError](err); ok {
+	if _, ok := errors.AsType[*table.LineError](err); ok {
 		return failWith(exitUsage, "%s: %w; nothing was added", a.File, err)
 	}
 	if err != nil {
@@ -204,7 +205,7 @@ func openRereadable(path string) (_ *io.SectionReader, release func(), err error
 		return io.NewSectionReader(file, 0, info.Size()), func() { _ = file.Close() }, nil
 	}
 	defer file.Close()
-	spool, err := transfer.NewTempFile()
+	spool, err := tempfile.New()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/lib/duration"
-	"shortlist/internal/transfer"
+	"shortlist/internal/transfer/table"
 )
 
 // timeFlag is the value of a flag that takes a time, a duration from now, or a word for no time, such as "never".
@@ -25,7 +25,7 @@ func parseTimeFlag(flag, text, none string) (timeFlag, error) {
 	if d, err := duration.Parse(text); err == nil && d > 0 {
 		return timeFlag{at: client.Set(time.Now().Add(d)), in: text}, nil
 	}
-	if t, err := transfer.ParseTime(text, time.Local); err == nil {
+	if t, err := table.ParseTime(text, time.Local); err == nil {
 		return timeFlag{at: client.Set(t)}, nil
 	}
 	return timeFlag{}, failWith(exitUsage,

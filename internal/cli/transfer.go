@@ -13,7 +13,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/lib/workdir"
-	"shortlist/internal/transfer"
+	"shortlist/internal/transfer/table"
 )
 
 type linkImport struct {
@@ -39,9 +39,9 @@ func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *clie
 		return err
 	}
 	defer release()
-	if file.Size() > transfer.MaxFileBytes {
+	if file.Size() > table.MaxFileBytes {
 		return failWith(exitUsage, "%s is larger than the limit of %s; import it in parts", i.File,
-			humanize.IBytes(transfer.MaxFileBytes))
+			humanize.IBytes(table.MaxFileBytes))
 	}
 	var sum client.ImportReport
 	sending, bar := newProgress(c, "Sending", file.Size(), true), newProgress(c, "Importing", 0, false)

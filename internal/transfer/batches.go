@@ -11,6 +11,7 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/unit"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 // batchBytes limits a batch's memory: the text of its rows plus the cost of their links. The number of rows has a limit
@@ -37,7 +38,7 @@ type batchRow struct {
 }
 
 // importRows is the second pass over a file. It reads each batch while the previous one is being stored.
-func (run *fileImport) importRows(ctx context.Context, file *linkFile) (err error) {
+func (run *fileImport) importRows(ctx context.Context, file *table.Table) (err error) {
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	var reader errgroup.Group
@@ -55,7 +56,7 @@ func (run *fileImport) importRows(ctx context.Context, file *linkFile) (err erro
 	return cmp.Or(err, reader.Wait())
 }
 
-func (run *fileImport) readBatches(ctx context.Context, file *linkFile, batches chan<- *batch) error {
+func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batches chan<- *batch) error {
 	b := &batch{}
 	send := func() (err error) {
 		if b.prepared, err = run.linkImport.Prepare(ctx, b.links); err != nil {
@@ -69,7 +70,7 @@ func (run *fileImport) readBatches(ctx context.Context, file *linkFile, batches 
 			return ctx.Err()
 		}
 	}
-	for r, err := range file.rows {
+	for r, err := range file.Rows {
 		if err == nil && (max(len(b.rows), len(b.links)) >= run.linkImport.BatchSize() || b.size > batchBytes) {
 			err = send()
 		}
@@ -93,8 +94,8 @@ func (run *fileImport) readBatches(ctx context.Context, file *linkFile, batches 
 		for i := range links {
 			b.size += links[i].Cost()
 		}
-		b.rows, b.links = append(b.rows, batchRow{r.line, len(links), stored, warning, rowErr}), append(b.links, links...)
-		for _, cell := range r.cells {
+		b.rows, b.links = append(b.rows, batchRow{r.Line, len(links), stored, warning, rowErr}), append(b.links, links...)
+		for _, cell := range r.Cells {
 			b.size += len(cell)
 		}
 	}
@@ -158,7 +159,7 @@ func (run *fileImport) reportResult(progress *Progress, r *batchRow, noCode bool
 
 func (p *Progress) fail(line int, f *fault.Error) {
 	p.Failed++
-	field := strings.Replace(f.Field, "alias", codeField.String(), 1)
+	field := strings.Replace(f.Field, "alias", fieldName(codeField), 1)
 	p.Problems = append(p.Problems, client.ImportProblem{
 		Line: line, Code: client.Code(f.Code().String()), Message: strings.TrimSpace(field + " " + f.Message),
 	})

@@ -16,6 +16,7 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/pace"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 // Export is a file to download, which is generated as it is written.
@@ -114,7 +115,7 @@ type exported = client.ExportedLink
 
 var linkColumns = withSettingColumns([]exportColumn[exported]{
 	{"short_url", func(l *exported) string { return l.ShortURL }},
-	{"url", func(l *exported) string { return escapeFormula(l.URL) }},
+	{"url", func(l *exported) string { return table.EscapeFormula(l.URL) }},
 	settingColumn(link.Title),
 	{"tags", func(l *exported) string { return listCell(l.Tags) }},
 	{"clicks", func(l *exported) string { return countCell(&l.Clicks) }},
@@ -124,10 +125,10 @@ var linkColumns = withSettingColumns([]exportColumn[exported]{
 	{"created_at", func(l *exported) string { return timeCell(&l.CreatedAt) }},
 	{"starts_at", func(l *exported) string { return timeCell(l.StartsAt) }},
 	{"expires_at", func(l *exported) string { return timeCell(l.ExpiresAt) }},
-	{"domain", func(l *exported) string { return escapeFormula(l.Domain) }},
-	{"code", func(l *exported) string { return escapeFormula(l.Code) }},
+	{"domain", func(l *exported) string { return table.EscapeFormula(l.Domain) }},
+	{"code", func(l *exported) string { return table.EscapeFormula(l.Code) }},
 	{"case_sensitive", func(l *exported) string { return strconv.FormatBool(l.CaseSensitive) }},
-	{"owner", func(l *exported) string { return escapeFormula(l.Owner) }},
+	{"owner", func(l *exported) string { return table.EscapeFormula(l.Owner) }},
 	{"disabled", func(l *exported) string { return strconv.FormatBool(l.Disabled) }},
 	settingColumn(link.RedirectStatus),
 	settingColumn(link.ForwardQuery),
@@ -157,11 +158,11 @@ func timeCell(t *time.Time) string {
 
 // listCell joins items with commas, or writes a JSON array if they would not be imported unchanged that way.
 func listCell(items []string) string {
-	ambiguous := func(item string) bool { return strings.ContainsAny(item, "|,;[") || trim(item) != item }
+	ambiguous := func(item string) bool { return strings.ContainsAny(item, "|,;[") || table.Trim(item) != item }
 	if slices.ContainsFunc(items, ambiguous) {
 		return jsonCell(items)
 	}
-	return escapeFormula(strings.Join(items, ","))
+	return table.EscapeFormula(strings.Join(items, ","))
 }
 
 func jsonCell[T any](items []T) string {
@@ -169,5 +170,5 @@ func jsonCell[T any](items []T) string {
 		return ""
 	}
 	text, _ := json.Marshal(items) // these always encode
-	return escapeFormula(string(text))
+	return table.EscapeFormula(string(text))
 }

@@ -6,6 +6,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/board"
+	"shortlist/internal/transfer/table"
 )
 
 // ExportBoard returns an export of a period's ranking as csv or jsonl, both of which ScoreFile reads. The ranking is as
@@ -31,7 +32,7 @@ func ExportBoard(
 
 var rankColumns = []exportColumn[client.Entry]{
 	{"rank", func(e *client.Entry) string { return countCell(&e.Rank) }},
-	{"member", func(e *client.Entry) string { return escapeFormula(e.Member) }},
+	{"member", func(e *client.Entry) string { return table.EscapeFormula(e.Member) }},
 	{"score", func(e *client.Entry) string { return countCell(&e.Score) }},
 	{"reached_at", func(e *client.Entry) string { return timeCell(&e.ReachedAt) }},
 }

@@ -5,6 +5,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -14,9 +15,11 @@ import (
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/pace"
+	"shortlist/internal/lib/tempfile"
 	"shortlist/internal/lib/throttle"
 	"shortlist/internal/lib/unit"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 const (
@@ -53,7 +56,6 @@ func NewImporter(links *link.Service, accounts *account.Service, jobs *job.Runne
 type Progress struct {
 	client.ImportReport
 
-	Columns  []Column     // only in the first report
 	RowLinks []*link.Link // the link that each row created or matched
 
 	// linksOfNextRow is how many links of the next row are done, if the report ends in the middle of a row with several
@@ -61,16 +63,12 @@ type Progress struct {
 	linksOfNextRow int
 }
 
-// Column is a column of the file and the field that it is read as. Field is empty if the column is ignored.
-type Column struct{ Name, Field string }
-
 // fileImport is the state of one import.
 type fileImport struct {
 	rowParser
 
 	linkImport *link.Import
-	encoding   Encoding
-	mapping    mapping
+	options    table.Options
 	report     func(Progress) error
 	pacer      pace.Pacer
 
@@ -91,7 +89,7 @@ func (im *Importer) Run(
 		return err
 	}
 	run.report = report
-	return im.importFile(ctx, caller, run, func(file io.Writer) (int64, error) { return copyUpload(file, upload) })
+	return im.importFile(ctx, caller, run, func(file io.Writer) (int64, error) { return table.CopyUpload(file, upload) })
 }
 
 // importFile imports what fetch writes to a temporary file.
@@ -99,9 +97,9 @@ func (im *Importer) importFile(
 	ctx context.Context, caller account.Caller, run *fileImport, fetch func(io.Writer) (size int64, _ error),
 ) (err error) {
 	report := run.report
-	var files [2]TempFile
+	var files [2]tempfile.File
 	for i := range files {
-		if files[i], err = NewTempFile(); err != nil {
+		if files[i], err = tempfile.New(); err != nil {
 			return err
 		}
 		defer files[i].Close()
@@ -115,18 +113,20 @@ func (im *Importer) importFile(
 		return err
 	}
 	defer release()
-	file, err := openLinkFile(io.NewSectionReader(files[0], 0, size), run.encoding, run.mapping, files[1])
-	if err = cmp.Or(report(Progress{Columns: file.columns.describe()}), err); err != nil {
+	file, err := table.Open(io.NewSectionReader(files[0], 0, size), linkSchema, run.options, files[1])
+	columns := describeColumns(linkSchema, file.Columns)
+	if err = cmp.Or(report(Progress{ImportReport: client.ImportReport{Columns: columns}}), err); err != nil {
 		return err
 	}
-	rows, err := run.scanRows(&file)
+	rows, err := run.scanRows(file)
 	if err != nil {
 		return err
 	}
-	if err := report(Progress{ImportReport: client.ImportReport{Rows: rows, Notes: file.notes}}); err != nil {
+	start := client.ImportReport{Rows: rows, Notes: file.Notes, Columns: columns}
+	if err := report(Progress{ImportReport: start}); err != nil {
 		return err
 	}
-	if err := run.importRows(ctx, &file); err != nil {
+	if err := run.importRows(ctx, file); err != nil {
 		return err
 	}
 	return report(Progress{ImportReport: client.ImportReport{Notes: run.notes()}})
@@ -152,29 +152,32 @@ func (im *Importer) newImport(caller account.Caller, o client.ImportOptions) (_ 
 	if run.defaultDomain, err = run.domains.Parse(o.Domain); err != nil {
 		return nil, err
 	}
-	if run.encoding, err = ParseEncoding(o.Encoding); err != nil {
+	if run.options.Encoding, err = table.ParseEncoding(o.Encoding); err != nil {
 		return nil, err
 	}
-	order, known := dateOrders[o.DateOrder]
-	if !known {
-		return nil, fault.InvalidValue.Field("date_order", "must be dmy or mdy")
+	order, err := table.ParseDateOrder(o.DateOrder)
+	if err != nil {
+		return nil, err
 	}
 	zone, err := calendar.Zone(cmp.Or(o.Zone, "UTC"))
 	if err != nil {
 		return nil, fault.InvalidValue.Field("tz", "%.40q is not a time zone such as Europe/Berlin", o.Zone)
 	}
 	for _, f := range dateFields {
-		run.dates[f] = &dateColumn{zone: zone, chosen: order}
+		run.dates[f] = table.NewDateColumn(zone, order)
 	}
-	run.mapping, err = parseMapping(o.Map)
+	run.options.Mapping, err = linkSchema.ParseMapping(o.Map)
 	return run, err
 }
 
-func (c *columns) describe() (all []Column) {
-	for i := 0; c != nil && i < len(c.names); i++ {
-		all = append(all, Column{Name: trim(c.names[i])})
-		if f := c.fieldAt(i); f >= 0 {
-			all[i].Field = f.String()
+// maxReportedColumns bounds the columns that a report lists.
+const maxReportedColumns = 200
+
+func describeColumns(schema *table.Schema, c *table.Columns) (all []client.ImportColumn) {
+	for i := 0; c != nil && i < min(len(c.Names), maxReportedColumns); i++ {
+		all = append(all, client.ImportColumn{Name: fmt.Sprintf("%.100s", table.Trim(c.Names[i]))})
+		if f := c.FieldAt(i); f >= 0 {
+			all[i].Field = schema.Name(f)
 		}
 	}
 	return all
@@ -182,17 +185,17 @@ func (c *columns) describe() (all []Column) {
 
 // scanRows is the first pass over a file. It counts the rows, finds any error that refuses the whole file, and learns
 // whether each column of dates has the day or the month first.
-func (run *fileImport) scanRows(file *linkFile) (rows int, _ error) {
-	for r, err := range file.rows {
+func (run *fileImport) scanRows(file *table.Table) (rows int, _ error) {
+	for r, err := range file.Rows {
 		if rows++; err == nil && rows%keepAliveRows == 0 {
 			err = run.report(Progress{})
 		}
 		if err != nil {
 			return 0, err
 		}
-		for i := 0; i < len(dateFields) && r.problem == ""; i++ {
-			if text := r.value(dateFields[i]); text != "" {
-				run.dates[dateFields[i]].observe(text)
+		for i := 0; i < len(dateFields) && r.Problem == ""; i++ {
+			if text := r.Value(dateFields[i]); text != "" {
+				run.dates[dateFields[i]].Observe(text)
 			}
 		}
 		run.pacer.Step()

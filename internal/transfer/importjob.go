@@ -11,7 +11,9 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/tempfile"
 	"shortlist/internal/lib/unit"
+	"shortlist/internal/transfer/table"
 )
 
 // The kinds of job that import a file.
@@ -49,12 +51,12 @@ func (im *Importer) Start(
 	if _, err := im.newImport(caller, options); err != nil {
 		return nil, err
 	}
-	file, err := NewTempFile()
+	file, err := tempfile.New()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	size, err := copyUpload(file, io.LimitReader(upload, job.MaxInputBytes+1))
+	size, err := table.CopyUpload(file, io.LimitReader(upload, job.MaxInputBytes+1))
 	if err != nil {
 		return nil, err
 	}

@@ -11,13 +11,14 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/tempfile"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 // read returns a line for each link of a file or each row that stays out, or else why it is refused.
@@ -29,22 +30,22 @@ func read(t testkit.Failer, content string, o client.ImportOptions) (lines []str
 		return nil, err
 	}
 	run.report = func(Progress) error { return nil }
-	stringsFile, err := NewTempFile()
+	stringsFile, err := tempfile.New()
 	testkit.OK(t, err)
 	defer stringsFile.Close()
 	upload := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
-	file, err := openLinkFile(upload, run.encoding, run.mapping, stringsFile)
+	file, err := table.Open(upload, linkSchema, run.options, stringsFile)
 	if err == nil {
-		_, err = run.scanRows(&file)
+		_, err = run.scanRows(file)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for r, err := range file.rows {
+	for r, err := range file.Rows {
 		testkit.OK(t, err) // scanRows has read the same
 		links, _, rowErr := run.parse(r)
 		if rowErr != nil {
-			lines, links = append(lines, fmt.Sprintf("line %d: %v", r.line, rowErr)), nil
+			lines, links = append(lines, fmt.Sprintf("line %d: %v", r.Line, rowErr)), nil
 		}
 		for _, a := range links {
 			lines = append(lines, describe(&a))
@@ -237,7 +238,7 @@ func TestRows(t *testing.T) {
 		{
 			file: "[\n{\"url\": \"" + x + "\"},\n 5,\n{\"a\":\n1},\"" + y + "\"]",
 			want: []string{
-				"/ " + x, "line 3: the row is not a JSON object", "line 4: the row has no destination", "/ " + y,
+				"/ " + x, "line 3: the row is not a JSON object", "line 4: the row has no url", "/ " + y,
 			},
 		},
 		{file: "{\"url\": \n{\"url\": \"" + x + "\"}", want: []string{"line 1: the row is not a JSON object", "/ " + x}},
@@ -292,11 +293,11 @@ func TestFilesThatAreRefused(t *testing.T) {
 	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/links.xml", Method: zip.Deflate, UncompressedSize64: 4 << 30})
 	testkit.OK(t, err)
 	testkit.OK(t, archive.Close())
-	long := strings.Repeat("a", 2*maxLineBytes)
+	long := strings.Repeat("a", 2*table.MaxLineBytes)
 	for _, c := range [][2]string{
 		{bomb.String(), "unpacks to more than"},
 		{workbookOf("xl/texts.xml", "<sst><si><t>"+long), "longer than the limit"},
-		{workbookOf("xl/texts.xml", strings.Repeat("<a>", maxLineBytes)), "longer than the limit"},
+		{workbookOf("xl/texts.xml", strings.Repeat("<a>", table.MaxLineBytes)), "longer than the limit"},
 		{cleanWorkbook[:500], "no xlsx workbook"},
 		{"url\nx.example\n" + long, "longer than the limit"},
 		{`[{"url": "` + long, "longer than the limit"},
@@ -314,37 +315,6 @@ func TestFilesThatAreRefused(t *testing.T) {
 	}
 	_, err = read(t, clean, client.ImportOptions{Map: "url:Ziel"})
 	testkit.Contains(t, fmt.Sprint(err), `names the column "Ziel"`, `"title"`)
-}
-
-// endless repeats a text.
-type endless string
-
-func (e endless) Read(p []byte) (int, error) {
-	n := copy(p, e)
-	for n < len(p) {
-		n += copy(p[n:], p[:n])
-	}
-	return n, nil
-}
-
-func TestAnEndlessUploadIsRefused(t *testing.T) {
-	for text, limit := range map[endless]int64{"a": 3 * maxLineBytes, "[": maxJSONLineBytes, "a\n": MaxFileBytes} {
-		size, err := copyUpload(io.Discard, text)
-		testkit.Same(t, string(text), []any{fault.From(err).Kind(), size < limit+maxLineBytes}, []any{fault.TooLarge, true})
-	}
-}
-
-func TestEscapedTextIsNoFormulaAndComesBack(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
-		text := rapid.StringOf(rapid.RuneFrom([]rune("=+-@'\" \t\r\n;,a＝"))).Draw(t, "text")
-		escaped := escapeFormula(text)
-		testkit.Same(t, "the text", unescapeFormula(escaped), text)
-		for cell := range strings.FieldsFuncSeq(escaped, func(r rune) bool { return strings.ContainsRune(cellBreaks, r) }) {
-			if strings.IndexAny(strings.TrimLeft(cell, ` "`), "=+-@＝") == 0 {
-				t.Fatalf("%q has a formula", escaped)
-			}
-		}
-	})
 }
 
 func FuzzLinkFile(f *testing.F) {

@@ -1,12 +1,14 @@
 package transfer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 var dateFields = []field{createdField, startsField, expiresField}
@@ -15,7 +17,7 @@ var dateFields = []field{createdField, startsField, expiresField}
 type rowParser struct {
 	domains       *link.Domains
 	defaultDomain string // for rows that name no host, or one that is not served here
-	dates         map[field]*dateColumn
+	dates         map[field]*table.DateColumn
 
 	domainOfHost  map[string]string // a cache of the results of domain
 	unservedHosts []string
@@ -23,48 +25,37 @@ type rowParser struct {
 }
 
 func newRowParser(domains *link.Domains) rowParser {
-	return rowParser{domains: domains, dates: map[field]*dateColumn{}, domainOfHost: map[string]string{}}
+	return rowParser{domains: domains, dates: map[field]*table.DateColumn{}, domainOfHost: map[string]string{}}
 }
 
 // parse returns a link for each short URL of a row. Only the first gets the row's clicks. The warning says how the
 // links differ from the row.
-func (p *rowParser) parse(r row) (all []link.ImportRow, warning string, _ error) {
-	if r.problem != "" {
-		return nil, "", fault.InvalidRow.New("the row %s", r.problem)
+func (p *rowParser) parse(r table.Row) (all []link.ImportRow, warning string, _ error) {
+	if err := r.Check(); err != nil {
+		return nil, "", err
 	}
-	if len(r.cells) > len(r.names) && (len(r.cells) > r.width || !isBlank(r.cells[len(r.names):])) {
-		return nil, "", fault.InvalidRow.New(
-			"the row has %d columns, not %d; a text with the separator in it needs quotes",
-			len(r.cells), len(r.names))
-	}
-	c := &cellReader{row: r}
-	for f := range fieldCount {
-		if problem, unreadable := strings.CutPrefix(c.rawCell(f), unreadableCell); unreadable {
-			c.fail(f, "%s", problem)
-			return nil, "", c.err
-		}
-	}
+	c := &cellReader{Row: r}
 	p.noteOwner(c.exportCell("owner"))
 	l := link.ImportRow{
 		Clicks: c.count(clicksField) + c.count(earlierClicksField), CaseSensitive: c.boolean(caseField),
-		PasswordHash: c.value(hashField),
+		PasswordHash: c.Value(hashField),
 	}
-	if l.URL = new(c.text(urlField)); trim(*l.URL) == "" {
+	if l.URL = new(c.Text(urlField)); table.Trim(*l.URL) == "" {
 		return nil, "", fault.InvalidRow.New("the row has no destination")
 	}
 	tagSeparators := "|,;"
-	if c.hasName("shortcode") && c.hasName("longurl") && c.hasName("visits") {
+	if c.HasName("shortcode") && c.HasName("longurl") && c.HasName("visits") {
 		tagSeparators = "|" // Shlink's tags may have commas
 	}
 	l.Tags = new(c.list(tagsField, tagSeparators))
 	c.readSettings(&l.Fields)
 	l.CreatedAt = p.date(c, createdField)
 	l.StartsAt, l.ExpiresAt = new(p.date(c, startsField)), new(p.date(c, expiresField))
-	if c.has(renewsField) {
+	if c.Has(renewsField) {
 		l.Renews = new(c.boolean(renewsField))
 	}
 	l.Rules = c.rules()
-	warning = c.readAccess(&l)
+	warning = cmp.Or(c.readAccess(&l), r.Warning)
 	for _, ref := range p.shortLinks(c) {
 		l.Domain, l.Code = ref.Domain, ref.Key
 		all = append(all, l)
@@ -74,7 +65,7 @@ func (p *rowParser) parse(r row) (all []link.ImportRow, warning string, _ error)
 }
 
 func (p *rowParser) date(c *cellReader, f field) time.Time {
-	date, err := p.dates[f].read(c.value(f), c.from1904)
+	date, err := p.dates[f].Read(c.Value(f), c.From1904)
 	if err != nil {
 		c.fail(f, "%v", err)
 	}
@@ -84,22 +75,22 @@ func (p *rowParser) date(c *cellReader, f field) time.Time {
 // readAccess reads who may open a link. If the file lacks something that protected the link, it disables the link and
 // returns a warning that says why.
 func (c *cellReader) readAccess(l *link.ImportRow) (warning string) {
-	l.Disabled = new(c.boolean(disabledField) || c.value(enabledField) != "" && !c.boolean(enabledField))
-	if l.MaxClicks, l.Used = new(c.count(maxClicksField)), l.Clicks; c.value(clicksLeftField) != "" {
+	l.Disabled = new(c.boolean(disabledField) || c.Value(enabledField) != "" && !c.boolean(enabledField))
+	if l.MaxClicks, l.Used = new(c.count(maxClicksField)), l.Clicks; c.Value(clicksLeftField) != "" {
 		l.Used = max(*l.MaxClicks-c.count(clicksLeftField), 0)
 	}
-	visibility := strings.ToLower(c.value(visibilityField))
+	visibility := strings.ToLower(c.Value(visibilityField))
 	users, groups := c.list(usersField, ","), c.list(groupsField, ",")
 	private := visibility != "public" && (!slices.Contains(falseWords, visibility) || len(users)+len(groups) > 0)
 	if private {
 		l.Private, l.Users, l.Groups = &private, &users, &groups
 	}
 	switch {
-	case l.PasswordHash == "" && !slices.Contains(falseWords, strings.ToLower(c.value(passwordField))):
+	case l.PasswordHash == "" && !slices.Contains(falseWords, strings.ToLower(c.Value(passwordField))):
 		warning = "came in disabled, since it had a password that the file does not carry; set one, and enable it"
 	case c.exportCell("state") == string(link.Disabled) && !*l.Disabled:
 		warning = "came in disabled, since it was on the blocklist or its owner was disabled"
-	case private && !c.has(usersField) && !c.has(groupsField):
+	case private && !c.Has(usersField) && !c.Has(groupsField):
 		warning = "came in disabled and private, since the file does not say who may open it; allow them, and enable it"
 	default:
 		return ""

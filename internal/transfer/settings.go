@@ -7,6 +7,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 // withSettingNames adds a field for each of link.Settings that has none.
@@ -31,7 +32,7 @@ var settingFields = func() (fields []field) {
 func (c *cellReader) readSettings(into *link.Fields) {
 	for i, s := range link.Settings {
 		f := settingFields[i]
-		if !c.has(f) {
+		if !c.Has(f) {
 			continue
 		}
 		switch s.Default.(type) {
@@ -41,9 +42,9 @@ func (c *cellReader) readSettings(into *link.Fields) {
 			into.Set(s, int(c.count(f)))
 		case string:
 			if s.Choices != nil {
-				into.Set(s, strings.ToLower(c.value(f)))
+				into.Set(s, strings.ToLower(c.Value(f)))
 			} else {
-				into.Set(s, c.text(f))
+				into.Set(s, c.Text(f))
 			}
 		}
 	}
@@ -55,7 +56,7 @@ func settingColumn(s *link.Setting) exportColumn[exported] {
 	return exportColumn[exported]{s.Name, func(l *exported) string {
 		value := shownSetting(&l.Link, s).Interface()
 		if text, ok := value.(string); ok {
-			return escapeFormula(text)
+			return table.EscapeFormula(text)
 		}
 		return fmt.Sprint(value)
 	}}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/table"
 )
 
 const (
@@ -20,11 +21,11 @@ const (
 // shortLinks returns the domain and code of each of a row's short URLs. For a row without a code it returns one whose
 // key is empty.
 func (p *rowParser) shortLinks(c *cellReader) []link.Ref {
-	host, code := c.value(domainField), strings.Trim(trim(c.text(codeField)), "/")
-	if strings.Contains(code, "://") || strings.Contains(code, "/") && urlPattern.MatchString(code) {
+	host, code := c.Value(domainField), strings.Trim(table.Trim(c.Name(codeField)), "/")
+	if strings.Contains(code, "://") || strings.Contains(code, "/") && table.URLPattern.MatchString(code) {
 		host, code = splitShortURL(code, host)
 	}
-	if short := c.value(shortField); short != "" {
+	if short := c.Value(shortField); short != "" {
 		var path string
 		if host, path = splitShortURL(short, host); code == "" {
 			code = p.trimBasePath(host, path)
@@ -35,7 +36,7 @@ func (p *rowParser) shortLinks(c *cellReader) []link.Ref {
 	}
 	refs := []link.Ref{{Domain: p.domain(host), Key: code}}
 	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|[]"`, r) }
-	for custom := range strings.FieldsFuncSeq(c.value(customField), isSeparator) {
+	for custom := range strings.FieldsFuncSeq(c.Value(customField), isSeparator) {
 		host, code := splitShortURL(custom, host)
 		if ref := (link.Ref{Domain: p.domain(host), Key: p.trimBasePath(host, code)}); !slices.Contains(refs, ref) {
 			refs = append(refs, ref)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"shortlist/internal/lib/pace"
+	"shortlist/internal/lib/tempfile"
 )
 
 const (
@@ -29,9 +30,9 @@ type sorter struct {
 	pacer    pace.Pacer
 
 	data    []byte
-	records [][]byte // slices of data, or of the array that data had before it grew
-	file    TempFile // has each record after a byte with its length
-	ends    []int64  // where each run ends in the file
+	records [][]byte      // slices of data, or of the array that data had before it grew
+	file    tempfile.File // has each record after a byte with its length
+	ends    []int64       // where each run ends in the file
 }
 
 func newSorter(maxBytes int) *sorter {
@@ -67,7 +68,7 @@ func (s *sorter) writeRun() (err error) {
 	var start int64
 	if len(s.ends) > 0 {
 		start = s.ends[len(s.ends)-1]
-	} else if s.file, err = NewTempFile(); err != nil {
+	} else if s.file, err = tempfile.New(); err != nil {
 		return err
 	}
 	s.sort()
@@ -78,7 +79,7 @@ func (s *sorter) writeRun() (err error) {
 	}
 	s.ends = append(s.ends, start+int64(len(s.data)+len(s.records)))
 	s.data, s.records = s.data[:0], s.records[:0]
-	return tempFileError(out.Flush())
+	return tempfile.WriteError(out.Flush())
 }
 
 func (s *sorter) Sorted(each func(record []byte) error) (err error) {

@@ -21,6 +21,14 @@ type Error struct {
 	Cause   error // for the log alone: it may name hosts and files
 	// RetryAfter is how long a Throttled caller has to wait, if that is known.
 	RetryAfter time.Duration
+	// Choices make the error a question, which the caller answers by giving one of them as the input named by Field.
+	Choices []Choice
+}
+
+// Choice is a value that an input could have, and what it would mean.
+type Choice struct {
+	Value string `json:"value"`
+	Label string `json:"label"`
 }
 
 // New returns an error that concerns no single field.
@@ -36,6 +44,26 @@ func (e *Error) WithCause(cause error) *Error {
 	wrapped := *e
 	wrapped.Cause = cause
 	return &wrapped
+}
+
+// WithChoices returns a copy of e that offers the caller values for its field.
+func (e *Error) WithChoices(choices ...Choice) *Error {
+	question := *e
+	question.Choices = choices
+	return &question
+}
+
+// Detail returns all that the caller is told, in one line: the field, the message and any choices.
+func (e *Error) Detail() string {
+	text := e.Message
+	if e.Field != "" {
+		text = e.Field + ": " + text
+	}
+	lead := "; choose"
+	for _, c := range e.Choices {
+		text, lead = fmt.Sprintf("%s%s %s (%s)", text, lead, c.Value, c.Label), " or"
+	}
+	return text
 }
 
 // WithRetryAfter returns a copy of e that tells the caller how long to wait.
@@ -61,10 +89,7 @@ func (e *Error) Code() Code { return e.code }
 func (e *Error) Kind() Kind { return e.code.Kind() }
 
 func (e *Error) Error() string {
-	text := e.Message
-	if e.Field != "" {
-		text = e.Field + ": " + text
-	}
+	text := e.Detail()
 	if e.Cause != nil {
 		text += ": " + e.Cause.Error()
 	}
@@ -87,15 +112,16 @@ func Is(err error, kind Kind) bool { return err != nil && From(err).Kind() == ki
 // storedError is an Error as it is stored, as in the response of an idempotency record. Code is left out if it is the
 // general code of Kind. Release 1 had no codes, so its errors are read as having the general one.
 type storedError struct {
-	Kind    Kind   `json:"kind"`
-	Field   string `json:"field,omitempty"`
-	Message string `json:"message"`
-	Code    string `json:"code,omitempty"`
+	Kind    Kind     `json:"kind"`
+	Field   string   `json:"field,omitempty"`
+	Message string   `json:"message"`
+	Code    string   `json:"code,omitempty"`
+	Choices []Choice `json:"choices,omitempty"`
 }
 
 // MarshalJSON stores e without its Cause and RetryAfter.
 func (e *Error) MarshalJSON() ([]byte, error) {
-	stored := storedError{Kind: e.Kind(), Field: e.Field, Message: e.Message}
+	stored := storedError{Kind: e.Kind(), Field: e.Field, Message: e.Message, Choices: e.Choices}
 	if e.code != lookup(stored.Kind, "") {
 		stored.Code = e.code.String()
 	}
@@ -106,7 +132,7 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 func (e *Error) UnmarshalJSON(data []byte) error {
 	var stored storedError
 	err := json.Unmarshal(data, &stored)
-	*e = Error{code: lookup(stored.Kind, stored.Code), Field: stored.Field, Message: stored.Message}
+	*e = Error{code: lookup(stored.Kind, stored.Code), Field: stored.Field, Message: stored.Message, Choices: stored.Choices}
 	return err
 }
 

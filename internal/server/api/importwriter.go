@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"shortlist/client"
-	"shortlist/internal/transfer"
+	"shortlist/internal/lib/tempfile"
 )
 
 // keepAliveInterval is how long an import may send nothing. Then it sends its status, or a space, so that no proxy
@@ -30,7 +30,7 @@ type importWriter struct {
 
 // spooledList holds the items of a JSON array in a temporary file.
 type spooledList struct {
-	transfer.TempFile
+	tempfile.File
 
 	size int64
 }
@@ -40,10 +40,10 @@ func newImportWriter(w http.ResponseWriter, inParts bool) (_ *importWriter, err 
 	if inParts {
 		return a, nil
 	}
-	if a.problems.TempFile, err = transfer.NewTempFile(); err != nil {
+	if a.problems.File, err = tempfile.New(); err != nil {
 		return nil, err
 	}
-	if a.links.TempFile, err = transfer.NewTempFile(); err != nil {
+	if a.links.File, err = tempfile.New(); err != nil {
 		_ = a.problems.Close()
 		return nil, err
 	}

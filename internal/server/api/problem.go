@@ -51,9 +51,12 @@ func problemOf(errs ...*fault.Error) *problem {
 	p := client.Problem{Status: status, Title: http.StatusText(status), Code: codeOf(errs[0])}
 	details := make([]string, len(errs))
 	for i, f := range errs {
-		if details[i] = f.Message; f.Field != "" {
-			details[i] = f.Field + ": " + f.Message
-			p.Errors = append(p.Errors, client.FieldError{Field: f.Field, Code: codeOf(f), Message: f.Message})
+		if details[i] = f.Detail(); f.Field != "" {
+			wrong := client.FieldError{Field: f.Field, Code: codeOf(f), Message: f.Message}
+			for _, c := range f.Choices {
+				wrong.Choices = append(wrong.Choices, client.Choice(c))
+			}
+			p.Errors = append(p.Errors, wrong)
 		}
 	}
 	p.Detail = strings.Join(details, "; ")

@@ -14,11 +14,12 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/respond"
 	"shortlist/internal/transfer"
+	"shortlist/internal/transfer/table"
 )
 
 func (s *server) transferRoutes() {
 	op := operations("Transfer")
-	imports := op("import-links", "POST /imports", "Import a file of links").withBody(transfer.MaxFileBytes).
+	imports := op("import-links", "POST /imports", "Import a file of links").withBody(table.MaxFileBytes).
 		withResponse("What has become of the rows", schemaOf[client.ImportReport](s), "application/jsonl")
 	imports.Description = "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines or a list of URLs. " +
 		"A bad row is reported, and the rest goes in. It may be repeated."

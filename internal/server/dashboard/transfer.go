@@ -35,11 +35,10 @@ const (
 type importResult struct {
 	client.ImportReport
 
-	DryRun  bool
-	Job     int64 // 0 for a preview
-	File    string
-	Columns []transfer.Column
-	Sample  []link.Link
+	DryRun bool
+	Job    int64 // 0 for a preview
+	File   string
+	Sample []link.Link
 	// MoreProblems and MoreLinks count what the lists leave out.
 	MoreProblems, MoreLinks int
 }
@@ -169,9 +168,7 @@ func (v *viewContext) columnMap(file string) string {
 }
 
 func (i *importResult) add(part transfer.Progress) {
-	if part.Columns != nil {
-		i.Columns = part.Columns[:min(len(part.Columns), mappedColumns)]
-	}
+	part.Columns = part.Columns[:min(len(part.Columns), mappedColumns)]
 	for _, l := range part.RowLinks[:min(len(part.RowLinks), shownLinks-len(i.Sample))] {
 		i.Sample = append(i.Sample, *l)
 	}

@@ -1,4 +1,4 @@
-package transfer_test
+package table_test
 
 import (
 	"fmt"
@@ -10,10 +10,10 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
-	"shortlist/internal/transfer"
+	"shortlist/internal/transfer/table"
 )
 
-func read(f transfer.ScoreFile, text string) (got string) {
+func read(f table.ScoreFile, text string) (got string) {
 	f.Zone, f.Warn = time.FixedZone("", 3600), func(text string) { got += text + " " }
 	err := f.Read(strings.NewReader(text), func(_ int, e client.Event) error {
 		if got += fmt.Sprint(e.Member, "=", e.Value, " "); !e.At.IsZero() {
@@ -40,16 +40,16 @@ func TestFilesAsPeopleSaveThemGiveTheSameEvents(t *testing.T) {
 		`{"member": "zo\u00eb", "value": 10.0, "at": "2030-01-31T17:00:00Z"}` + "\r\n\n" +
 			`{"value": "-9007199254740993", "member": "a,b", "at": null}`,
 	} {
-		testkit.Same(t, text, read(transfer.ScoreFile{}, text), want)
+		testkit.Same(t, text, read(table.ScoreFile{}, text), want)
 	}
-	testkit.Contains(t, read(transfer.ScoreFile{}, "amy,1\nTotal,1"), `counts as the member "Total"`)
-	testkit.Same(t, "an empty file", read(transfer.ScoreFile{}, "\n"), "")
-	testkit.Same(t, "more columns", read(transfer.ScoreFile{}, "rank,name,member,score\n1,Amy,amy,5"),
+	testkit.Contains(t, read(table.ScoreFile{}, "amy,1\nTotal,1"), `counts as the member "Total"`)
+	testkit.Same(t, "an empty file", read(table.ScoreFile{}, "\n"), "")
+	testkit.Same(t, "more columns", read(table.ScoreFile{}, "rank,name,member,score\n1,Amy,amy,5"),
 		`Ignoring the columns ["rank" "name"]. amy=5`)
-	testkit.Same(t, "spaces", read(transfer.ScoreFile{}, "amy,1\n zed ,2\nbo ,3"),
+	testkit.Same(t, "spaces", read(table.ScoreFile{}, "amy,1\n zed ,2\nbo ,3"),
 		`amy=1 On line 2 the member " zed " has spaces around it, which count as part of its name.  zed =2 bo =3`)
 	testkit.Same(t, "JSON Lines with CR",
-		read(transfer.ScoreFile{}, `{"member": "a", "value": 1}`+"\r"+`{"member": "b", "value": 2}`), "a=1 b=2")
+		read(table.ScoreFile{}, `{"member": "a", "value": 1}`+"\r"+`{"member": "b", "value": 2}`), "a=1 b=2")
 }
 
 func TestWhatCouldBeMisreadIsRefusedByLine(t *testing.T) {
@@ -76,15 +76,15 @@ func TestWhatCouldBeMisreadIsRefusedByLine(t *testing.T) {
 		`{"member": 7, "value": 1}`:                   "member is required",
 		`{"member": "a", "value": 1, "when": "2030"}`: `has the field "when"`,
 	} {
-		testkit.Contains(t, read(transfer.ScoreFile{}, text), want)
+		testkit.Contains(t, read(table.ScoreFile{}, text), want)
 	}
 }
 
 func TestAScoreFileMustBeValidInItsEncoding(t *testing.T) {
-	named := func(name string) transfer.ScoreFile {
-		encoding, err := transfer.ParseEncoding(name)
+	named := func(name string) table.ScoreFile {
+		encoding, err := table.ParseEncoding(name)
 		testkit.OK(t, err)
-		return transfer.ScoreFile{Encoding: encoding}
+		return table.ScoreFile{Encoding: encoding}
 	}
 	const lodz = "\xa3\xf3d\x9f"
 	testkit.Same(t, "Windows-1250", read(named("windows-1250"), lodz+",1"), "Łódź=1")
@@ -105,9 +105,9 @@ func TestATimeThatCouldBeWrongNeedsAnOffset(t *testing.T) {
 	newYork, err := time.LoadLocation("America/New_York")
 	testkit.OK(t, err)
 	for zone, want := range map[*time.Location]string{newYork: "the clocks skip", nil: "needs an offset"} {
-		_, err := transfer.ParseTime("2026-03-08 02:30", zone)
+		_, err := table.ParseTime("2026-03-08 02:30", zone)
 		testkit.Contains(t, fmt.Sprint(err), want)
-		_, err = transfer.ParseTime("2026-03-08 02:30-05:00", zone)
+		_, err = table.ParseTime("2026-03-08 02:30-05:00", zone)
 		testkit.OK(t, err)
 	}
 }

@@ -1,4 +1,4 @@
-package transfer
+package table
 
 import (
 	"bufio"
@@ -9,15 +9,15 @@ import (
 	"shortlist/internal/lib/fault"
 )
 
-// textFile is a file that is valid in its encoding. It can be read any number of times.
-type textFile struct {
+// Text is a file that is valid in its encoding. It can be read any number of times.
+type Text struct {
 	file     *io.SectionReader
 	encoding Encoding
 }
 
-// newTextFile reads the whole file once, and refuses it unless all of it is text in the given encoding.
-func newTextFile(file *io.SectionReader, encoding Encoding) (textFile, error) {
-	t := textFile{file, encoding}
+// newText reads the whole file once, and refuses it unless all of it is text in the given encoding.
+func newText(file *io.SectionReader, encoding Encoding) (Text, error) {
+	t := Text{file, encoding}
 	if start := t.start(512); bytes.IndexByte(start, 0) >= 0 || bytes.HasPrefix(start, []byte("%PDF")) {
 		return t, fault.InvalidFile.New("the file is neither text nor an xlsx workbook; unpack it, or save it as " +
 			"CSV or xlsx. If it is UTF-16 without a byte-order mark, name its encoding as utf-16le or utf-16be")
@@ -36,23 +36,26 @@ func firstBytes(file *io.SectionReader, n int) []byte {
 	return start[:n]
 }
 
-func (t textFile) raw() io.Reader {
+func (t Text) raw() io.Reader {
 	return bufio.NewReaderSize(io.NewSectionReader(t.file, 0, t.file.Size()), 64<<10)
 }
 
-// open returns the file from its beginning, as UTF-8.
-func (t textFile) open() io.Reader { return t.encoding.decode(t.raw()) }
+// Open returns the file from its beginning, as UTF-8.
+func (t Text) Open() io.Reader { return t.encoding.decode(t.raw()) }
 
 // start returns up to n bytes of the decoded text.
-func (t textFile) start(n int64) []byte {
-	start, _ := io.ReadAll(io.LimitReader(t.open(), n)) // any later read meets the same error
+func (t Text) start(n int64) []byte {
+	start, _ := io.ReadAll(io.LimitReader(t.Open(), n)) // any later read meets the same error
 	return start
 }
+
+// Lines returns the file's lines from its beginning. See scanLines, and call ScanError after the last.
+func (t Text) Lines() *bufio.Scanner { return scanLines(t.Open()) }
 
 // scanLines splits at LF, CRLF or CR, and leaves the line end on each line.
 func scanLines(r io.Reader) *bufio.Scanner {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
 	searched := 0 // how much of the data is known to have no line end, since a long line arrives in many small reads
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		end := bytes.IndexAny(data[searched:], "\r\n") + 1
@@ -73,7 +76,8 @@ func scanLines(r io.Reader) *bufio.Scanner {
 	return lines
 }
 
-func scanError(lines *bufio.Scanner) error {
+// ScanError returns the error that ended the lines of a Text, if any.
+func ScanError(lines *bufio.Scanner) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return errLongLine
 	}

@@ -1,9 +1,8 @@
-package transfer
+package table
 
 import (
 	"bufio"
 	"fmt"
-	"iter"
 	"strings"
 
 	"shortlist/internal/lib/fault"
@@ -11,20 +10,11 @@ import (
 
 const (
 	maxColumns = 16_384
-	// maxCellLines is how many lines one record may span. It is more than any valid title has.
+	// maxCellLines is how many lines one row may span. It is more than any valid title has.
 	maxCellLines = 2000
 	// maxRereads is how many lines of a file may be read a second time because of stray quotes.
 	maxRereads = 1_000_000
 )
-
-// record is one row of a table. If problem is set, it says why the row cannot be read.
-type record struct {
-	line    int
-	cells   []string
-	problem string
-}
-
-type records = iter.Seq2[record, error]
 
 // csvReader reads CSV with any line ends. A stray quote costs only the line that has it.
 //
@@ -32,37 +22,37 @@ type records = iter.Seq2[record, error]
 type csvReader struct {
 	lines     *bufio.Scanner
 	separator string
-	buffered  []string // the lines that have been scanned, from the current record's first
-	used      int      // how many of those the current record has used
+	buffered  []string // the lines that have been scanned, from the current row's first
+	used      int      // how many of those the current row has used
 	reread    int
 }
 
 // noSeparator is the separator of a file with one column, in which each line is a cell.
 const noSeparator = "\n"
 
-// csvRecords returns the rows of the file that are not blank.
-func (t textFile) csvRecords(separator string) records {
-	return func(yield func(record, error) bool) {
-		d := csvReader{lines: scanLines(t.open()), separator: separator}
+// csvRows returns the rows of the file that are not blank.
+func (t Text) csvRows(separator string) Rows {
+	return func(yield func(Row, error) bool) {
+		d := csvReader{lines: t.Lines(), separator: separator}
 		for line := 1; ; line, d.buffered, d.used = line+d.used, d.buffered[d.used:], 0 {
 			first, found := d.nextLine()
 			if !found {
 				break
 			}
-			r := record{line: line}
-			if r.cells, r.problem = d.split(first); r.problem != "" {
+			r := Row{Line: line}
+			if r.Cells, r.Problem = d.split(first); r.Problem != "" {
 				d.reread, d.used = d.reread+d.used-1, 1
 			}
 			if d.reread > maxRereads {
 				yield(r, fault.InvalidFile.New("the file has too many quotes that are never closed, the last on line %d", line))
 				return
 			}
-			if (r.problem != "" || !isBlank(r.cells)) && !yield(r, nil) {
+			if (r.Problem != "" || !IsBlank(r.Cells)) && !yield(r, nil) {
 				return
 			}
 		}
-		if err := scanError(d.lines); err != nil {
-			yield(record{}, err)
+		if err := ScanError(d.lines); err != nil {
+			yield(Row{}, err)
 		}
 	}
 }
@@ -78,7 +68,7 @@ func (d *csvReader) nextLine() (line string, found bool) {
 	return d.buffered[d.used-1], true
 }
 
-// split returns the cells of the record that begins with the given line, reading more lines if a cell spans them.
+// split returns the cells of the row that begins with the given line, reading more lines if a cell spans them.
 func (d *csvReader) split(rest string) (cells []string, problem string) {
 	size := len(rest)
 	for more := true; more; {
@@ -120,7 +110,7 @@ func (d *csvReader) unquote(rest string, size *int) (cell, after string, closed 
 			rest = after[1:]
 		default:
 			rest, found = d.nextLine()
-			if *size += len(rest); !found || *size > maxLineBytes || d.used > maxCellLines {
+			if *size += len(rest); !found || *size > MaxLineBytes || d.used > maxCellLines {
 				return "", "", false
 			}
 		}

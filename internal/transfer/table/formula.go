@@ -1,13 +1,13 @@
-package transfer
+package table
 
 import "strings"
 
 // cellBreaks are the characters after which a spreadsheet starts a new cell if it assumes the wrong separator.
 const cellBreaks = ";\t\r\n"
 
-// escapeFormula puts an apostrophe before anything that a spreadsheet could take for a formula. It also puts one before
-// a leading apostrophe, so that unescapeFormula restores the text exactly.
-func escapeFormula(text string) string {
+// EscapeFormula puts an apostrophe before anything that a spreadsheet could take for a formula. It also puts one before
+// a leading apostrophe, so that UnescapeFormula restores the text exactly.
+func EscapeFormula(text string) string {
 	return eachCellStart(text, func(rest string, first bool) string {
 		if strings.IndexAny(strings.TrimLeft(rest, " \"\u00a0"), "=+-@'＝＋－＠") == 0 ||
 			first && strings.IndexAny(rest, "\t\r\n") == 0 {
@@ -17,7 +17,8 @@ func escapeFormula(text string) string {
 	})
 }
 
-func unescapeFormula(text string) string {
+// UnescapeFormula undoes EscapeFormula.
+func UnescapeFormula(text string) string {
 	return eachCellStart(text, func(rest string, _ bool) string { return strings.TrimPrefix(rest, "'") })
 }
 

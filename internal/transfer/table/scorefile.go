@@ -1,9 +1,8 @@
-package transfer
+package table
 
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,13 +16,8 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/board"
-	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/jsontext"
 )
-
-// maxLineBytes is the longest line, row or JSON object of any file. The header of a score file must also lie within
-// this many bytes.
-const maxLineBytes = 1 << 20
 
 // ScoreFile reads a file of score events, in CSV or JSON Lines.
 type ScoreFile struct {
@@ -43,7 +37,7 @@ func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e
 
 // Read calls each for every score event in order, and stops at the first invalid one.
 func (f ScoreFile) Read(r io.Reader, each func(line int, e client.Event) error) error {
-	err := f.read(bufio.NewReaderSize(f.Encoding.decodeStrictly(r), maxLineBytes), each)
+	err := f.read(bufio.NewReaderSize(f.Encoding.decodeStrictly(r), MaxLineBytes), each)
 	if invalid, ok := errors.AsType[*encodingError](err); ok {
 		return &LineError{invalid.line, fmt.Sprintf(
 			"is not %s; name the file's encoding, as in --encoding windows-1252, or save it as UTF-8", invalid.encoding)}
@@ -52,13 +46,13 @@ func (f ScoreFile) Read(r io.Reader, each func(line int, e client.Event) error) 
 }
 
 func (f ScoreFile) read(in *bufio.Reader, each func(line int, e client.Event) error) error {
-	start, err := in.Peek(maxLineBytes)
+	start, err := in.Peek(MaxLineBytes)
 	switch text := bytes.TrimSpace(start); {
 	case bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0 || bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return &LineError{1, "is not text; save the file as CSV in UTF-8, or name its encoding with --encoding"}
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
-	case len(text) == 0 && len(start) < maxLineBytes:
+	case len(text) == 0 && len(start) < MaxLineBytes:
 		return nil
 	case jsonStart.Match(text):
 		return f.readJSONLines(in, each)
@@ -137,35 +131,6 @@ func (f ScoreFile) event(member string, value int64, at string) (e client.Event,
 		return e, "at " + err.Error()
 	}
 	return e, ""
-}
-
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00",
-	"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
-}
-
-var timeSpellings = strings.NewReplacer("/", "-", " UTC", "Z", " ", "")
-
-// ParseTime reads a time that has its year first. A time without an offset is in zone, and is refused if zone is nil.
-func ParseTime(text string, zone *time.Location) (time.Time, error) {
-	plain := timeSpellings.Replace(strings.Replace(text, " ", "T", 1))
-	for _, layout := range timeLayouts {
-		if t, err := time.ParseInLocation(layout, plain, cmp.Or(zone, time.UTC)); err == nil && !t.IsZero() {
-			if zone == nil && !strings.Contains(layout, "Z") {
-				return t, fmt.Errorf(
-					"%.40q needs an offset such as Z or +01:00, since this key may not read the board's zone", text)
-			}
-			if layout == time.DateOnly { // the clocks may skip midnight on that date
-				date, _ := time.Parse(layout, plain)
-				t = calendar.Midnight(date, zone)
-			} else if wall, _ := time.Parse(layout, plain); wall.Format(time.DateTime) != t.Format(time.DateTime) {
-				return t, fmt.Errorf("%.40q is a time that the clocks skip in %s; give it an offset", text, zone)
-			}
-			return t, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf(
-		"%.40q is not a time with the year first, such as 2030-01-31, 2030-01-31 18:00 or 2030-01-31T18:00:00Z", text)
 }
 
 // plainInteger does not match 1.000 or 1,000, which mean one or a thousand depending on where the file was saved, nor

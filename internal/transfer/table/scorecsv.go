@@ -1,4 +1,4 @@
-package transfer
+package table
 
 import (
 	"bytes"
@@ -12,9 +12,6 @@ import (
 	"shortlist/client"
 )
 
-// maxTitleRows is how many rows may come above a header.
-const maxTitleRows = 20
-
 // The names that each column may have, the usual one first.
 var (
 	memberNames = []string{"member", "player", "user", "username", "name"}
@@ -26,7 +23,7 @@ var (
 type scoreLayout struct {
 	comma     rune
 	padded    bool // with a space after each comma
-	ownExport bool // the file is our own export, whose members went through escapeFormula
+	ownExport bool // the file is our own export, whose members went through EscapeFormula
 	skip      int  // how many records come before the first event
 	// The indexes of the columns, and how many there are. The index at is -1 if there is no such column.
 	member, value, at, width int
@@ -97,9 +94,7 @@ func (l *scoreLayout) readHeader(row []string) (isHeader bool, problem string) {
 		return false, ""
 	}
 	l.width, l.padded = len(row), l.comma != '\t' && strings.HasPrefix(row[1], " ")
-	l.ownExport = slices.EqualFunc(names, rankColumns, func(name string, h exportColumn[client.Entry]) bool {
-		return name == h.name
-	})
+	l.ownExport = slices.Equal(names, []string{"rank", "member", "score", "reached_at"})
 	for i, name := range names {
 		if name != "" && !l.ownExport && i != l.member && i != l.value && i != l.at {
 			l.ignored = append(l.ignored, name)
@@ -134,7 +129,7 @@ func (f ScoreFile) readCSV(r io.Reader, start []byte, each func(int, client.Even
 		if err != nil {
 			return err
 		}
-		if n == l.skip-1 || isBlank(row) {
+		if n == l.skip-1 || IsBlank(row) {
 			continue
 		}
 		line, _ := in.FieldPos(0)
@@ -158,10 +153,6 @@ func (f ScoreFile) readCSV(r io.Reader, start []byte, each func(int, client.Even
 	}
 }
 
-func isBlank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-}
-
 func (f ScoreFile) rowEvent(l *scoreLayout, row []string) (e client.Event, problem string) {
 	cell := func(position int) string {
 		if position < 0 || position >= len(row) {
@@ -169,7 +160,7 @@ func (f ScoreFile) rowEvent(l *scoreLayout, row []string) (e client.Event, probl
 		}
 		return row[position]
 	}
-	if len(row) > l.width && !isBlank(row[l.width:]) {
+	if len(row) > l.width && !IsBlank(row[l.width:]) {
 		return e, fmt.Sprintf("has %d columns, not %d; a text with %q in it needs quotes", len(row), l.width, l.comma)
 	}
 	value, err := ParseValue(cell(l.value))
@@ -177,7 +168,7 @@ func (f ScoreFile) rowEvent(l *scoreLayout, row []string) (e client.Event, probl
 		return e, "value " + err.Error()
 	}
 	if l.ownExport {
-		row[l.member] = unescapeFormula(cell(l.member))
+		row[l.member] = UnescapeFormula(cell(l.member))
 	}
 	return f.event(cell(l.member), value, strings.TrimSpace(cell(l.at)))
 }

@@ -1,4 +1,4 @@
-package transfer
+package table
 
 import (
 	"bufio"
@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/tempfile"
 )
 
 const (
@@ -20,13 +21,13 @@ const (
 // sharedStrings keeps a workbook's table of strings, to which its cells refer by number, in a temporary file: first the
 // offset at which each starts, and then the strings end to end.
 type sharedStrings struct {
-	file           TempFile
+	file           tempfile.File
 	offsets, texts *bufio.Writer
 	count          int
 	size           uint32
 }
 
-func newSharedStrings(file TempFile) *sharedStrings {
+func newSharedStrings(file tempfile.File) *sharedStrings {
 	return &sharedStrings{
 		file: file, offsets: bufio.NewWriter(io.NewOffsetWriter(file, offsetBytes)), // the first offset is 0
 		texts: bufio.NewWriter(io.NewOffsetWriter(file, textsStart)),
@@ -44,7 +45,7 @@ func (s *sharedStrings) add(text string) error {
 }
 
 func (s *sharedStrings) flush() error {
-	return tempFileError(cmp.Or(s.offsets.Flush(), s.texts.Flush()))
+	return tempfile.WriteError(cmp.Or(s.offsets.Flush(), s.texts.Flush()))
 }
 
 // get returns the string with a number, from 0.

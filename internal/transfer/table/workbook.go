@@ -1,4 +1,4 @@
-package transfer
+package table
 
 import (
 	"archive/zip"
@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/tempfile"
 )
 
 const (
@@ -63,7 +64,7 @@ func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	return r.file.ReadAt(p, offset)
 }
 
-func openWorkbook(file *io.SectionReader, texts TempFile) (*workbook, error) {
+func openWorkbook(file *io.SectionReader, texts tempfile.File) (*workbook, error) {
 	opening := &limitedReaderAt{file, maxDirectoryBytes}
 	archive, err := zip.NewReader(opening, file.Size())
 	if opening.left = math.MaxInt64; err != nil {
@@ -245,8 +246,8 @@ func (c *sheetCells) UnmarshalXML(in *xml.Decoder, start xml.StartElement) error
 	return in.DecodeElement(&(*c)[len(*c)-1], &start)
 }
 
-func (w *workbook) records(s worksheet) records {
-	return func(yield func(record, error) bool) {
+func (w *workbook) rows(s worksheet) Rows {
+	return func(yield func(Row, error) bool) {
 		line := 0
 		err := w.eachElement(s.part, "row", func(in *xml.Decoder, start xml.StartElement) error {
 			var row struct {
@@ -258,13 +259,13 @@ func (w *workbook) records(s worksheet) records {
 			}
 			line = max(row.Line, line+1)
 			cells, err := w.cells(row.Cells)
-			if err == nil && !isBlank(cells) && !yield(record{line: line, cells: cells}, nil) {
+			if err == nil && !IsBlank(cells) && !yield(Row{Line: line, Cells: cells}, nil) {
 				return errStopped
 			}
 			return err
 		})
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(record{}, damagedWorkbook(err))
+			yield(Row{}, damagedWorkbook(err))
 		}
 	}
 }
@@ -278,7 +279,7 @@ func (w *workbook) cells(given []sheetCell) (cells []string, _ error) {
 		switch size += len(text); {
 		case err != nil:
 			return nil, err
-		case size > maxLineBytes || column > maxColumns:
+		case size > MaxLineBytes || column > maxColumns:
 			return nil, errLongLine
 		case text != "":
 			cells = append(append(cells, make([]string, column-1-len(cells))...), text)
@@ -304,7 +305,7 @@ func (w *workbook) text(c *sheetCell) (string, error) {
 		return unreadableCell + "has the error " + c.Value, nil
 	case c.Formula != "" && c.Value == "" && c.Type != "str":
 		return unreadableCell + "has a formula without a saved value; open the workbook, and save it again", nil
-	case target != nil && urlPattern.MatchString(c.Value):
+	case target != nil && URLPattern.MatchString(c.Value):
 		return target[1], nil
 	}
 	switch c.Type {

@@ -1,17 +1,18 @@
-package transfer
+package table
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
 	"io"
-	"os"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/tempfile"
 )
 
-// Limits on a file of links. See also maxLineBytes.
+// Limits on a file.
 const (
+	MaxLineBytes     = 1 << 20 // of a line, a row or a JSON object
 	MaxFileBytes     = 2 << 30
 	maxJSONLineBytes = 64 << 20 // a document may be on one line
 	maxWorkbookBytes = 512 << 20
@@ -23,37 +24,11 @@ var (
 	errTooLarge = fault.FileTooLarge.New(
 		"the file is larger than the limit of %d GiB; import it in parts", MaxFileBytes>>30)
 	errLongLine = fault.FileTooLarge.New(
-		"the file has a line or an entry that is longer than the limit of %d MiB", maxLineBytes>>20)
+		"the file has a line or an entry that is longer than the limit of %d MiB", MaxLineBytes>>20)
 )
 
-// TempFile is a temporary file that is removed when it is closed or the process ends.
-type TempFile struct{ *os.File }
-
-// NewTempFile returns an empty temporary file.
-func NewTempFile() (TempFile, error) {
-	file, err := os.CreateTemp("", "shortlist-")
-	if err == nil {
-		_ = os.Remove(file.Name()) // so that a killed process leaves no file; on Windows only Close can do it
-	}
-	return TempFile{file}, tempFileError(err)
-}
-
-// Close removes the file.
-func (f TempFile) Close() error {
-	defer os.Remove(f.Name())
-	return f.File.Close()
-}
-
-// tempFileError turns a failure to write a temporary file into an error for the caller. It keeps nil.
-func tempFileError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fault.StoreUnavailable.New("cannot write to the temporary folder, which may be full").WithCause(err)
-}
-
-// copyUpload copies an upload, and stops as soon as the file or one of its lines passes its limit.
-func copyUpload(into io.Writer, upload io.Reader) (size int64, _ error) {
+// CopyUpload copies an upload, and stops as soon as the file or one of its lines passes its limit.
+func CopyUpload(into io.Writer, upload io.Reader) (size int64, _ error) {
 	buffer, limit, lineBytes := make([]byte, 256<<10), 0, 0
 	for {
 		n, err := readFull(upload, buffer)
@@ -74,7 +49,7 @@ func copyUpload(into io.Writer, upload io.Reader) (size int64, _ error) {
 			return size, fault.IncompleteBody.New("the upload was cut short, or too slow").WithCause(err)
 		}
 		if _, failure := into.Write(part); failure != nil || err != nil {
-			return size, tempFileError(failure)
+			return size, tempfile.WriteError(failure)
 		}
 	}
 }
@@ -98,11 +73,11 @@ func lineLimit(start []byte) int {
 	case bytes.IndexAny(text, "{[") == 0:
 		return maxJSONLineBytes
 	default:
-		return 2 * maxLineBytes // UTF-16 takes two bytes for each ASCII character
+		return 2 * MaxLineBytes // UTF-16 takes two bytes for each ASCII character
 	}
 }
 
-// entryLimiter fails once it has read more than maxLineBytes since the last call of nextEntry. This bounds the memory
+// entryLimiter fails once it has read more than MaxLineBytes since the last call of nextEntry. This bounds the memory
 // of a JSON or XML decoder that reads from it.
 type entryLimiter struct {
 	io.Reader
@@ -111,7 +86,7 @@ type entryLimiter struct {
 }
 
 func (r *entryLimiter) Read(p []byte) (int, error) {
-	if r.used > maxLineBytes {
+	if r.used > MaxLineBytes {
 		return 0, errLongLine
 	}
 	n, err := r.Reader.Read(p[:min(len(p), 64<<10)])

@@ -1,4 +1,4 @@
-package transfer
+package table
 
 import (
 	"cmp"
@@ -9,18 +9,27 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"shortlist/internal/lib/fault"
 )
 
-// dateOrder says whether the day or the month comes first in dates that end in the year. Both bits are set for a column
+// DateOrder says whether the day or the month comes first in dates that end in the year. Both bits are set for a column
 // that has dates of both kinds.
-type dateOrder int
+type DateOrder int
 
 const (
-	dayFirst dateOrder = 1 << iota
+	dayFirst DateOrder = 1 << iota
 	monthFirst
 )
 
-var dateOrders = map[string]dateOrder{"": 0, "dmy": dayFirst, "mdy": monthFirst}
+// ParseDateOrder reads the import option date_order, which may be empty.
+func ParseDateOrder(name string) (DateOrder, error) {
+	order, known := map[string]DateOrder{"": 0, "dmy": dayFirst, "mdy": monthFirst}[name]
+	if !known {
+		return 0, fault.InvalidValue.Field("date_order", "must be dmy or mdy")
+	}
+	return order, nil
+}
 
 // dateParts is a date split into its numbers, which have not been validated.
 type dateParts struct {
@@ -147,7 +156,7 @@ func formatClock(match []string) string {
 }
 
 // provenOrder returns the order that a date proves by having a number over 12, or 0.
-func (d *dateParts) provenOrder() dateOrder {
+func (d *dateParts) provenOrder() DateOrder {
 	switch {
 	case !d.orderUnknown || d.month > 12 == (d.day > 12) || max(d.month, d.day) > 31:
 		return 0
@@ -158,14 +167,20 @@ func (d *dateParts) provenOrder() dateOrder {
 	}
 }
 
-// dateColumn reads the dates of one column.
-type dateColumn struct {
+// DateColumn reads the dates of one column.
+type DateColumn struct {
 	zone           *time.Location
-	chosen, proven dateOrder
+	chosen, proven DateOrder
 }
 
-// observe notes the order that a date proves. It must see every cell of the column before read is called.
-func (c *dateColumn) observe(text string) {
+// NewDateColumn returns a reader of dates, for which the user has chosen an order, or 0. Times without an offset are in
+// zone.
+func NewDateColumn(zone *time.Location, chosen DateOrder) *DateColumn {
+	return &DateColumn{zone: zone, chosen: chosen}
+}
+
+// Observe notes the order that a date proves. It must see every cell of the column before Read is called.
+func (c *DateColumn) Observe(text string) {
 	if yearFirst := len(text) > 4 && text[4] == '-' && !strings.ContainsAny(text[:4], "-./"); !yearFirst {
 		if d, ok := splitDate(text, false); ok {
 			c.proven |= d.provenOrder()
@@ -173,9 +188,9 @@ func (c *dateColumn) observe(text string) {
 	}
 }
 
-// read parses a cell. The order of day and month is the user's choice, or else what the cell proves, or else what its
+// Read parses a cell. The order of day and month is the user's choice, or else what the cell proves, or else what its
 // column proves.
-func (c *dateColumn) read(text string, from1904 bool) (time.Time, error) {
+func (c *DateColumn) Read(text string, from1904 bool) (time.Time, error) {
 	if meansNoDate(text) {
 		return time.Time{}, nil
 	}

@@ -1,0 +1,6 @@
+package transfer
+
+import "shortlist/internal/transfer/table"
+
+// linkFormats are the formats that only files of links have. The first that detects a file reads it.
+var linkFormats = []table.Format{}
