@@ -31,6 +31,11 @@ type Blocked struct {
 	Added int `json:"added" doc:"How many were not blocked before."`
 }
 
+// BlockStatus says whether links may lead to a domain.
+type BlockStatus struct {
+	BlockedBy *string `json:"blocked_by" doc:"The domain itself, or one above it, that is on the blocklist; null if there is none."`
+}
+
 // Report is an abuse report, in which a visitor says what is wrong with a link.
 type Report struct {
 	ID        int64     `json:"id"`
@@ -39,9 +44,14 @@ type Report struct {
 	CreatedAt time.Time `json:"created_at"`
 	Link      *Link     `json:"link,omitempty" doc:"Left out if it has been deleted."`
 	Owner     string    `json:"owner,omitempty" doc:"The email of the link's owner."`
+
+	ClosedAt *time.Time `json:"closed_at,omitempty" doc:"Left out while the report is open."`
+	ClosedBy string     `json:"closed_by,omitempty" doc:"The email of whoever closed it."`
+	Outcome  string     `json:"outcome,omitempty" enum:"link_deleted,link_disabled,domain_blocked,owner_disabled,no_action" doc:"What had become of the link when the report was closed."`
+	Note     string     `json:"note,omitempty" doc:"As written by whoever closed it."`
 }
 
-// ReportPage is one page of the open reports.
+// ReportPage is one page of the open reports, or of the closed ones.
 type ReportPage struct {
 	Items      []Report `json:"items" nullable:"false"`
 	NextCursor *string  `json:"next_cursor" doc:"The cursor of the next page; null on the last."`
@@ -57,6 +67,16 @@ type AuditEntry struct {
 	Action  string    `json:"action" example:"link.edit"`
 	Subject string    `json:"subject"`
 	Details string    `json:"details" doc:"For people to read; its form may change."`
+}
+
+// AuditQuery picks entries of the audit log. Its empty fields leave nothing out.
+type AuditQuery struct {
+	User    string `query:"user" doc:"Only what this person did: the email that they have now, or had then."`
+	Action  string `query:"action" doc:"Only this action, such as link.edit, or all of one kind, such as link."`
+	Subject string `query:"subject" doc:"Only what was done to something with this in its name: a code, an email, a board or a blocked domain."`
+	From    string `query:"from" doc:"An RFC 3339 time, or a date in tz."`
+	To      string `query:"to" doc:"An RFC 3339 time, which is left out, or a date in tz, which is counted in."`
+	Zone    string `query:"tz" doc:"An IANA time zone. By default, UTC."`
 }
 
 // AuditPage is one page of the audit log.
@@ -78,6 +98,12 @@ func (c *Client) Unblock(ctx context.Context, domain string) error {
 	return c.do(ctx, request{method: http.MethodDelete, path: "/blocklist/" + url.PathEscape(domain)})
 }
 
+// BlockStatus tells whether a domain is blocked, by its own entry or by that of a domain above it. It is for
+// administrators.
+func (c *Client) BlockStatus(ctx context.Context, domain string) (BlockStatus, error) {
+	return call[BlockStatus](ctx, c, request{method: http.MethodGet, path: "/blocklist/" + url.PathEscape(domain)})
+}
+
 // AllBlocks yields the blocklist by name, for administrators. An error is the last thing that it yields.
 func (c *Client) AllBlocks(ctx context.Context) iter.Seq2[Block, error] {
 	return allItems[Block](ctx, c, "/blocklist", nil)
@@ -88,12 +114,31 @@ func (c *Client) AllReports(ctx context.Context) iter.Seq2[Report, error] {
 	return allItems[Report](ctx, c, "/reports", nil)
 }
 
+// ClosedReports is AllReports for those that have been closed, newest first.
+func (c *Client) ClosedReports(ctx context.Context) iter.Seq2[Report, error] {
+	return allItems[Report](ctx, c, "/reports", url.Values{"state": {"closed"}})
+}
+
 // DismissReport closes an abuse report. It is for administrators.
 func (c *Client) DismissReport(ctx context.Context, id int64) error {
-	return c.do(ctx, request{method: http.MethodDelete, path: "/reports/" + strconv.FormatInt(id, 10)})
+	return c.DismissReportWithNote(ctx, id, "")
+}
+
+// DismissReportWithNote is DismissReport with a note, which is kept with the report.
+func (c *Client) DismissReportWithNote(ctx context.Context, id int64, note string) error {
+	return c.do(ctx, request{
+		method: http.MethodDelete, path: "/reports/" + strconv.FormatInt(id, 10), query: url.Values{"note": {note}},
+	})
 }
 
 // Audit yields the audit log, newest first, for administrators. An error is the last thing that it yields.
 func (c *Client) Audit(ctx context.Context) iter.Seq2[AuditEntry, error] {
-	return allItems[AuditEntry](ctx, c, "/audit", nil)
+	return c.SearchAudit(ctx, AuditQuery{})
+}
+
+// SearchAudit is Audit for the entries that a query picks.
+func (c *Client) SearchAudit(ctx context.Context, q AuditQuery) iter.Seq2[AuditEntry, error] {
+	return allItems[AuditEntry](ctx, c, "/audit", url.Values{
+		"user": {q.User}, "action": {q.Action}, "subject": {q.Subject}, "from": {q.From}, "to": {q.To}, "tz": {q.Zone},
+	})
 }

@@ -115,6 +115,18 @@ func TestAVisitorReportsALink(t *testing.T) {
 			[]any{20, "phishing", amy, example})
 		testkit.OK(t, s.DismissReport(t.Context(), reports[0].ID))
 		refused(t, s.api(http.MethodDelete, fmt.Sprint("/reports/", reports[0].ID), ""), 404, "no such report")
+
+		s.must("POST /blocklist", `{"domains": ["example.com"]}`)
+		refused(t, s.api(http.MethodDelete, "/blocklist/www.example.com", ""), 404, "blocked as a part of example.com")
+		testkit.OK(t, s.DismissReportWithNote(t.Context(), reports[1].ID, "seen"))
+		var closed []string
+		for r, err := range s.ClosedReports(t.Context()) {
+			testkit.OK(t, err)
+			closed = append(closed, fmt.Sprint(r.Reason, " ", r.Outcome, " ", r.Note, " ", r.ClosedAt.Equal(s.clock.Now())))
+		}
+		testkit.Same(t, "closed", closed, []string{"phishing domain_blocked seen true", "phishing no_action  true"})
+		report("b.example/구글", "again", swedish) // closed reports leave room for it
+		testkit.Same(t, "open", len(decode[client.ReportPage](t, s.must("GET /reports", ""), 200).Items), 19)
 	}, "--domains=b.example")
 }
 

@@ -103,6 +103,7 @@ func (r *tour) audit(name string) {
 var settingsPages = []string{
 	"account", "/-/account", "keys", "/-/keys", "jobs", "/-/jobs", "users", "/-/users", "groups", "/-/groups",
 	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit",
+	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed",
 }
 
 func TestEveryPageWithNoData(t *testing.T) {

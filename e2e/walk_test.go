@@ -71,6 +71,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /blocklist":             {"admin", ""},
 	"POST /blocklist":            {"admin", `{"domains": ["new.example"]}`},
 	"DELETE /blocklist/{domain}": {"admin", ""},
+	"GET /blocklist/{domain}":    {"admin", ""},
 	"GET /reports":               {"admin", ""},
 	"DELETE /reports/{id}":       {"admin", ""},
 	"GET /audit":                 {"admin", ""},
@@ -130,12 +131,30 @@ func expected(needs, path, caller string) int {
 	}
 }
 
+// describedScope returns what the OpenAPI description must say that a route needs.
+func describedScope(method, path string) string {
+	switch needs := expectations[method+" "+path].needs; {
+	case strings.HasPrefix(path, "/jobs/"):
+		return "that of the job"
+	case needs == anyKey || needs == ownKey:
+		return "any"
+	case path == "/keys": // a key with scopes may make keys too, but not the one in this test's body
+		return "any"
+	case needs == fullKey:
+		return "all"
+	default:
+		return needs
+	}
+}
+
 func TestEveryRouteAsEveryCaller(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t))
 	description := decode[struct {
 		OpenAPI string
-		Paths   map[string]map[string]any
+		Paths   map[string]map[string]struct {
+			Scope string `json:"x-scope"`
+		}
 	}](t, s.visit("/api/v1/openapi.json"), 200)
 	testkit.Contains(t, description.OpenAPI, "3.1")
 	s.member(client.NewUser{Email: "root@example.com", Role: "admin"})
@@ -144,11 +163,12 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 
 	walked := 0
 	for described, operations := range description.Paths {
-		for method := range operations {
+		for method, operation := range operations {
 			method, path := strings.ToUpper(method), strings.TrimPrefix(described, "/api/v1")
 			if _, known := expectations[method+" "+path]; !known {
 				t.Fatalf("%s %s has no expectation", method, path)
 			}
+			testkit.Same(t, "the scope described for "+method+" "+path, operation.Scope, describedScope(method, path))
 			walked++
 			w := &walker{server: s, method: method, path: path, number: 100 * walked}
 			w.newOwner()

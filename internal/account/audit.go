@@ -1,13 +1,9 @@
 package account
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"strings"
 	"time"
-
-	"shortlist/internal/lib/paging"
 )
 
 const (
@@ -66,17 +62,4 @@ func (d *AuditDetails) Add(given bool, field string, value any) {
 
 func (d *AuditDetails) String() string {
 	return fmt.Sprintf("%.*s", maxDetailsLength, strings.Join(*d, "; "))
-}
-
-// AuditLog returns the audit log, newest first.
-func (s *Service) AuditLog(
-	ctx context.Context, caller Caller, cursor string, limit int,
-) (entries []AuditEntry, next string, err error) {
-	before, err := paging.ParseNumber(cursor)
-	if err = cmp.Or(caller.Require(Admin), err); err != nil {
-		return nil, "", err
-	}
-	entries, err = s.store.AuditEntries(ctx, before, limit+1)
-	entries, next = paging.Cut(entries, limit, func(e *AuditEntry) string { return paging.Number(e.ID) })
-	return entries, next, err
 }

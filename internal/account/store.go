@@ -52,8 +52,11 @@ type Store interface {
 	// begins.
 	AddUsage(ctx context.Context, more []Usage) ([]Usage, error)
 
-	// AuditEntries returns the audit log, newest first, from before an ID. With 0 it starts at the newest.
-	AuditEntries(ctx context.Context, before int64, limit int) ([]AuditEntry, error)
+	// AuditEntries returns the entries that pass a filter, newest first, from before an ID. With 0 it starts at the
+	// newest. It looks at a bounded number of entries, and if it has left older ones, returns the ID that it stopped at.
+	AuditEntries(
+		ctx context.Context, f AuditFilter, before int64, limit int,
+	) (entries []AuditEntry, stoppedAt int64, err error)
 }
 
 // SaveUser is the write that adds a user who has no ID, or replaces one who is still at their Version.

@@ -98,7 +98,8 @@ func (a *App) cleanups() []func(context.Context) {
 		p.InBatches("delete removed links' statistics", a.store.DropOrphanPages),
 	}
 	if keep := time.Duration(a.config.KeepAudit); keep > 0 {
-		cleanups = append(cleanups, p.Expire("audit entries", keep, a.store.DropAuditEntries))
+		cleanups = append(cleanups, p.Expire("audit entries", keep, a.store.DropAuditEntries),
+			p.Expire("closed abuse reports", keep, a.store.DropClosedReports))
 	}
 	return cleanups
 }

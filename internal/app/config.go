@@ -40,7 +40,7 @@ type Config struct {
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
 	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or a member that has no other quota; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`
-	KeepAudit      duration.Value `group:"Abuse" default:"2y" help:"How long the audit log keeps an entry; 0 is for ever."`
+	KeepAudit      duration.Value `group:"Abuse" default:"2y" help:"How long audit entries and closed abuse reports are kept; 0 is for ever."`
 
 	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none, which clicks renew; 0 is for ever."`
 	KeepExpired    duration.Value `group:"Links" default:"1y" help:"How long an expired link can be revived before it is removed."`

@@ -155,6 +155,7 @@ func routeTables(t *testing.T, openAPI []byte) string {
 	var description struct {
 		Paths map[string]map[string]struct {
 			Summary    string
+			Scope      string `json:"x-scope"`
 			Tags       []string
 			Parameters []struct{ Name, In string }
 		}
@@ -174,13 +175,15 @@ func routeTables(t *testing.T, openAPI []byte) string {
 				}
 			}
 			route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1")
-			rows[operation.Tags[0]] += markdownRow(markdownCode(route), operation.Summary, markdownCode(query...))
+			rows[operation.Tags[0]] += markdownRow(markdownCode(route), operation.Summary, markdownCode(operation.Scope),
+				markdownCode(query...))
 		}
 	}
 	var page strings.Builder
-	page.WriteString("\n## Routes\n")
+	page.WriteString("\n## Routes\n\nEach route names the [scope](accounts.md#scopes) that a key needs. " +
+		"`any` means any key, and `all` a key that has no scopes,\nor `admin`.\n")
 	for _, tag := range slices.Sorted(maps.Keys(rows)) {
-		page.WriteString("\n### " + tag + "\n" + markdownHeader("Route", "Purpose", "Query parameters") + rows[tag])
+		page.WriteString("\n### " + tag + "\n" + markdownHeader("Route", "Purpose", "Scope", "Query parameters") + rows[tag])
 	}
 	return page.String()
 }

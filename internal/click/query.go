@@ -72,17 +72,9 @@ func parseTime(field, text string, zone *time.Location, absent time.Time) (time.
 	if text == "" {
 		return absent, nil
 	}
-	// In a query string, an offset's unescaped + arrives as a space.
-	t, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "+", 1))
+	t, err := calendar.ParseBound(text, zone, field == "to")
 	if err != nil {
-		if t, err = time.Parse(time.DateOnly, text); err != nil {
-			return t, fault.InvalidValue.Field(field,
-				"%.40q is not a date such as 2030-01-31, or a time such as 2030-01-31T18:00:00Z", text)
-		}
-		if field == "to" {
-			t = t.AddDate(0, 0, 1)
-		}
-		t = calendar.Midnight(t, zone)
+		return t, fault.InvalidValue.Field(field, "%v", err)
 	}
 	if t.Year() < firstYear || t.Year() > lastYear {
 		return t, fault.OutOfRange.Field(field, "must be between the years %d and %d", firstYear, lastYear)

@@ -5,6 +5,7 @@ package calendar
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -97,4 +98,21 @@ func Midnight(day time.Time, zone *time.Location) time.Time {
 		t = t.Add(-Step)
 	}
 	return t
+}
+
+// ParseBound reads the start or the end of a range: an RFC 3339 time, or a date in a zone. A range that ends with a
+// date includes that day.
+func ParseBound(text string, zone *time.Location, isEnd bool) (time.Time, error) {
+	// In a query string, an offset's unescaped + arrives as a space.
+	if t, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "+", 1)); err == nil {
+		return t, nil
+	}
+	date, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return date, fmt.Errorf("%.40q is not a date such as 2030-01-31, or a time such as 2030-01-31T18:00:00Z", text)
+	}
+	if isEnd {
+		date = date.AddDate(0, 0, 1)
+	}
+	return Midnight(date, zone), nil
 }

@@ -5,6 +5,7 @@ package moderation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -96,16 +97,31 @@ func (b *Blocklist) Len() int { return len(*b.domains.Load()) }
 
 // Match implements link.Blocklist.
 func (b *Blocklist) Match(location string) string {
-	domains := *b.domains.Load()
-	if len(domains) == 0 {
+	if b.Len() == 0 {
 		return ""
 	}
-	for host := strings.TrimRight(link.HostOf(location), "."); host != ""; _, host, _ = strings.Cut(host, ".") {
+	return b.matchHost(strings.TrimRight(link.HostOf(location), "."))
+}
+
+// matchHost returns the host itself, or else the nearest domain above it, that is on the blocklist. It may return "".
+func (b *Blocklist) matchHost(host string) string {
+	domains := *b.domains.Load()
+	for ; host != ""; _, host, _ = strings.Cut(host, ".") {
 		if _, blocked := domains[host]; blocked {
 			return host
 		}
 	}
 	return ""
+}
+
+// BlockedBy returns the entry of the blocklist that covers a domain, or "" if none does.
+func (b *Blocklist) BlockedBy(ctx context.Context, caller account.Caller, text string) (string, error) {
+	domain, err := parseDomain("domain", text)
+	if err = cmp.Or(caller.Require(account.Admin), err); err != nil {
+		return "", err
+	}
+	err = b.follower.Sync(ctx) // another node may just have changed the list
+	return b.matchHost(domain), err
 }
 
 // Add blocks domains, all or none, and returns how many were new.
@@ -129,7 +145,7 @@ func (b *Blocklist) Add(ctx context.Context, caller account.Caller, given []stri
 	return block.Added, err
 }
 
-// Remove unblocks a domain, so that the links to it work again.
+// Remove takes a domain off the blocklist. A domain above it may still block it.
 func (b *Blocklist) Remove(ctx context.Context, caller account.Caller, text string) error {
 	if err := caller.Require(account.Admin); err != nil {
 		return err
@@ -138,7 +154,11 @@ func (b *Blocklist) Remove(ctx context.Context, caller account.Caller, text stri
 	if err != nil {
 		return err
 	}
-	return b.commit(ctx, UnblockDomain{domain}, caller.Audit(b.now(), "blocklist.remove", "blocklist", "domain: "+domain))
+	err = b.commit(ctx, UnblockDomain{domain}, caller.Audit(b.now(), "blocklist.remove", "blocklist", "domain: "+domain))
+	if above := b.matchHost(domain); errors.Is(err, ErrNotBlocked) && above != "" {
+		return fault.DomainNotBlocked.New("the blocklist has no such domain; %s is blocked as a part of %s", domain, above)
+	}
+	return err
 }
 
 // commit stores a change to the blocklist, and makes it take effect on this node at once.

@@ -27,8 +27,8 @@ const (
 )
 
 var (
-	// ErrNoReport stands for a report that is unknown, or has been dismissed.
-	ErrNoReport = fault.ReportNotFound.New("there is no such report")
+	// ErrNoReport stands for a report that is unknown, or is not open.
+	ErrNoReport = fault.ReportNotFound.New("there is no such report among the open ones")
 	// ErrTooManyReports refuses a report while MaxOpenReports are open.
 	ErrTooManyReports = fault.Overloaded.New("too many reports are waiting to be read; try again later")
 )
@@ -40,20 +40,21 @@ type AbuseReport struct {
 	ShortURL   string
 	Reason     string
 	CreatedAt  time.Time
+	Closing    // zero while the report is open
 
 	// List adds the link and its owner's email, unless the link has been deleted.
 	Link  *link.Link
 	Owner string
 }
 
-// DismissReport is the write that drops an abuse report. It may be refused with ErrNoReport.
-type DismissReport struct{ ID int64 }
-
-// ReportStore keeps the open abuse reports.
+// ReportStore keeps the abuse reports.
 type ReportStore interface {
 	unit.Committer
-	// AbuseReports lists the reports in order of ID, after the given one.
-	AbuseReports(ctx context.Context, after int64, limit int) ([]AbuseReport, error)
+	// AbuseReports lists the open reports, the oldest first, or else the closed ones, the newest first. It goes on after
+	// the report with an ID, unless that is 0.
+	AbuseReports(ctx context.Context, closed bool, after int64, limit int) ([]AbuseReport, error)
+	// OpenReport returns a report, or ErrNoReport.
+	OpenReport(ctx context.Context, id int64) (AbuseReport, error)
 }
 
 // Reports takes abuse reports from visitors, and shows them to administrators.
@@ -96,15 +97,16 @@ func (r *Reports) Add(ctx context.Context, from netip.Addr, domain, shortURL, re
 	return r.store.Commit(ctx, report)
 }
 
-// List returns a page of the open reports, the oldest first. A page about large links has fewer than limit.
+// List returns a page of the open reports, the oldest first, or of the closed ones, the newest first. A page about
+// large links has fewer than limit.
 func (r *Reports) List(
-	ctx context.Context, caller account.Caller, cursor string, limit int,
+	ctx context.Context, caller account.Caller, closed bool, cursor string, limit int,
 ) (reports []AbuseReport, next string, err error) {
 	after, err := paging.ParseNumber(cursor)
 	if err = cmp.Or(caller.Require(account.Admin), err); err != nil {
 		return nil, "", err
 	}
-	if reports, err = r.store.AbuseReports(ctx, after, limit+1); err != nil {
+	if reports, err = r.store.AbuseReports(ctx, closed, after, limit+1); err != nil {
 		return nil, "", err
 	}
 	reports, next = paging.Cut(reports, limit, func(last *AbuseReport) string { return paging.Number(last.ID) })
@@ -115,7 +117,7 @@ func (r *Reports) List(
 			return nil, "", err
 		}
 		for i, report := range some {
-			if size += len(report.Reason); report.Link != nil {
+			if size += len(report.Reason) + len(report.Note); report.Link != nil {
 				size += report.Link.Size()
 			}
 			if end := start + i + 1; size >= link.MaxPageBytes && end < len(reports) {
@@ -140,13 +142,4 @@ func (r *Reports) addLinks(ctx context.Context, caller account.Caller, reports [
 		}
 	}
 	return err
-}
-
-// Dismiss closes a report.
-func (r *Reports) Dismiss(ctx context.Context, caller account.Caller, id int64) error {
-	if err := caller.Require(account.Admin); err != nil {
-		return err
-	}
-	entry := caller.Audit(r.links.Now(), "report.dismiss", "report "+paging.Number(id), "")
-	return r.store.Commit(ctx, DismissReport{id}, entry)
 }

@@ -17,7 +17,7 @@ const (
 )
 
 func (s *server) boardRoutes() {
-	op := operations("Boards")
+	op := operations("Boards", "boards:read", "boards:write")
 	route(s, s.createBoard, op("create-board", "POST /boards", "Create a board", conflict).creating(maxBoardBytes))
 	route(s, s.listBoards, op("list-boards", "GET /boards", "List your boards"))
 	route(s, s.boardUsage, op("get-board-usage", "GET /board-usage", "Get your use of the quotas on boards"))
@@ -29,13 +29,14 @@ func (s *server) boardRoutes() {
 	route(s, s.getBoard, onBoard("get-board", "GET", "", "Get a board's settings"))
 	route(s, s.editBoard, onBoard("edit-board", "PATCH", "", "Change a board").withBody(maxBoardBytes))
 	route(s, s.deleteBoard, onBoard("delete-board", "DELETE", "", "Delete a board with all of its scores"))
-	s.eventsRoute(onBoard(postEvents, "POST", "/events", "Add up to 10,000 events, all or none").withBody(maxEventsBytes))
+	events := onBoard(postEvents, "POST", "/events", "Add up to 10,000 events, all or none")
+	s.eventsRoute(events.needs("scores:write").withBody(maxEventsBytes))
 
 	top := onBoard("get-top", "GET", "/top", "Get the ranking, from the top")
 	route(s, s.top, s.publicRead(top, schemaOf[client.Top](s)))
 	member := onBoard("get-member", "GET", "/members/{member}", "Get a member's rank")
 	route(s, s.member, s.publicRead(member, schemaOf[client.Standing](s)))
-	lookup := onBoard("lookup-members", "POST", "/lookup", "Get the ranks of up to 1,000 members")
+	lookup := onBoard("lookup-members", "POST", "/lookup", "Get the ranks of up to 1,000 members").needs("boards:read")
 	route(s, s.lookup, s.publicRead(lookup.withBody(maxLookupBytes), schemaOf[client.Entries](s)))
 	stream := onBoard("stream-top", "GET", "/stream", "Follow the top, as server-sent events")
 	s.streamRoute(s.publicRead(stream, schemaOf[client.Top](s)))

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) keyRoutes() {
-	op := operations("Keys")
+	op := operations("Keys", anyScope, anyScope)
 	route(s, s.createKey, op("create-key", "POST /keys", "Create an API key", conflict).creating(maxAccountBytes))
 	route(s, s.listKeys, op("list-keys", "GET /keys", "List your keys, or as an administrator everyone's"))
 	route(s, s.getKey, op("get-key", "GET /keys/{id}", "Get a key, with its use of quotas", notFound))

@@ -18,7 +18,7 @@ const (
 )
 
 func (s *server) linkRoutes() {
-	op := operations("Links")
+	op := operations("Links", "links:read", "links:write")
 	create := op("create-link", "POST /links", "Create a link", conflict).creating(maxLinkBytes).
 		withResponse("The link, or for Accept: text/plain its short URL", schemaOf[client.Link](s), "text/plain")
 	if s.Links.AnonymousLimit > 0 {

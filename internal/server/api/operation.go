@@ -22,15 +22,36 @@ const (
 // operation describes one route, for huma and for the OpenAPI description.
 type operation struct{ huma.Operation }
 
-// operations returns a function that makes the operations under one tag. A pattern is a method and a path, as in
-// "GET /links/{code}".
-func operations(tag string) func(id, pattern, summary string, errors ...int) operation {
+// ScopeExtension is the field of an operation, in the OpenAPI description, that says which scope a key needs for it. It
+// only describes what the services check.
+const ScopeExtension = "x-scope"
+
+// What an operation may need in place of one scope.
+const (
+	anyScope  = "any"
+	allScopes = "all"
+	jobsScope = "that of the job"
+)
+
+// operations returns a function that makes the operations under one tag, given the scopes that its GETs and its other
+// methods need. A pattern is a method and a path, as in "GET /links/{code}".
+func operations(tag, readScope, writeScope string) func(id, pattern, summary string, errors ...int) operation {
 	return func(id, pattern, summary string, errors ...int) operation {
 		method, path, _ := strings.Cut(pattern, " ")
-		return operation{huma.Operation{
+		op := operation{huma.Operation{
 			OperationID: id, Summary: summary, Tags: []string{tag}, Method: method, Path: Prefix + path, Errors: errors,
 		}}
+		if method == http.MethodGet {
+			return op.needs(readScope)
+		}
+		return op.needs(writeScope)
 	}
+}
+
+// needs gives an operation another scope than that of its tag.
+func (op operation) needs(scope string) operation {
+	op.Extensions = map[string]any{ScopeExtension: scope}
+	return op
 }
 
 func (op operation) withBody(maxBytes int64) operation {

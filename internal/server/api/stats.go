@@ -16,7 +16,7 @@ import (
 )
 
 func (s *server) statsRoutes() {
-	op := operations("Statistics")
+	op := operations("Statistics", "links:read", "links:write")
 	stats := schemaOf[client.Stats](s)
 	route(s, s.linkStats, op("get-link-stats", "GET /links/{code}/stats", "Get a link's statistics", notFound).
 		withResponse("The statistics", stats, "text/csv"))

@@ -18,7 +18,7 @@ import (
 )
 
 func (s *server) transferRoutes() {
-	op := operations("Transfer")
+	op := operations("Transfer", "links:read", "links:write")
 	imports := op("import-links", "POST /imports", "Import a file of links").withBody(table.MaxFileBytes).
 		withResponse("What has become of the rows", schemaOf[client.ImportReport](s), "application/jsonl")
 	imports.Description = "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines or a list of URLs. " +
@@ -33,6 +33,7 @@ func (s *server) transferRoutes() {
 	route(s, s.exportLinks, op("export-links", "GET /export", "Export your links").
 		withResponse("The file", nil, "text/csv", "application/jsonl"))
 	route(s, s.exportBoard, op("export-board", "GET /boards/{name}/export", "Export a ranking", notFound).
+		needs("boards:read").
 		withResponse("The file", nil, "text/csv", "application/jsonl"))
 }
 

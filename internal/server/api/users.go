@@ -12,17 +12,18 @@ import (
 const maxAccountBytes = 64 << 10
 
 func (s *server) userRoutes() {
-	op := operations("Users")
-	route(s, s.me, op("get-me", "GET /me", "Get yourself, and the key that you are using"))
+	op := operations("Users", "admin", "admin")
+	route(s, s.me, op("get-me", "GET /me", "Get yourself, and the key that you are using").needs(anyScope))
 	route(s, s.createUser, op("create-user", "POST /users", "Create or invite a user", conflict).creating(maxAccountBytes))
 	route(s, s.listUsers, op("list-users", "GET /users", "List all users"))
-	route(s, s.getUser, op("get-user", "GET /users/{user}", "Get a user", notFound))
+	route(s, s.getUser, op("get-user", "GET /users/{user}", "Get a user", notFound).needs(anyScope))
 	edit := op("edit-user", "PATCH /users/{user}", "Change, lock, disable or verify a user", notFound, conflict)
-	route(s, s.editUser, edit.withBody(maxAccountBytes))
+	route(s, s.editUser, edit.needs(allScopes).withBody(maxAccountBytes))
 	route(s, s.deleteUser, op("delete-user", "DELETE /users/{user}", "Delete a user", notFound, conflict))
 	route(s, s.resetPassword, op("reset-password", "POST /users/{user}/reset",
 		"Make a link by which a user sets their password", notFound, conflict))
-	route(s, s.signOut, op("sign-out-user", "DELETE /users/{user}/sessions", "End all of a user's sessions", notFound))
+	route(s, s.signOut, op("sign-out-user", "DELETE /users/{user}/sessions", "End all of a user's sessions", notFound).
+		needs(allScopes))
 }
 
 // UserRef names a user in a request.

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/paging"
 	"shortlist/internal/link/moderation"
@@ -34,25 +33,40 @@ func block(v *viewContext) error {
 
 func unblock(v *viewContext) error {
 	domain := v.PostFormValue("domain")
-	return v.reloadAfter(v.Blocklist.Remove(v.Context(), v.Caller, domain), "Links to "+domain+" work again.")
+	if err := v.Blocklist.Remove(v.Context(), v.Caller, domain); err != nil {
+		return err
+	}
+	notice := "Took " + domain + " off the blocklist."
+	above, err := v.Blocklist.BlockedBy(v.Context(), v.Caller, domain)
+	if above != "" {
+		notice += " Links to it are still blocked, because " + above + " is."
+	}
+	return v.reloadAfter(err, notice)
 }
 
+// outcomeWords finish the sentence "When the report was closed, …".
+var outcomeWords = map[moderation.Outcome]string{
+	moderation.LinkDeleted:   "the link had been deleted",
+	moderation.LinkDisabled:  "the link had been turned off",
+	moderation.DomainBlocked: "its domain had been blocked",
+	moderation.OwnerDisabled: "its owner had been disabled",
+	moderation.NoAction:      "nothing had been done to the link",
+}
+
+// OutcomeWords returns an outcome as part of a sentence.
+func (*viewContext) OutcomeWords(o moderation.Outcome) string { return outcomeWords[o] }
+
 func reportsPage(v *viewContext) (_ *view, err error) {
-	list := &listPage[moderation.AbuseReport]{}
-	list.Items, list.Next, err = v.AbuseReports.List(v.Context(), v.Caller, v.Query("cursor"), reportRows)
+	list, closed := &listPage[moderation.AbuseReport]{}, v.Query("state") == "closed"
+	list.Items, list.Next, err = v.AbuseReports.List(v.Context(), v.Caller, closed, v.Query("cursor"), reportRows)
 	return settingsView("reports", "Reports", list), err
 }
 
-func dismissReport(v *viewContext) error {
+func closeReport(v *viewContext) error {
 	id, err := v.postedID()
-	if err == nil {
-		err = v.AbuseReports.Dismiss(v.Context(), v.Caller, id)
+	if err != nil {
+		return err
 	}
-	return v.reloadAfter(err, "The report is closed.")
-}
-
-func auditPage(v *viewContext) (_ *view, err error) {
-	list := &listPage[account.AuditEntry]{}
-	list.Items, list.Next, err = v.Accounts.AuditLog(v.Context(), v.Caller, v.Query("cursor"), pageSize)
-	return settingsView("audit", "Audit log", list), err
+	outcome, err := v.AbuseReports.Close(v.Context(), v.Caller, id, v.PostFormValue("note"))
+	return v.reloadAfter(err, "The report is closed, and notes that "+outcomeWords[outcome]+".")
 }

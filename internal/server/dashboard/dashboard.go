@@ -94,6 +94,7 @@ func routes() []route {
 			"profile": editProfile, "password": changePassword, "sign-out": signOut, "sign-out-everywhere": signOutEverywhere,
 		}},
 		{"keys", signedIn, keysPage, forms{"create": createKey, "revoke": revokeKey}},
+		{"keys/{id}", signedIn, keyPage, forms{"edit": editKey}},
 		{"jobs", signedIn, jobsPage, nil},
 		{"jobs/{id}", signedIn, jobPage, forms{"cancel": cancelJob}},
 		{"users", administrators, usersPage, forms{"invite": inviteUser}},
@@ -102,7 +103,7 @@ func routes() []route {
 		}},
 		{"groups", administrators, groupsPage, forms{"join": joinGroup, "leave": leaveGroup}},
 		{"blocklist", administrators, blocklistPage, forms{"block": block, "unblock": unblock}},
-		{"reports", administrators, reportsPage, forms{"dismiss": dismissReport, "bulk": changeLinks}},
+		{"reports", administrators, reportsPage, forms{"dismiss": closeReport, "bulk": changeLinks}},
 		{"audit", administrators, auditPage, nil},
 
 		{"new", anyone, publicPage, forms{"shorten": shortenAnonymously}},

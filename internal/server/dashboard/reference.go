@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/server/api"
 	"shortlist/internal/server/respond"
 )
 
@@ -41,6 +42,7 @@ type chapter struct {
 type operation struct {
 	*huma.Operation
 
+	Scope      string
 	Parameters []property
 	Body       []property
 	Responses  []response
@@ -96,6 +98,7 @@ func describeOperation(op *huma.Operation, server string, schemas huma.Registry)
 	o := operation{
 		Operation: op, Example: fmt.Sprintf(`curl -X %s %s%s -H "Authorization: Bearer $KEY"`, op.Method, server, op.Path),
 	}
+	o.Scope, _ = op.Extensions[api.ScopeExtension].(string)
 	if op.Method == http.MethodGet {
 		o.Example = strings.Replace(o.Example, " -X GET", "", 1)
 	}

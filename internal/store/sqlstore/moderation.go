@@ -1,7 +1,10 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"time"
 
 	"shortlist/internal/link/moderation"
 )
@@ -32,8 +35,8 @@ func (s executor) addAbuseReport(r *moderation.AbuseReport) error {
 		return err
 	}
 	var all, sameLink int
-	_, err = s.row(`SELECT count(*), (SELECT count(*) FROM complaints WHERE link = ?) FROM complaints`,
-		[]any{r.LinkID}, &all, &sameLink)
+	_, err = s.row(`SELECT count(*), (SELECT count(*) FROM complaints WHERE link = ? AND closed_at IS NULL)
+		FROM complaints WHERE closed_at IS NULL`, []any{r.LinkID}, &all, &sameLink)
 	switch {
 	case err != nil:
 	case all >= moderation.MaxOpenReports:
@@ -45,14 +48,40 @@ func (s executor) addAbuseReport(r *moderation.AbuseReport) error {
 	return err
 }
 
-// AbuseReports implements moderation.ReportStore.
-func (s *Store) AbuseReports(ctx context.Context, after int64, limit int) ([]moderation.AbuseReport, error) {
-	return list(ctx, s, func(c *moderation.AbuseReport) []any {
-		return []any{&c.ID, &c.LinkID, &c.ShortURL, &c.Reason, (*storedTime)(&c.CreatedAt)}
-	}, `SELECT id, link, short_url, reason, created_at FROM complaints WHERE id > ? ORDER BY id LIMIT ?`, after, limit)
+const selectReports = `SELECT id, link, short_url, reason, created_at, closed_at, closed_by, outcome, note
+	FROM complaints WHERE `
+
+func reportFields(r *moderation.AbuseReport) []any {
+	return []any{
+		&r.ID, &r.LinkID, &r.ShortURL, &r.Reason, (*storedTime)(&r.CreatedAt),
+		(*storedTime)(&r.ClosedAt), &r.ClosedBy, (*string)(&r.Outcome), &r.Note,
+	}
 }
 
-func (s executor) dismissReport(w moderation.DismissReport) error {
-	n, err := s.exec(`DELETE FROM complaints WHERE id = ?`, w.ID)
+// AbuseReports implements moderation.ReportStore.
+func (s *Store) AbuseReports(
+	ctx context.Context, closed bool, after int64, limit int,
+) ([]moderation.AbuseReport, error) {
+	if closed {
+		return list(ctx, s, reportFields, selectReports+`closed_at IS NOT NULL AND id < ? ORDER BY id DESC LIMIT ?`,
+			cmp.Or(after, math.MaxInt64), limit)
+	}
+	return list(ctx, s, reportFields, selectReports+`closed_at IS NULL AND id > ? ORDER BY id LIMIT ?`, after, limit)
+}
+
+// OpenReport implements moderation.ReportStore.
+func (s *Store) OpenReport(ctx context.Context, id int64) (r moderation.AbuseReport, _ error) {
+	found, err := s.lookup(ctx, selectReports+`id = ? AND closed_at IS NULL`, []any{id}, reportFields(&r)...)
+	return r, unlessFound(found, err, moderation.ErrNoReport)
+}
+
+func (s executor) closeReport(w moderation.CloseReport) error {
+	n, err := s.exec(`UPDATE complaints SET closed_at = ?, closed_by = ?, outcome = ?, note = ?
+		WHERE id = ? AND closed_at IS NULL`, micros(w.ClosedAt), w.ClosedBy, string(w.Outcome), w.Note, w.ID)
 	return unlessChanged(n, err, moderation.ErrNoReport)
+}
+
+// DropClosedReports deletes at most limit abuse reports that were closed before a time.
+func (s *Store) DropClosedReports(ctx context.Context, before time.Time, limit int) (int, error) {
+	return s.dropOldest(ctx, `complaints`, `id`, `closed_at`, before, limit)
 }

@@ -88,8 +88,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.unblockDomain, w)
 	case *moderation.AbuseReport:
 		return bind(executor.addAbuseReport, w)
-	case moderation.DismissReport:
-		return bind(executor.dismissReport, w)
+	case moderation.CloseReport:
+		return bind(executor.closeReport, w)
 
 	case board.CreateBoard:
 		return bind(executor.createBoard, w)

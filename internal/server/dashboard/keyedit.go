@@ -1,0 +1,66 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+
+	"shortlist/internal/account"
+	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/fault"
+)
+
+func (v *viewContext) key() (account.Key, error) {
+	id, err := parseNumber(v.PathValue("id"))
+	if err != nil {
+		return account.Key{}, fault.KeyNotFound.New("there is no such key")
+	}
+	return v.Accounts.Key(v.Context(), v.Caller, id)
+}
+
+func (v *viewContext) keyValues(k *account.Key) url.Values {
+	values := formValues("version", formatNumber(k.Version), "name", k.Name,
+		"quota.creates", formatLimit(k.Quota.Creates), "quota.redirects", formatLimit(k.Quota.Redirects))
+	if values["scopes"] = k.Scopes.Names(); !k.ExpiresAt.IsZero() {
+		values.Set("expires_at", k.ExpiresAt.In(v.Now.Location()).Format(inputTimeLayout))
+	}
+	if k.Quota.Per != 0 {
+		values.Set("quota.per", duration.Format(k.Quota.Per))
+	}
+	return values
+}
+
+func keyPage(v *viewContext) (*view, error) {
+	k, err := v.key()
+	return settingsView("key", cmp.Or(k.Name, "Unnamed key"), struct {
+		Key  account.Key
+		Form *form
+	}{k, v.form("edit", v.keyValues(&k))}), err
+}
+
+func editKey(v *viewContext) error {
+	k, err := v.key()
+	if err == nil {
+		err = v.checkVersion(k.Version)
+	}
+	if err != nil {
+		return err
+	}
+	in := v.input(v.keyValues(&k))
+	f := account.KeyFields{
+		Name: in.text("name"), ExpiresAt: in.time("expires_at"),
+		Creates: in.limit("quota.creates"), Redirects: in.limit("quota.redirects"), Per: in.text("quota.per"),
+	}
+	if scopes := v.PostForm["scopes"]; !slices.Equal(scopes, k.Scopes.Names()) {
+		f.Scopes = &scopes
+	}
+	if in.err != nil || f == (account.KeyFields{}) {
+		return v.redirectAfter(in.err, "/-/keys", "Nothing was changed.")
+	}
+	k, err = v.Accounts.EditKey(v.Context(), v.Caller, k.ID, f)
+	notice := "Saved."
+	if f.Scopes != nil && k.Scopes == 0 {
+		notice += " The key can now do all that its user can."
+	}
+	return v.redirectAfter(err, "/-/keys", notice)
+}
