@@ -62,6 +62,7 @@ type Events struct {
 // Posted is the response to a request to add events. They are durable by then.
 type Posted struct {
 	Accepted int `json:"accepted" doc:"How many events the request had."`
+	Banned   int `json:"banned,omitempty" doc:"In a 200 answer, how many of them are of banned members, and so were dropped."`
 	// Readable is set if the server was asked to wait, and reads now show them.
 	Readable bool `json:"-"`
 }
@@ -107,6 +108,14 @@ type Entries struct {
 // Ban is a member whose events a board drops.
 type Ban struct {
 	Member string `json:"member"`
+}
+
+// Removal is what the server found when it removed or banned a member.
+type Removal struct {
+	// HadScore says whether the member had a score in the period. It is nil if the server could not say, as while the
+	// board is loading. The member is removed all the same.
+	HadScore  *bool
+	WasBanned bool // before this request
 }
 
 // BanPage is one page of a board's bans.

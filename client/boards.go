@@ -111,17 +111,42 @@ func (c *Client) Lookup(ctx context.Context, ref BoardRef, members ...string) ([
 	return entries.Items, err
 }
 
-// RemoveMember takes a member out of a period. With ban, they also leave every
-// open period, and their later events are dropped until Unban.
-func (c *Client) RemoveMember(ctx context.Context, ref BoardRef, member string, ban bool) error {
+// Kick takes a member out of a period, and returns what the server found. With ban, they also leave every open period,
+// and their later events are dropped until LiftBan.
+func (c *Client) Kick(ctx context.Context, ref BoardRef, member string, ban bool) (Removal, error) {
 	r := ref.request(http.MethodDelete, "/members/"+url.PathEscape(member))
 	r.query.Set("ban", strconv.FormatBool(ban))
-	return c.do(ctx, r)
+	return c.remove(ctx, r)
 }
 
-// Unban lets a member's events count again.
+// LiftBan lets a member's events count again, and reports whether they were banned.
+func (c *Client) LiftBan(ctx context.Context, name, member string) (wasBanned bool, err error) {
+	found, err := c.remove(ctx, BoardRef{Name: name}.request(http.MethodDelete, "/bans/"+url.PathEscape(member)))
+	return found.WasBanned, err
+}
+
+// remove sends a request that is answered with a Removal in the response's headers.
+func (c *Client) remove(ctx context.Context, r request) (Removal, error) {
+	var header http.Header
+	r.header = &header
+	err := c.do(ctx, r)
+	found := Removal{WasBanned: header.Get("Shortlist-Was-Banned") == "true"}
+	if had := header.Get("Shortlist-Had-Score"); had != "" {
+		found.HadScore = new(had == "true")
+	}
+	return found, err
+}
+
+// RemoveMember is Kick for a caller who only needs the member gone.
+func (c *Client) RemoveMember(ctx context.Context, ref BoardRef, member string, ban bool) error {
+	_, err := c.Kick(ctx, ref, member, ban)
+	return err
+}
+
+// Unban is LiftBan for a caller who only needs the ban gone.
 func (c *Client) Unban(ctx context.Context, name, member string) error {
-	return c.do(ctx, BoardRef{Name: name}.request(http.MethodDelete, "/bans/"+url.PathEscape(member)))
+	_, err := c.LiftBan(ctx, name, member)
+	return err
 }
 
 // AllBans yields those who are banned from a board, by name. An error is the last thing that it yields.

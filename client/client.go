@@ -64,8 +64,9 @@ type request struct {
 	body         any
 	file         io.Reader // is sent unchanged, in place of body
 	options      []Option
-	noTimeout    bool // HTTP.Timeout does not apply
-	status       *int // if not nil, it is set to the response's status
+	noTimeout    bool         // HTTP.Timeout does not apply
+	status       *int         // if not nil, it is set to the response's status
+	header       *http.Header // likewise for its header
 }
 
 // call sends a request and decodes its JSON response.
@@ -113,6 +114,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	}
 	if r.status != nil {
 		*r.status = resp.StatusCode
+	}
+	if r.header != nil {
+		*r.header = resp.Header
 	}
 	if resp.StatusCode < http.StatusMultipleChoices {
 		return resp.Body, nil

@@ -15,6 +15,7 @@ type Stats struct {
 	Clicks       int64     `json:"clicks"`
 	Visitors     *int64    `json:"visitors" doc:"The distinct visitors of each UTC day, added up, within 2%. Null under a filter."`
 	Bots         int64     `json:"bots"`
+	BotsUnknown  bool      `json:"bots_unknown,omitempty" doc:"True under any filter but country, since bots are counted by nothing else. bots is then 0."`
 	Partial      bool      `json:"partial" doc:"True if a filter may have missed clicks, in quarters of an hour with very many combinations."`
 	Series       []Point   `json:"series" nullable:"false" doc:"Every hour, day or month of the range. They add up to clicks."`
 	Countries    []Share   `json:"countries" nullable:"false" doc:"ISO codes, or (unknown). By default, IP Geolocation by DB-IP, https://db-ip.com."`

@@ -176,11 +176,22 @@ func TestCasesThatBrokeOtherLeaderboards(t *testing.T) {
 		})
 	run("a-ban-and-a-rebuild", client.NewBoard{}, func(t *testing.T, ref client.BoardRef) {
 		s.score(ref, points("cheat", 9), points("amy", 1))
-		testkit.OK(t, s.RemoveMember(ctx, ref, "cheat", true))
-		s.score(ref, points("cheat", 9))
-		_, err := s.RebuildBoard(ctx, ref)
+		for _, want := range []client.Removal{{HadScore: new(true)}, {HadScore: new(false), WasBanned: true}} {
+			found, err := s.Kick(ctx, ref, "cheat", true)
+			testkit.OK(t, err)
+			testkit.Same(t, "what a ban found", found, want)
+		}
+		posted, err := s.PostEvents(ctx, ref.Name, []client.Event{points("cheat", 9), points("amy", 0)}, client.Wait())
+		testkit.OK(t, err)
+		testkit.Same(t, "the answer", posted, client.Posted{Accepted: 2, Banned: 1, Readable: true})
+		_, err = s.RebuildBoard(ctx, ref)
 		testkit.OK(t, err)
 		testkit.Same(t, "the top", ranks(s.top(ref).Items), "1.amy=1")
+		for _, want := range []bool{true, false} {
+			wasBanned, err := s.LiftBan(ctx, ref.Name, "cheat")
+			testkit.OK(t, err)
+			testkit.Same(t, "whether there was a ban to lift", wasBanned, want)
+		}
 	})
 	run("a-wide-tie", client.NewBoard{Ties: "shared"}, func(t *testing.T, ref client.BoardRef) {
 		events := []client.Event{points("first", 2), points("last", 0)}

@@ -55,14 +55,21 @@ type PostRequest struct {
 	Wait           bool   // whether to wait until reads show the events
 }
 
-// Post accepts all of the events or none, and returns once they are durable. It reports whether reads are also known to
-// show them.
+// Posted is what became of a PostRequest that waited.
+type Posted struct {
+	Readable bool // whether reads are known to show the events
+	// Banned is how many of the events are of banned members, and so were dropped. It is counted only if Readable,
+	// because a queue decides that later, and a post that does not wait should not pay for it.
+	Banned int
+}
+
+// Post accepts all of the events or none, and returns once they are durable.
 func (s *Service) Post(
 	ctx context.Context, caller account.Caller, name string, p PostRequest,
-) (readable bool, err error) {
+) (posted Posted, err error) {
 	record, err := s.idempotencyRecord(caller, &p)
 	if err != nil {
-		return false, err
+		return posted, err
 	}
 	err = unit.Retry("board", func() error {
 		cached, b, err := s.findForPost(ctx, caller, name)
@@ -81,10 +88,12 @@ func (s *Service) Post(
 		if earlier == nil && (err == nil || s.Intake.toleratesError(err)) {
 			err = s.accept(ctx, cached, b, p.Events, record)
 		}
-		readable = err == nil && p.Wait && s.awaitReadable(ctx, &b.Board)
+		if err == nil && p.Wait && s.awaitReadable(ctx, &b.Board) {
+			posted = Posted{Readable: true, Banned: cached.countBanned(p.Events)}
+		}
 		return cached.invalidateOnConflict(err)
 	})
-	return readable, err
+	return posted, err
 }
 
 // idempotencyScope returns the scope of the idempotency records of a board's posts.

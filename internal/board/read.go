@@ -137,6 +137,17 @@ func (s *Service) read(
 
 // query runs a query on a period's view, which it opens if necessary.
 func (s *Service) query(ctx context.Context, b *settings, p Period, query indexQuery) (Page, error) {
+	var since time.Time
+	if p < b.ClosedBefore {
+		since = b.closedSince
+	}
+	return s.queryAsOf(ctx, b, p, since, query)
+}
+
+// queryAsOf is query on an index that has all that was in the ledger at a time.
+func (s *Service) queryAsOf(
+	ctx context.Context, b *settings, p Period, since time.Time, query indexQuery,
+) (Page, error) {
 	key := PeriodKey{b.ID, p}
 	v := s.views.get(key)
 	if v == nil && p != b.periodOf(s.Now()) {
@@ -151,10 +162,6 @@ func (s *Service) query(ctx context.Context, b *settings, p Period, query indexQ
 	}
 	if v == nil {
 		v = s.openView(&b.Board, p)
-	}
-	var since time.Time
-	if p < b.ClosedBefore {
-		since = b.closedSince
 	}
 	state, err := v.awaitRecent(ctx, since)
 	if err != nil {

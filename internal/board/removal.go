@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"time"
 	"unicode/utf8"
 
 	"shortlist/internal/account"
@@ -34,12 +35,33 @@ func (s *Service) auditEntry(caller *account.Caller, action, name, member string
 	return caller.Audit(s.Now(), action, name, d.String())
 }
 
-// Remove takes a member out of a period, even a closed one. A later score event adds them again.
-func (s *Service) Remove(ctx context.Context, caller account.Caller, name, period, member string) error {
-	if err := checkMember("member", member); err != nil {
-		return err
+// Removal is what Remove or Ban found before it acted.
+type Removal struct {
+	// HadScore says whether the member had a score in the period, which for Ban is the current one. It is nil if the
+	// index could not say, as while it is loading. That does not hold up the removal.
+	HadScore  *bool
+	WasBanned bool
+}
+
+// hasScore reports whether a member has a score after all that is in the ledger now, or nil if the index cannot say.
+func (s *Service) hasScore(ctx context.Context, b *settings, p Period, member string) *bool {
+	page, err := s.queryAsOf(ctx, b, p, time.Now(), func(state *viewState) (Page, error) {
+		return state.index.Lookup(ctx, []string{member})
+	})
+	if err != nil {
+		return nil
 	}
-	return unit.Retry("board", func() error {
+	return new(len(page.Entries) > 0)
+}
+
+// Remove takes a member out of a period, even a closed one. A later score event adds them again.
+func (s *Service) Remove(
+	ctx context.Context, caller account.Caller, name, period, member string,
+) (found Removal, err error) {
+	if err := checkMember("member", member); err != nil {
+		return found, err
+	}
+	err = unit.Retry("board", func() error {
 		cached, b, err := s.findManaged(ctx, caller, account.WriteBoards, name)
 		if err != nil {
 			return err
@@ -51,6 +73,7 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 		if err != nil {
 			return err
 		}
+		found = Removal{s.hasScore(ctx, b, p, member), cached.isBanned(member)}
 		err = s.Store.Commit(ctx, Append{Board: &b.Board, Batches: []PeriodBatch{{p, removalBatch(member)}}},
 			s.auditEntry(&caller, "board.remove", name, member+" from "+b.name(p)))
 		if err == nil {
@@ -58,28 +81,34 @@ func (s *Service) Remove(ctx context.Context, caller account.Caller, name, perio
 		}
 		return cached.invalidateOnConflict(err)
 	})
+	return found, err
 }
 
-// changeBans is change, once the events that were acknowledged earlier have reached the ledger.
-func (s *Service) changeBans(ctx context.Context, caller account.Caller, name string, write changeFunc) error {
-	_, b, err := s.findManaged(ctx, caller, account.WriteBoards, name)
+// findForBan checks the member's name, and returns the board once the events that were acknowledged earlier have
+// reached the ledger.
+func (s *Service) findForBan(
+	ctx context.Context, caller account.Caller, name, member string,
+) (*cachedBoard, *settings, error) {
+	if err := checkMember("member", member); err != nil {
+		return nil, nil, err
+	}
+	cached, b, err := s.findManaged(ctx, caller, account.WriteBoards, name)
 	if err == nil {
 		err = s.Intake.drain(ctx, b.Partition, drainTimeout)
 	}
-	if err != nil {
-		return err
-	}
-	return s.change(ctx, caller, name, write)
+	return cached, b, err
 }
 
 // Ban takes a member out of every open period, and drops their later events.
-func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) error {
-	if err := checkMember("member", member); err != nil {
-		return err
+func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) (found Removal, err error) {
+	_, seen, err := s.findForBan(ctx, caller, name, member)
+	if err != nil {
+		return found, err
 	}
+	found.HadScore = s.hasScore(ctx, seen, seen.periodOf(s.Now()), member)
 	var id int64
-	err := s.changeBans(ctx, caller, name, func(cached *cachedBoard, b *Board) error {
-		if _, banned := cached.bans[member]; !banned && len(cached.bans) >= MaxBans {
+	err = s.change(ctx, caller, name, func(cached *cachedBoard, b *Board) error {
+		if _, found.WasBanned = cached.bans[member]; !found.WasBanned && len(cached.bans) >= MaxBans {
 			return fault.LimitReached.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
 		}
 		id = b.ID
@@ -88,17 +117,58 @@ func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member s
 	if err == nil {
 		s.awaitIndexes(ctx, id)
 	}
-	return err
+	return found, err
 }
 
-// Unban lets a member's events count again. It does not bring back what was removed or dropped.
-func (s *Service) Unban(ctx context.Context, caller account.Caller, name, member string) error {
-	if err := checkMember("member", member); err != nil {
-		return err
+// RemoveAndBan is Ban that also takes the member out of one period, which may be closed. HadScore is about that period.
+func (s *Service) RemoveAndBan(
+	ctx context.Context, caller account.Caller, name, period, member string,
+) (Removal, error) {
+	removed, err := s.Remove(ctx, caller, name, period, member)
+	if err != nil {
+		return removed, err
 	}
-	return s.changeBans(ctx, caller, name, func(_ *cachedBoard, b *Board) error {
+	banned, err := s.Ban(ctx, caller, name, member)
+	return Removal{removed.HadScore, banned.WasBanned}, err
+}
+
+// Unban lets a member's events count again. It does not bring back what was removed or dropped. If the member was not
+// banned, it stores nothing.
+func (s *Service) Unban(ctx context.Context, caller account.Caller, name, member string) (wasBanned bool, err error) {
+	cached, _, err := s.findForBan(ctx, caller, name, member)
+	if err != nil {
+		return false, err
+	}
+	cached.invalidate() // another node may just have banned them, and without a write no conflict would show that
+	err = s.change(ctx, caller, name, func(cached *cachedBoard, b *Board) error {
+		if _, wasBanned = cached.bans[member]; !wasBanned {
+			return nil
+		}
 		return s.update(ctx, b, SetBan{Board: b, Member: member}, s.auditEntry(&caller, "board.unban", name, member))
 	})
+	return wasBanned, err
+}
+
+// IsBanned reports whether a board drops a member's events.
+func (s *Service) IsBanned(ctx context.Context, caller account.Caller, name, member string) (bool, error) {
+	cached, _, err := s.findManaged(ctx, caller, account.ReadBoards, name)
+	return err == nil && cached.isBanned(member), err
+}
+
+func (cached *cachedBoard) isBanned(member string) bool {
+	return cached.countBanned([]Op{{Member: []byte(member)}}) > 0
+}
+
+// countBanned returns how many of the events are of banned members.
+func (cached *cachedBoard) countBanned(events []Op) (n int) {
+	cached.mu.RLock()
+	defer cached.mu.RUnlock()
+	for i := range events {
+		if _, banned := cached.bans[string(events[i].Member)]; banned {
+			n++
+		}
+	}
+	return n
 }
 
 // Bans lists those who are banned from a board, by name.

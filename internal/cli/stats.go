@@ -71,7 +71,10 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 	if stats.Visitors != nil {
 		totals += "   Visitors " + humanize.Comma(*stats.Visitors)
 	}
-	fmt.Fprintf(w, "%s   Bots %s\n", totals, humanize.Comma(stats.Bots))
+	if !stats.BotsUnknown {
+		totals += "   Bots " + humanize.Comma(stats.Bots)
+	}
+	fmt.Fprintln(w, totals)
 	if stats.Partial {
 		fmt.Fprintln(w, "At the busiest times, the filter may have missed some clicks.")
 	}

@@ -20,6 +20,8 @@ type Report struct {
 	From, To     time.Time // the range that was counted, in the query's zone
 	Clicks, Bots int64
 	Visitors     *int64 // the sum of each UTC day's unique visitors; nil if there is a filter
+	// BotsUnknown is true if the query had a filter other than the country, by which alone bots are counted.
+	BotsUnknown bool
 	// Partial is true if the query had a filter and the range has quarters that were coarsened, in which the filter may
 	// have missed clicks.
 	Partial bool
@@ -94,6 +96,7 @@ func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, 
 
 func (b *reportBuilder) report(period timeRange) Report {
 	r := Report{From: period.from, To: period.to, Bots: b.bots, Partial: b.partial}
+	r.BotsUnknown = b.mask&^countryPart != 0
 	for i, start := range period.starts {
 		r.Series = append(r.Series, Point{start, b.series[i]})
 		r.Clicks += b.series[i]

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"strconv"
 
 	"shortlist/client"
 	"shortlist/internal/account"
@@ -143,16 +144,33 @@ type removeMemberRequest struct {
 	Ban bool `query:"ban" doc:"Also remove them from every open period, and drop their later events."`
 }
 
+// banResponse says in a header what the server found, since its status is 204 either way.
+type banResponse struct {
+	WasBanned bool `header:"Shortlist-Was-Banned" doc:"Whether the member was banned before this request."`
+}
+
+type removalResponse struct {
+	HadScore  string `header:"Shortlist-Had-Score" enum:"true,false" doc:"Whether the member had a score in the period. It is left out if the index cannot say, as while it is loading."`
+	WasBanned bool   `header:"Shortlist-Was-Banned" doc:"Whether the member was banned before this request."`
+}
+
 func (s *server) removeMember(
 	ctx context.Context, caller account.Caller, in *removeMemberRequest,
-) (_ *struct{}, err error) {
-	if in.Period != "" || !in.Ban {
-		err = s.Boards.Remove(ctx, caller, in.Name, in.Period, in.Member)
+) (_ *removalResponse, err error) {
+	var found board.Removal
+	switch {
+	case !in.Ban:
+		found, err = s.Boards.Remove(ctx, caller, in.Name, in.Period, in.Member)
+	case in.Period == "":
+		found, err = s.Boards.Ban(ctx, caller, in.Name, in.Member)
+	default:
+		found, err = s.Boards.RemoveAndBan(ctx, caller, in.Name, in.Period, in.Member)
 	}
-	if in.Ban && err == nil {
-		err = s.Boards.Ban(ctx, caller, in.Name, in.Member)
+	response := &removalResponse{WasBanned: found.WasBanned}
+	if found.HadScore != nil {
+		response.HadScore = strconv.FormatBool(*found.HadScore)
 	}
-	return nil, err
+	return response, err
 }
 
 type listBansRequest struct {
@@ -173,8 +191,9 @@ type liftBanRequest struct {
 	MemberRef
 }
 
-func (s *server) liftBan(ctx context.Context, caller account.Caller, in *liftBanRequest) (*struct{}, error) {
-	return nil, s.Boards.Unban(ctx, caller, in.Name, in.Member)
+func (s *server) liftBan(ctx context.Context, caller account.Caller, in *liftBanRequest) (*banResponse, error) {
+	wasBanned, err := s.Boards.Unban(ctx, caller, in.Name, in.Member)
+	return &banResponse{wasBanned}, err
 }
 
 type checkRequest struct {

@@ -52,10 +52,10 @@ func (s *server) postEvents(
 	if *events, err = readEvents((*events)[:0], in.RawBody); err != nil {
 		return nil, err
 	}
-	readable, err := s.Boards.Post(ctx, caller, in.Name,
+	posted, err := s.Boards.Post(ctx, caller, in.Name,
 		board.PostRequest{Events: *events, IdempotencyKey: in.Key, Wait: in.Wait})
-	response := &postedResponse{http.StatusAccepted, client.Posted{Accepted: len(*events)}}
-	if readable {
+	response := &postedResponse{http.StatusAccepted, client.Posted{Accepted: len(*events), Banned: posted.Banned}}
+	if posted.Readable {
 		response.Status = http.StatusOK
 	}
 	return response, err

@@ -66,7 +66,8 @@ func (in *StatsRequest) response(r click.Report, err error) (*fileResponse, erro
 	}
 	share := func(s click.ValueCount) client.Share { return client.Share(s) }
 	stats := client.Stats{
-		From: r.From, To: r.To, Clicks: r.Clicks, Visitors: r.Visitors, Bots: r.Bots, Partial: r.Partial,
+		From: r.From, To: r.To, Clicks: r.Clicks, Visitors: r.Visitors, Bots: r.Bots, BotsUnknown: r.BotsUnknown,
+		Partial:   r.Partial,
 		Series:    mapSlice(r.Series, func(p click.Point) client.Point { return client.Point(p) }),
 		Countries: mapSlice(r.Countries, share), Referrers: mapSlice(r.Referrers, share),
 		Browsers: mapSlice(r.Browsers, share), Systems: mapSlice(r.Systems, share), Devices: mapSlice(r.Devices, share),

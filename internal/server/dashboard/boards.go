@@ -92,7 +92,7 @@ func editBoard(v *viewContext) error {
 func liftBan(v *viewContext) error {
 	member, err := v.postedMember()
 	if err == nil {
-		err = v.Boards.Unban(v.Context(), v.Caller, v.PathValue("name"), member)
+		_, err = v.Boards.Unban(v.Context(), v.Caller, v.PathValue("name"), member)
 	}
 	return v.reloadAfter(err, "New scores of "+member+" count again.")
 }

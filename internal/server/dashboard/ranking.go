@@ -99,13 +99,15 @@ func removeMember(v *viewContext) error {
 			"and later ones are dropped until you lift the ban.", "Ban"); err != nil {
 			return err
 		}
-		return v.redirectAfter(v.Boards.Ban(v.Context(), v.Caller, name, member), back, "Banned "+member+".")
+		_, err = v.Boards.Ban(v.Context(), v.Caller, name, member)
+		return v.redirectAfter(err, back, "Banned "+member+".")
 	}
 	if err := v.confirm("Remove "+member+"?", "They lose their score in this period. A new one brings them back.",
 		"Remove"); err != nil {
 		return err
 	}
-	return v.redirectAfter(v.Boards.Remove(v.Context(), v.Caller, name, period, member), back, "Removed "+member+".")
+	_, err = v.Boards.Remove(v.Context(), v.Caller, name, period, member)
+	return v.redirectAfter(err, back, "Removed "+member+".")
 }
 
 // screenPage shows a board's top with nothing around it, for a big screen. Other sites can embed it only if the board

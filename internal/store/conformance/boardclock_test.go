@@ -30,7 +30,7 @@ func TestTimestampsComeBackWithTheClock(t *testing.T) {
 		s.post("b", scoreEvent("zed", 2))
 		testkit.Same(t, "the next timestamp's lead", s.aheadOfClock("b", "zed"), 0)
 
-		testkit.OK(t, s.Remove(t.Context(), member, "b", "", "early"))
+		testkit.OK(t, errorOf(s.Remove(t.Context(), member, "b", "", "early")))
 		s = s.restart() // whose timestamps go on from zed's, although the clock stands still
 		s.post("b", scoreEvent("amy", 2))
 		s.shows("b", "", "2: zed=2 amy=2")
@@ -54,7 +54,7 @@ func TestAClockThatJumpsAheadClosesAndErasesNothing(t *testing.T) {
 			s.post("b", scoreEvent("early", 1))
 			testkit.OK(t, s.MaintainOnce(t.Context()))
 			s.trimIdempotencyRecords()
-			testkit.OK(t, s.Ban(t.Context(), member, "b", "cheat"))
+			testkit.OK(t, errorOf(s.Ban(t.Context(), member, "b", "cheat")))
 			testkit.Same(t, "the true day", s.top("b", "2030-06-02"), "1: amy=1")
 			s.clock.Jump(-jump)
 		}

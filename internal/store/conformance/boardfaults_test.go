@@ -26,7 +26,7 @@ func (s *scorer) fill(name string) {
 	}
 	testkit.OK(s.t, s.MaintainOnce(s.t.Context()))
 	s.post(name, scoreEvent("amy", 2))
-	testkit.OK(s.t, s.Remove(s.t.Context(), member, name, "", "member-0"))
+	testkit.OK(s.t, errorOf(s.Remove(s.t.Context(), member, name, "", "member-0")))
 	s.post(name, scoreEvent("amy", 3))
 }
 

@@ -104,15 +104,15 @@ func TestEveryReadAgreesWithASortedSlice(t *testing.T) {
 					}
 					s.post(name)
 				case "remove":
-					testkit.OK(t, s.Remove(ctx, member, name, day, who))
+					testkit.OK(t, errorOf(s.Remove(ctx, member, name, day, who)))
 					delete(m.days[day], who)
 				case "ban":
-					testkit.OK(t, s.Ban(ctx, member, name, who))
+					testkit.OK(t, errorOf(s.Ban(ctx, member, name, who)))
 					m.banned[who] = true
 					delete(m.days[days[0]], who)
 					delete(m.days[days[1]], who)
 				case "unban":
-					testkit.OK(t, s.Unban(ctx, member, name, who))
+					testkit.OK(t, errorOf(s.Unban(ctx, member, name, who)))
 					delete(m.banned, who)
 				case "restart":
 					s = s.restart()

@@ -194,6 +194,8 @@ func crowd(first, n int) (events []board.Op) {
 	return events
 }
 
+func errorOf(_ any, err error) error { return err }
+
 func (s *scorer) post(name string, events ...board.Op) {
 	s.t.Helper()
 	_, err := s.Post(s.t.Context(), member, name, board.PostRequest{Events: events, Wait: true})

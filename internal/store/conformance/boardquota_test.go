@@ -87,7 +87,7 @@ func TestTheQuotaOnMembersCoversEveryBoardAndKeptPeriod(t *testing.T) {
 		s.shows("all", "", "7: member-0=3 member-1=3 member-2=3")
 		s.shows("daily", "previous", "2: bob=2 amy=1")
 
-		testkit.OK(t, s.Ban(t.Context(), member, "all", "member-0"))
+		testkit.OK(t, errorOf(s.Ban(t.Context(), member, "all", "member-0")))
 		s.post("all", scoreEvent("member-0", 1), scoreEvent("new", 1)) // of whom one is dropped, and takes no room
 		s.refuses("all", scoreEvent("newer", 1))
 

@@ -30,14 +30,14 @@ func TestABoardIsItsOwnersUnlessItIsPublic(t *testing.T) {
 			for kind, caller := range map[fault.Kind]account.Caller{
 				fault.NotFound: stranger, fault.Unauthenticated: account.Anonymous,
 			} {
-				second := func(_ any, err error) error { return err }
 				_, _, bansErr := s.Bans(ctx, caller, "mine", "", 1)
 				for i, err := range []error{
-					second(s.Get(ctx, caller, "mine")), second(s.Edit(ctx, caller, "mine",
+					errorOf(s.Get(ctx, caller, "mine")), errorOf(s.Edit(ctx, caller, "mine",
 						board.Changes{})), s.Delete(ctx, caller, "mine"),
-					second(s.Post(ctx, caller, "mine", board.PostRequest{})), s.Remove(ctx, caller, "mine", "", "amy"),
-					s.Ban(ctx, caller, "mine", "amy"), s.Unban(ctx, caller, "mine", "amy"), bansErr,
-					second(s.Verify(ctx, caller, "mine", "")), second(s.Rebuild(ctx, caller, "mine", "")),
+					errorOf(s.Post(ctx, caller, "mine", board.PostRequest{})),
+					errorOf(s.Remove(ctx, caller, "mine", "", "amy")),
+					errorOf(s.Ban(ctx, caller, "mine", "amy")), errorOf(s.Unban(ctx, caller, "mine", "amy")), bansErr,
+					errorOf(s.Verify(ctx, caller, "mine", "")), errorOf(s.Rebuild(ctx, caller, "mine", "")),
 				} {
 					wantFault(t, fmt.Sprint("call ", i), err, kind)
 				}
@@ -56,7 +56,7 @@ func TestADeletedBoardLeavesNothingToANewOneOfItsName(t *testing.T) {
 		s.create(board.Draft{Name: "b"})
 		s.post("b", crowd(0, 5000)...)
 		s.compact()
-		testkit.OK(t, s.Ban(t.Context(), member, "b", "amy"))
+		testkit.OK(t, errorOf(s.Ban(t.Context(), member, "b", "amy")))
 		other.shows("b", "", "5000: member-0=1 member-1=1 member-2=1")
 
 		testkit.OK(t, s.Delete(t.Context(), member, "b"))
@@ -79,7 +79,7 @@ func TestEveryChangeToABoardIsInTheEventFeed(t *testing.T) {
 		wantFault(t, "a name that is taken", err, fault.Conflict)
 		s.post("b", scoreEvent("amy", 1))
 		_, err = s.Edit(ctx, member, "b", board.Changes{Public: new(true)})
-		testkit.OK(t, errors.Join(err, s.Ban(ctx, member, "b", "amy"), s.Delete(ctx, member, "b")))
+		testkit.OK(t, errors.Join(err, errorOf(s.Ban(ctx, member, "b", "amy")), s.Delete(ctx, member, "b")))
 
 		events, err := s.store.Events(ctx, []string{board.Created.Name, board.Updated.Name, board.Deleted.Name}, 0, 100)
 		testkit.OK(t, err)
@@ -174,18 +174,18 @@ func TestABanHoldsAtOnceOnEveryNodeAndSparesClosedPeriods(t *testing.T) {
 			other.post("b", scoreEvent("cheat", 9), scoreEvent("amy", 1))
 		}
 		testkit.Same(t, "many bans at once", testkit.Race(30, func(i int) error {
-			return s.Ban(t.Context(), member, "b", fmt.Sprint("bot", i))
+			return errorOf(s.Ban(t.Context(), member, "b", fmt.Sprint("bot", i)))
 		}), map[error]int{nil: 30})
-		testkit.OK(t, s.Ban(t.Context(), member, "b", "cheat"))
+		testkit.OK(t, errorOf(s.Ban(t.Context(), member, "b", "cheat")))
 		other.post("b", scoreEvent("cheat", 9), scoreEvent("bot7", 9), scoreEvent("amy", 1))
 		for period, want := range map[string]string{
 			"": "1: amy=2", "previous": "1: amy=1", "2030-06-02": "2: cheat=9 amy=1 final",
 		} {
 			other.shows("b", period, want)
 		}
-		testkit.OK(t, s.Unban(t.Context(), member, "b", "cheat"))
+		testkit.OK(t, errorOf(s.Unban(t.Context(), member, "b", "cheat")))
 		other.post("b", scoreEvent("cheat", 1))
-		testkit.OK(t, s.Remove(t.Context(), member, "b", "2030-06-02", "cheat"))
+		testkit.OK(t, errorOf(s.Remove(t.Context(), member, "b", "2030-06-02", "cheat")))
 		s.shows("b", "", "2: amy=2 cheat=1")
 		s.shows("b", "2030-06-02", "1: amy=1 final")
 	})

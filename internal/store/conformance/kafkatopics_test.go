@@ -215,7 +215,7 @@ func TestABoardWhosePartitionIsGoneTakesScoresInOrder(t *testing.T) {
 	testkit.OK(t, s.send("b", "", scoreEvent("amy", 3), scoreEvent("zed", 1)))
 	operator.grow(operator.scores, 10)
 	testkit.Eventually(t, "the node notices", func() bool { return s.queue.Partitions() == 10 })
-	wantFault(t, "a removal", s.Remove(t.Context(), member, "b", "", "zed"), fault.Unavailable)
+	wantFault(t, "a removal", errorOf(s.Remove(t.Context(), member, "b", "", "zed")), fault.Unavailable)
 	testkit.OK(t, s.send("b", "", scoreEvent("amy", 4)))
 	s.startWorker()
 	s.post("b", scoreEvent("zed", 2))
@@ -281,7 +281,7 @@ func TestRecordsThatHaveExpiredHoldUpNoRemoval(t *testing.T) {
 
 	s.startWorker()
 	testkit.Eventually(t, "the loss is counted", func() bool { return s.queue.Stats().Lost > 0 })
-	testkit.OK(t, s.Remove(t.Context(), member, "b", "", "amy"))
+	testkit.OK(t, errorOf(s.Remove(t.Context(), member, "b", "", "amy")))
 	testkit.OK(t, s.send("b", "", scoreEvent("amy", 2)))
 	s.shows("b", "", "1: amy=2")
 	testkit.Same(t, "records lost", s.queue.Stats().Lost, 1)

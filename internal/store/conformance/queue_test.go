@@ -62,7 +62,7 @@ func TestNothingOvertakesEventsThatWaitInTheQueue(t *testing.T) {
 	s := newScorer(t, enginetest.Postgres(t)).onKafka().another()
 	s.create(board.Draft{Name: "b", Period: "day"})
 	testkit.OK(t, s.send("b", "", scoreEvent("amy", 1), scoreEvent("cheat", 9)))
-	wantFault(t, "a removal", s.Remove(t.Context(), member, "b", "", "cheat"), fault.Unavailable)
+	wantFault(t, "a removal", errorOf(s.Remove(t.Context(), member, "b", "", "cheat")), fault.Unavailable)
 	s.clock.Advance(20 * time.Hour)
 	testkit.Same(t, "with no worker", s.top("b", "previous"), "0:")
 

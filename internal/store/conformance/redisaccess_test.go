@@ -69,7 +69,7 @@ func (u *redisUser) usesEveryCommand() {
 	ctx := u.t.Context()
 	u.post("b", crowd(0, 10)...)
 	u.ranked("member-9", 11, 11)
-	testkit.OK(u.t, u.Remove(ctx, member, "b", "", "member-0"))
+	testkit.OK(u.t, errorOf(u.Remove(ctx, member, "b", "", "member-0")))
 	u.ranked("member-9", 10, 10)
 	result, err := u.Verify(ctx, member, "b", "")
 	testkit.Same(u.t, "the result of verifying", []any{result, err}, []any{board.VerifyResult{Checked: 10}, nil})
