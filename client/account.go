@@ -78,6 +78,7 @@ type Key struct {
 	User       string     `json:"user" doc:"An email."`
 	MadeBy     *int64     `json:"made_by" doc:"The id of the key that made it, if one did."`
 	Scopes     []string   `json:"scopes" nullable:"false" doc:"With none, the key has its user's rights."`
+	YOURLS     bool       `json:"yourls,omitempty" doc:"Whether it is for the YOURLS API alone."`
 	Quota      *Quota     `json:"quota" doc:"Its own."`
 	Usage      []Usage    `json:"usage" nullable:"false" doc:"Of every quota that it is under: its own, the default, and those of the keys that made it."`
 	CreatedAt  time.Time  `json:"created_at"`
@@ -118,6 +119,7 @@ type NewKey struct {
 	Scopes    []string            `json:"scopes,omitempty" enum:"links:read,links:write,boards:read,boards:write,scores:write,admin" doc:"With none, the key has its user's rights."`
 	ExpiresAt Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"By default, when the caller's key does."`
 	Quota     Optional[Quota]     `json:"quota,omitzero"`
+	YOURLS    bool                `json:"yourls,omitempty" doc:"Makes a key for the YOURLS API alone, which can sign with a timestamp there. The server stores its secret."`
 }
 
 // KeyPatch changes a key. A field that is left out is unchanged, and one that is null is cleared.

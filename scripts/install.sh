@@ -39,6 +39,27 @@ need_node_modules() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }
 
+# need_python makes sure of a Python that can make virtual environments, which Debian packages apart.
+need_python() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_debian python3-venv ||
+    fail "Python 3 with venv is missing; install it (on Debian: apt-get install python3-venv)"
+}
+
+# install_python prints the folder of a virtual environment, given a name for it and pip's arguments. It is made once
+# for each list of arguments and each Python.
+install_python() {
+  local venv
+  need_python
+  venv=$tools/$1-$({ echo "${@:2}"; python3 -VV; } | cksum | cut -d' ' -f1)
+  if [ ! -e "$venv/installed" ] || [ ! -x "$venv/bin/python" ]; then
+    echo "Installing $1 with pip" >&2
+    python3 -m venv --clear "$venv" >&2 || fail "could not make a virtual environment in $venv"
+    "$venv/bin/python" -m pip install -q --disable-pip-version-check "${@:2}" >&2 || fail "pip could not install $1"
+    touch "$venv/installed"
+  fi
+  echo "$venv"
+}
+
 # install_maven prints a folder with the jars that a POM depends on, fetching them once.
 install_maven() {
   local jars

@@ -49,7 +49,15 @@ func (s *Service) LimitGuesses(from netip.Addr, secret string, check func() erro
 }
 
 // Authenticate returns the caller who holds a key that came from an address.
-func (s *Service) Authenticate(ctx context.Context, from netip.Addr, secret string) (caller Caller, err error) {
+func (s *Service) Authenticate(ctx context.Context, from netip.Addr, secret string) (Caller, error) {
+	caller, err := s.authenticateAnyKey(ctx, from, secret)
+	if caller.yourlsOnly {
+		return Anonymous, errYOURLSOnly
+	}
+	return caller, err
+}
+
+func (s *Service) authenticateAnyKey(ctx context.Context, from netip.Addr, secret string) (caller Caller, err error) {
 	if secret == "" {
 		return Anonymous, ErrNoKey
 	}
@@ -66,7 +74,7 @@ func (s *Service) Authenticate(ctx context.Context, from netip.Addr, secret stri
 // loadKey is callerOfKey, and keeps lastSeenKeys up to date.
 func (s *Service) loadKey(ctx context.Context, hash []byte) (Caller, error) {
 	caller, err := s.callerOfKey(ctx, KeyRef{Hash: hash})
-	if err == nil {
+	if err == nil && !caller.yourlsOnly {
 		s.lastSeenKeys.Set(string(hash), seenKey{caller, s.Now()})
 	} else if !fault.Is(err, fault.Unavailable) {
 		s.lastSeenKeys.Invalidate(string(hash))
@@ -133,7 +141,7 @@ func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
 		return Anonymous, err
 	}
 	c.Key, c.expires, c.MissingScopes = k.ID, k.ExpiresAt, allScopes&^k.Scopes.granted()
-	c.Admin = c.Admin && c.MissingScopes == 0
+	c.Admin, c.yourlsOnly = c.Admin && c.MissingScopes == 0, k.ForYOURLS()
 	chain, err := s.quotaChain(ctx, &k)
 	if err != nil {
 		return Anonymous, err

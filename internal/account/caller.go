@@ -79,6 +79,7 @@ type Caller struct {
 	meters  []Meter   // the quotas that the links it creates are charged to
 	// parentsOfNewKeys become the QuotaParents of any key that the caller makes.
 	parentsOfNewKeys []int64
+	yourlsOnly       bool // the key is for the YOURLS API alone
 }
 
 var (

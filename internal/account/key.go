@@ -26,7 +26,7 @@ const (
 
 var errKeyNotFound = fault.KeyNotFound.New("there is no such key")
 
-// Key is an API key, without its secret.
+// Key is an API key. Of its secret it has only the hash, unless it is for YOURLS.
 type Key struct {
 	ID, Version int64
 	User        int64
@@ -39,6 +39,8 @@ type Key struct {
 	// QuotaParents are the IDs of the meters that the key is charged to beside its own: those of its maker, that one's
 	// maker and so on, the earliest first. See inheritance.go.
 	QuotaParents []int64
+	// YOURLSSecret is the secret of a key that is for the YOURLS API alone, and otherwise empty. See yourlskey.go.
+	YOURLSSecret string
 
 	CreatedAt, ExpiresAt, UsedAt time.Time
 	// A revoked key is kept, since its quota on creates still binds the keys that it has made.
@@ -53,6 +55,8 @@ type KeyFields struct {
 	// A quota is cleared by a pointer to nil.
 	Creates, Redirects **int64
 	Per                *string
+	// YOURLS makes a new key one for the YOURLS API alone. An edit ignores it.
+	YOURLS bool
 }
 
 func (k *Key) set(f KeyFields, now time.Time) (err error) {
@@ -72,12 +76,13 @@ func (k *Key) set(f KeyFields, now time.Time) (err error) {
 			return fault.OutOfRange.Field("expires_at", "must be in the future, and before the year 10000")
 		}
 	}
-	return k.Quota.set(f)
+	return cmp.Or(k.limitYOURLSScopes(), k.Quota.set(f))
 }
 
 func (f KeyFields) describe(k *Key) string {
 	var d AuditDetails
 	d.Add(f.Name != nil, "name", k.Name)
+	d.Add(f.YOURLS, "yourls", true)
 	d.Add(f.Scopes != nil, "scopes", k.Scopes.Names())
 	d.Add(f.ExpiresAt != nil, "expires_at", k.ExpiresAt)
 	d.Add(f.Creates != nil, "creates", k.Quota.Creates)
@@ -100,7 +105,11 @@ func (s *Service) CreateKey(
 		User: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
 		MadeBy: caller.Key, QuotaParents: caller.parentsOfNewKeys,
 	}
-	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, &owner), s.checkQuota(ctx, &k, f)); err != nil {
+	if f.YOURLS {
+		k.YOURLSSecret = secret
+	}
+	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, &owner), s.checkQuota(ctx, &k, f),
+		s.checkYOURLSKeyLimits(ctx, &caller, &k)); err != nil {
 		return k, "", err
 	}
 	if len(k.QuotaParents) > maxQuotaParents {

@@ -65,9 +65,10 @@ type Service struct {
 
 	store                       Store
 	localSecret                 string
-	callers                     *cache.Cache[string, Caller]   // by the hash of a key's secret or a session's token
-	lastSeenKeys                *cache.Cache[string, seenKey]  // by the hash of a key's secret
-	validKeys                   *cache.Cache[keyUse, struct{}] // see LimitGuesses
+	callers                     *cache.Cache[string, Caller]        // by the hash of a key's secret or a session's token
+	lastSeenKeys                *cache.Cache[string, seenKey]       // by the hash of a key's secret
+	validKeys                   *cache.Cache[keyUse, struct{}]      // see LimitGuesses
+	yourlsKeys                  *cache.Cache[struct{}, []YOURLSKey] // all of them, as one entry
 	signUps, newKeys, wrongKeys *throttle.Limiter
 
 	follower     *event.Follower
@@ -84,6 +85,7 @@ func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 		wrongKeys:    throttle.New(maxWrongKeys, wrongKeysPeriod).Sharing(policy.Limits, "wrong keys"),
 		validKeys:    cache.New[keyUse, struct{}](cache.Options{MaxSize: maxCachedCallers}),
 		lastSeenKeys: cache.New[string, seenKey](cache.Options{MaxSize: maxCachedCallers}),
+		yourlsKeys:   cache.New[struct{}, []YOURLSKey](cache.Options{MaxSize: 1, Lifetime: callerCacheLife}),
 		callers:      cache.New[string, Caller](cache.Options{MaxSize: maxCachedCallers, Lifetime: callerCacheLife}),
 	}
 	s.restrictions.Store(&restrictions{})
@@ -110,6 +112,7 @@ func (s *Service) commit(ctx context.Context, writes ...unit.Write) error {
 	err := s.store.Commit(ctx, writes...)
 	s.callers.InvalidateAll()
 	s.lastSeenKeys.InvalidateAll()
+	s.yourlsKeys.InvalidateAll()
 	_ = s.follower.Sync(ctx) // if this fails, the next poll catches up
 	return err
 }

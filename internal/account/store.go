@@ -33,6 +33,8 @@ type Store interface {
 	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless user is 0, it lists only that
 	// user's. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
 	Keys(ctx context.Context, user, ancestor, after int64, limit int) ([]Key, error)
+	// YOURLSKeys returns the keys that are for the YOURLS API alone, and are not revoked.
+	YOURLSKeys(ctx context.Context) ([]YOURLSKey, error)
 	// CountKeys counts a user's keys, the revoked ones included.
 	CountKeys(ctx context.Context, user int64) (int, error)
 	// CountDescendants counts the keys that descend from one, and are not revoked.

@@ -56,8 +56,9 @@ func parseLimit(flag, text string) (client.Optional[int64], error) {
 }
 
 type keyAdd struct {
-	Name string `arg:"" optional:"" help:"What it is for."`
-	User string `placeholder:"EMAIL" help:"Whose it is. By default, yours."`
+	Name   string `arg:"" optional:"" help:"What it is for."`
+	User   string `placeholder:"EMAIL" help:"Whose it is. By default, yours."`
+	YOURLS bool   `name:"yourls" help:"Make it for the YOURLS API alone, where it can then sign with a timestamp."`
 	keyFlags
 }
 
@@ -67,7 +68,7 @@ func (a *keyAdd) Run(ctx context.Context, c console, r *remote, server *client.C
 		return err
 	}
 	made, err := server.CreateKey(ctx, client.NewKey{
-		Name: a.Name, User: a.User, Scopes: valueOf(p.Scopes), ExpiresAt: p.ExpiresAt, Quota: p.Quota,
+		Name: a.Name, User: a.User, Scopes: valueOf(p.Scopes), ExpiresAt: p.ExpiresAt, Quota: p.Quota, YOURLS: a.YOURLS,
 	})
 	if err != nil {
 		return err
@@ -98,12 +99,16 @@ func keyRows(keys ...client.Key) [][]string {
 			quotas = append(quotas,
 				fmt.Sprintf("%s of %s %s per %s", humanize.Comma(u.Used), humanize.Comma(u.Limit), u.Of, u.Per))
 		}
+		scopes := cmp.Or(strings.Join(k.Scopes, ","), "all")
+		if k.YOURLS {
+			scopes += " (YOURLS only)"
+		}
 		maker := ""
 		if k.MadeBy != nil {
 			maker = strconv.FormatInt(*k.MadeBy, 10)
 		}
 		rows = append(rows, []string{
-			strconv.FormatInt(k.ID, 10), k.Hint + "…", truncate(k.Name, 40), k.User, cmp.Or(strings.Join(k.Scopes, ","), "all"),
+			strconv.FormatInt(k.ID, 10), k.Hint + "…", truncate(k.Name, 40), k.User, scopes,
 			formatTime(k.ExpiresAt, "never"), formatTime(k.LastUsedAt, "never"), strings.Join(quotas, "; "), maker,
 		})
 	}

@@ -42,6 +42,8 @@ type Draft struct {
 type Result struct {
 	Link  *Link        `json:"link,omitempty"`
 	Fault *fault.Error `json:"fault,omitempty"`
+	// Reused says that the link was there already. A request that is repeated under an idempotency key does not get it.
+	Reused bool `json:"-"`
 }
 
 // Outcome answers a request to create links.
@@ -104,7 +106,7 @@ func (s *Service) tryCreate(
 	for i := 0; i < len(pending) && err == nil; i++ {
 		var row RowResult
 		row, err = p.add(ctx, &pending[i])
-		outcome.Results[i] = Result{row.Link, row.Fault}
+		outcome.Results[i] = Result{Link: row.Link, Fault: row.Fault, Reused: row.Link != nil && !row.New}
 	}
 	if err != nil {
 		return outcome, err

@@ -38,7 +38,7 @@ func (s *server) createKey(
 ) (*body[client.CreatedKey], error) {
 	n := in.Body
 	f := keyFields(&client.KeyPatch{ExpiresAt: n.ExpiresAt, Quota: n.Quota})
-	f.Name, f.Scopes = nilIfZero(n.Name), listField(n.Scopes)
+	f.Name, f.Scopes, f.YOURLS = nilIfZero(n.Name), listField(n.Scopes), n.YOURLS
 	k, secret, err := s.Accounts.CreateKey(ctx, caller, n.User, f)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (s *server) presentKey(ctx context.Context, k *account.Key) (client.Key, er
 	usages, usageErr := s.Accounts.Usages(ctx, k)
 	shown := client.Key{
 		ID: k.ID, Name: k.Name, Hint: k.Hint, User: email, MadeBy: nilIfZero(k.MadeBy), Scopes: k.Scopes.Names(),
-		CreatedAt: k.CreatedAt, ExpiresAt: nilIfZero(k.ExpiresAt), LastUsedAt: nilIfZero(k.UsedAt),
+		CreatedAt: k.CreatedAt, ExpiresAt: nilIfZero(k.ExpiresAt), LastUsedAt: nilIfZero(k.UsedAt), YOURLS: k.ForYOURLS(),
 		Usage: mapSlice(usages, func(u account.Usage) client.Usage {
 			return client.Usage{
 				Of: string(u.Resource), Used: u.Used, Limit: u.Limit, Per: duration.Format(u.Per), ResetsAt: u.ResetsAt().UTC(),

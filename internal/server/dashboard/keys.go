@@ -10,6 +10,7 @@ import (
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/api"
+	"shortlist/internal/server/yourls"
 )
 
 type shownKey struct {
@@ -35,7 +36,7 @@ func keysPage(v *viewContext) (*view, error) {
 
 func createKey(v *viewContext) error {
 	in := v.input(nil)
-	f := account.KeyFields{Name: in.text("name"), Scopes: new(v.PostForm["scopes"])}
+	f := account.KeyFields{Name: in.text("name"), Scopes: new(v.PostForm["scopes"]), YOURLS: v.PostForm.Has("yourls")}
 	f.ExpiresAt = parseField(in, "expires_at", "a length of time", func(text string) (time.Time, error) {
 		life, err := duration.Parse(text)
 		return v.Now.Add(life), err
@@ -51,8 +52,12 @@ func createKey(v *viewContext) error {
 	}
 	_, key, err := v.Accounts.CreateKey(v.Context(), v.Caller, strings.TrimSpace(v.PostFormValue("user")), f)
 	if err == nil {
+		example := api.ExampleCommand
+		if f.YOURLS {
+			example = yourls.ExampleCommand
+		}
 		v.showSecret("Your new API key", secret{
-			"Copy it now: it is shown only once.", key, api.ExampleCommand(v.Links.Domains.BaseURL(), key),
+			"Copy it now: it is shown only once.", key, example(v.Links.Domains.BaseURL(), key),
 		})
 	}
 	return err

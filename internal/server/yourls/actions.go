@@ -18,6 +18,8 @@ import (
 const (
 	// version is the version of YOURLS whose API this follows.
 	version = "1.10"
+	// databaseVersion is the version of that release's schema.
+	databaseVersion = "507"
 	// maxRanked bounds the links that the action stats reads.
 	maxRanked = 5000
 
@@ -26,15 +28,19 @@ const (
 )
 
 func (c *call) version() (response, error) {
-	return response{http.StatusOK, version, object{{"version", version}}}, nil
+	fields := object{{"version", version}}
+	if c.params["db"] == "1" {
+		fields = append(fields, field{"db_version", databaseVersion})
+	}
+	return response{http.StatusOK, version, fields}, nil
 }
 
 func (c *call) shorten() (response, error) {
 	draft := link.Draft{
-		Fields: link.Fields{URL: new(c.param("url"))},
-		Alias:  c.param("keyword"), Domain: c.Links.Domains.ForHost(c.host), Reuse: true,
+		Fields: link.Fields{URL: new(c.params["url"])},
+		Alias:  c.params["keyword"], Domain: c.Links.Domains.ForHost(c.host), Reuse: true,
 	}
-	draft.Set(link.Title, c.param("title"))
+	draft.Set(link.Title, c.params["title"])
 	outcome, err := c.Links.Create(c.ctx, c.caller, []link.Draft{draft}, "")
 	if err != nil {
 		return response{}, err
@@ -44,36 +50,54 @@ func (c *call) shorten() (response, error) {
 		return response{}, outcome.Results[0].Fault
 	}
 	short, date := c.Links.Domains.ShortURL(l), l.CreatedAt.Format(time.DateTime)
+	shown := object{{"keyword", l.Code}, {"url", l.URL}, {"title", l.Title}, {"date", date}, {"ip", ""}}
+	message := abbreviate(l.URL) + " added to database"
+	if outcome.Results[0].Reused {
+		_, address, _ := strings.Cut(short, "://")
+		message = fmt.Sprintf("%s already exists in database (short URL: %s)", abbreviate(l.URL), address)
+	}
 	return response{http.StatusOK, short, object{
-		{"url", object{{"keyword", l.Code}, {"url", l.URL}, {"title", l.Title}, {"date", date}, {"ip", ""}}},
-		{"status", "success"},
-		{"code", ""},
-		{"message", l.URL + " added to database"},
-		{"title", l.Title},
-		{"shorturl", short},
-		{"statusCode", http.StatusOK},
+		{"status", "success"}, {"code", ""}, {"message", message}, {"errorCode", ""}, {"statusCode", "200"},
+		{"url", shown}, {"title", l.Title}, {"shorturl", short},
 	}}, nil
+}
+
+// abbreviate cuts a URL as YOURLS's messages do.
+func abbreviate(address string) string {
+	const most, mark = 60, "[...]"
+	if runes := []rune(address); len(runes) > most {
+		return string(runes[:most-len(mark)]) + mark
+	}
+	return address
 }
 
 // requestedLink returns the link whose code or short URL is in the parameter shorturl. Even with an error, the link has
 // its Code set.
 func (c *call) requestedLink() (link.Link, error) {
-	domain, code := c.Links.Domains.ForHost(c.host), strings.TrimSpace(c.param("shorturl"))
-	if !strings.Contains(code, "://") && strings.Contains(strings.Trim(code, "/"), "/") {
-		code = "//" + code
+	domain, code := c.Links.Domains.ForHost(c.host), strings.TrimSpace(c.params["shorturl"])
+	address := code
+	if !strings.Contains(code, "://") {
+		address = "//" + code
 	}
-	if u, err := url.Parse(code); err == nil && u.Host != "" {
-		if domain, err = c.Links.Domains.Parse(u.Host); err != nil {
-			if !strings.EqualFold(u.Host, c.host) {
-				return link.Link{Code: code}, link.ErrNotFound
-			}
-			domain = "" // any other host serves the main domain
+	// A text without a scheme, such as blog/post, is a code unless it begins with one of our hosts.
+	if u, err := url.Parse(address); err == nil && u.Host != "" && u.Path != "" {
+		if named, ours := c.domainAt(u.Host); ours {
+			domain, code = named, strings.TrimPrefix(u.Path, c.Links.Domains.Path(named)+"/")
+		} else if u.Scheme != "" {
+			return link.Link{Code: code}, link.ErrNotFound
 		}
-		code = strings.TrimPrefix(u.Path, c.Links.Domains.Path(domain)+"/")
 	}
 	l, err := c.Links.Get(c.ctx, c.caller, domain, strings.Trim(code, "/"))
 	l.Code = cmp.Or(l.Code, code)
 	return l, err
+}
+
+// domainAt returns the domain whose links are served at a host, if that is one of ours.
+func (c *call) domainAt(host string) (domain string, ours bool) {
+	if domain, err := c.Links.Domains.Parse(host); err == nil {
+		return domain, true
+	}
+	return "", strings.EqualFold(host, c.host) // any other host that reaches us serves the main domain
 }
 
 func (c *call) expand() (response, error) {
@@ -100,7 +124,6 @@ func (r response) orError(err error) (response, error) {
 
 func clicks(l *link.Link) int64 { return l.Clicks + l.ImportedClicks }
 
-// linkObject gives counts as strings, as YOURLS's documentation does.
 func (c *call) linkObject(l *link.Link) object {
 	return object{
 		{"shorturl", c.Links.Domains.ShortURL(l)},
@@ -108,12 +131,12 @@ func (c *call) linkObject(l *link.Link) object {
 		{"title", l.Title},
 		{"timestamp", l.CreatedAt.Format(time.DateTime)},
 		{"ip", ""},
-		{"clicks", fmt.Sprint(clicks(l))},
+		{"clicks", clicks(l)},
 	}
 }
 
 func totalsObject(t link.Count) object {
-	return object{{"total_links", fmt.Sprint(t.Links)}, {"total_clicks", fmt.Sprint(t.Clicks)}}
+	return object{{"total_links", t.Links}, {"total_clicks", t.Clicks}}
 }
 
 func (c *call) totals() (response, error) {
@@ -121,21 +144,28 @@ func (c *call) totals() (response, error) {
 	return success(noSimpleFormat, object{{"db-stats", totalsObject(count)}}).orError(err)
 }
 
+// count reads a parameter that is a number of links. As in YOURLS, what is no such number is 0.
+func (c *call) count(name string) int {
+	n, _ := strconv.ParseInt(strings.TrimSpace(c.params[name]), 10, 30) // one that is too large gives the largest
+	return max(int(n), 0)
+}
+
 func (c *call) stats() (response, error) {
-	limit, limitErr := strconv.Atoi(cmp.Or(c.param("limit"), "0"))
-	start, startErr := strconv.Atoi(cmp.Or(c.param("start"), "0"))
-	if limitErr != nil || startErr != nil || min(limit, start) < 0 || limit > link.MaxPage || start > maxRanked-limit {
-		return response{},
-			fault.OutOfRange.Field("limit", "must be from 0 to %d, and with start at most %d", link.MaxPage, maxRanked)
-	}
 	count, err := c.Links.Count(c.ctx, c.caller)
-	fields := object{}
-	if limit > 0 && err == nil {
-		var ids []int64
-		ids, err = c.rankedIDs(cmp.Or(c.param("filter"), "top"), start+limit, count.Links <= maxRanked)
-		fields = object{{"links", c.list(ids[min(len(ids), start):min(len(ids), start+limit)])}}
+	if err != nil {
+		return response{}, err
 	}
-	return success(noSimpleFormat, append(fields, field{"stats", totalsObject(count)})).orError(err)
+	var fields object
+	if limit, start := c.count("limit"), c.count("start"); limit > 0 {
+		ids, err := c.rankedIDs(c.params["filter"], start+limit, count.Links <= maxRanked)
+		if err != nil {
+			return response{}, err
+		}
+		if start < len(ids) { // YOURLS has no links at all in place of an empty list
+			fields = object{{"links", c.list(ids[start:min(len(ids), start+limit)])}}
+		}
+	}
+	return success(noSimpleFormat, append(fields, field{"stats", totalsObject(count)})), nil
 }
 
 func (c *call) list(ids []int64) streamedObject {
@@ -156,9 +186,12 @@ func (c *call) list(ids []int64) streamedObject {
 // rankedIDs returns the IDs of at least the first n links, in the order that filter names. If the owner has few links,
 // it reads and sorts them all. Otherwise it offers only the orders that the store has.
 func (c *call) rankedIDs(filter string, n int, few bool) (ids []int64, _ error) {
+	if !slices.Contains([]string{"bottom", "rand", "random", "last"}, filter) {
+		filter = "top" // as in YOURLS
+	}
 	switch {
-	case !slices.Contains([]string{"top", "bottom", "rand", "random", "last"}, filter):
-		return nil, fault.InvalidValue.Field("filter", "must be top, bottom, rand or last")
+	case !few && n > maxRanked:
+		return nil, fault.OutOfRange.Field("limit", "and start must add up to at most %d", maxRanked)
 	case !few && filter != "top" && filter != "last":
 		return nil, fault.NotSupported.New("past %d links, filter can only be top or last", maxRanked)
 	case few && filter != "last":

@@ -7,10 +7,38 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"regexp"
+
+	"shortlist/internal/lib/fault"
 )
 
 var contentTypes = map[string]string{
-	"json": "application/json", "xml": "application/xml; charset=utf-8", "simple": "text/plain; charset=utf-8",
+	"json": "application/json", "jsonp": "application/javascript", "xml": "application/xml", "simple": "text/plain",
+}
+
+// output is how a request wants its response.
+type output struct {
+	format   string // one of contentTypes
+	callback string
+}
+
+var functionName = regexp.MustCompile(`^[\w$.]{1,200}$`)
+
+// outputFor reads the format and the callback. As in YOURLS, an unknown format is "simple". With an error, it returns
+// an output in which that can be reported.
+func outputFor(r *http.Request, p params) (output, error) {
+	out := output{cmp.Or(p["format"], "xml"), cmp.Or(p["callback"], p["jsonp"])}
+	switch {
+	case contentTypes[out.format] == "":
+		out.format = "simple"
+	case out.format != "jsonp":
+	case out.callback != "" && !functionName.MatchString(out.callback):
+		return output{format: "json"}, fault.InvalidValue.Field("callback", "must be the name of a function")
+	case r.Header.Get("Sec-Fetch-Site") == "same-origin":
+		// Our pages may run any script from this host, so this would be a way round their content security policy.
+		return output{format: "json"}, fault.InvalidValue.Field("format", "can be jsonp only for another site's pages")
+	}
+	return out, nil
 }
 
 type response struct {
@@ -28,24 +56,29 @@ type field struct {
 }
 
 func success(simple string, fields object) response {
-	return response{
-		http.StatusOK, simple, append(fields, field{"statusCode", http.StatusOK}, field{"message", "success"}),
-	}
+	return response{http.StatusOK, simple, append(fields, field{"statusCode", "200"}, field{"message", "success"})}
 }
 
-func (r response) write(w http.ResponseWriter, format string) {
-	w.Header().Set("Content-Type", cmp.Or(contentTypes[format], contentTypes["simple"]))
+func (r response) write(w http.ResponseWriter, out output) {
+	if out.callback != "" {
+		r.fields = append(r.fields, field{"callback", out.callback})
+	}
+	w.Header().Set("Content-Type", contentTypes[out.format]+"; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(r.status)
 	var err error
-	switch format {
+	switch out.format {
 	case "json":
 		err = writeJSON(w, r.fields)
 		_, _ = io.WriteString(w, "\n") // a write fails only if the client has left
+	case "jsonp":
+		_, _ = io.WriteString(w, out.callback+"(")
+		err = writeJSON(w, r.fields)
+		_, _ = io.WriteString(w, ")")
 	case "xml":
 		_, _ = io.WriteString(w, xml.Header)
-		err = xml.NewEncoder(w).EncodeElement(r.fields, element("result"))
+		err = xml.NewEncoder(w).EncodeElement(r.fields, element("root"))
 	default:
 		_, _ = io.WriteString(w, r.simple)
 	}

@@ -10,13 +10,13 @@ import (
 )
 
 const keyColumns = `id, version, user_id, hash, hint, name, scopes, creates, redirects, per, made_by, parents,
-	created_at, expires_at, revoked_at`
+	yourls_secret, created_at, expires_at, revoked_at`
 
 func keyFields(k *account.Key) []any {
 	return []any{
 		&k.ID, &k.Version, &k.User, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects, &k.Quota.Per,
 		&k.MadeBy,
-		storedJSON{&k.QuotaParents},
+		storedJSON{&k.QuotaParents}, &k.YOURLSSecret,
 		(*storedTime)(&k.CreatedAt), (*storedTime)(&k.ExpiresAt), (*storedTime)(&k.RevokedAt), (*storedTime)(&k.UsedAt),
 	}
 }
@@ -45,6 +45,12 @@ func (s *Store) Keys(ctx context.Context, user, family, after int64, limit int) 
 		append(where.args, limit)...)
 }
 
+// YOURLSKeys implements account.Store.
+func (s *Store) YOURLSKeys(ctx context.Context) ([]account.YOURLSKey, error) {
+	return list(ctx, s, func(k *account.YOURLSKey) []any { return []any{&k.User, &k.Secret} },
+		`SELECT user_id, yourls_secret FROM api_keys WHERE yourls_secret <> '' AND revoked_at IS NULL`)
+}
+
 // CountKeys implements account.Store.
 func (s *Store) CountKeys(ctx context.Context, user int64) (n int, err error) {
 	_, err = s.lookup(ctx, `SELECT count(*) FROM api_keys WHERE user_id = ?`, []any{user}, &n)
@@ -64,7 +70,7 @@ func (s executor) saveKey(w *account.SaveKey) error {
 		return err
 	}
 	w.ID, err = s.save("api_keys", keyColumns, k.ID, k.Version, k.User, k.Hash, k.Hint, k.Name, int64(k.Scopes),
-		k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), k.MadeBy, jsonList(k.QuotaParents),
+		k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), k.MadeBy, jsonList(k.QuotaParents), k.YOURLSSecret,
 		micros(k.CreatedAt), micros(k.ExpiresAt), micros(k.RevokedAt))
 	return err
 }
