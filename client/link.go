@@ -62,7 +62,7 @@ type Rule struct {
 // NewLink is a request for a link. Only URL is required.
 type NewLink struct {
 	URL    string `json:"url" example:"https://example.com/a/long/address" doc:"The destination, up to 32 KiB. Without a scheme it gets https://."`
-	Alias  string `json:"alias,omitempty" doc:"A code of your choice: letters, digits, emoji and _, with - or . inside."`
+	Alias  string `json:"alias,omitempty" doc:"A code of your choice: letters, digits, emoji and any of _-+&~@=, with . or / inside."`
 	Domain string `json:"domain,omitempty" doc:"One of the server's domains; the main one by default."`
 
 	// Written by: go test ./internal/link -update

@@ -36,17 +36,28 @@ type LinkArg struct {
 	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
 }
 
-// ref parses the code or short URL. It takes everything after the host as the code, so that a URL with a wrong path
-// finds no link instead of some other link.
-func (a LinkArg) ref() client.LinkRef {
+// onLink makes a request about the link that a code or a short URL names. It takes everything after the host as the
+// code, so that a URL with a wrong path finds no link instead of some other link.
+//
+// Only the server can tell sho.rt/sale from the code blog/post. Such a text is a code if it starts with no domain.
+func onLink[T any](a LinkArg, request func(client.LinkRef) (T, error)) (T, error) {
 	_, address, hasScheme := strings.Cut(a.Code, "://")
 	if !hasScheme {
 		address = a.Code
 	}
-	if u, err := url.Parse("//" + address); err == nil && u.Path != "" {
-		return client.LinkRef{Domain: u.Host, Code: strings.Trim(u.Path, "/")}
+	if u, err := url.Parse("//" + address); err == nil && u.Path != "" && (hasScheme || u.User == nil) {
+		result, err := request(client.LinkRef{Domain: u.Host, Code: strings.Trim(u.Path, "/")})
+		if hasScheme || client.CodeOf(err) != client.CodeUnknownDomain {
+			return result, err
+		}
 	}
-	return client.LinkRef{Domain: a.Domain, Code: a.Code}
+	return request(client.LinkRef{Domain: a.Domain, Code: a.Code})
+}
+
+// withLink is onLink for a request without a result.
+func withLink(a LinkArg, request func(client.LinkRef) error) error {
+	_, err := onLink(a, func(ref client.LinkRef) (struct{}, error) { return struct{}{}, request(ref) })
+	return err
 }
 
 type linkAdd struct {
@@ -144,7 +155,7 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 type linkShow struct{ LinkArg }
 
 func (s *linkShow) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	found, err := server.Link(ctx, s.ref())
+	found, err := onLink(s.LinkArg, func(ref client.LinkRef) (client.Link, error) { return server.Link(ctx, ref) })
 	if err != nil {
 		return err
 	}
@@ -176,7 +187,9 @@ func (e *linkEdit) Run(ctx context.Context, c console, r *remote, server *client
 	if reflect.ValueOf(patch).IsZero() {
 		return failWith(exitUsage, "nothing to change; give a flag such as --url or --expires (see --help)")
 	}
-	edited, err := server.EditLink(ctx, e.ref(), patch)
+	edited, err := onLink(e.LinkArg, func(ref client.LinkRef) (client.Link, error) {
+		return server.EditLink(ctx, ref, patch)
+	})
 	if err != nil {
 		return err
 	}
@@ -190,7 +203,7 @@ type linkRemove struct {
 
 func (l *linkRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	return r.deleteEach(c, "Deleted", l.Codes, func(code string) error {
-		return server.DeleteLink(ctx, LinkArg{code, l.Domain}.ref())
+		return withLink(LinkArg{code, l.Domain}, func(ref client.LinkRef) error { return server.DeleteLink(ctx, ref) })
 	})
 }
 
@@ -228,9 +241,10 @@ func describeRenewal(l *client.Link) string {
 	return ""
 }
 
-// unescapedURL decodes a short URL for display, so that an alias is shown in its own script.
+// unescapedURL decodes a short URL for display, so that an alias is shown in its own script. It leaves one that
+// would not work without its escapes.
 func unescapedURL(shortURL string) string {
-	if plain, err := url.PathUnescape(shortURL); err == nil {
+	if plain, err := url.PathUnescape(shortURL); err == nil && !strings.ContainsAny(plain, ` ?#%\`) {
 		return plain
 	}
 	return shortURL

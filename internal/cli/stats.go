@@ -38,10 +38,14 @@ type linkStats struct {
 }
 
 func (s *linkStats) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	var ref *client.LinkRef
-	if s.Code != "" {
-		ref = new(LinkArg{s.Code, s.Domain}.ref())
+	if s.Code == "" {
+		return s.show(ctx, c, r, server, nil)
 	}
+	return withLink(LinkArg{s.Code, s.Domain}, func(ref client.LinkRef) error { return s.show(ctx, c, r, server, &ref) })
+}
+
+// show prints the statistics of a link, or with a nil ref of all the caller's.
+func (s *linkStats) show(ctx context.Context, c console, r *remote, server *client.Client, ref *client.LinkRef) error {
 	query := client.StatsQuery{
 		From: s.From, To: s.To, Zone: s.Zone, Interval: s.Interval,
 		Country: s.Country, Referrer: s.Referrer, Browser: s.Browser, System: s.System, Device: s.Device,

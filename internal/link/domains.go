@@ -3,7 +3,7 @@ package link
 import (
 	"fmt"
 	"net/netip"
-	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +21,8 @@ type Domains struct {
 
 // noDomain is what ForHost returns for a former domain. No link has it.
 const noDomain = "/"
+
+var httpScheme = regexp.MustCompile(`^(?i)https?://`)
 
 type domainAddress struct {
 	name       string // the host, with the port if there is one
@@ -87,17 +89,21 @@ func (d *Domains) ForHost(header string) string {
 }
 
 // Parse returns the stored form of a domain that a caller named, which is "" for the main one. For a host that is not
-// served it returns that form together with an error, since a former domain may still have links.
+// served it returns that form together with an error, since a former domain may still have links. A domain may also be
+// named by its URL, as in --base-url.
 func (d *Domains) Parse(name string) (domain string, err error) {
 	if name == "" {
 		return "", nil
 	}
-	if named, ok := d.parseAddress(name); ok && named.path == "" {
-		if domain = named.name; slices.Contains(d.others, named) {
-			return domain, nil
+	if named, ok := d.parseAddress(httpScheme.ReplaceAllString(name, "")); ok {
+		if slices.Contains(d.others, named) {
+			return named.name, nil
 		}
-		if d.main.hasHost(named.host) && named.port == d.main.port {
+		if d.main.hasHost(named.host) && named.port == d.main.port && (named.path == "" || named.path == d.main.path) {
 			return "", nil
+		}
+		if named.path == "" {
+			domain = named.name
 		}
 	}
 	return domain, fault.UnknownDomain.Field("domain", "%.80q is not served here; the domains are %s", name,
@@ -141,7 +147,7 @@ func (d *Domains) ShortURL(l *Link) string {
 	if l.Domain != "" {
 		start = d.scheme + "://" + l.Domain
 	}
-	return start + "/" + url.PathEscape(l.Code)
+	return start + "/" + EscapeCode(l.Code)
 }
 
 // shortCodeIn returns the escaped code in dest, if a visit to dest would come back to this server as a visit to a link.
@@ -161,7 +167,7 @@ func (d *Domains) shortCodeIn(dest destination) (code string, isShortURL bool) {
 func (d *Domains) searchWord(word string) string {
 	if dest, err := parseDestination(word, nil); err == nil {
 		if escaped, ok := d.shortCodeIn(dest); ok {
-			if code, err := url.PathUnescape(escaped); err == nil && CouldBeCode(code) {
+			if code := UnescapeCode(escaped); CouldBeCode(code) {
 				return code
 			}
 		}

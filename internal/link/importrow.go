@@ -36,7 +36,11 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 	}
 	expiry := row.ExpiresAt
 	row.ExpiresAt = new(time.Time)
-	if l, err = s.build(Draft{Fields: row.Fields, Alias: row.Code}, now); err != nil {
+	if l, err = s.build(Draft{Fields: row.Fields}, now); err == nil && row.Code != "" {
+		l.Kind = Alias
+		l.Code, err = parseCode(row.Code, maxImportedCodeLength)
+	}
+	if err != nil {
 		return l, "", err
 	}
 	l.Domain, l.PasswordHash, l.DateZone = row.Domain, row.PasswordHash, row.dateZone(expiry)

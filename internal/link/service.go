@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -129,16 +128,22 @@ func Find(ctx context.Context, store Reader, domain, code string) (Link, error) 
 	return l, err
 }
 
-// FindByShortURL is Find for what somebody has pasted: a short URL, or a code on the given domain. It checks no access.
+// FindByShortURL is Find for what somebody has pasted: a short URL, or a code on the given domain. It reads either as
+// a visit would, and checks no access.
 func (s *Service) FindByShortURL(ctx context.Context, domain, address string) (Link, error) {
 	code := strings.TrimSpace(address)
 	if dest, err := parseDestination(code, nil); err == nil {
 		if escaped, ours := s.Domains.shortCodeIn(dest); ours {
 			domain = s.Domains.ForHost(dest.host + ":" + dest.port)
-			code, _ = url.PathUnescape(escaped) // what is not escaped properly is no code
+			code = UnescapeCode(escaped)
 		}
 	}
-	return Find(ctx, s.store, domain, strings.TrimRight(code, "/+"))
+	for _, reading := range Readings(code) {
+		if l, err := Find(ctx, s.store, domain, reading.Code); !errors.Is(err, ErrNotFound) {
+			return l, err
+		}
+	}
+	return Link{}, ErrNotFound
 }
 
 // findManaged returns a link as it is stored, if the caller may manage it and has the scope.

@@ -13,7 +13,6 @@ import (
 
 	"shortlist/internal/lib/bytecache"
 	"shortlist/internal/lib/event"
-	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/shortcode"
 	"shortlist/internal/link"
 )
@@ -88,19 +87,16 @@ func (r *Resolver) Resolve(ctx context.Context, domain, code string, scratch *Sc
 		return t, nil
 	}
 	r.misses.Add(1)
-	t, err := r.load(ctx, domain, strings.Clone(code))
-	if fault.Is(err, fault.Unavailable) {
-		if alias, ok := r.cachedAlias(domain, code, scratch); ok {
-			return alias, nil
-		}
-	}
-	return t, err
+	return r.load(ctx, domain, strings.Clone(code))
 }
 
-// cachedAlias finds a cached alias that was typed in another letter case, for when the store cannot be asked. It gives
-// up on a code that could be a generated one, since a link with exactly that code would come first.
-func (r *Resolver) cachedAlias(domain, code string, scratch *Scratch) (Target, bool) {
-	if !link.CouldBeCode(code) || shortcode.LooksGenerated(link.FoldCase(code)) {
+// cachedWithoutStore is Cached for when the store cannot be asked. It also finds an alias that was typed in another
+// letter case, unless the code could be a generated one, since a link with exactly that code would come first.
+func (r *Resolver) cachedWithoutStore(domain, code string, scratch *Scratch) (Target, bool) {
+	if t, ok := r.Cached(domain, code, scratch); ok {
+		return t, true
+	}
+	if shortcode.LooksGenerated(link.FoldCase(code)) {
 		return Target{}, false
 	}
 	t, ok := r.Cached(domain, link.FoldCase(code), scratch)

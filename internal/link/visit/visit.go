@@ -66,26 +66,45 @@ func NewService(c Config) *Service {
 	return s
 }
 
-// Lookup is Resolver.Resolve with a limit on guessing. An address that keeps asking for unknown codes is refused every
-// code that is not cached, so that it cannot tell which exist.
-func (s *Service) Lookup(ctx context.Context, from netip.Addr, domain, code string, scratch *Scratch) (Target, error) {
-	if s.misses == nil {
-		return s.Resolver.Resolve(ctx, domain, code, scratch)
-	}
-	address, now := throttle.AddressKey(from), s.Now()
-	if wait := s.misses.Wait(address, now); wait > 0 {
-		if alias, ok := s.Resolver.cachedAlias(domain, code, scratch); ok {
-			return alias, nil
+// Lookup resolves the first of a path's link.Readings that has a link, and returns that reading too.
+//
+// It limits guessing. An address that keeps asking for unknown codes is refused every code that is not cached, so that
+// it cannot tell which exist.
+func (s *Service) Lookup(
+	ctx context.Context, from netip.Addr, domain, path string, scratch *Scratch,
+) (Target, link.Reading, error) {
+	readings := link.Readings(path)
+	t, reading, err := s.resolveWithinLimit(ctx, from, domain, readings, scratch)
+	if fault.Is(err, fault.Throttled) || fault.Is(err, fault.Unavailable) {
+		for _, reading := range readings {
+			if t, ok := s.Resolver.cachedWithoutStore(domain, reading.Code, scratch); ok {
+				return t, reading, nil
+			}
 		}
-		return Target{}, fault.Throttle(wait, "this address has asked for too many links that do not exist")
 	}
-	t, err := s.Resolver.Resolve(ctx, domain, code, scratch)
-	if errors.Is(err, link.ErrNotFound) {
+	return t, reading, err
+}
+
+func (s *Service) resolveWithinLimit(
+	ctx context.Context, from netip.Addr, domain string, readings []link.Reading, scratch *Scratch,
+) (Target, link.Reading, error) {
+	address, now := throttle.AddressKey(from), s.Now()
+	if s.misses != nil {
+		if wait := s.misses.Wait(address, now); wait > 0 {
+			return Target{}, link.Reading{}, fault.Throttle(wait, "this address has asked for too many links that do not exist")
+		}
+	}
+	for _, reading := range readings {
+		if t, err := s.Resolver.Resolve(ctx, domain, reading.Code, scratch); !errors.Is(err, link.ErrNotFound) {
+			return t, reading, err
+		}
+	}
+	if s.misses != nil {
 		if s.misses.Take(address, now); s.misses.Wait(address, now) > 0 {
 			s.misses.Pause(address, now, missPause)
 		}
 	}
-	return t, err
+	return Target{}, link.Reading{}, link.ErrNotFound
 }
 
 // State returns the target's state, which is link.Disabled while it is under a link.Restriction.

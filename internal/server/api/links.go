@@ -47,7 +47,7 @@ func (s *server) linkRoutes() {
 
 // LinkRef names a link in a request. Like the other parts of requests, it is exported so that huma sees its fields.
 type LinkRef struct {
-	Code   string `path:"code"`
+	Code   string `path:"code" doc:"Percent-encoded, so that a / in it is %2F."`
 	Domain string `query:"domain" doc:"The link's domain, unless it is the main one."`
 }
 

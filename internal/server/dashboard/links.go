@@ -27,7 +27,7 @@ func (v *viewContext) Shown(l *link.Link) *shownLink {
 	shown := &shownLink{
 		Link: l, ShortURL: v.Links.Domains.ShortURL(l), Key: l.Domain + "/" + l.Code, State: l.State(v.Now),
 	}
-	shown.Prefix = withoutScheme(strings.TrimSuffix(shown.ShortURL, url.PathEscape(l.Code)))
+	shown.Prefix = withoutScheme(strings.TrimSuffix(shown.ShortURL, link.EscapeCode(l.Code)))
 	shown.Expiring = shown.State == link.Active && !l.ExpiresAt.IsZero() && l.ExpiresAt.Sub(v.Now) <= expiringSoon
 	return shown
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"shortlist/internal/account"
@@ -21,7 +20,7 @@ import (
 // only in the redirect for a visitor who is allowed in.
 func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview bool) Response {
 	site, code := page.SiteOf(h.Domains, v.Host), strings.Clone(code)
-	here := "/" + url.PathEscape(code)
+	here := "/" + link.EscapeCode(code)
 	if v.Query != "" {
 		here += "?" + link.Escape(v.Query)
 	}

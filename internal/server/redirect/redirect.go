@@ -125,15 +125,16 @@ func (h *Handler) Respond(ctx context.Context, v *Visit) Response {
 	if h.Off {
 		return misdirected
 	}
-	code, preview := parsePath(v.Path)
+	code, preview := link.UnescapeCode(strings.TrimSuffix(strings.TrimPrefix(v.Path, "/"), "/")), false
 	domain := h.Domains.ForHost(v.Host)
 	target, cached := h.Visits.Resolver.Cached(domain, code, v.Scratch)
 	if !cached {
 		from, _ := h.origin(v)
-		var err error
-		if target, err = h.Visits.Lookup(ctx, from, domain, code, v.Scratch); err != nil {
+		found, reading, err := h.Visits.Lookup(ctx, from, domain, code, v.Scratch)
+		if err != nil {
 			return h.errorResponse(err)
 		}
+		target, code, preview = found, reading.Code, reading.Preview
 	}
 	now := h.Now()
 	// A POST to a used-up link goes on, since it may repeat the form that used the link's last visit.
