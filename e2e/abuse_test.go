@@ -105,10 +105,10 @@ func TestAVisitorReportsALink(t *testing.T) {
 		testkit.Contains(t, report("none", "<b>kept</b>", british).body, "The link is not a short link", "&lt;b&gt;kept")
 		testkit.Same(t, "from one address", testkit.Race(25, func(int) int {
 			return report("https://b.example/구글", "phishing", british).status
-		}), map[int]int{200: 19, 429: 6})
+		}), map[int]int{303: 19, 429: 6})
 		testkit.Same(t, "from another", testkit.Race(5, func(int) int {
 			return report("b.example/구글", "phishing", swedish).status
-		}), map[int]int{200: 5})
+		}), map[int]int{303: 5})
 
 		reports := decode[client.ReportPage](t, s.must("GET /reports", ""), 200).Items
 		testkit.Same(t, "what is kept", []any{len(reports), reports[0].Reason, reports[0].Owner, reports[0].Link.URL},

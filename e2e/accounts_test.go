@@ -125,7 +125,8 @@ func TestStrangersGetInOnlyWhereTheOperatorSaysSo(t *testing.T) {
 
 	s = s.restart("--sign-up", "--anonymous", "--anonymous-limit=2", "--metrics-key=scraper")
 	cookie := signUp(amy).cookie()
-	key := s.as(s.submit("/-/keys", []string{"do", "create", "name", "mine"}, "Cookie", cookie).secret())
+	v := &viewer{s, cookie}
+	key := s.as(v.follow(v.post("/-/keys", "do", "create", "name", "mine")).secret())
 	testkit.Contains(t, key.must("GET /me", "").body, `"role":"member"`)
 	testkit.Same(t, "a taken email", signUp(amy).status, 409)
 

@@ -165,13 +165,18 @@ func TestANewDestinationKeepsItsCampaign(t *testing.T) {
 	t.Parallel()
 	v := start(t, enginetest.SQLite(t), "--default-ttl=0").viewer(amy, "admin")
 	v.change("/-/", "shorten", "url", "example.com/a", "alias", "a", "utm_source", "news")
-	for _, step := range [][2]string{
-		{"https://example.com/b", "https://example.com/b?utm_source=news"},
-		{"https://example.com/c?utm_medium=x", "https://example.com/c?utm_medium=x"},
-		{"https://example.com/c", "https://example.com/c"},
+	const spelled = "https://example.com/c?utm_term=a%20b&v=1&utm_source=x%2fy&utm_medium=&utm_content=1&utm_content=2#top"
+	for _, step := range [][3]string{
+		{"url", "https://example.com/b", "https://example.com/b?utm_source=news"},
+		{"url", "https://example.com/c?utm_source=x", "https://example.com/c?utm_source=x"},
+		{"utm_source", "", "https://example.com/c"},
+		{"url", spelled, spelled},
+		{"title", "T", spelled},
+		{"url", "https://example.com/c?v=2&utm_medium=&utm_content=1&utm_content=2#top", strings.Replace(spelled, "v=1",
+			"v=2", 1)},
 	} {
-		v.change("/-/links/a/edit", "edit", "url", step[0])
-		testkit.Same(t, step[0], v.link("a").URL, step[1])
+		v.change("/-/links/a/edit", "edit", step[0], step[1])
+		testkit.Same(t, step[1], v.link("a").URL, step[2])
 	}
 	testkit.Same(t, "the last link, beside a refusal", v.change("/-/?made=a", "shorten", "url", "data:,").secret(), "")
 }
@@ -254,7 +259,7 @@ func TestBoardPages(t *testing.T) {
 	testkit.Contains(t, v.see("/-/boards/laps").body, "No scores yet", `?period=2030-W22" rel="prev"`)
 	testkit.Contains(t, v.see("/-/boards/laps?period=2030-W22").body, "1 member · final", ">zed<",
 		`?period=2030-W23" rel="next"`)
-	testkit.Contains(t, v.see("/-/boards/laps?period=soon").body, "Period must be current, previous")
+	testkit.Contains(t, v.see("/-/boards/laps?period=soon").body, "The period must be current, previous")
 	v.change("/-/boards/laps?period=previous&member=zed", "remove", "confirmed", "yes")
 	testkit.Contains(t, v.see("/-/boards/laps?period=previous&member=zed").body, "has no score here")
 	v.change("/-/boards/laps/settings", "delete", "confirmed", "yes")
@@ -265,14 +270,14 @@ func TestSettings(t *testing.T) {
 	t.Parallel()
 	eachServer(t, func(t *testing.T, s *server) {
 		v := s.viewer(amy, "admin")
-		key := s.as(v.change("/-/keys", "create", "name", "K", "scopes", "links:write", "quota.creates", "2", "quota.per",
-			"1h").secret())
+		key := s.as(v.follow(v.change("/-/keys", "create", "name", "K", "scopes", "links:write", "quota.creates", "2",
+			"quota.per", "1h")).secret())
 		key.shorten(client.NewLink{URL: "evil.example", Alias: "bad"})
 		testkit.Contains(t, v.see("/-/keys").body, `1 <span class="soft">of 2 links per hour`, "links:write")
 		v.post("/-/keys", "do", "revoke", "id", fmt.Sprint(key.keyID()), "confirmed", "yes")
 		testkit.Same(t, "a revoked key", key.create().status, 401)
 
-		invitation := v.change("/-/users", "invite", "email", zed, "groups", "staff").secret()
+		invitation := v.follow(v.change("/-/users", "invite", "email", zed, "groups", "staff")).secret()
 		testkit.Contains(t, s.visit(strings.TrimPrefix(invitation, "https://sho.rt")).body, zed)
 		v.change("/-/groups", "join", "group", "Staff", "email", amy)
 		testkit.Contains(t, v.see("/-/groups").body, "2 members")
@@ -310,7 +315,7 @@ func TestThePublicForm(t *testing.T) {
 	stranger := &viewer{s, ""}
 	testkit.Same(t, "the way there", s.visit("/").header.Get("Location"), "-/new")
 	testkit.Same(t, "a bad URL", stranger.change("/-/new", "shorten", "url", "data:,").invalidFields(), "url")
-	short := stranger.change("/-/new", "shorten", "url", example).secret()
+	short := stranger.follow(stranger.change("/-/new", "shorten", "url", example)).secret()
 	leadsTo(t, s.visit(strings.TrimPrefix(short, "https://sho.rt")), example)
 	again := stranger.change("/-/new", "shorten", "url", example)
 	testkit.Same(t, "past the limit", []any{again.status, again.form("shorten").Get("url")}, []any{429, example})

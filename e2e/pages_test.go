@@ -45,6 +45,13 @@ func (v *viewer) change(target, do string, fields ...string) reply {
 		v.cookie)
 }
 
+// follow opens the page that a form has redirected to, with the cookie that the form has set.
+func (v *viewer) follow(r reply) reply {
+	v.t.Helper()
+	testkit.Same(v.t, "the form's status", r.status, http.StatusSeeOther)
+	return v.visit(r.header.Get("Location"), "Cookie", v.cookie+"; "+r.cookie())
+}
+
 const unticked = "(unticked)"
 
 func (v *viewer) link(code string) client.Link {

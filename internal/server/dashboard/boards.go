@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"net/url"
 	"strings"
 
 	"shortlist/internal/board"
@@ -55,18 +56,22 @@ type boardSettings struct {
 	Next   string
 }
 
+func boardValues(b *board.Board) url.Values {
+	values := formValues("public", checkbox(b.Public))
+	if b.Grace != board.Endless {
+		values.Set("grace", duration.Format(b.Grace))
+	}
+	return values
+}
+
 func boardSettingsPage(v *viewContext) (*view, error) {
 	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
 	if err != nil {
 		return nil, err
 	}
-	grace := ""
-	if b.Grace != board.Endless {
-		grace = duration.Format(b.Grace)
-	}
 	s := &boardSettings{
 		Board:  b,
-		Form:   v.form("edit", formValues("version", formatNumber(b.Version), "public", checkbox(b.Public), "grace", grace)),
+		Form:   v.form("edit", boardValues(&b)),
 		Screen: v.Links.Domains.BaseURL() + boardPath(b.Name) + "/screen",
 	}
 	s.Bans, s.Next, err = v.Boards.Bans(v.Context(), v.Caller, b.Name, v.Query("cursor"), pageSize)
@@ -76,7 +81,7 @@ func boardSettingsPage(v *viewContext) (*view, error) {
 func editBoard(v *viewContext) error {
 	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
 	if err == nil {
-		err = v.checkVersion(b.Version)
+		err = v.mergeEdits(boardValues(&b))
 	}
 	if err != nil {
 		return err

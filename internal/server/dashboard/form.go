@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/page"
@@ -96,7 +97,7 @@ func (f *form) Field(name, label string) *field {
 		Autocomplete: "off", Value: f.Value(name), Values: f.values[name],
 	}
 	if f.invalidField() == name {
-		shown.Error, shown.Focus = fieldMessage(f.posted.formError.Message), true
+		shown.Error, shown.Focus = page.FieldErrorText(f.posted.formError, f.posted.Now.Location()), true
 		f.posted.errorShown = true
 	}
 	return shown
@@ -107,28 +108,19 @@ func (v *viewContext) FormError() string {
 	if v.formError == nil || v.errorShown {
 		return ""
 	}
-	return errorSentence(v.formError)
+	return page.ErrorText(v.formError, v.Now.Location())
 }
 
-// fieldMessage rewords an error's message to stand below its field. The message was written to follow the field's name.
-func fieldMessage(message string) string {
-	switch first, _, _ := strings.Cut(message, " "); {
-	case slices.Contains([]string{"is", "was", "has", "must", "can", "cannot", "needs", "leads", "takes"}, first):
-		return "This " + message + "."
-	case strings.HasSuffix(first, ":"): // the message starts with a URL's scheme, which keeps its case
-		return message + "."
-	default:
-		return page.Sentence(message)
-	}
-}
-
-func errorSentence(f *fault.Error) string {
-	return page.Sentence(strings.TrimSpace(strings.ReplaceAll(f.Field, "_", " ") + " " + f.Message))
-}
+// errorSentence words an error where the viewer's time zone is not at hand.
+func errorSentence(f *fault.Error) string { return page.ErrorText(f, time.UTC) }
 
 var fieldFuncs = template.FuncMap{
-	"as":       func(kind string, f *field) *field { f.Type = kind; return f },
-	"hint":     func(text string, f *field) *field { f.Hint = text; return f },
+	"as":   func(kind string, f *field) *field { f.Type = kind; return f },
+	"hint": func(text string, f *field) *field { f.Hint = text; return f },
+	"listHint": func(f *field) *field {
+		f.Hint = `With commas between. Put "quotes" around one that has a comma.`
+		return f
+	},
 	"example":  func(text string, f *field) *field { f.Example = text; return f },
 	"complete": func(kind string, f *field) *field { f.Autocomplete = kind; return f },
 	"required": func(f *field) *field { f.Required = true; return f },

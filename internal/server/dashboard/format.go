@@ -17,7 +17,7 @@ var formatFuncs = template.FuncMap{
 	"number": humanize.Comma, "shortNumber": shortNumber, "readableNumber": readableNumber,
 	"plural": plural, "roughDuration": roughDuration, "truncate": truncate, "withoutScheme": withoutScheme,
 	"per":    func(d time.Duration) string { return "per " + strings.TrimPrefix(roughDuration(d), "1 ") },
-	"escape": url.PathEscape, "join": strings.Join,
+	"escape": url.PathEscape, "join": strings.Join, "joinList": joinList,
 	"logo":    func() template.HTML { return page.Logo },
 	"first":   func(n int, list []string) []string { return list[:min(n, len(list))] },
 	"after":   func(n int, list []string) []string { return list[min(n, len(list)):] },

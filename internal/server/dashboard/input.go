@@ -1,9 +1,9 @@
 package dashboard
 
 import (
-	"encoding/csv"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,22 +20,12 @@ const inputTimeLayout = "2006-01-02T15:04"
 type input struct {
 	posted, initial url.Values
 	zone            *time.Location
+	changed         bool  // whether any field that has been read was changed
 	err             error // the first value that could not be read
 }
 
 func (v *viewContext) input(initial url.Values) *input {
 	return &input{posted: v.PostForm, initial: initial, zone: v.Now.Location()}
-}
-
-// checkVersion refuses a form that was opened at an earlier version of what it edits. Saving it would undo a change
-// that its user has not seen. The form gets the current version, so that saving a second time works.
-func (v *viewContext) checkVersion(version int64) error {
-	if v.PostFormValue("version") == formatNumber(version) {
-		return nil
-	}
-	v.PostForm.Set("version", formatNumber(version))
-	return fault.StateConflict.New("this has been changed since you opened it; reload the page to see how, " +
-		"or save again to replace it with what is here")
 }
 
 func (in *input) reject(name, format string, args ...any) {
@@ -51,6 +41,7 @@ func (in *input) text(name string) *string {
 	if in.posted.Get(name) == oneLine.Replace(in.initial.Get(name)) {
 		return nil
 	}
+	in.changed = true
 	return new(in.posted.Get(name))
 }
 
@@ -100,33 +91,51 @@ func (in *input) time(name string) *time.Time {
 	})
 }
 
+// list reads a list. An item that the user has left alone keeps its line breaks, which the input could not show.
 func (in *input) list(name string) *[]string {
-	return parseField(in, name, "a list with commas between", splitList)
+	items := parseField(in, name, "a list with commas between, in which each quote is closed", splitList)
+	if items == nil {
+		return nil
+	}
+	before, _ := splitList(in.initial.Get(name)) // joinList has written it
+	for _, old := range before {
+		if i := slices.Index(*items, oneLine.Replace(old)); i >= 0 && !slices.Contains(*items, old) {
+			(*items)[i] = old
+		}
+	}
+	return items
 }
 
 // maxCommas is more than any valid list has, even counting those within its items. Splitting a text with many more
 // would take much memory.
 const maxCommas = 10_000
 
+// listItem matches an item with the comma after it: in straight quotes, in the curly ones that a phone types, or bare.
+var listItem = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|[“„]([^“”]*)[“”]|([^\s,"“„][^,]*)?)\s*(?:,|$)`)
+
 // splitList parses a comma-separated list. An item that has a comma itself is in quotes.
-func splitList(text string) ([]string, error) {
+func splitList(text string) (items []string, _ error) {
 	if strings.Count(text, ",") > maxCommas {
 		return nil, errors.New("too many commas")
 	}
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
-	items, err := reader.Read()
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
+	for text != "" {
+		match := listItem.FindStringSubmatch(text)
+		if match == nil {
+			return nil, errors.New("a quote is not closed, or more follows it")
+		}
+		if item := strings.TrimSpace(strings.ReplaceAll(match[1], `""`, `"`) + match[2] + match[3]); item != "" {
+			items = append(items, item)
+		}
+		text = text[len(match[0]):]
 	}
-	return slices.DeleteFunc(items, func(item string) bool { return item == "" }), err
+	return items, nil
 }
 
 // joinList writes what splitList reads.
 func joinList(items []string) string {
 	items = slices.Clone(items)
 	for i, item := range items {
-		if strings.ContainsAny(item, `,"`) {
+		if strings.ContainsAny(item, `,"“„`) {
 			items[i] = `"` + strings.ReplaceAll(item, `"`, `""`) + `"`
 		}
 	}

@@ -19,7 +19,7 @@ func (v *viewContext) key() (account.Key, error) {
 }
 
 func (v *viewContext) keyValues(k *account.Key) url.Values {
-	values := formValues("version", formatNumber(k.Version), "name", k.Name,
+	values := formValues("name", k.Name,
 		"quota.creates", formatLimit(k.Quota.Creates), "quota.redirects", formatLimit(k.Quota.Redirects))
 	if values["scopes"] = k.Scopes.Names(); !k.ExpiresAt.IsZero() {
 		values.Set("expires_at", k.ExpiresAt.In(v.Now.Location()).Format(inputTimeLayout))
@@ -41,7 +41,7 @@ func keyPage(v *viewContext) (*view, error) {
 func editKey(v *viewContext) error {
 	k, err := v.key()
 	if err == nil {
-		err = v.checkVersion(k.Version)
+		err = v.mergeEdits(v.keyValues(&k))
 	}
 	if err != nil {
 		return err

@@ -29,17 +29,19 @@ func editPage(v *viewContext) (*view, error) {
 
 func editLink(v *viewContext) error {
 	l, err := v.link()
+	if err == nil {
+		err = v.mergeEdits(v.linkValues(l))
+	}
 	if err != nil || v.editRules() {
 		return err
 	}
-	if err := v.checkVersion(formVersion(*l)); err != nil {
-		return err
-	}
-	fields, err := v.linkFields(l)
+	in := v.input(v.linkValues(l))
+	in.zone = v.formZone(l)
+	fields, err := in.linkFields(l.URL)
 	if err == nil {
 		_, err = v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, fields)
 	}
-	return v.reloadAfter(err, "Saved.")
+	return v.saved(err, in)
 }
 
 // reviveLink gives an expired link the lifetime of a new one.

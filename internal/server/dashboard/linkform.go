@@ -1,16 +1,15 @@
 package dashboard
 
 import (
-	"cmp"
-	"encoding/json"
-	"hash/crc32"
 	"net/url"
-	"strings"
 	"time"
 
 	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 )
+
+// passwordVersionField is a hidden field that changes with a link's password, so that mergeEdits notices a new one.
+const passwordVersionField = "password_version"
 
 // linkForm is the form that creates or edits a link.
 type linkForm struct {
@@ -33,7 +32,7 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 		return withSettings(formValues("domain", v.Links.Domains.Name(v.Site.Domain), "visibility", "public"), &link.Link{})
 	}
 	values := formValues(
-		"version", formatNumber(formVersion(*l)), "url", l.URL, "tags", joinList(l.Tags),
+		"url", withoutCampaign(l.URL), "tags", joinList(l.Tags),
 		"never", checkbox(l.ExpiresAt.IsZero()),
 		"expires_at", inputTime(l.ExpiresAt, v.formZone(l)), "starts_at", inputTime(l.StartsAt, v.formZone(l)),
 		"visibility", "public", "allow.users", joinList(l.Emails()), "allow.groups", joinList(l.Groups),
@@ -46,29 +45,20 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 	if l.Private {
 		values.Set("visibility", "private")
 	}
-	for _, name := range utmNames {
-		values.Set(name, queryParam(l.URL, name))
+	if l.PasswordHash != "" {
+		values.Set(passwordVersionField, hashPart(formValues("password", l.PasswordHash)))
+	}
+	for _, param := range campaignOf(l.URL) {
+		values.Set(param.name, param.value)
 	}
 	writeRules(values, l.Rules)
 	return withSettings(values, l)
 }
 
-// formVersion is a hash that changes when somebody edits a link. Unlike the link's Version, it stays the same when a
-// click renews the link.
-func formVersion(l link.Link) int64 {
-	if l.Version, l.Totals, l.Used = 0, (link.Totals{}), 0; l.Renews {
-		l.ExpiresAt = time.Time{}
-	}
-	text, _ := json.Marshal(l) // a link always encodes
-	return int64(crc32.ChecksumIEEE(text))
-}
-
-// linkFields returns what the posted form changes of a link, or of a new one.
-func (v *viewContext) linkFields(l *link.Link) (link.Fields, error) {
-	in := v.input(v.linkValues(l))
-	in.zone = v.formZone(l)
+// linkFields returns what the posted form changes of a link whose URL is that. It is empty for a new link.
+func (in *input) linkFields(address string) (link.Fields, error) {
 	f := link.Fields{
-		URL: in.destination(), Tags: in.list("tags"), StartsAt: in.time("starts_at"),
+		URL: in.destination(address), Tags: in.list("tags"), StartsAt: in.time("starts_at"),
 		Users: in.list("allow.users"), Groups: in.list("allow.groups"), MaxClicks: in.number("max_clicks"), Rules: in.rules(),
 		Password: (*link.Password)(in.text("password")),
 		Private:  parseField(in, "visibility", "", func(text string) (bool, error) { return text == "private", nil }),
@@ -80,26 +70,13 @@ func (v *viewContext) linkFields(l *link.Link) (link.Fields, error) {
 		in.reject("max_clicks", "must be at least 1, or empty for no limit")
 	}
 	if in.posted.Has("no_password") {
-		f.Password = cmp.Or(f.Password, new(link.Password))
+		if in.changed = true; f.Password != nil {
+			in.reject("no_password", "cannot go with a new password; choose one of the two")
+		}
+		f.Password = new(link.Password)
 	}
 	in.expiry(&f)
 	return f, in.err
-}
-
-// destination returns the URL with any UTM parameters that the user has changed, or nil if nothing has changed. If the
-// user has entered another page's URL without UTM parameters, that gets all of those that the form shows.
-func (in *input) destination() *string {
-	changed := in.text("url")
-	moved := changed != nil && splitURL(*changed).base != splitURL(in.initial.Get("url")).base &&
-		!strings.Contains(*changed, "utm_")
-	for _, name := range utmNames {
-		address := strings.TrimSpace(*cmp.Or(changed, new(in.initial.Get("url"))))
-		value := strings.TrimSpace(in.posted.Get(name))
-		if address != "" && (in.text(name) != nil || moved && value != "") {
-			changed = new(withQueryParam(address, name, value))
-		}
-	}
-	return changed
 }
 
 // expiry reads the four fields that can set an expiry. A field that was changed wins over those that were not.
@@ -127,4 +104,12 @@ func (in *input) expiry(f *link.Fields) {
 	default:
 		f.Renews = renews
 	}
+}
+
+// DestinationHint says where the rest of the link's URL is, if its field shows only a part.
+func (f *linkForm) DestinationHint() string {
+	if campaignOf(f.Link.URL) == nil {
+		return ""
+	}
+	return "Its UTM parameters are in their own fields below, and stay unless you change them."
 }

@@ -32,6 +32,18 @@ func (v *viewContext) Shown(l *link.Link) *shownLink {
 	return shown
 }
 
+// Lifetime says when a link expires.
+func (v *viewContext) Lifetime(l *link.Link) string {
+	switch {
+	case l.ExpiresAt.IsZero():
+		return "It never expires."
+	case l.Renews:
+		return "It expires " + v.TimeUntil(l.ExpiresAt) + ", unless it is clicked."
+	default:
+		return "It expires " + v.TimeUntil(l.ExpiresAt) + "."
+	}
+}
+
 // linkAt returns the link that a shownLink's Key names.
 func (v *viewContext) linkAt(key string) (link.Link, error) {
 	domain, code, _ := strings.Cut(key, "/")
@@ -85,7 +97,7 @@ func createLink(v *viewContext) error {
 	if v.editRules() {
 		return nil
 	}
-	fields, err := v.linkFields(nil)
+	fields, err := v.input(v.linkValues(nil)).linkFields("")
 	if err != nil {
 		return err
 	}

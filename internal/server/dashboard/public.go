@@ -9,29 +9,27 @@ var errNoPublicForm = fault.RouteNotFound.New("this server shortens links only f
 
 type publicForm struct {
 	Form    *form
-	Created *link.Link
-}
-
-func publicView(data publicForm) *view {
-	return &view{Template: "public", Title: "Shorten a link", Data: data}
+	Created *sealedSecret
 }
 
 func publicPage(v *viewContext) (*view, error) {
 	if v.Links.AnonymousLimit == 0 {
 		return nil, errNoPublicForm
 	}
-	return publicView(publicForm{Form: v.form("shorten", nil)}), nil
+	data := publicForm{v.form("shorten", nil), v.takeSecret()}
+	return &view{Template: "public", Title: "Shorten a link", Data: data}, nil
 }
 
-// shortenAnonymously shows the new link in its response and does not redirect, since an anonymous user could not look
-// the link up again.
+// shortenAnonymously passes the new link on as a secret, since an anonymous user could not look it up again.
 func shortenAnonymously(v *viewContext) error {
 	if v.Links.AnonymousLimit == 0 {
 		return errNoPublicForm
 	}
 	made, err := v.shorten(link.Draft{Fields: link.Fields{URL: new(v.PostFormValue("url"))}})
 	if err == nil {
-		v.render(publicView(publicForm{&form{Name: "shorten"}, made}))
+		v.showSecret("Your link is ready", secret{
+			Text: "Keep it, since it is shown only now. " + v.Lifetime(made), Value: v.Links.Domains.ShortURL(made),
+		})
 	}
 	return err
 }

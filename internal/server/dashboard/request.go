@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"html/template"
 	"maps"
@@ -22,9 +21,8 @@ const (
 	// pageSize is how many rows a list shows at a time.
 	pageSize = 20
 
-	// The suffixes of the dashboard's other cookies. A script sets the one for the time zone.
-	zoneCookie   = "-zone"
-	noticeCookie = "-notice"
+	// zoneCookie is the suffix of the cookie in which a script keeps the viewer's time zone.
+	zoneCookie = "-zone"
 )
 
 // viewContext is one request for a dashboard page. It is also the data of every template.
@@ -35,12 +33,15 @@ type viewContext struct {
 	Caller account.Caller
 	Now    time.Time // in the viewer's zone
 	Notice string    // the message that says what the last form did
-	View   *view
-	Main   template.HTML // the view, once it is rendered
+	// Warning takes the place of Notice if something still stands in the way.
+	Warning string
+	View    *view
+	Main    template.HTML // the view, once it is rendered
 
 	status     int
 	formError  *fault.Error // of the form that was posted
 	errorShown bool         // whether a field has shown formError
+	otherEdits []otherEdit  // what others have changed while the posted form was open
 	responded  bool
 	imported   *importResult // the preview that the posted form has made
 	releases   []func()      // each gives back room that acquire has taken
@@ -76,8 +77,11 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 		err = v.acquire(c.poolOf(route))
 	}
 	var shown *view
-	if err == nil && !v.responded {
-		shown, err = route.show(v)
+	if show := route.show; err == nil && !v.responded {
+		if route.access != anyone && v.Query(secretParam) != "" && !v.Posted() {
+			show = secretPage
+		}
+		shown, err = show(v)
 	}
 	if err != nil {
 		f := v.setError(err)
@@ -150,31 +154,7 @@ func (v *viewContext) partError(err error) string {
 	if err == nil {
 		return ""
 	}
-	return errorSentence(v.setError(err))
-}
-
-// redirectAfter ends a form. If err is nil it redirects to a path, whose page shows the notice. Otherwise it returns
-// err.
-func (v *viewContext) redirectAfter(err error, path, notice string) error {
-	if err == nil {
-		v.SetSiteCookie(noticeCookie, base64.RawURLEncoding.EncodeToString([]byte(truncate(300, notice))), time.Minute)
-		v.Redirect(path)
-		v.responded = true
-	}
-	return err
-}
-
-// reloadAfter is redirectAfter for a form that returns to its own page.
-func (v *viewContext) reloadAfter(err error, notice string) error {
-	return v.redirectAfter(err, v.URL.RequestURI(), notice)
-}
-
-func (v *viewContext) takeNotice() {
-	if kept := v.SiteCookie(noticeCookie); kept != "" && !v.Posted() {
-		text, _ := base64.RawURLEncoding.DecodeString(kept) // a cookie that cannot be decoded shows no notice
-		v.Notice = string(text)
-		v.SetSiteCookie(noticeCookie, "", 0)
-	}
+	return page.ErrorText(v.setError(err), v.Now.Location())
 }
 
 // errUnconfirmed ends a form's handler once it has shown the page that asks for confirmation.
@@ -203,13 +183,4 @@ func (v *viewContext) confirmWith(title string, q confirmation) error {
 	q.Values = v.PostForm
 	v.render(&view{Template: "confirm", Title: title, Data: q})
 	return errUnconfirmed
-}
-
-// secret is a value that is shown only once. It is in the form's own response, since a redirect would put it in a URL.
-type secret struct {
-	Text, Value, Example string
-}
-
-func (v *viewContext) showSecret(title string, s secret) {
-	v.render(&view{Template: "secret", Title: title, Data: s})
 }

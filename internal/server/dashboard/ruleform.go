@@ -39,7 +39,10 @@ func ruleRows(f *form) (rows []ruleRow) {
 
 // ruleTexts returns the ruleParts of each rule.
 func ruleTexts(values url.Values) (rules [][]string) {
-	for i := 0; i <= link.MaxRules && values.Has(ruleField(i, "url")); i++ {
+	for i := range link.MaxRules + 1 {
+		if !hasRule(values, i) {
+			continue
+		}
 		var texts []string
 		for _, part := range ruleParts {
 			texts = append(texts, values.Get(ruleField(i, part)))
@@ -47,6 +50,10 @@ func ruleTexts(values url.Values) (rules [][]string) {
 		rules = append(rules, texts)
 	}
 	return rules
+}
+
+func hasRule(values url.Values, i int) bool {
+	return slices.ContainsFunc(ruleParts, func(part string) bool { return values.Has(ruleField(i, part)) })
 }
 
 func setRuleTexts(values url.Values, rules [][]string) {
@@ -95,6 +102,7 @@ func (in *input) rules() *[]link.Rule {
 	if setRuleTexts(in.posted, texts); slices.EqualFunc(texts, ruleTexts(in.initial), slices.Equal) {
 		return nil
 	}
+	in.changed = true
 	all, rules := &input{posted: in.posted, err: in.err}, make([]link.Rule, len(texts))
 	for i := range rules {
 		list := func(part string) []string { return optional.Value(all.list(ruleField(i, part))) }

@@ -36,7 +36,7 @@ func (v *viewContext) URLWith(pairs ...string) string {
 
 // CurrentURL is URLWith, but keeps the position in the list.
 func (v *viewContext) CurrentURL(pairs ...string) string {
-	return withQuery(v.Site.Path+v.URL.EscapedPath(), v.URL.Query(), append([]string{"part", ""}, pairs...)...)
+	return withQuery(v.Site.Path+v.URL.EscapedPath(), v.URL.Query(), append([]string{"part", "", secretParam, ""}, pairs...)...)
 }
 
 // Query returns a value of the page's own query.

@@ -27,7 +27,7 @@ func usersPage(v *viewContext) (_ *view, err error) {
 
 func userValues(u *account.User) url.Values {
 	return formValues(
-		"version", formatNumber(u.Version), "email", u.Email, "name", u.Name,
+		"email", u.Email, "name", u.Name,
 		"admin", checkbox(u.Admin), "groups", joinList(u.Groups),
 		"locked", checkbox(u.Locked || u.Deleting), "disabled", checkbox(u.Disabled), "verified", checkbox(!u.Unverified),
 		"board_quota", formatLimit(u.BoardQuota), "member_quota", formatLimit(u.MemberQuota),
@@ -89,7 +89,7 @@ func userPage(v *viewContext) (*view, error) {
 func editUser(v *viewContext) error {
 	u, err := v.user()
 	if err == nil {
-		err = v.checkVersion(u.Version)
+		err = v.mergeEdits(userValues(&u))
 	}
 	if err != nil {
 		return err

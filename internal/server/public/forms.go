@@ -1,9 +1,9 @@
 package public
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
+	"time"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/page"
@@ -47,7 +47,7 @@ func (c *Config) render(r *page.Request, p *page.Page, err error) {
 		case f.Field == "":
 			p.Error = page.Sentence(f.Message)
 		default:
-			p.Error, p.InvalidField = page.Sentence(fmt.Sprint("the ", f.Field, " ", f.Message)), f.Field
+			p.Error, p.InvalidField = page.ErrorText(f, time.UTC), f.Field
 		}
 		maps.Copy(r.Out.Header(), respond.RetryHeaders(err, c.Accounts.Now()))
 	}
@@ -63,11 +63,15 @@ func (c *Config) reportAbuse(r *page.Request) (*page.Page, error) {
 			{Name: "reason", Label: "What is wrong with it", Type: "textarea", Value: reason},
 		}}},
 	}
+	if !r.Posted() && r.URL.Query().Has("sent") {
+		return &page.Page{Title: "Thank you", Text: "The administrators have your report."}, nil
+	}
 	if !r.Posted() {
 		return p, nil
 	}
 	if err := c.AbuseReports.Add(r.Context(), r.From, r.Site.Domain, address, reason); err != nil {
 		return p, err
 	}
-	return &page.Page{Title: "Thank you", Text: "The administrators have your report."}, nil
+	r.Redirect("/-/report?sent=1")
+	return nil, nil
 }

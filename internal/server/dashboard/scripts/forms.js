@@ -64,7 +64,7 @@ function copyWithoutHTTPS(text) {
  * @param {HTMLFormElement} form
  */
 function keepOneExpiry(changed, form) {
-  const ways = [...form.querySelectorAll("[name=never], [name=expires_in], [name=expires_at]")];
+  const ways = [...form.querySelectorAll("[name=never], [name=renews], [name=expires_in], [name=expires_at]")];
   if (!ways.includes(changed) || !new FormData(form).get(changed.name)) return;
   for (const way of ways.filter((other) => other !== changed)) {
     if (way instanceof HTMLInputElement && way.type === "checkbox") way.checked = false;

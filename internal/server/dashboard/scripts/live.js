@@ -1,8 +1,7 @@
-import { all, announce } from "./dom.js";
+import { all } from "./dom.js";
 
-/** How long a response may take, and how long a search waits for the next key, in milliseconds. */
+/** How long a response may take, in milliseconds. */
 const fetchTimeout = 10_000;
-const typingPause = 200;
 
 /**
  * Asks for a part of a page. The server has escaped whatever is in it.
@@ -79,32 +78,4 @@ function replace(part, html) {
     }
     if (old?.value !== value) row.animate([{ backgroundColor: "var(--tint)", offset: 0 }], 900);
   }
-}
-
-/**
- * Has a search form update its list as it is changed, and the address with it.
- * @param {HTMLFormElement} form
- */
-export function searchWhileTyping(form) {
-  const part = document.getElementById(form.dataset.updates ?? "");
-  let latest = new AbortController();
-  let timer = 0;
-  const search = async () => {
-    const address = new URL(form.action);
-    for (const [name, value] of new FormData(form)) {
-      if (value) address.searchParams.append(name, String(value));
-    }
-    history.replaceState(null, "", address);
-    address.searchParams.set("part", part?.id ?? "");
-    latest.abort();
-    latest = new AbortController();
-    const answer = await fetchPart(address, latest.signal).catch(() => null);
-    if (!answer || !part) return;
-    part.innerHTML = answer.html;
-    announce(`${part.querySelectorAll("li").length} shown`);
-  };
-  form.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(search, typingPause);
-  });
 }

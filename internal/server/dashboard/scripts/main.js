@@ -1,7 +1,8 @@
 import { addTooltip } from "./chart.js";
 import { all } from "./dom.js";
 import { enhanceForms } from "./forms.js";
-import { keepUpdated, searchWhileTyping } from "./live.js";
+import { keepUpdated } from "./live.js";
+import { searchWhileTyping } from "./search.js";
 import { submitInPlace } from "./upload.js";
 
 /** Tells the server the viewer's time zone, and reloads a page that was rendered for another zone. */
@@ -30,8 +31,8 @@ function closeMenus() {
   });
 }
 
-// This page is a form's response. Replacing its history entry keeps a reload from posting the form again.
-if (document.querySelector("[data-once]")) history.replaceState(null, "", location.href);
+// This page answers a form that has not been carried out. Replacing its history entry makes a reload open it afresh.
+if (document.querySelector("[data-posted]")) history.replaceState(null, "", location.href);
 // A screen reader says only what changes in a status, not what it loads with.
 for (const toast of all(".toast p", HTMLElement)) setTimeout(() => toast.parentElement?.append(toast), 200);
 
