@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,6 +26,8 @@ type browser struct {
 	t   *testing.T
 	ctx context.Context
 	url string
+
+	requestsMayFail atomic.Bool
 }
 
 // skipIfMissing skips a test that lacks a program or a file, or fails it if $REQUIRE_ENGINES is set.
@@ -54,7 +57,7 @@ func (s *server) browse() *browser {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), // nothing leaves this machine
 	)...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	b := &browser{t, ctx, s.url}
+	b := &browser{t: t, ctx: ctx, url: s.url}
 	b.do()
 
 	var watcher sync.WaitGroup
@@ -64,7 +67,8 @@ func (s *server) browse() *browser {
 			// Chromium also remarks on a page's own status, such as the 422 of a form.
 			ownStatus := m.Source == "network" && strings.Contains(m.Text, "status of 4") && !strings.Contains(m.URL, "part=") &&
 				!strings.Contains(m.URL, "/assets/") && !strings.Contains(m.URL, "/trend") && !strings.Contains(m.URL, "/qr/")
-			if err == nil && !ownStatus && m.Type != chromedp.ConsoleDebug && m.Type != chromedp.ConsoleInfo {
+			expected := ownStatus || m.Source == "network" && b.requestsMayFail.Load()
+			if err == nil && !expected && m.Type != chromedp.ConsoleDebug && m.Type != chromedp.ConsoleInfo {
 				t.Errorf("in the console, from %s: %s", m.URL, m)
 			}
 		}
@@ -78,6 +82,9 @@ func (s *server) browse() *browser {
 	})
 	return b
 }
+
+// allowFailedRequests keeps requests that fail from failing the test, from now on.
+func (b *browser) allowFailedRequests() { b.requestsMayFail.Store(true) }
 
 // stepContext returns the context for one step in the browser, which has a timeout.
 func (b *browser) stepContext() context.Context {

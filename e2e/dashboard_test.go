@@ -258,7 +258,7 @@ func TestBoardPages(t *testing.T) {
 	v.clock.Advance(duration.Week)
 	testkit.Contains(t, v.see("/-/boards/laps").body, "No scores yet", `?period=2030-W22" rel="prev"`)
 	testkit.Contains(t, v.see("/-/boards/laps?period=2030-W22").body, "1 member · final", ">zed<",
-		`?period=2030-W23" rel="next"`)
+		`/laps" rel="next"`)
 	testkit.Contains(t, v.see("/-/boards/laps?period=soon").body, "The period must be current, previous")
 	v.change("/-/boards/laps?period=previous&member=zed", "remove", "confirmed", "yes")
 	testkit.Contains(t, v.see("/-/boards/laps?period=previous&member=zed").body, "has no score here")

@@ -55,7 +55,7 @@ func TestFromSetUpToAPrivateLink(t *testing.T) {
 	b.follow("#browsers a[href*=curl]")
 	b.follow(".segments a[href*=today]")
 	testkit.Same(t, "filtered", []string{evaluate[string](b, "location.search"), b.text(".figure"), b.text("#devices li")},
-		[]string{"?browser=curl&range=today", "1 – 0", "Other 1 100%"})
+		[]string{"?browser=curl&range=today", "1 – –", "Other 1 100%"})
 
 	s.member(client.NewUser{Email: amy, Password: password})
 	b.follow(".tabs a[href$=edit]")

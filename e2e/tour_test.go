@@ -121,7 +121,8 @@ func TestEveryPageWithNoData(t *testing.T) {
 	s.shorten(client.NewLink{URL: example, Alias: "first"})
 	s.must("POST /boards", `{"name": "new", "period": "week"}`)
 	r.see("link", "/-/links/first", "no-link", "/-/links/none", "no-match", "/-/?q=none",
-		"board", "/-/boards/new", "board-settings", "/-/boards/new/settings", "screen", "/-/boards/new/screen")
+		"board", "/-/boards/new", "board-settings", "/-/boards/new/settings", "screen", "/-/boards/new/screen",
+		"future", "/-/boards/new?period=2031-W01", "no-member", "/-/boards/new?member=amy")
 }
 
 func TestEveryPageWithSampleData(t *testing.T) {

@@ -55,6 +55,15 @@ func (c Calendar) name(p Period) string {
 	}
 }
 
+// PeriodName returns the proper name of a period that a caller names, such as by "previous", or "" if there is none.
+func (c Calendar) PeriodName(name string, now time.Time) string {
+	p, err := c.parse(name, now)
+	if err != nil {
+		return ""
+	}
+	return c.name(p)
+}
+
 // Neighbours returns the names of the periods before and after a named one. There is
 // none after the current period, nor any on a board without periods.
 func (c Calendar) Neighbours(name string, now time.Time) (earlier, later string) {

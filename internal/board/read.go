@@ -93,7 +93,7 @@ func (s *Service) Lookup(
 	}
 	for i, member := range members {
 		if MemberProblem(member) != "" {
-			return Ranking{}, checkMember(fmt.Sprintf("members[%d]", i), member)
+			return Ranking{}, CheckMember(fmt.Sprintf("members[%d]", i), member)
 		}
 	}
 	return s.read(ctx, caller, name, period, func(state *viewState) (Page, error) {

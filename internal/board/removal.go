@@ -11,7 +11,8 @@ import (
 	"shortlist/internal/lib/unit"
 )
 
-func checkMember(field, member string) error {
+// CheckMember returns an error in the named field if a text cannot be a member's name.
+func CheckMember(field, member string) error {
 	switch cause := MemberProblem(member); {
 	case !utf8.ValidString(member):
 		return fault.InvalidValue.Field(field, "is not UTF-8")
@@ -58,7 +59,7 @@ func (s *Service) hasScore(ctx context.Context, b *settings, p Period, member st
 func (s *Service) Remove(
 	ctx context.Context, caller account.Caller, name, period, member string,
 ) (found Removal, err error) {
-	if err := checkMember("member", member); err != nil {
+	if err := CheckMember("member", member); err != nil {
 		return found, err
 	}
 	err = unit.Retry("board", func() error {
@@ -89,7 +90,7 @@ func (s *Service) Remove(
 func (s *Service) findForBan(
 	ctx context.Context, caller account.Caller, name, member string,
 ) (*cachedBoard, *settings, error) {
-	if err := checkMember("member", member); err != nil {
+	if err := CheckMember("member", member); err != nil {
 		return nil, nil, err
 	}
 	cached, b, err := s.findManaged(ctx, caller, account.WriteBoards, name)

@@ -49,16 +49,16 @@ func (*viewContext) Summary(b board.Board) string {
 }
 
 type boardSettings struct {
-	Board  board.Board
-	Form   *form
-	Screen string // the absolute URL of the big screen
-	Bans   []string
-	Next   string
+	Board     board.Board
+	Form, Ban *form
+	Screen    string // the absolute URL of the big screen
+	Bans      []string
+	Next      string
 }
 
 func boardValues(b *board.Board) url.Values {
 	values := formValues("public", checkbox(b.Public))
-	if b.Grace != board.Endless {
+	if b.Grace != board.Endless && b.Unit != board.AllTime { // without periods, the form has no such field
 		values.Set("grace", duration.Format(b.Grace))
 	}
 	return values
@@ -72,6 +72,7 @@ func boardSettingsPage(v *viewContext) (*view, error) {
 	s := &boardSettings{
 		Board:  b,
 		Form:   v.form("edit", boardValues(&b)),
+		Ban:    v.form("ban", nil),
 		Screen: v.Links.Domains.BaseURL() + boardPath(b.Name) + "/screen",
 	}
 	s.Bans, s.Next, err = v.Boards.Bans(v.Context(), v.Caller, b.Name, v.Query("cursor"), pageSize)
@@ -86,20 +87,16 @@ func editBoard(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	changes := board.Changes{Public: new(v.PostForm.Has("public"))}
-	if grace := strings.TrimSpace(v.PostFormValue("grace")); v.PostForm.Has("grace") {
-		changes.Grace, changes.Endless = &grace, grace == ""
+	in := v.input(boardValues(&b))
+	changes := board.Changes{Public: in.flag("public")}
+	if grace := in.text("grace"); grace != nil {
+		*grace = strings.TrimSpace(*grace)
+		changes.Grace, changes.Endless = grace, *grace == ""
 	}
-	_, err = v.Boards.Edit(v.Context(), v.Caller, b.Name, changes)
-	return v.reloadAfter(err, "Saved.")
-}
-
-func liftBan(v *viewContext) error {
-	member, err := v.postedMember()
-	if err == nil {
-		_, err = v.Boards.Unban(v.Context(), v.Caller, v.PathValue("name"), member)
+	if in.changed {
+		_, err = v.Boards.Edit(v.Context(), v.Caller, b.Name, changes)
 	}
-	return v.reloadAfter(err, "New scores of "+member+" count again.")
+	return v.saved(err, in)
 }
 
 func deleteBoard(v *viewContext) error {

@@ -83,9 +83,9 @@ func routes() []route {
 		{"export", signedIn, exportLinks, nil},
 
 		{"boards", signedIn, boardsPage, forms{"create": createBoard}},
-		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeMember}},
+		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeMember, "unban": liftBan}},
 		{"boards/{name}/settings", signedIn, boardSettingsPage, forms{
-			"edit": editBoard, "unban": liftBan, "delete": deleteBoard,
+			"edit": editBoard, "ban": banByName, "unban": liftBan, "delete": deleteBoard,
 		}},
 		{"boards/{name}/export", signedIn, exportBoard, nil},
 		{"boards/{name}/screen", anyone, screenPage, nil},

@@ -65,14 +65,22 @@ func (s *statistics) fill(v *viewContext, report func(click.Query) (click.Report
 	if err := both.Wait(); err != nil {
 		return err
 	}
+	bots := &s.Report.Bots
+	if s.Report.BotsUnknown {
+		bots = nil
+	}
 	s.Totals = []total{
 		{Label: "Clicks", Count: &s.Report.Clicks, Before: before.Clicks, Note: "People, without bots"},
 		// Visitors are counted by whole days in UTC, so the count for a day or two in another zone is only approximate.
 		{
 			Label: "Visitors", Count: s.Report.Visitors, Before: optional.Value(before.Visitors),
 			Note: "Each day's in UTC, added up", Approximate: s.Range.Unit == calendar.Hour,
+			Unknown: "unknown when filtered",
 		},
-		{Label: "Bots", Count: &s.Report.Bots, Before: before.Bots, Note: "Crawlers and previews", neutral: true},
+		{
+			Label: "Bots", Count: bots, Before: before.Bots, Note: "Crawlers and previews", neutral: true,
+			Unknown: "counted by country only",
+		},
 	}
 	s.Chart, s.Filters, s.Panels = newChart(s.Range, s.Report.Series, before.Series), v.filters(), v.panels(&s.Report)
 	return nil
@@ -100,7 +108,8 @@ type total struct {
 	Count       *int64 // nil if it is not known
 	Before      int64
 	Note        string
-	Approximate bool // too approximate to compare
+	Unknown     string // what is shown if Count is nil
+	Approximate bool   // too approximate to compare
 
 	neutral bool // a rise is neither good nor bad
 }

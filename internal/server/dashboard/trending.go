@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"slices"
+	"time"
 
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
@@ -13,6 +14,7 @@ const trendingRows = 8
 
 type trending struct {
 	Period    calendar.Unit
+	Since     time.Time // when the period began, which is a midnight in UTC
 	Rows      []trendingLink
 	LoadError string
 }
@@ -28,6 +30,7 @@ func (v *viewContext) trending() *trending {
 	if period := calendar.Unit(v.Query("trending")); period == calendar.Week || period == calendar.Month {
 		t.Period = period
 	}
+	t.Since = t.Period.Start(v.Now.UTC())
 	top, err := v.Statistics.Trending(v.Context(), v.Caller, t.Period)
 	// Some of these links may have been deleted, so they are read a few at a time until there are enough.
 	for some := range slices.Chunk(top, trendingRows) {
