@@ -74,15 +74,16 @@ func TestAnImportChangesOnlyWhatIsMissing(t *testing.T) {
 		links := s.allLinks()
 		again := s.importing("", file)
 		testkit.Same(t, "the counts", [][3]int{counts(dry), counts(first), counts(again)},
-			[][3]int{{4, 3, 7}, {4, 3, 7}, {0, 7, 7}})
+			[][3]int{{5, 2, 7}, {5, 2, 7}, {0, 7, 7}})
 		testkit.Same(t, "a second run", []any{s.allLinks(), again.Links, dry.Problems},
 			[]any{links, first.Links, first.Problems})
 		testkit.Contains(t, fmt.Sprint(first.Problems, first.Notes), `{5 alias_taken the code "a" is taken`,
 			`{6 alias_taken the code "his"`, `{7 alias_taken the code "MINE"`, `{8 alias_reserved code "robots.txt" is reserved`,
 			"{9 url_blocked url leads to blocked.example", "{10 invalid_url url javascript:", "{11 out_of_range expires_at "+
 				"1999", "{15 row_adjusted the link came in disabled", "does not serve old.example")
-		testkit.Same(t, "the rows without a code", []any{len(first.Links), first.Links[0], first.Links[1].ShortURL},
-			[]any{4, client.ImportedLink{Line: 12, URL: reused.URL, ShortURL: reused.ShortURL}, first.Links[2].ShortURL})
+		testkit.Same(t, "the rows without a code",
+			[]any{len(first.Links), first.Links[0], first.Links[1].ShortURL == first.Links[2].ShortURL},
+			[]any{4, client.ImportedLink{Line: 12, URL: reused.URL, ShortURL: reused.ShortURL}, false})
 		leadsTo(t, s.visit("/A"), "https://a.example/")
 		leadsTo(t, s.visit("/a", "Host", "go.example"), "https://b.example/")
 		testkit.Same(t, "the one with a password",

@@ -92,6 +92,10 @@ func checkUpgrade(t *testing.T, place enginetest.Place) {
 	old.visit("/twice", "User-Agent", person)
 	old.stats("twice", 1, client.StatsQuery{})
 
+	const withoutCodes = "url,title,tags,max_clicks,expires_at,allow_users\n" +
+		"example.com/plain,,,,,\nexample.com/once,Amy,a|b,1,2099-01-01," + zed + "\n"
+	imported := old.importing("", withoutCodes)
+
 	// The new server must recognise each of these as a repeat.
 	repeatable := func(s *server) (answers []any) {
 		for _, r := range []reply{
@@ -120,6 +124,9 @@ func checkUpgrade(t *testing.T, place enginetest.Place) {
 	for path, want := range kept {
 		checkSubset(t, path, decode[any](t, s.must("GET "+path, ""), 200), want)
 	}
+	again := s.importing("", withoutCodes)
+	testkit.Same(t, "a second run of the import", []any{counts(again), again.Links},
+		[]any{[3]int{0, 2, 0}, imported.Links})
 	s.stats("Seen", 1, client.StatsQuery{})
 	leadsTo(t, s.visit("/SEEN"), example)
 	testkit.Contains(t, s.must("GET /links?tag=print", "").body, "Frühling")

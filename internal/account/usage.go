@@ -46,6 +46,19 @@ func Tightest(usages []Usage, r Resource) (tightest *Usage) {
 	return tightest
 }
 
+// QuotaOnCreates returns the caller's quota on new links that has the least left, or nil if the caller has none.
+func (s *Service) QuotaOnCreates(ctx context.Context, caller Caller) (*Usage, error) {
+	var usages []Usage
+	for _, m := range caller.meters {
+		u, err := s.store.Usage(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		usages = append(usages, u.At(s.now()))
+	}
+	return Tightest(usages, Creates), nil
+}
+
 // Usages returns the state of every quota that a key is under.
 func (s *Service) Usages(ctx context.Context, k *Key) (usages []Usage, _ error) {
 	chain, err := s.quotaChain(ctx, k)

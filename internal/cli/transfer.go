@@ -24,6 +24,7 @@ type linkImport struct {
 	Zone      string `name:"tz" placeholder:"ZONE" help:"The zone of times that name none; UTC by default."`
 	Encoding  string `placeholder:"NAME" help:"Its encoding, such as windows-1252, unless it is UTF-8 or begins with a byte-order mark."`
 	Domain    string `placeholder:"HOST" help:"For rows whose own host is not served; the main domain by default."`
+	User      string `placeholder:"EMAIL" help:"For an administrator: the user who is to own the links."`
 	Async     bool   `help:"Have the server import it in the background, and print the job's ID. For up to 256 MiB."`
 }
 
@@ -47,6 +48,7 @@ func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *clie
 	sending, bar := newProgress(c, "Sending", file.Size(), true), newProgress(c, "Importing", 0, false)
 	options := client.ImportOptions{
 		DryRun: i.DryRun, DateOrder: i.DateOrder, Zone: i.Zone, Encoding: i.Encoding, Domain: i.Domain, Map: i.Map,
+		User: i.User,
 	}
 	if i.Async {
 		return i.start(ctx, c, r, server, io.TeeReader(file, sending), options)

@@ -2,9 +2,6 @@ package link
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -15,7 +12,7 @@ import (
 // maxCreatedAhead is how far in the future an imported date of creation may be, since its time zone may be unknown.
 const maxCreatedAhead = 24 * time.Hour
 
-// ImportRow is a link to import. Without a Code it gets a generated one, unless its owner has a link to reuse.
+// ImportRow is a link to import. Without a Code it gets a generated one, unless it has a link already.
 type ImportRow struct {
 	Fields
 
@@ -62,19 +59,7 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 	case row.PasswordHash != "" && !account.IsHash(row.PasswordHash):
 		err = fault.InvalidValue.Field("password_hash", "is not one that this server makes")
 	}
-	if row.Code == "" {
-		l.Imported = l.settingsHash()
-	}
 	return l, remark, err
-}
-
-// settingsHash tells apart the imported rows that have no code and the same URL, by where, when and for whom they work.
-// It is stored as Imported, and is never 0 or 1.
-func (l *Link) settingsHash() int64 {
-	settings := []any{l.Domain, l.Disabled, l.Protection, l.MaxClicks, l.Rules, l.StartsAt, l.ExpiresAt}
-	text, _ := json.Marshal(settings) // a link always encodes
-	sum := sha256.Sum256(text)
-	return int64(binary.BigEndian.Uint64(sum[:])>>16) + 2
 }
 
 // withoutUnknownUsers leaves out the emails that have no account here, which only makes a link more private.

@@ -31,7 +31,7 @@ type Link struct {
 	MaxClicks int64 `json:"max_clicks,omitempty"`
 	Extras
 	// Imported is 0 for a link that was made here, and 1 for one that was imported with a code. For one that was imported
-	// without a code, it is a hash of its settings, by which a second run of the import recognizes it.
+	// without a code, it is a row hash (see MinRowHash), or from release 1 a settingsHash.
 	Imported       int64 `json:"imported,omitempty"`
 	ImportedClicks int64 `json:"imported_clicks,omitempty"` // the clicks that it had before the import
 

@@ -18,6 +18,9 @@ type pendingLink struct {
 	reuse  bool   // an existing link to the same URL is acceptable instead
 	err    error  // why it cannot be made
 	remark string // see RowResult.Remark
+
+	// For an imported row without a code, these are its Link.content, and the code of an older link that it gets.
+	content, olderCode string
 }
 
 // RowResult says what has become of one link that was asked for. It has either a Link or a Fault.
@@ -34,7 +37,7 @@ type RowResult struct {
 type plan struct {
 	service *Service
 	now     time.Time
-	stored  storedLinks
+	stored  *storedLinks
 	// dryRun has the links that the earlier batches of a dry run would have made. It is nil for a real run.
 	dryRun *dryRun
 	// If overQuota is set, only quotaLeft links are made, and the rest get that error.
@@ -43,7 +46,7 @@ type plan struct {
 
 	changes []*plannedChange
 	created int // how many of the changes make a link
-	// byRef and byURL index the links as the changes leave them.
+	// byRef and byURL index the links as the changes leave them. Only a request to create links needs byURL.
 	byRef map[Ref]*Link
 	byURL map[string][]*Link
 	// loadedBytes is the Size of the stored links that the changes edit.
@@ -55,9 +58,13 @@ type plannedChange struct {
 	origin *pendingLink // nil if it edits a stored link
 }
 
-// newPlan reads the store. The holders may have been read ahead with readHolders, and are otherwise nil.
-func (s *Service) newPlan(ctx context.Context, pending []pendingLink, holders holders, now time.Time) (*plan, error) {
-	stored, err := s.readStored(ctx, pending, holders, now)
+// newPlan reads the store, unless the caller has done so ahead with readStored.
+func (s *Service) newPlan(
+	ctx context.Context, pending []pendingLink, stored *storedLinks, now time.Time,
+) (_ *plan, err error) {
+	if stored == nil {
+		stored, err = s.readStored(ctx, pending, now)
+	}
 	return &plan{service: s, now: now, stored: stored, byRef: map[Ref]*Link{}, byURL: map[string][]*Link{}}, err
 }
 
@@ -71,12 +78,14 @@ func (p *plan) add(ctx context.Context, pending *pendingLink) (RowResult, error)
 	}
 	l := &pending.link
 	if pending.reuse {
-		candidates := slices.Concat(p.byURL[l.URL], p.dryRun.linksTo(l.URL), p.stored.reusable[pending])
+		candidates := slices.Concat(p.byURL[l.URL], p.stored.reusable[pending])
 		if existing := pickReusable(candidates, l, p.now); existing != nil {
 			return pending.existsAs(existing), nil
 		}
 	}
 	switch {
+	case l.HasRowHash():
+		return p.addRowWithoutCode(pending), nil
 	case !l.hasChosenCode():
 		return p.create(pending, l.Kind, nil), nil
 	case p.hidesAnothersLink(l):
@@ -164,7 +173,9 @@ func (p *plan) addChange(c *plannedChange) *Link {
 	if l.hasChosenCode() {
 		p.byRef[l.Ref()] = l
 	}
-	p.byURL[l.URL] = append(p.byURL[l.URL], l)
+	if l.Imported == 0 {
+		p.byURL[l.URL] = append(p.byURL[l.URL], l)
+	}
 	return l
 }
 

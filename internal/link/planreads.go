@@ -17,36 +17,45 @@ type storedLinks struct {
 	holders  holders
 	claims   map[int64]int64          // see Store.ReuseClaims
 	reusable map[*pendingLink][]*Link // the one link, if any, that could be reused for each
+	imported map[int64]*Link          // the summaries of the links that have the pending row hashes
 }
 
 // holders has what is stored at each key that a chosen code could take: a tombstone, or the summary of a link.
 type holders map[Ref]*Link
 
-// readStored reads the links to reuse last. So a link that a concurrent request makes is either found there, or else
-// makes the plan's commit conflict, on its alias or on its ReuseClaim.
-func (s *Service) readStored(
-	ctx context.Context, pending []pendingLink, readAhead holders, now time.Time,
-) (stored storedLinks, err error) {
-	if stored.holders = readAhead; readAhead == nil {
-		if stored.holders, err = s.readHolders(ctx, pending, now); err != nil {
-			return stored, err
-		}
+// readStored reads the claims before the links that they guard. So a link that a concurrent request makes is either
+// found, or else makes the plan's commit conflict, on its alias or on its ReuseClaim.
+func (s *Service) readStored(ctx context.Context, pending []pendingLink, now time.Time) (_ *storedLinks, err error) {
+	stored := &storedLinks{}
+	if stored.holders, err = s.readHolders(ctx, pending); err != nil {
+		return nil, err
 	}
 	var (
-		reusing []*pendingLink
-		hashes  []int64
+		claiming []*pendingLink
+		hashes   []int64
 	)
 	for i := range pending {
-		if p := &pending[i]; p.reuse && p.err == nil {
-			reusing, hashes = append(reusing, p), append(hashes, p.link.reuseHash())
+		if p := &pending[i]; p.err == nil && (p.reuse || p.link.HasRowHash()) {
+			claiming, hashes = append(claiming, p), append(hashes, p.link.reuseHash())
 		}
 	}
-	if len(reusing) == 0 {
+	if len(claiming) == 0 {
 		return stored, nil
 	}
 	if stored.claims, err = s.store.ReuseClaims(ctx, hashes); err != nil {
-		return stored, err
+		return nil, err
 	}
+	if claiming[0].reuse { // a plan is either a request's or an import's
+		stored.reusable, err = s.readReusable(ctx, claiming, now)
+	} else {
+		stored.imported, err = s.readImported(ctx, claiming)
+	}
+	return stored, err
+}
+
+func (s *Service) readReusable(
+	ctx context.Context, reusing []*pendingLink, now time.Time,
+) (map[*pendingLink][]*Link, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(urlReaders)
 	found := make([][]*Link, len(reusing))
@@ -56,15 +65,25 @@ func (s *Service) readStored(
 			return err
 		})
 	}
-	err = group.Wait()
-	stored.reusable = make(map[*pendingLink][]*Link, len(reusing))
+	err := group.Wait()
+	reusable := make(map[*pendingLink][]*Link, len(reusing))
 	for i, p := range reusing {
-		stored.reusable[p] = found[i]
+		reusable[p] = found[i]
 	}
-	return stored, err
+	return reusable, err
 }
 
-func (s *Service) readHolders(ctx context.Context, pending []pendingLink, now time.Time) (holders, error) {
+func (s *Service) readImported(ctx context.Context, rows []*pendingLink) (map[int64]*Link, error) {
+	hashes := make([]int64, len(rows))
+	for i, p := range rows {
+		hashes[i] = p.link.Imported
+	}
+	found := map[int64]*Link{}
+	err := s.store.EachImportedLink(ctx, rows[0].link.Owner, hashes, func(l *Link) { found[l.Imported] = l.summary("") })
+	return found, err
+}
+
+func (s *Service) readHolders(ctx context.Context, pending []pendingLink) (holders, error) {
 	var refs []Ref
 	urls := map[string]string{}
 	for i := range pending {
@@ -80,8 +99,7 @@ func (s *Service) readHolders(ctx context.Context, pending []pendingLink, now ti
 			return
 		}
 		// A holder's URL may be long, and is only ever compared with those of the pending links.
-		l.URL = urls[l.URL]
-		found[l.Ref()] = summarize(l, now).link()
+		found[l.Ref()] = l.summary(urls[l.URL])
 	})
 	return found, err
 }
@@ -102,28 +120,13 @@ func (l *Link) forgivenRefs() (refs []Ref) {
 	return refs
 }
 
-// summary is as much of a live link as a plan's decisions depend on. A whole link may take megabytes.
-type summary struct {
-	domain, code, url string
-	kind              Kind
-	owner, imported   int64
-	reusable          bool
-}
-
-func summarize(l *Link, now time.Time) *summary {
-	return &summary{
-		domain: l.Domain, code: strings.Clone(l.Code), url: l.URL, kind: l.Kind, owner: l.Owner, imported: l.Imported,
-		reusable: l.isReusable(now),
-	}
-}
-
-// link returns a link about which a plan decides as it would about the original.
-func (s *summary) link() *Link {
+// summary returns as much of a live link as a plan's decisions depend on. A whole link may take megabytes, so the
+// caller gives a copy of the URL that it holds anyway, or "" if the URL does not matter.
+func (l *Link) summary(url string) *Link {
 	return &Link{
-		Domain: s.domain, Code: s.code, URL: s.url, Kind: s.kind, Owner: s.owner, Imported: s.imported,
-		Disabled: !s.reusable,
+		Domain: l.Domain, Code: strings.Clone(l.Code), URL: url, Kind: l.Kind, Owner: l.Owner, Imported: l.Imported,
 	}
 }
 
-// isSummary reports whether l was made by summary.link, which gives it no Version.
+// isSummary reports whether l is only a summary, which has no Version.
 func (l *Link) isSummary() bool { return l.Version == 0 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 )
@@ -19,8 +20,9 @@ const (
 // ReuseClaim keeps two concurrent requests, even on different nodes, from each making a link that the other should
 // have reused. A request reads the claim on its URL before it looks for a link, and moves the claim when it commits a
 // new one. The later of two therefore meets a conflict, looks again, and finds the link of the earlier.
+// Imports claim their row hashes in the same way.
 type ReuseClaim struct {
-	Hash int64 // of the owner, the domain and the URL
+	Hash int64 // of the owner, the domain and the URL, or else of the owner and a row hash
 	// Old is the ID of the link that had the claim when it was read, or 0. That link must still have it, unless the
 	// claim has been dropped. New is the ID of the link that gets it.
 	Old, New int64
@@ -32,16 +34,22 @@ type ReuseClaims []ReuseClaim
 
 // reuseHash is cryptographic, so that nobody can choose a URL that collides with another user's claim.
 func (l *Link) reuseHash() int64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", l.Owner, l.Domain, l.URL))
+	var claimed []byte
+	if l.HasRowHash() {
+		claimed = fmt.Appendf(nil, "%d %d", l.Owner, l.Imported)
+	} else {
+		claimed = fmt.Appendf(nil, "%d %q %q", l.Owner, l.Domain, l.URL)
+	}
+	sum := sha256.Sum256(claimed)
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
-// reuseClaims returns one claim for each URL to which the plan makes a link that a concurrent request could reuse.
+// reuseClaims returns the claims for the plan's links that a concurrent request could reuse, or an import could find.
 func (p *plan) reuseClaims() (claims ReuseClaims) {
 	claimed := map[int64]bool{}
 	for _, c := range p.changes {
 		l := &c.New
-		if c.origin == nil || !c.origin.reuse || l.Imported == 0 && !l.isReusable(p.now) {
+		if c.origin == nil || !l.HasRowHash() && (!c.origin.reuse || !l.isReusable(p.now)) {
 			continue
 		}
 		if hash := l.reuseHash(); !claimed[hash] {
@@ -54,46 +62,42 @@ func (p *plan) reuseClaims() (claims ReuseClaims) {
 
 // findReusable returns the owner's newest stored link that pickReusable takes for wanted, as a list of one or none.
 func (s *Service) findReusable(ctx context.Context, wanted *Link, now time.Time) ([]*Link, error) {
-	filter := Filter{Owner: wanted.Owner, URL: wanted.URL, Now: now, Limit: reusePage, MaxBytes: MaxPageBytes / urlReaders}
-	if wanted.Imported == 0 {
-		filter.State = Active
-	}
-	for {
-		links, err := s.store.Links(ctx, filter)
+	for l, err := range s.linksTo(ctx, Filter{Owner: wanted.Owner, URL: wanted.URL, State: Active, Now: now}) {
 		if err != nil {
 			return nil, err
 		}
-		candidates := make([]*Link, len(links))
-		for i := range links {
-			candidates[i] = &links[i]
+		if pickReusable([]*Link{l}, wanted, now) != nil {
+			return []*Link{l.withoutLocations()}, nil // a copy, which does not keep the whole page in memory
 		}
-		// What is returned is a copy, which does not keep the whole page in memory.
-		switch found := pickReusable(candidates, wanted, now); {
-		case found != nil && wanted.Imported == 0:
-			return []*Link{found.withoutLocations()}, nil
-		case found != nil:
-			found.URL = wanted.URL // the same text, which is then held only once
-			return []*Link{summarize(found, now).link()}, nil
-		case !filter.Full(links):
-			return nil, nil
+	}
+	return nil, nil
+}
+
+// linksTo yields the links that match a filter with a URL, newest first. An error is the last thing that it yields.
+func (s *Service) linksTo(ctx context.Context, filter Filter) iter.Seq2[*Link, error] {
+	return func(yield func(*Link, error) bool) {
+		filter.Limit, filter.MaxBytes = reusePage, MaxPageBytes/urlReaders
+		for {
+			links, err := s.store.Links(ctx, filter)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range links {
+				if !yield(&links[i], nil) {
+					return
+				}
+			}
+			if !filter.Full(links) {
+				return
+			}
+			filter.After = links[len(links)-1].Position()
 		}
-		filter.After = links[len(links)-1].Position()
 	}
 }
 
 // pickReusable returns the first active link that can take the place of wanted, or nil.
-//
-// An imported row first looks for the link that an earlier run has made of it, in whatever state that is. A row that
-// is not active itself takes no other link.
 func pickReusable(links []*Link, wanted *Link, now time.Time) *Link {
-	if wanted.Imported != 0 {
-		if i := slices.IndexFunc(links, func(l *Link) bool { return l.Imported == wanted.Imported }); i >= 0 {
-			return links[i]
-		}
-		if wanted.State(now) != Active {
-			return nil
-		}
-	}
 	for _, l := range links {
 		if l.isReusable(now) && l.satisfies(wanted) {
 			return l

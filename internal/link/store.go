@@ -32,6 +32,9 @@ type Store interface {
 	// EachLinkAt calls each for every link or tombstone that is at one of refs, in any order and one call at a time. It
 	// holds few links in memory at once, and may overwrite a link when the call has returned.
 	EachLinkAt(ctx context.Context, refs []Ref, each func(*Link)) error
+	// EachImportedLink is like EachLinkAt, for an owner's links whose Imported is one of some row hashes. It misses none
+	// that has been committed.
+	EachImportedLink(ctx context.Context, owner int64, hashes []int64, each func(*Link)) error
 	// ReuseClaims returns the ID of the link that has each of these claims, by the claim's hash.
 	ReuseClaims(ctx context.Context, hashes []int64) (map[int64]int64, error)
 	// Links returns the links that match a filter which does not need a Searcher, without tombstones. With a URL, it

@@ -87,6 +87,9 @@ func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batch
 		// Rows that an earlier attempt imported are parsed too, since the notes on the whole file depend on them.
 		if run.pacer.Step(); run.skipRows > 0 {
 			run.skipRows--
+			if err := run.linkImport.Skip(ctx, links); err != nil {
+				return err
+			}
 			continue
 		}
 		stored := min(run.skipLinks, len(links))

@@ -96,6 +96,10 @@ func (im *Importer) Run(
 func (im *Importer) importFile(
 	ctx context.Context, caller account.Caller, run *fileImport, fetch func(io.Writer) (size int64, _ error),
 ) (err error) {
+	if err := run.linkImport.Begin(ctx); err != nil {
+		return err
+	}
+	defer run.linkImport.Close()
 	report := run.report
 	var files [2]tempfile.File
 	for i := range files {
@@ -146,7 +150,7 @@ func (im *Importer) awaitSlot(ctx context.Context, report func(Progress) error) 
 
 func (im *Importer) newImport(caller account.Caller, o client.ImportOptions) (_ *fileImport, err error) {
 	run := &fileImport{rowParser: newRowParser(im.links.Domains), pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}}
-	if run.linkImport, err = im.links.NewImport(caller, o.DryRun); err != nil {
+	if run.linkImport, err = im.links.NewImport(caller, link.ImportOptions{DryRun: o.DryRun, User: o.User}); err != nil {
 		return nil, err
 	}
 	if run.defaultDomain, err = run.domains.Parse(o.Domain); err != nil {

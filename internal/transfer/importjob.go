@@ -48,7 +48,11 @@ func (im *Importer) registerJobs() {
 func (im *Importer) Start(
 	ctx context.Context, caller account.Caller, options client.ImportOptions, name string, upload io.Reader,
 ) (*job.Job, error) {
-	if _, err := im.newImport(caller, options); err != nil {
+	run, err := im.newImport(caller, options)
+	if err == nil {
+		err = run.linkImport.Begin(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	file, err := tempfile.New()

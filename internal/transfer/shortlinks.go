@@ -105,8 +105,8 @@ func (p *rowParser) notes() (notes []string) {
 			host, p.domains.Name(p.defaultDomain)))
 	}
 	if len(p.owners) > 1 {
-		notes = append(notes, "The links had several owners, and are all yours here. "+
-			"To keep them apart, export each user's, and import it with that user's key.")
+		notes = append(notes, "The links had several owners, and have one here. "+
+			"To keep them apart, export each user's, and import it for that user.")
 	}
 	return notes
 }

@@ -58,6 +58,29 @@ func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link
 	return group.Wait()
 }
 
+// EachImportedLink implements link.Store.
+func (s *Store) EachImportedLink(ctx context.Context, owner int64, hashes []int64, each func(*link.Link)) error {
+	wanted := func(l *link.Link) bool { return l.Owner == owner && slices.Contains(hashes, l.Imported) }
+	// A change that has committed is in no list until it is finished.
+	err := s.recoverIntents(ctx, time.Now().Add(claimTimeout), func(c link.Change) bool { return wanted(&c.New) })
+	if err != nil {
+		return err
+	}
+	refs := make([][]link.Ref, len(hashes))
+	if err := inParallel(len(hashes), func(i int) (err error) {
+		query := s.session.Query(`SELECT domain, key FROM urls WHERE hash = ?`, urlHash(owner, rowHashKey(hashes[i])))
+		refs[i], err = queryAll(ctx, query, func(r *link.Ref) []any { return []any{&r.Domain, &r.Key} })
+		return err
+	}); err != nil {
+		return err
+	}
+	return s.EachLinkAt(ctx, slices.Concat(refs...), func(l *link.Link) {
+		if wanted(l) {
+			each(l)
+		}
+	})
+}
+
 // DomainsWithLinks implements link.Store. A domain stays in the list once it has had a link.
 func (s *Store) DomainsWithLinks(ctx context.Context) (domains []string, _ error) {
 	keys, err := queryAll(ctx, s.session.Query(`SELECT domain FROM domains`), oneField[string])

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"shortlist/internal/link"
@@ -52,6 +53,9 @@ func urlHash(owner int64, url string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
+// rowHashKey takes the place of a URL, so that the table urls also finds a link by its row hash. No URL is like it.
+func rowHashKey(hash int64) string { return "row " + strconv.FormatInt(hash, 10) }
+
 // domainPartition returns a domain as a partition key, which must not be empty.
 func domainPartition(domain string) string { return domain + "/" }
 
@@ -75,7 +79,12 @@ func rowsOf(l *link.Link) (rows []row) {
 		return rows
 	}
 	add(linkByIDTable, l.Version, l.ID, l.ID, l.Owner, l.Domain, key)
-	add(urlTable, l.ID<<16|min(l.Version, math.MaxUint16), urlHash(l.Owner, l.URL), l.ID%urlBuckets,
+	bucket := l.ID % urlBuckets
+	if l.HasRowHash() {
+		bucket += urlBuckets // so that an import never pushes out an older link that its second run will look for
+		add(urlTable, l.Version, urlHash(l.Owner, rowHashKey(l.Imported)), l.ID, l.CreatedAt.UnixMicro(), l.ID, l.Domain, key)
+	}
+	add(urlTable, l.ID<<16|min(l.Version, math.MaxUint16), urlHash(l.Owner, l.URL), bucket,
 		l.CreatedAt.UnixMicro(), l.ID, l.Domain, key)
 	addToList(ownersList(l.Owner), l.CreatedAt)
 	for _, tag := range l.Tags {

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -12,6 +13,9 @@ import (
 
 // maxSharedRead bounds the keys that one query looks up.
 const maxSharedRead = 32
+
+// keysPerQuery is how many keys or row hashes a batch looks up at a time.
+const keysPerQuery = 256
 
 // sharedReads lets look-ups of links that happen at the same time share one query. Starting and ending a query costs as
 // much as finding its row in SQLite, and a round trip in PostgreSQL.
@@ -73,7 +77,6 @@ func (s *Store) linksByKey(ctx context.Context, domain string, keys []any) (map[
 
 // EachLinkAt implements link.Store. It looks the keys up in order, so that it reads each page of the index once.
 func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link.Link)) error {
-	const keysPerQuery = 256
 	keysByDomain := map[string][]string{}
 	for _, ref := range refs {
 		keysByDomain[ref.Domain] = append(keysByDomain[ref.Domain], ref.Key)
@@ -88,6 +91,23 @@ func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link
 			if cancel(); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// hasRowHash is the condition of the index links_by_row_hash. A query must have it as a literal to use that index.
+var hasRowHash = fmt.Sprint(`imported >= `, int64(link.MinRowHash))
+
+// EachImportedLink implements link.Store.
+func (s *Store) EachImportedLink(ctx context.Context, owner int64, hashes []int64, each func(*link.Link)) error {
+	for some := range slices.Chunk(slices.Sorted(slices.Values(hashes)), keysPerQuery) {
+		ctx, cancel := s.dialect.shortTimeout(ctx)
+		list, args := inList(some)
+		err := executor{ctx, s, s.lookups}.eachLink(false, `links WHERE imported IN `+list+` AND owner = ? AND `+hasRowHash,
+			append(args, owner), func(l *link.Link) error { each(l); return nil })
+		if cancel(); err != nil {
+			return err
 		}
 	}
 	return nil
