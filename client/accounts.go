@@ -71,9 +71,18 @@ func (c *Client) ResetPassword(ctx context.Context, user string) (PasswordLink, 
 	return call[PasswordLink](ctx, c, request{method: http.MethodPost, path: userPath(user) + "/reset"})
 }
 
-// SignOut ends all of a user's sessions.
+// EndSessions ends all of a user's sessions, and returns how many there were.
+func (c *Client) EndSessions(ctx context.Context, user string) (int, error) {
+	var header http.Header
+	err := c.do(ctx, request{method: http.MethodDelete, path: userPath(user) + "/sessions", header: &header})
+	ended, _ := strconv.Atoi(header.Get("Shortlist-Ended-Sessions")) // there is none with an error
+	return ended, err
+}
+
+// SignOut is EndSessions for a caller who only needs them gone.
 func (c *Client) SignOut(ctx context.Context, user string) error {
-	return c.do(ctx, request{method: http.MethodDelete, path: userPath(user) + "/sessions"})
+	_, err := c.EndSessions(ctx, user)
+	return err
 }
 
 // CreateKey makes an API key.

@@ -62,7 +62,10 @@ func TestInvitationsSignInsAndResets(t *testing.T) {
 		second, third := s.signIn("AMY@example.com "), s.signIn(amy)
 		s.submit("/-/account", []string{"do", "sign-out"}, "Cookie", second)
 		testkit.Same(t, "after one signs out", []bool{s.signedIn(second), s.signedIn(third)}, []bool{false, true})
-		s.must("DELETE /users/"+amy+"/sessions", "")
+		for _, want := range []int{2, 0} {
+			ended, err := s.EndSessions(t.Context(), amy)
+			testkit.Same(t, "the sessions that were ended", []any{ended, err}, []any{want, nil})
+		}
 		testkit.Same(t, "after all are revoked", s.signedIn(third), false)
 
 		old := s.signIn(amy)

@@ -274,6 +274,9 @@ func TestSettings(t *testing.T) {
 			"quota.per", "1h")).secret())
 		key.shorten(client.NewLink{URL: "evil.example", Alias: "bad"})
 		testkit.Contains(t, v.see("/-/keys").body, `1 <span class="soft">of 2 links per hour`, "links:write")
+		testkit.Contains(t, v.follow(v.change("/-/keys", "create", "name", "Y", "yourls", "on")).body,
+			"/yourls-api.php -d signature=sl_")
+		testkit.Contains(t, v.see("/-/keys").body, "YOURLS only")
 		v.post("/-/keys", "do", "revoke", "id", fmt.Sprint(key.keyID()), "confirmed", "yes")
 		testkit.Same(t, "a revoked key", key.create().status, 401)
 

@@ -91,6 +91,11 @@ func TestYOURLSActions(t *testing.T) {
 		testkit.Same(t, "jsonp for our own page",
 			s.visit(signed+"action=version&format=jsonp&callback=a", "Sec-Fetch-Site", "same-origin").status, 400)
 
+		s.shorten(client.NewLink{URL: example, Alias: "blog/post"})
+		for _, name := range []string{"blog/post", "sho.rt/blog/post", "https://sho.rt/blog/post/"} {
+			testkit.Same(t, name, s.visit(signed+"action=expand&format=simple&shorturl="+name).body, example)
+		}
+
 		form := []string{"action", "expand", "shorturl", "his", "format", "simple"}
 		as := func(key string) int { return s.submit(yourlsPath, append([]string{"signature", key}, form...)).status }
 		scoped := func(user, scope string) string {

@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"shortlist/client"
@@ -104,4 +106,17 @@ func TestDeletingAUserSurvivesAKill(t *testing.T) {
 			place.Count(t, "audit WHERE action = 'user.delete'"),
 		},
 		[]int{links, 0, 1})
+}
+
+func TestCancellingTwiceSaysSo(t *testing.T) {
+	t.Parallel()
+	server := spawn(t, append(serveOn(enginetest.Postgres(t)), "--roles=api")...) // so that the job waits
+	j, err := server.StartImport(t.Context(), strings.NewReader("https://example.com/"), client.ImportOptions{})
+	testkit.OK(t, err)
+	for _, want := range []string{"Cancelled %d\n", "Nothing changed: %d was cancelled already.\n"} {
+		out, err := exec.Command("shortlist", "job", "cancel", fmt.Sprint(j.ID), "--server", server.url, "--key", adminKey).
+			CombinedOutput()
+		testkit.OK(t, err)
+		testkit.Same(t, "the output", string(out), fmt.Sprintf(want, j.ID))
+	}
 }

@@ -95,12 +95,15 @@ func (s *Service) SignOut(ctx context.Context, token string) error {
 	return s.store.EndSession(ctx, hash(token))
 }
 
-// SignOutEverywhere ends all of a user's sessions.
-func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, who string) error {
-	_, err := s.changeUser(ctx, caller, who, func(u *User) error {
+// SignOutEverywhere ends all of a user's sessions, and returns how many there were.
+func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, who string) (ended int, _ error) {
+	_, err := s.changeUser(ctx, caller, who, func(u *User) (err error) {
+		if ended, err = s.store.CountSessions(ctx, u.ID, s.now()); err != nil {
+			return err
+		}
 		return s.saveUser(ctx, u, true, UserUpdated, caller.Audit(s.now(), "user.sign_out", u.Email, ""))
 	})
-	return err
+	return ended, err
 }
 
 // ChangePassword sets the caller's own password. Even an administrator needs the current one. It ends their sessions,

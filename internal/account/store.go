@@ -25,6 +25,8 @@ type Store interface {
 	Users(ctx context.Context, after string, limit int) ([]User, error)
 	// Session returns a session, or ErrNotFound.
 	Session(ctx context.Context, hash []byte) (Session, error)
+	// CountSessions counts a user's sessions that have not expired.
+	CountSessions(ctx context.Context, user int64, now time.Time) (int, error)
 	// EndSession drops a session.
 	EndSession(ctx context.Context, hash []byte) error
 

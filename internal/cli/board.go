@@ -139,10 +139,12 @@ func (b *boardEdit) Run(ctx context.Context, c console, r *remote, server *clien
 	if b.Grace == "" && b.Public == nil {
 		return failWith(exitUsage, "nothing to change; give --grace, --public or --private")
 	}
+	before, _ := server.Board(ctx, b.Name) // only for a remark
 	edited, err := server.EditBoard(ctx, b.Name, client.BoardPatch{Grace: b.field(), Public: ifGiven(b.Public)})
 	if err != nil {
 		return err
 	}
+	remarkIfUnchanged(c, before, edited)
 	return r.print(c, edited, boardRows(edited))
 }
 
@@ -152,55 +154,6 @@ type boardRemove struct {
 
 func (b *boardRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	return r.deleteEach(c, "Deleted", b.Names, func(name string) error { return server.DeleteBoard(ctx, name) })
-}
-
-type boardKick struct {
-	PeriodArg
-
-	Member string `arg:"" help:"Who to remove."`
-	Ban    bool   `help:"Also remove them from every open period, and drop their later events."`
-}
-
-func (b *boardKick) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	// This is only for a warning. Removing a member works even while the index is down.
-	if entries, err := server.Lookup(ctx, b.ref(), b.Member); err == nil {
-		warnOfUnranked(c, entries, b.Member)
-	}
-	if err := server.RemoveMember(ctx, b.ref(), b.Member, b.Ban); err != nil {
-		return err
-	}
-	done := "Removed"
-	if b.Ban {
-		done = "Banned"
-	}
-	return r.printLine(c, map[string]any{"member": b.Member, "banned": b.Ban}, "%s %s", done, b.Member)
-}
-
-type boardBans struct{ BoardArg }
-
-func (b *boardBans) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	bans, err := collect(server.AllBans(ctx, b.Name))
-	if err != nil {
-		return err
-	}
-	var rows [][]string
-	for _, ban := range bans {
-		rows = append(rows, []string{ban.Member})
-	}
-	return r.print(c, bans, rows)
-}
-
-type boardUnban struct {
-	BoardArg
-
-	Member string `arg:"" help:"Whose events are to count again."`
-}
-
-func (b *boardUnban) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	if err := server.Unban(ctx, b.Name, b.Member); err != nil {
-		return err
-	}
-	return r.printLine(c, map[string]any{"member": b.Member, "banned": false}, "Unbanned %s", b.Member)
 }
 
 type boardVerify struct{ PeriodArg }

@@ -127,7 +127,7 @@ func normalizeArgs(args []string) []string {
 func run(ctx context.Context, args []string, c console) error {
 	parsed, err := newParser(&commands{}, c).Parse(allowNegative(args))
 	if err != nil {
-		return failWith(exitUsage, "%w (see --help)", err)
+		return failWith(exitUsage, "%s (see --help)", withSafeSuggestions(err))
 	}
 	parsed.BindTo(ctx, (*context.Context)(nil))
 	if !slices.ContainsFunc(parsed.Flags(), func(f *kong.Flag) bool { return f.Name == "json" && f.Target.Bool() }) {

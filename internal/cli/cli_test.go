@@ -50,3 +50,16 @@ func TestChart(t *testing.T) {
 `)
 	testkit.Contains(t, chart(slices.Repeat(series, 50), "hour"), "1,501 ┤", "clicks per 3 hours")
 }
+
+func TestNothingThatDestroysIsSuggested(t *testing.T) {
+	for line, want := range map[string]string{
+		"link mv":   `unexpected argument mv, did you mean "qr"?`,
+		"link arm":  `unexpected argument arm, did you mean "add" or "qr"?`,
+		"link shwo": `unexpected argument shwo, did you mean "show"?`, "key remove": "unexpected argument remove",
+		"user rmv": "unexpected argument rmv", "board pick": "unexpected argument pick",
+		"board kick b amy --bann": "unknown flag --bann",
+	} {
+		err := run(t.Context(), strings.Fields(line), console{})
+		testkit.Same(t, line, err.Error(), want+" (see --help)")
+	}
+}

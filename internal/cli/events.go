@@ -78,7 +78,7 @@ func (a *boardAdd) Run(ctx context.Context, c console, r *remote, server *client
 	if err != nil {
 		return err
 	}
-	return r.printLine(c, posted, "Added 1 event")
+	return r.printPosted(c, a.Member, posted)
 }
 
 func (a *boardAdd) zone(ctx context.Context, server *client.Client) (*time.Location, error) {

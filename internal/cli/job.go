@@ -111,5 +111,14 @@ type jobCancel struct {
 }
 
 func (j *jobCancel) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	return r.deleteEach(c, "Cancelled", j.IDs, byID(ctx, server.CancelJob))
+	return r.deleteEach(c, "Cancelled", j.IDs, byID(ctx, func(ctx context.Context, id int64) error {
+		switch before, err := server.Job(ctx, id); {
+		case err != nil:
+			return err
+		case before.State == string(job.Cancelled):
+			return noChangeError("was cancelled already")
+		default:
+			return server.CancelJob(ctx, id)
+		}
+	}))
 }

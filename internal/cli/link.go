@@ -24,6 +24,7 @@ type linkCommand struct {
 	Show     linkShow     `cmd:"" help:"Show a link."`
 	Stats    linkStats    `cmd:"" help:"Show the clicks on a link, or on all of yours."`
 	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
+	QR       linkQR       `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
 	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
 	Import   linkImport   `cmd:"" help:"Bring links in from a file."`
@@ -58,6 +59,10 @@ func onLink[T any](a LinkArg, request func(client.LinkRef) (T, error)) (T, error
 func withLink(a LinkArg, request func(client.LinkRef) error) error {
 	_, err := onLink(a, func(ref client.LinkRef) (struct{}, error) { return struct{}{}, request(ref) })
 	return err
+}
+
+func (a LinkArg) read(ctx context.Context, server *client.Client) (client.Link, error) {
+	return onLink(a, func(ref client.LinkRef) (client.Link, error) { return server.Link(ctx, ref) })
 }
 
 type linkAdd struct {
@@ -155,7 +160,7 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 type linkShow struct{ LinkArg }
 
 func (s *linkShow) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	found, err := onLink(s.LinkArg, func(ref client.LinkRef) (client.Link, error) { return server.Link(ctx, ref) })
+	found, err := s.read(ctx, server)
 	if err != nil {
 		return err
 	}
@@ -187,12 +192,14 @@ func (e *linkEdit) Run(ctx context.Context, c console, r *remote, server *client
 	if reflect.ValueOf(patch).IsZero() {
 		return failWith(exitUsage, "nothing to change; give a flag such as --url or --expires (see --help)")
 	}
+	before, _ := e.read(ctx, server) // only for a remark
 	edited, err := onLink(e.LinkArg, func(ref client.LinkRef) (client.Link, error) {
 		return server.EditLink(ctx, ref, patch)
 	})
 	if err != nil {
 		return err
 	}
+	defer remarkOnEditedLink(c, &patch, before, edited)
 	return printLink(ctx, c, r, server, edited)
 }
 

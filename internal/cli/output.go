@@ -33,6 +33,21 @@ func (w *trackedWriter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
+// checkOutputFile refuses to replace a file without --force, or to replace what is no plain file.
+func checkOutputFile(path string, force bool) error {
+	existing, _ := os.Lstat(path) // any other error shows when the file is written
+	switch {
+	case existing == nil || path == "-":
+		return nil
+	case !existing.Mode().IsRegular():
+		return failWith(exitUsage, "%s is not a plain file; leave it out to write to standard output", path)
+	case !force:
+		return failWith(exitConflict, "%s exists already; choose another name, or replace it with --force", path)
+	default:
+		return nil
+	}
+}
+
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))

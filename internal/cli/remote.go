@@ -81,19 +81,26 @@ func collectUpTo[T any](limit uint, all iter.Seq2[T, error]) ([]T, error) {
 }
 
 // deleteEach calls del for each name, and prints "did NAME" for each success. It goes on after an error, and returns
-// all errors at the end.
+// all errors at the end. A noChangeError is neither a success nor an error.
 func (r *remote) deleteEach(c console, did string, names []string, del func(name string) error) error {
 	type failure struct {
 		Name  string          `json:"name"`
 		Error *client.Problem `json:"error,omitempty"` // nil unless the server has answered
 	}
 	result := struct {
-		Deleted []string  `json:"deleted"`
-		Failed  []failure `json:"failed,omitempty"`
+		Deleted   []string  `json:"deleted"`
+		Unchanged []string  `json:"unchanged,omitempty"`
+		Failed    []failure `json:"failed,omitempty"`
 	}{Deleted: []string{}}
 	var failures error
 	for _, name := range names {
-		if err := del(name); err != nil {
+		err := del(name)
+		if why, ok := errors.AsType[noChangeError](err); ok {
+			c.remark("Nothing changed: %s %s.", name, why)
+			result.Unchanged = append(result.Unchanged, name)
+			continue
+		}
+		if err != nil {
 			problem, _ := errors.AsType[*client.Problem](err)
 			result.Failed = append(result.Failed, failure{name, problem})
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))

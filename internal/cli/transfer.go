@@ -132,20 +132,11 @@ type exportFlags struct {
 
 // check refuses a file name before the server is asked for anything.
 func (d *exportFlags) check() error {
-	existing, _ := os.Lstat(d.File) // any other error shows when the file is written
-	switch {
-	case strings.HasPrefix(strings.ToLower(filepath.Ext(d.File)), ".xls"):
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(d.File)), ".xls") {
 		return failWith(exitUsage,
 			"an export is CSV or JSON Lines, and %s would not open; end its name in .csv, which spreadsheets read", d.File)
-	case existing == nil || d.File == "-":
-		return nil
-	case !existing.Mode().IsRegular():
-		return failWith(exitUsage, "%s is not a plain file; leave it out to write to standard output", d.File)
-	case !d.Force:
-		return failWith(exitConflict, "%s exists already; choose another name, or replace it with --force", d.File)
-	default:
-		return nil
 	}
+	return checkOutputFile(d.File, d.Force)
 }
 
 // save writes an export. A file gets its name only once it is complete.

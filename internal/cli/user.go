@@ -183,9 +183,13 @@ func (e *userEdit) Run(ctx context.Context, c console, r *remote, server *client
 	if patch == (client.UserPatch{}) {
 		return failWith(exitUsage, "nothing to change; give a flag such as --role or --locked (see --help)")
 	}
+	before, _ := server.User(ctx, e.User) // only for a remark
 	u, err := server.EditUser(ctx, e.User, patch)
 	if err != nil {
 		return err
+	}
+	if !e.Password { // a user does not show which password they have
+		remarkIfUnchanged(c, before, u)
 	}
 	return r.print(c, u, userRows(u))
 }
@@ -203,10 +207,15 @@ func (u *userReset) Run(ctx context.Context, c console, r *remote, server *clien
 type userSignOut struct{ UserArg }
 
 func (u *userSignOut) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	if err := server.SignOut(ctx, u.User); err != nil {
+	ended, err := server.EndSessions(ctx, u.User)
+	if err != nil {
 		return err
 	}
-	return r.printLine(c, map[string]string{"signed_out": u.User}, "Signed %s out everywhere", u.User)
+	result := map[string]any{"signed_out": u.User, "sessions": ended}
+	if ended == 0 {
+		return r.printNoChange(c, result, "Nothing changed: %s was not signed in anywhere.", u.User)
+	}
+	return r.printLine(c, result, "Signed %s out of %s", u.User, plural(int64(ended), "session", "sessions"))
 }
 
 type userRemove struct {

@@ -1,6 +1,6 @@
 // Package qr draws QR codes.
 //
-// A library encodes them. This package adds the margin and the SVG form, which that library lacks.
+// A library encodes them. This package adds the margin, and the SVG and text forms, which that library lacks.
 package qr
 
 import (
@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"strings"
 
 	"github.com/boombuler/barcode/qr"
 
@@ -21,15 +22,48 @@ const quietZone = 4
 // Draw returns the QR code of a short URL, size pixels wide and high. It is an SVG if format is "svg", and otherwise a
 // PNG.
 func Draw(shortURL, format string, size int) (picture []byte, contentType string, err error) {
-	modules, err := qr.Encode(shortURL, qr.M, qr.Auto)
+	modules, err := encode(shortURL)
 	if err != nil {
-		return nil, "", fault.TooLong.Field("code", "makes a short URL that is too long for a QR code")
+		return nil, "", err
 	}
 	if format == "svg" {
 		return drawSVG(modules, size), "image/svg+xml", nil
 	}
 	picture, err = drawPNG(modules, size)
 	return picture, "image/png", err
+}
+
+// DrawForTerminal returns the QR code of a short URL as lines of text, with two modules to a character. Each line sets
+// its own colours, black on white, since many scanners cannot read light on dark.
+func DrawForTerminal(shortURL string) (string, error) {
+	modules, err := encode(shortURL)
+	if err != nil {
+		return "", err
+	}
+	bit := func(x, y int) int {
+		if image.Pt(x, y).In(modules.Bounds()) && isDark(modules.At(x, y)) {
+			return 1
+		}
+		return 0
+	}
+	var out strings.Builder
+	end, blocks := modules.Bounds().Dx()+quietZone, []rune(" ▀▄█")
+	for y := -quietZone; y < end; y += 2 {
+		out.WriteString("\x1b[30;107m")
+		for x := -quietZone; x < end; x++ {
+			out.WriteRune(blocks[bit(x, y)+2*bit(x, y+1)])
+		}
+		out.WriteString("\x1b[0m\n")
+	}
+	return out.String(), nil
+}
+
+func encode(shortURL string) (image.Image, error) {
+	modules, err := qr.Encode(shortURL, qr.M, qr.Auto)
+	if err != nil {
+		return nil, fault.TooLong.Field("code", "makes a short URL that is too long for a QR code")
+	}
+	return modules, nil
 }
 
 func isDark(c color.Color) bool {

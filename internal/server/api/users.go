@@ -106,8 +106,13 @@ func (s *server) resetPassword(
 	return &body[client.PasswordLink]{*s.presentReset(reset)}, nil
 }
 
-func (s *server) signOut(ctx context.Context, caller account.Caller, in *UserRef) (*struct{}, error) {
-	return nil, s.Accounts.SignOutEverywhere(ctx, caller, in.User)
+type signOutResponse struct {
+	Ended int `header:"Shortlist-Ended-Sessions" doc:"How many sessions the user had."`
+}
+
+func (s *server) signOut(ctx context.Context, caller account.Caller, in *UserRef) (*signOutResponse, error) {
+	ended, err := s.Accounts.SignOutEverywhere(ctx, caller, in.User)
+	return &signOutResponse{ended}, err
 }
 
 func presentUser(u account.User) client.User {

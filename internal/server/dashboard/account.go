@@ -42,7 +42,8 @@ func changePassword(v *viewContext) error {
 func signOut(v *viewContext) error { return v.signedOut(v.Accounts.SignOut(v.Context(), v.Session())) }
 
 func signOutEverywhere(v *viewContext) error {
-	return v.signedOut(v.Accounts.SignOutEverywhere(v.Context(), v.Caller, v.Caller.Email))
+	_, err := v.Accounts.SignOutEverywhere(v.Context(), v.Caller, v.Caller.Email)
+	return v.signedOut(err)
 }
 
 func (v *viewContext) signedOut(err error) error {

@@ -110,8 +110,11 @@ func resetPassword(v *viewContext) error {
 }
 
 func signUserOut(v *viewContext) error {
-	return v.reloadAfter(v.Accounts.SignOutEverywhere(v.Context(), v.Caller, v.PathValue("user")),
-		"They are signed out everywhere.")
+	ended, err := v.Accounts.SignOutEverywhere(v.Context(), v.Caller, v.PathValue("user"))
+	if ended == 0 {
+		return v.reloadAfter(err, "They were not signed in anywhere.")
+	}
+	return v.reloadAfter(err, "They are signed out everywhere.")
 }
 
 // deleteUser uses v.Serving as its context, since handing millions of links over can outlast a request's own.

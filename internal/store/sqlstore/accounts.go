@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/unit"
@@ -127,6 +128,13 @@ func (s *Store) Session(ctx context.Context, hash []byte) (account.Session, erro
 	found, err := s.lookup(ctx, `SELECT user_id, expires_at FROM sessions WHERE hash = ?`, []any{hash}, &started.User,
 		(*storedTime)(&started.ExpiresAt))
 	return started, unlessFound(found, err, account.ErrNotFound)
+}
+
+// CountSessions implements account.Store.
+func (s *Store) CountSessions(ctx context.Context, user int64, now time.Time) (n int, err error) {
+	_, err = s.lookup(ctx, `SELECT count(*) FROM sessions WHERE user_id = ? AND expires_at > ?`,
+		[]any{user, micros(now)}, &n)
+	return n, err
 }
 
 // EndSession implements account.Store.
