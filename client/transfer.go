@@ -18,6 +18,7 @@ type ImportOptions struct {
 	Zone      string `query:"tz" doc:"The zone of times that name none; UTC by default."`
 	Encoding  string `query:"encoding" doc:"Such as windows-1252. Required unless the file is UTF-8 or has a byte-order mark."`
 	Domain    string `query:"domain" doc:"For rows whose own host is not served here; the main one by default."`
+	Prefix    string `query:"prefix" enum:"keep,drop" doc:"Whether what the short URLs have before their codes, such as /yourls/, becomes part of the codes."`
 	Map       string `query:"map" doc:"Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out."`
 	User      string `query:"user" doc:"For an administrator: the email of the user who is to own the links."`
 }
@@ -112,7 +113,7 @@ func (c *Client) StartImport(ctx context.Context, file io.Reader, o ImportOption
 func (o ImportOptions) request(file io.Reader, mode string) request {
 	return request{method: http.MethodPost, path: "/imports", file: file, noTimeout: true, query: url.Values{
 		"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "tz": {o.Zone}, "encoding": {o.Encoding},
-		"domain": {o.Domain}, "user": {o.User}, "map": {o.Map}, mode: {"true"},
+		"domain": {o.Domain}, "prefix": {o.Prefix}, "user": {o.User}, "map": {o.Map}, mode: {"true"},
 	}}
 }
 

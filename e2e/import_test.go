@@ -74,13 +74,14 @@ func TestAnImportChangesOnlyWhatIsMissing(t *testing.T) {
 		links := s.allLinks()
 		again := s.importing("", file)
 		testkit.Same(t, "the counts", [][3]int{counts(dry), counts(first), counts(again)},
-			[][3]int{{5, 2, 7}, {5, 2, 7}, {0, 7, 7}})
+			[][3]int{{6, 2, 6}, {6, 2, 6}, {0, 8, 6}})
 		testkit.Same(t, "a second run", []any{s.allLinks(), again.Links, dry.Problems},
 			[]any{links, first.Links, first.Problems})
 		testkit.Contains(t, fmt.Sprint(first.Problems, first.Notes), `{5 alias_taken the code "a" is taken`,
 			`{6 alias_taken the code "his"`, `{7 alias_taken the code "MINE"`, `{8 alias_reserved code "robots.txt" is reserved`,
-			"{9 url_blocked url leads to blocked.example", "{10 invalid_url url javascript:", "{11 out_of_range expires_at "+
-				"1999", "{15 row_adjusted the link came in disabled", "does not serve old.example")
+			"{9 url_blocked url leads to blocked.example", "{10 invalid_url url javascript:",
+			"{11 row_adjusted the link came in disabled and without its expiry of 1999-01-01",
+			"{15 row_adjusted the link came in disabled", "does not serve old.example")
 		testkit.Same(t, "the rows without a code",
 			[]any{len(first.Links), first.Links[0], first.Links[1].ShortURL == first.Links[2].ShortURL},
 			[]any{4, client.ImportedLink{Line: 12, URL: reused.URL, ShortURL: reused.ShortURL}, false})
@@ -202,9 +203,11 @@ func TestImportingInABrowser(t *testing.T) {
 			["Kurz;Ziel;Title\nheft;https://example.com/heft;<b id=injected>\nbad;nowhere;\n;example.org;"], "links.csv"))
 		document.querySelector("[type=file]").files = files.files, true`)
 	r.click("[value=preview]")
+	r.await("main", "could be the links' codes")
+	evaluate[bool](r.browser, `document.querySelector("#column-0").value = "code", true`)
+	r.click("[value=preview]")
 	r.await("#imported", "2 links to import")
 	r.check("preview")
-	evaluate[bool](r.browser, `document.querySelector("#column-0").value = "code", true`)
 	testkit.Same(t, "a visit before the import", s.visit("/heft").status, 404)
 	r.click("button[value=import]")
 	r.await("#imported", "2 links imported")

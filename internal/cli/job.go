@@ -53,7 +53,7 @@ func jobRows(jobs ...client.Job) [][]string {
 
 type jobShow struct {
 	ID   int64 `arg:"" help:"The job's ID, as job list shows it."`
-	Wait bool  `short:"w" help:"Wait until it has finished, and fail unless it is done."`
+	Wait bool  `short:"w" help:"Wait until it has finished, and fail unless it is done and no row of it has failed."`
 }
 
 func (s *jobShow) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -69,6 +69,9 @@ func (s *jobShow) Run(ctx context.Context, c console, r *remote, server *client.
 	}
 	if s.Wait && j.State != string(job.Done) {
 		return cmp.Or(err, failWith(exitFailed, "job %d has ended as %s", j.ID, j.State))
+	}
+	if report, _ := j.ImportReport(); s.Wait && report.Failed > 0 { // other jobs have no failed rows
+		return cmp.Or(err, errRowsFailed)
 	}
 	return err
 }

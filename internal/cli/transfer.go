@@ -25,6 +25,7 @@ type linkImport struct {
 	Encoding  string `placeholder:"NAME" help:"Its encoding, such as windows-1252, unless it is UTF-8 or begins with a byte-order mark."`
 	Domain    string `placeholder:"HOST" help:"For rows whose own host is not served; the main domain by default."`
 	User      string `placeholder:"EMAIL" help:"For an administrator: the user who is to own the links."`
+	Prefix    string `placeholder:"keep|drop" help:"Whether what the short URLs have before their codes, such as /yourls/, becomes part of the codes."`
 	Async     bool   `help:"Have the server import it in the background, and print the job's ID. For up to 256 MiB."`
 }
 
@@ -48,7 +49,7 @@ func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *clie
 	sending, bar := newProgress(c, "Sending", file.Size(), true), newProgress(c, "Importing", 0, false)
 	options := client.ImportOptions{
 		DryRun: i.DryRun, DateOrder: i.DateOrder, Zone: i.Zone, Encoding: i.Encoding, Domain: i.Domain, Map: i.Map,
-		User: i.User,
+		User: i.User, Prefix: i.Prefix,
 	}
 	if i.Async {
 		return i.start(ctx, c, r, server, io.TeeReader(file, sending), options)
@@ -111,13 +112,15 @@ func (i *linkImport) printSummary(c console, r *remote, sum *client.ImportReport
 	return err
 }
 
+var errRowsFailed = failWith(exitFailed, "some rows stay out; correct them, and import the same file again")
+
 func (i *linkImport) outcome(sum *client.ImportReport, stop error) error {
 	switch {
 	case stop != nil:
 		return failWith(exitUnavailable, "the import stopped after %d of %d rows, and the same command goes on with it: %w",
 			sum.RowsDone, sum.Rows, stop)
 	case sum.Failed > 0:
-		return failWith(exitFailed, "some rows stay out; correct them, and import the same file again")
+		return errRowsFailed
 	default:
 		return nil
 	}

@@ -53,11 +53,13 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 	case err != nil:
 	case l.CreatedAt.After(now.Add(maxCreatedAhead)):
 		err = fault.OutOfRange.Field("created_at", "%s is in the future", l.CreatedAt.Format(time.DateOnly))
-	case !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now.Add(-s.KeepExpired)):
-		err = fault.OutOfRange.Field("expires_at", "%s is so far in the past that the link would be removed at once",
-			l.ExpiresAt.Format(time.DateOnly))
 	case row.PasswordHash != "" && !account.IsHash(row.PasswordHash):
 		err = fault.InvalidValue.Field("password_hash", "is not one that this server makes")
+	}
+	if !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now.Add(-s.KeepExpired)) {
+		remark = fmt.Sprintf("came in disabled and without its expiry of %s, which is so long ago that it would be "+
+			"removed at once", l.ExpiresAt.Format(time.DateOnly))
+		l.Disabled, l.ExpiresAt, l.Renews = true, time.Time{}, false
 	}
 	return l, remark, err
 }

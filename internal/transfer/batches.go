@@ -154,7 +154,7 @@ func (run *fileImport) reportResult(progress *Progress, r *batchRow, noCode bool
 	if progress.RowLinks = append(progress.RowLinks, result.Link); noCode {
 		made := client.ImportedLink{Line: r.line, URL: result.Link.URL}
 		if result.Link.Code != "" {
-			made.ShortURL = run.domains.ShortURL(result.Link)
+			made.ShortURL = run.hosts.domains.ShortURL(result.Link)
 		}
 		progress.Links = append(progress.Links, made)
 	}

@@ -47,6 +47,9 @@ var scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
 func (c *cellReader) count(f field) int64 {
 	text := c.Value(f)
 	n, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 64)
+	if err == nil && n <= maxCount {
+		return int64(n)
+	}
 	if match := wholeNumber.FindStringSubmatch(text); err != nil && match != nil {
 		groups := strings.FieldsFunc(match[1], func(r rune) bool { return r < '0' || r > '9' })
 		n, err = strconv.ParseUint(strings.Join(groups, ""), 10, 64)

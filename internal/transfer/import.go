@@ -153,7 +153,7 @@ func (im *Importer) newImport(caller account.Caller, o client.ImportOptions) (_ 
 	if run.linkImport, err = im.links.NewImport(caller, link.ImportOptions{DryRun: o.DryRun, User: o.User}); err != nil {
 		return nil, err
 	}
-	if run.defaultDomain, err = run.domains.Parse(o.Domain); err != nil {
+	if err = run.hosts.setOptions(o.Domain, o.Prefix); err != nil {
 		return nil, err
 	}
 	if run.options.Encoding, err = table.ParseEncoding(o.Encoding); err != nil {
@@ -187,8 +187,8 @@ func describeColumns(schema *table.Schema, c *table.Columns) (all []client.Impor
 	return all
 }
 
-// scanRows is the first pass over a file. It counts the rows, finds any error that refuses the whole file, and learns
-// whether each column of dates has the day or the month first.
+// scanRows is the first pass over a file. It counts the rows, shows them to the parser, and finds any error or question
+// that refuses the whole file.
 func (run *fileImport) scanRows(file *table.Table) (rows int, _ error) {
 	for r, err := range file.Rows {
 		if rows++; err == nil && rows%keepAliveRows == 0 {
@@ -197,12 +197,10 @@ func (run *fileImport) scanRows(file *table.Table) (rows int, _ error) {
 		if err != nil {
 			return 0, err
 		}
-		for i := 0; i < len(dateFields) && r.Problem == ""; i++ {
-			if text := r.Value(dateFields[i]); text != "" {
-				run.dates[dateFields[i]].Observe(text)
-			}
+		if r.Problem == "" {
+			run.observe(file, &r)
 		}
 		run.pacer.Step()
 	}
-	return rows, nil
+	return rows, run.question()
 }

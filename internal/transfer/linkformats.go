@@ -3,4 +3,4 @@ package transfer
 import "shortlist/internal/transfer/table"
 
 // linkFormats are the formats that only files of links have. The first that detects a file reads it.
-var linkFormats = []table.Format{}
+var linkFormats = []table.Format{titledList}

@@ -18,20 +18,16 @@ var linkSchema = &table.Schema{
 
 func hasURL(cells []string) bool { return slices.ContainsFunc(cells, table.URLPattern.MatchString) }
 
-// vagueURLNames do not say that a column holds the destination, as opposed to some other URL.
-var vagueURLNames = []string{"url", "link", "href", "address", "website", "webaddress", "urls", "links"}
-
 // narrowLinkColumns is the Narrow of linkSchema.
 func narrowLinkColumns(c *table.Columns, f field, candidates []int) ([]int, error) {
 	switch f {
 	case codeField:
-		// "address" and "source" mean the code in the files of Kutt and YOURLS, which also have "target".
 		return slices.DeleteFunc(candidates, func(i int) bool {
-			return (c.Normalized[i] == "address" || c.Normalized[i] == "source") && !c.HasName("target")
+			return isOriginName(c.Normalized[i]) && !isOrigin(c, i)
 		}), nil
 	case urlField:
 		definite := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool {
-			return slices.Contains(vagueURLNames, c.Normalized[i])
+			return !isDestinationName(c.Normalized[i])
 		})
 		if len(definite) > 1 {
 			return nil, c.AskWhichOfTwins(f, definite)
@@ -40,32 +36,85 @@ func narrowLinkColumns(c *table.Columns, f field, candidates []int) ([]int, erro
 			return definite, nil
 		}
 		return candidates, nil
+	case statusField:
+		// Our own export's "state" follows from its other columns.
+		return slices.DeleteFunc(candidates, func(int) bool { return c.OwnExport }), nil
 	default:
 		return candidates, nil
 	}
 }
 
-// inspectLinkColumns is the Inspect of linkSchema. If no column is named as the destination and exactly one has URLs,
-// it takes that.
-func inspectLinkColumns(c *table.Columns, sample []table.Row) error {
-	if c.Has(urlField) || c.IsMapped(urlField) {
-		return nil
+var isOppositeOfOrigin = isAmong("target", "target url", "dest", "destination", "destination url", "to", "to url",
+	"redirect to", "new", "new url")
+
+// isOrigin reports whether a column with one of originNames holds the old addresses. Beside "medium", a source is that
+// of a campaign.
+func isOrigin(c *table.Columns, i int) bool {
+	if c.Normalized[i] == "address" {
+		return c.HasName("target")
 	}
+	return c.Has(urlField) && isOppositeOfOrigin(c.Normalized[c.Index(urlField)]) && !c.HasName("medium")
+}
+
+// inspectLinkColumns is the Inspect of linkSchema. It settles by their cells the columns whose names could mean two
+// things. The questions that remain are asked of the whole file; see survey.question.
+func inspectLinkColumns(c *table.Columns, rows []table.Row) error {
 	var withURLs []int
-	for i := range c.Names {
-		if slices.ContainsFunc(sample, func(r table.Row) bool { return table.URLPattern.MatchString(r.Cell(i)) }) {
+	for _, i := range c.Unused() {
+		if slices.ContainsFunc(sampleOf(rows, i), table.URLPattern.MatchString) {
 			withURLs = append(withURLs, i)
 		}
 	}
+	findRedirectStatuses(c, rows)
 	switch {
+	case c.IsMapped(urlField):
+		return nil
+	case c.Has(urlField):
+		preferRelativeName(c, withURLs)
+		return nil
 	case len(withURLs) == 0:
+		for _, f := range []field{shortField, codeField, customField} {
+			if sampleOf(rows, c.Index(f)).areURLs() {
+				return errOnlyShortURLs(c, c.Index(f))
+			}
+		}
 		return nil
 	case !c.HasHeader() && len(c.Names) > 1 && !c.HasMapping():
 		return c.AskWhich(urlField, withURLs, "the file has several columns and no header")
-	case len(withURLs) > 1 || !c.IsUnused(withURLs[0]):
+	case len(withURLs) > 1:
 		return c.AskWhich(urlField, withURLs, "no column of the file is plainly its destinations")
 	default:
 		c.Assign(urlField, withURLs[0])
 		return nil
+	}
+}
+
+// preferRelativeName reads a header such as link,long, in which the vague name is that of the short URLs.
+func preferRelativeName(c *table.Columns, withURLs []int) {
+	vague := c.Index(urlField)
+	at := slices.IndexFunc(withURLs, func(i int) bool { return isRelativeName(c.Normalized[i]) })
+	if at < 0 || !isVagueURLName(c.Normalized[vague]) {
+		return
+	}
+	if c.Assign(urlField, withURLs[at]); !c.Has(shortField) && !c.IsMapped(shortField) {
+		c.Assign(shortField, vague)
+	}
+}
+
+// findRedirectStatuses reads a header such as source,target,code, in which "code" is that of the redirect.
+func findRedirectStatuses(c *table.Columns, rows []table.Row) {
+	at := c.Index(codeField)
+	isStatus := func(text string) bool { return len(text) == 3 && isKnownStatus(text) }
+	if at < 0 || c.IsMapped(codeField) || c.Normalized[at] != "code" || !sampleOf(rows, at).mostly(isStatus) {
+		return
+	}
+	for _, i := range c.Unused() {
+		if name := c.Normalized[i]; isCodeName(name) || name == "path" || isOriginName(name) && isOrigin(c, i) {
+			c.Assign(codeField, i)
+			if !c.Has(redirectField) && !c.IsMapped(redirectField) {
+				c.Assign(redirectField, at)
+			}
+			return
+		}
 	}
 }

@@ -156,7 +156,7 @@ func TestRows(t *testing.T) {
 		{file: x + "?a=1,2", want: []string{"/ " + x + "?a=1,2"}},
 		{file: "URL\n" + x + "a,b\n\"" + y + "\"", want: []string{"/ " + x + "a,b", "/ " + y}},
 		{file: x + ";;\n" + y + ";;\n", want: []string{"/ " + x, "/ " + y}},
-		{file: "Wofür;Ziel\nHeft;" + x, want: []string{"/ " + x}},
+		{file: "Wofür;Ziel\nDas Heft;" + x, want: []string{"/ " + x}},
 		{
 			file:    "Wofür;Ziel, lang\nHeft;" + x,
 			options: client.ImportOptions{Map: "alias:wofür,url:Ziel, lang"},
@@ -196,7 +196,7 @@ func TestRows(t *testing.T) {
 				<row><c t="str"><v>x.example</v></c><c><f>A1</f></c></row><row><c t="e"><v>#N/A</v></c></row></w>`),
 			want: []string{"/ " + x + "?all", "line 3: code: has a formula", "line 4: url: has the error #N/A"},
 		},
-		{file: "url,source\n" + x + ",newsletter", want: []string{"/ " + x}},
+		{file: "url,source\n" + x + ",our newsletter", want: []string{"/ " + x}},
 		{
 			file: "Link,Custom Link,Destination URL,Clicks\nbit.ly/3aB,go.example/%C3%A9," + x + ",5",
 			want: []string{"/3aB " + x + " 5", "go.example/é " + x},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
@@ -15,17 +16,43 @@ var dateFields = []field{createdField, startsField, expiresField}
 
 // rowParser turns the rows of a file into links to import.
 type rowParser struct {
-	domains       *link.Domains
-	defaultDomain string // for rows that name no host, or one that is not served here
-	dates         map[field]*table.DateColumn
+	hosts  hosts
+	survey *survey // nil until a row is observed
+	dates  map[field]*table.DateColumn
 
-	domainOfHost  map[string]string // a cache of the results of domain
-	unservedHosts []string
+	hasPlainCodes bool     // some cell of the column of codes is plainly no short URL
 	owners        []string // the first two owners in our own export, to tell whether it has several
+
+	lastColumns *table.Columns // of the latest row
+	product     *product       // that those columns belong to
 }
 
 func newRowParser(domains *link.Domains) rowParser {
-	return rowParser{domains: domains, dates: map[field]*table.DateColumn{}, domainOfHost: map[string]string{}}
+	return rowParser{hosts: hosts{domains: domains, byName: map[string]*oldHost{}}, dates: map[field]*table.DateColumn{}}
+}
+
+// observe is given each readable row of a file before any is parsed. It learns what a row cannot show alone, such as
+// whether dates have the day or the month first.
+func (p *rowParser) observe(file *table.Table, r *table.Row) {
+	if p.survey == nil {
+		p.survey = newSurvey(cmp.Or(file.Columns, r.Columns))
+		noteProduct(file, p.survey.Columns)
+	}
+	for _, f := range dateFields {
+		if text := r.Value(f); text != "" {
+			p.dates[f].Observe(text)
+		}
+	}
+	p.survey.observe(r)
+	p.observeShortLinks(r)
+}
+
+// question returns what the user must say before the observed rows can be parsed without a guess, or nil.
+func (p *rowParser) question() error {
+	if p.survey == nil {
+		return nil
+	}
+	return cmp.Or(p.survey.question(), p.hosts.question())
 }
 
 // parse returns a link for each short URL of a row. Only the first gets the row's clicks. The warning says how the
@@ -38,30 +65,46 @@ func (p *rowParser) parse(r table.Row) (all []link.ImportRow, warning string, _ 
 	p.noteOwner(c.exportCell("owner"))
 	l := link.ImportRow{
 		Clicks: c.count(clicksField) + c.count(earlierClicksField), CaseSensitive: c.boolean(caseField),
-		PasswordHash: c.Value(hashField),
 	}
 	if l.URL = new(c.Text(urlField)); table.Trim(*l.URL) == "" {
 		return nil, "", fault.InvalidRow.New("the row has no destination")
 	}
+	if isList := len(c.Names) == 1 && !c.Exact || c.Format == titledList.Name; isList && hasSpace(*l.URL) {
+		c.fail(urlField, "%.80q has a space; write it as %%20 if it is part of the URL, "+
+			"or put what is not in a column of its own", *l.URL)
+	}
+	if r.Columns != p.lastColumns {
+		p.lastColumns, p.product = r.Columns, productOf(r.Columns)
+	}
 	tagSeparators := "|,;"
-	if c.HasName("shortcode") && c.HasName("longurl") && c.HasName("visits") {
-		tagSeparators = "|" // Shlink's tags may have commas
+	if p.product.commasInTags {
+		tagSeparators = "|"
 	}
 	l.Tags = new(c.list(tagsField, tagSeparators))
 	c.readSettings(&l.Fields)
+	c.readForwarding(&l.Fields, p.product)
 	l.CreatedAt = p.date(c, createdField)
 	l.StartsAt, l.ExpiresAt = new(p.date(c, startsField)), new(p.date(c, expiresField))
 	if c.Has(renewsField) {
 		l.Renews = new(c.boolean(renewsField))
 	}
 	l.Rules = c.rules()
-	warning = cmp.Or(c.readAccess(&l), r.Warning)
+	warning = cmp.Or(c.readAccess(&l, p.product), r.Warning)
 	for _, ref := range p.shortLinks(c) {
 		l.Domain, l.Code = ref.Domain, ref.Key
 		all = append(all, l)
 		l.Clicks = 0
 	}
 	return all, warning, c.err
+}
+
+func hasSpace(text string) bool { return strings.ContainsFunc(text, unicode.IsSpace) }
+
+// readForwarding has a link pass a visit's query on if it did so before, and the file has no forward_query for it.
+func (c *cellReader) readForwarding(into *link.Fields, from *product) {
+	if !c.Has(forwardField) && !c.IsMapped(forwardField) && (from.forwardsQuery || c.Has(dropQueryField)) {
+		into.Set(link.ForwardQuery, !c.boolean(dropQueryField))
+	}
 }
 
 func (p *rowParser) date(c *cellReader, f field) time.Time {
@@ -72,35 +115,18 @@ func (p *rowParser) date(c *cellReader, f field) time.Time {
 	return date
 }
 
-// readAccess reads who may open a link. If the file lacks something that protected the link, it disables the link and
-// returns a warning that says why.
-func (c *cellReader) readAccess(l *link.ImportRow) (warning string) {
-	l.Disabled = new(c.boolean(disabledField) || c.Value(enabledField) != "" && !c.boolean(enabledField))
-	if l.MaxClicks, l.Used = new(c.count(maxClicksField)), l.Clicks; c.Value(clicksLeftField) != "" {
-		l.Used = max(*l.MaxClicks-c.count(clicksLeftField), 0)
-	}
-	visibility := strings.ToLower(c.Value(visibilityField))
-	users, groups := c.list(usersField, ","), c.list(groupsField, ",")
-	private := visibility != "public" && (!slices.Contains(falseWords, visibility) || len(users)+len(groups) > 0)
-	if private {
-		l.Private, l.Users, l.Groups = &private, &users, &groups
-	}
-	switch {
-	case l.PasswordHash == "" && !slices.Contains(falseWords, strings.ToLower(c.Value(passwordField))):
-		warning = "came in disabled, since it had a password that the file does not carry; set one, and enable it"
-	case c.exportCell("state") == string(link.Disabled) && !*l.Disabled:
-		warning = "came in disabled, since it was on the blocklist or its owner was disabled"
-	case private && !c.Has(usersField) && !c.Has(groupsField):
-		warning = "came in disabled and private, since the file does not say who may open it; allow them, and enable it"
-	default:
-		return ""
-	}
-	l.Disabled = new(true)
-	return warning
-}
-
 func (p *rowParser) noteOwner(email string) {
 	if len(p.owners) < 2 && !slices.Contains(p.owners, email) {
 		p.owners = append(p.owners, email)
 	}
+}
+
+// notes returns what the report says about the file as a whole, once all rows are parsed.
+func (p *rowParser) notes() []string {
+	notes := p.hosts.notes()
+	if len(p.owners) > 1 {
+		notes = append(notes, "The links had several owners, and have one here. "+
+			"To keep them apart, export each user's, and import it for that user.")
+	}
+	return notes
 }

@@ -1,8 +1,9 @@
 package transfer
 
 import (
-	"fmt"
-	"net/url"
+	"cmp"
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,34 +12,18 @@ import (
 	"shortlist/internal/transfer/table"
 )
 
-const (
-	// maxUnservedHosts is how many hosts a report names as not being served here.
-	maxUnservedHosts = 20
-	// maxRowLinks is how many short URLs one row may have.
-	maxRowLinks = 100
-)
+// maxRowLinks is how many short URLs one row may have.
+const maxRowLinks = 100
 
 // shortLinks returns the domain and code of each of a row's short URLs. For a row without a code it returns one whose
 // key is empty.
 func (p *rowParser) shortLinks(c *cellReader) []link.Ref {
-	host, code := c.Value(domainField), strings.Trim(table.Trim(c.Name(codeField)), "/")
-	if strings.Contains(code, "://") || strings.Contains(code, "/") && table.URLPattern.MatchString(code) {
-		host, code = splitShortURL(code, host)
-	}
-	if short := c.Value(shortField); short != "" {
-		var path string
-		if host, path = splitShortURL(short, host); code == "" {
-			code = p.trimBasePath(host, path)
-		} else if !strings.HasSuffix("/"+link.FoldCase(path), "/"+link.FoldCase(code)) {
-			c.fail(codeField, "%.40q is not that of the short URL %.80q; correct one, "+
-				"or leave its column out with the option map", code, short)
-		}
-	}
-	refs := []link.Ref{{Domain: p.domain(host), Key: code}}
-	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;|[]"`, r) }
-	for custom := range strings.FieldsFuncSeq(c.Value(customField), isSeparator) {
-		host, code := splitShortURL(custom, host)
-		if ref := (link.Ref{Domain: p.domain(host), Key: p.trimBasePath(host, code)}); !slices.Contains(refs, ref) {
+	host, code := p.mainLink(c)
+	refs := []link.Ref{{Domain: p.hosts.domain(host), Key: code}}
+	for text := range customLinks(&c.Row) {
+		u := splitShortURL(text, p.hosts.isHost)
+		ref := link.Ref{Domain: p.hosts.domain(cmp.Or(u.host, host)), Key: p.codeIn(c, customField, u)}
+		if !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}
 		if len(refs) > maxRowLinks {
@@ -52,61 +37,153 @@ func (p *rowParser) shortLinks(c *cellReader) []link.Ref {
 	return refs
 }
 
-// splitShortURL returns the host and the path of a short URL. A bare code gets defaultHost.
-func splitShortURL(text, defaultHost string) (host, path string) {
-	if _, rest, found := strings.Cut(text, "://"); found {
-		text = rest + "/"
-	}
-	host, path, found := strings.Cut(text, "/")
-	if !found || host == "" {
-		host, path = defaultHost, text
-	}
-	if end := strings.IndexAny(path, "?#"); end >= 0 {
-		path = path[:end]
-	}
-	if plain, err := url.PathUnescape(path); err == nil {
-		path = plain
-	}
-	return host, strings.Trim(path, "/")
+func customLinks(r *table.Row) iter.Seq[string] {
+	return strings.FieldsFuncSeq(nameIn(r, customField), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(`,;|[]"'`, r)
+	})
 }
 
-// trimBasePath removes the path of this server's base URL from the start of a short URL's path.
-func (p *rowParser) trimBasePath(host, path string) string {
-	return strings.TrimPrefix("/"+path, p.domains.Path(p.domain(host))+"/")
+// nameIn returns a cell that holds a code or a short URL, or "" for a placeholder. Words such as "na" are codes, and in
+// the column of codes only the \N of database dumps means none.
+func nameIn(r *table.Row, f field) string {
+	text := r.Name(f)
+	if text == "" || r.OwnExport {
+		return text
+	}
+	text = table.Trim(text)
+	if text == `\N` || f != codeField && table.Value(text) == "" && (text == "NULL" || strings.ContainsAny(text, "-–—/")) {
+		return ""
+	}
+	return text
 }
 
-// domain returns the domain for a host in the file. A host that is not served here gets the default domain, and a note.
-func (p *rowParser) domain(host string) string {
-	if host == "" {
-		return p.defaultDomain
+// mainLink reads the columns of the domain, the code and the short URL, which must agree.
+func (p *rowParser) mainLink(c *cellReader) (host, code string) {
+	host, code = c.Value(domainField), nameIn(&c.Row, codeField)
+	text := nameIn(&c.Row, shortField)
+	if text == "" {
+		named, code := p.readCode(c, code)
+		return cmp.Or(named, host), code
 	}
-	domain, seen := p.domainOfHost[host]
-	if seen {
-		return domain
+	short := splitShortURL(text, p.hosts.isHost)
+	host = cmp.Or(short.host, host)
+	p.checkDestination(c, short)
+	if code == "" {
+		return host, p.codeIn(c, shortField, short)
 	}
-	domain, err := p.domains.Parse(host)
-	if err != nil {
-		shown := fmt.Sprintf("%.80s", host)
-		if domain = p.defaultDomain; len(p.unservedHosts) < maxUnservedHosts && !slices.Contains(p.unservedHosts, shown) {
-			p.unservedHosts = append(p.unservedHosts, shown)
+	path := p.hosts.pathOf(short)
+	if path == code {
+		return host, code
+	}
+	// The code may be percent-encoded where the short URL is not, as in Shlink's exports, or be a short URL itself.
+	bare := strings.Trim(code, "/")
+	for _, reading := range []string{bare, unescape(bare), p.hosts.pathOf(splitShortURL(code, p.hosts.isHost))} {
+		parts := strings.Split(path, "/")
+		first := max(len(parts)-1-strings.Count(reading, "/"), 0)
+		if reading == "" || link.FoldCase(strings.Join(parts[first:], "/")) != link.FoldCase(reading) {
+			continue
+		}
+		if first == 0 {
+			return host, reading
+		}
+		return host, p.hosts.applyPrefix(short.host, strings.Join(parts[:first], "/"), reading)
+	}
+	if short.path == "" && !strings.Contains(unescape(short.query), bare) {
+		c.fail(shortField, atRoot, text)
+	} else if short.path != "" && !strings.HasSuffix(unescape(short.query), "="+bare) {
+		c.fail(codeField, "%.40q is not that of the short URL %.80q; correct one, "+
+			"or leave its column out with the option map", code, text)
+	}
+	return host, code // the old address had the code in its query or fragment
+}
+
+const atRoot = "%.80q has no code in its path, and a link cannot be at the root of a domain"
+
+var (
+	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+	pathPattern   = regexp.MustCompile(`^\^|\.[*+]|/\*|\*$`)
+)
+
+// readCode reads the cell of a row that has a code and no short URL beside it. The cell may itself be a short URL.
+func (p *rowParser) readCode(c *cellReader, text string) (host, code string) {
+	if c.OwnExport || !strings.ContainsAny(text, "/%+*^") {
+		return "", text
+	}
+	u := splitShortURL(text, p.hosts.isHost)
+	if u.host != "" && !p.isPlainlyShortURL(text, u) {
+		// Without a scheme, it is taken for what both its first part and the rest of the column suggest.
+		switch isHost := isHostName(u.host); {
+		case isHost == p.hasPlainCodes:
+			c.fail(codeField, "%.80q could be a short URL, or a code with a slash; begin it with https:// or with /", text)
+		case !isHost:
+			u.host = ""
 		}
 	}
-	if len(p.domainOfHost) < 1000 && len(host) < 300 {
-		p.domainOfHost[strings.Clone(host)] = domain
+	switch {
+	case strings.EqualFold(text, "n/a"):
+		c.fail(codeField, "%q could be a code, or mean none; begin it with /, or empty the cell", text)
+	case roundedNumber.MatchString(text):
+		c.fail(codeField, "%.40q is what a spreadsheet makes of a long number; save the column as text", text)
+	case pathPattern.MatchString(text):
+		c.fail(codeField, "%.80q is a pattern; give each address that it stands for a row of its own", text)
+	case u.host != "":
+		p.checkDestination(c, u)
+		return u.host, p.codeIn(c, codeField, u)
+	case text[0] == '/' && strings.Contains(text, "?"):
+		c.fail(codeField, "%.80q has a query, and a link is found by its path alone", text)
+	case strings.Trim(text, "/") == "":
+		c.fail(codeField, atRoot, text)
 	}
-	return domain
+	return "", unescape(strings.Trim(text, "/"))
 }
 
-// notes returns what the report says about the file as a whole, once all rows are parsed.
-func (p *rowParser) notes() (notes []string) {
-	for _, host := range p.unservedHosts {
-		notes = append(notes, fmt.Sprintf("This server does not serve %s, so its codes go to %s. "+
-			"Addresses on the old host still depend on it, until its name is pointed at this server.",
-			host, p.domains.Name(p.defaultDomain)))
+func (p *rowParser) isPlainlyShortURL(text string, u shortURL) bool {
+	return strings.Contains(text, "://") || p.hosts.isServed(u.host) || u.isOnPublicShortener()
+}
+
+var script = regexp.MustCompile(`\.(php|aspx?|cgi|jsp)$`)
+
+// codeIn returns the code in a short URL that has no code beside it. It fails the row if there is none, since the link
+// would otherwise get a random one.
+func (p *rowParser) codeIn(c *cellReader, f field, u shortURL) string {
+	code := p.hosts.codeIn(u)
+	if code == "" || u.query != "" && script.MatchString(code) {
+		c.fail(f, "%.80q has no code in its path; give the code in a column of its own", c.Value(f))
 	}
-	if len(p.owners) > 1 {
-		notes = append(notes, "The links had several owners, and have one here. "+
-			"To keep them apart, export each user's, and import it for that user.")
+	return code
+}
+
+// checkDestination fails a row that leads to its own old address, and counts one that leads to another on that host.
+func (p *rowParser) checkDestination(c *cellReader, short shortURL) {
+	text := c.Text(urlField)
+	if short.host == "" || c.OwnExport || !strings.Contains(text, short.host) {
+		return
 	}
-	return notes
+	switch to := splitShortURL(table.Trim(text), p.hosts.isHost); {
+	case to.host != short.host:
+	case to.path == short.path && to.query == short.query:
+		c.fail(urlField, "%.80q is the row's own short URL, and not where that leads", text)
+	default:
+		p.hosts.countLinkTo(short.host)
+	}
+}
+
+// observeShortLinks is given each row before any is parsed. It learns how the file writes its codes.
+func (p *rowParser) observeShortLinks(r *table.Row) {
+	switch code, short := nameIn(r, codeField), nameIn(r, shortField); {
+	case code == "" && short != "":
+		p.hosts.observe(splitShortURL(short, p.hosts.isHost))
+	case code == "" || short != "": // a code beside its short URL shows where a prefix ends
+	case !strings.Contains(code, "/"):
+		p.hasPlainCodes = true
+	default:
+		if u := splitShortURL(code, p.hosts.isHost); u.host == "" {
+			p.hasPlainCodes = true
+		} else if isHostName(u.host) || p.isPlainlyShortURL(code, u) {
+			p.hosts.observe(u)
+		}
+	}
+	for text := range customLinks(r) {
+		p.hosts.observe(splitShortURL(text, p.hosts.isHost))
+	}
 }
