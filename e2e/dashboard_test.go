@@ -211,7 +211,8 @@ func TestActionsOnSeveralLinks(t *testing.T) {
 	both("disable")
 	testkit.Same(t, "changed", []any{v.link("b").Tags, v.link("b").State, both("tag").invalidFields()},
 		[]any{[]string{"new"}, "disabled", "tag"})
-	testkit.Contains(t, both("enable", "link", "/gone").body, "1 of 3 links could not be changed: there is no such link.")
+	testkit.Contains(t, v.visit("/-/", "Cookie", v.cookie+"; "+both("enable", "link", "/gone").cookie()).body,
+		"Turned on 2 links. 1 link could not be changed, such as gone: There is no such link.")
 
 	v.clock.Advance(4 * duration.Day)
 	v.post("/-/", "do", "revive", "link", "/a")

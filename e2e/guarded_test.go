@@ -166,7 +166,7 @@ func TestWithoutTheStoreOnlyPublicLinksOpen(t *testing.T) {
 	s := start(t, place)
 	for alias, l := range map[string]client.NewLink{
 		"a": {Visibility: "private"}, "b": {Password: "x"}, "c": {MaxClicks: client.Set[int64](9)},
-		"d": {Rules: []client.Rule{{URL: example}}},
+		"d": {Rules: []client.Rule{{URL: example, Percent: 100}}},
 	} {
 		l.URL, l.Alias = hidden, alias
 		s.shorten(l)
@@ -202,7 +202,8 @@ func TestRulesAndTheirClicks(t *testing.T) {
 		} {
 			leadsTo(t, s.visit("/r?q", "User-Agent", c[0], "X-Forwarded-For", c[1], "Accept-Language", c[2]), c[3]+"?q")
 		}
-		s.must("PATCH /links/r", `{"rules": [{"url": "https://ios.example"}]}`) // in another place, and with the same clicks
+		// In another place, and with the same clicks.
+		s.must("PATCH /links/r", `{"rules": [{"url": "https://ios.example", "percent": 100}]}`)
 		s.visit("/r", "User-Agent", firefox)
 		want := "[{https://rest.example 4} {https://ios.example 2} {https://spañ.example 2} {https://se-phone.example 1} " +
 			"{(other) 1}]"

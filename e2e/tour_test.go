@@ -174,6 +174,14 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.check("new-key")
 	r.submit("#create-name", "Mine")
 	r.check("secret")
+	r.see("secret-gone", "/-/keys?once=x")
+
+	r.open("/-/links/early-bird/edit")
+	s.must("PATCH /links/early-bird", `{"title": "Theirs", "tags": ["theirs"]}`)
+	r.submit("#edit-title", "Mine")
+	r.check("conflict")
+	r.submit("#edit-title", "Mine")
+	r.check("warning")
 }
 
 func TestEveryPageWithHostileText(t *testing.T) {

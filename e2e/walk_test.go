@@ -22,6 +22,8 @@ var expectations = map[string]struct{ needs, body string }{
 	"POST /links":             {"links:write", `{"url": "example.com"}`},
 	"POST /links/batch":       {"links:write", `{"links": [{"url": "example.com"}]}`},
 	"GET /links":              {"links:read", ""},
+	"GET /link-count":         {"links:read", ""},
+	"POST /links/bulk":        {fullKey, `{"action": "enable", "tags": ["none"]}`}, // it needs two scopes
 	"GET /links/{code}":       {"links:read", ""},
 	"PATCH /links/{code}":     {"links:write", `{"title": "new"}`},
 	"DELETE /links/{code}":    {"links:write", ""},
@@ -138,6 +140,8 @@ func describedScope(method, path string) string {
 		return "that of the job"
 	case needs == anyKey || needs == ownKey:
 		return "any"
+	case path == "/links/bulk":
+		return "links:read and links:write"
 	case path == "/keys": // a key with scopes may make keys too, but not the one in this test's body
 		return "any"
 	case needs == fullKey:

@@ -162,7 +162,8 @@ func (p program) testBodies(t *testing.T) {
 			headers: []string{"Idempotency-Key", "bare"}, status: 413, want: "smaller batches",
 		},
 		"a batch that grows when it is escaped": {
-			target: batch, body: links(`{"url":"a.example","rules":[{"url":"`+site+strings.Repeat("é&", 5000)+`"}]}`, 1000),
+			target: batch, body: links(`{"url":"a.example","rules":[{"percent":1,"url":"`+site+
+				strings.Repeat("é&", 5000)+`"}]}`, 1000),
 			headers: []string{"Idempotency-Key", "escaped"}, status: 413, want: "smaller batches",
 		},
 		"a link with many rules": {

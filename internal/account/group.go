@@ -78,19 +78,25 @@ func (s *Service) eachUser(ctx context.Context, caller Caller, cursor string, ea
 	}
 }
 
-// SetMembership puts the user with an email in a group, or takes them out of it.
-func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group string, belongs bool) error {
+// SetMembership puts the user with an email in a group, or takes them out of it. It returns the user, and whether that
+// has changed anything.
+func (s *Service) SetMembership(
+	ctx context.Context, caller Caller, email, group string, belongs bool,
+) (u User, changed bool, _ error) {
 	if err := caller.Require(Admin); err != nil {
-		return err
+		return u, false, err
 	}
 	names, err := ParseGroups("group", []string{group})
 	if err == nil {
 		_, err = s.UserByEmail(ctx, "email", email)
 	}
 	if err != nil {
-		return err
+		return u, false, err
 	}
-	_, err = s.changeUser(ctx, caller, email, func(u *User) error {
+	u, err = s.changeUser(ctx, caller, email, func(u *User) error {
+		if changed = slices.Contains(u.Groups, names[0]) != belongs; !changed {
+			return nil
+		}
 		groups := slices.DeleteFunc(u.Groups, func(name string) bool { return name == names[0] })
 		if belongs {
 			groups = append(groups, names[0])
@@ -100,5 +106,5 @@ func (s *Service) SetMembership(ctx context.Context, caller Caller, email, group
 		}
 		return s.editUser(ctx, caller, u, UserFields{Groups: &groups})
 	})
-	return err
+	return u, changed, err
 }

@@ -70,6 +70,7 @@ type App struct {
 	jobs         *job.Runner
 	imports      *transfer.Importer
 	handovers    *handover.Service
+	bulkChanges  *link.BulkChanger
 	rebuilds     *board.Rebuilder
 	periodic     *job.Periodic
 	workerLeases []*lease.Lease

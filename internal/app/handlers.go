@@ -30,7 +30,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	apiHandler, description := api.New(api.Services{
 		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 		Imports: a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
-		Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
+		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 	}, a.log)
 
 	pages := http.NewServeMux()
@@ -50,7 +50,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			Imports: a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving,
-			Sample: c.Sample, BuiltInCountries: c.GeoIP == "",
+			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "",
 		})
 		pages.Handle(yourls.Path, &yourls.Handler{
 			Accounts: a.accounts, Links: links, Pools: a.pools, Proxies: proxies, Log: a.log,

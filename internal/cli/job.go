@@ -10,6 +10,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/job"
+	"shortlist/internal/link"
 	"shortlist/internal/transfer"
 )
 
@@ -95,6 +96,10 @@ func (s *jobShow) fetch(ctx context.Context, c console, server *client.Client) (
 func printJobResult(c console, r *remote, j *client.Job) error {
 	if result := string(j.Result); result == "null" || result == "{}" {
 		return nil
+	}
+	if j.Kind == link.BulkJob {
+		result, err := j.BulkResult()
+		return cmp.Or(err, printBulkResult(c, r, &result))
 	}
 	if j.Kind != transfer.ImportJob && j.Kind != transfer.DryRunJob {
 		_, err := fmt.Fprintln(c.out, printable(string(j.Result)))

@@ -21,11 +21,13 @@ type linkCommand struct {
 
 	Add      linkAdd      `cmd:"" help:"Shorten a URL."`
 	List     linkList     `cmd:"" aliases:"ls" help:"List your links."`
+	Count    linkCount    `cmd:"" help:"Count the links that match."`
 	Show     linkShow     `cmd:"" help:"Show a link."`
 	Stats    linkStats    `cmd:"" help:"Show the clicks on a link, or on all of yours."`
 	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
 	QR       linkQR       `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
+	Bulk     linkBulk     `cmd:"" help:"Change or delete all links that match."`
 	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
 	Import   linkImport   `cmd:"" help:"Bring links in from a file."`
 	Export   linkExport   `cmd:"" help:"Write your links to a file."`
@@ -225,7 +227,7 @@ func printLink(ctx context.Context, c console, r *remote, server *client.Client,
 	owner, _ := server.User(ctx, fmt.Sprint(found.OwnerID)) // on an error, the owner's ID is shown
 	rows := [][]string{{"Short URL", unescapedURL(found.ShortURL)}, {"Destination", found.URL}}
 	rows = slices.Concat(rows, settingRows(&found), [][]string{
-		{"Tags", strings.Join(found.Tags, ", ")},
+		{"Tags", joinTags(found.Tags)},
 		{"State", found.State},
 		{"Disabled by", found.DisabledBy},
 		{"Clicks", humanize.Comma(found.Clicks)},
@@ -269,4 +271,15 @@ func valueOf[T any](o client.Optional[T]) (value T) {
 		return *p
 	}
 	return value
+}
+
+// joinTags quotes a tag that has a comma, so that it does not look like two.
+func joinTags(tags []string) string {
+	tags = slices.Clone(tags)
+	for i, tag := range tags {
+		if strings.Contains(tag, ",") {
+			tags[i] = strconv.Quote(tag)
+		}
+	}
+	return strings.Join(tags, ", ")
 }

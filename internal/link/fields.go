@@ -36,6 +36,7 @@ type Fields struct {
 	Password  *Password  `json:"password,omitempty"`
 
 	settings []any // nil, or a value or nil for each of Settings; see Set
+	imported bool  // they are a row of an import, which keeps rules as another server has stored them
 }
 
 // Password is a link's password in plain text. It stays out of an idempotency record's fingerprint, which is a fast
@@ -91,7 +92,7 @@ func (s *fieldSetter) set(l *Link, f Fields, now time.Time) error {
 		l.Disabled = *f.Disabled
 	}
 	if err := cmp.Or(s.setURL(l, f.URL), s.setSettings(l, &f), l.setTags(f.Tags),
-		s.setLifetime(l, f, now), s.setRules(l, f.Rules)); err != nil {
+		s.setLifetime(l, f, now), s.setRules(l, f.Rules, f.imported)); err != nil {
 		return err
 	}
 	l.numberDestinations()

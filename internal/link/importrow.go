@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"shortlist/internal/account"
@@ -32,7 +33,7 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 		}
 	}
 	expiry := row.ExpiresAt
-	row.ExpiresAt = new(time.Time)
+	row.ExpiresAt, row.imported = new(time.Time), true
 	if l, err = s.build(Draft{Fields: row.Fields}, now); err == nil && row.Code != "" {
 		l.Kind = Alias
 		l.Code, err = parseCode(row.Code, maxImportedCodeLength)
@@ -41,6 +42,9 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 		return l, "", err
 	}
 	l.Domain, l.PasswordHash, l.DateZone = row.Domain, row.PasswordHash, row.dateZone(expiry)
+	if remark == "" && slices.ContainsFunc(l.Rules, func(r Rule) bool { return r.Unconditional() }) {
+		remark = "came in with a rule that has no condition, and so takes every visitor"
+	}
 	l.Imported, l.ImportedClicks, l.Used = 1, row.Clicks, min(row.Used, l.MaxClicks)
 	if row.CaseSensitive && l.Kind == Alias {
 		l.Kind = CaseSensitive

@@ -33,6 +33,9 @@ const (
 type Searcher interface {
 	// Search returns the links that match, without tombstones. It misses none that has been committed.
 	Search(ctx context.Context, filter Filter) ([]Link, error)
+	// CountMatches counts those links, up to the filter's Limit, at which the count is no longer exact. A quick count
+	// looks only at the newest links, twice as many as that.
+	CountMatches(ctx context.Context, filter Filter, quick bool) (Matches, error)
 }
 
 // Query asks for a page of the caller's links. A link must match all of its conditions.
@@ -65,12 +68,17 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 		return Page{}, err
 	}
 	filter.Owner = owner.ID
-	if q.State != "" && (s.Blocklist.Len() > 0 || s.Accounts.Disabled(filter.Owner)) {
+	if s.restrictionsMatter(&filter) {
 		return s.filterByState(ctx, filter)
 	}
 	links, err := s.find(ctx, filter)
 	page := filter.page(links)
 	return page, cmp.Or(err, s.addDetails(ctx, page.Links))
+}
+
+// restrictionsMatter reports whether a filter needs filterByState.
+func (s *Service) restrictionsMatter(f *Filter) bool {
+	return f.State != "" && (s.Blocklist.Len() > 0 || s.Accounts.Disabled(f.Owner))
 }
 
 // page makes a Page of the links found for a filter, whose Limit is one more than a page holds.

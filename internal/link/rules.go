@@ -43,6 +43,12 @@ type Rule struct {
 // RedirectLocation returns the rule's destination as it is sent.
 func (r *Rule) RedirectLocation() string { return cmp.Or(r.Location, r.URL) }
 
+// Unconditional reports whether the rule takes every visitor, and so hides all later rules and the link's own URL. A
+// link has such a rule only from release 1, or from an import.
+func (r *Rule) Unconditional() bool {
+	return len(r.Countries)+len(r.Systems)+len(r.Devices)+len(r.Languages) == 0 && r.Percent == 0
+}
+
 // Share returns the rule's Percent in hundredths of a percent, or 0 if it has none.
 func (r *Rule) Share() int { return int(math.Round(r.Percent * AllShares / 100)) }
 
@@ -69,13 +75,15 @@ func (r *Routing) NumberedURLs() map[uint16]string {
 	return urls
 }
 
-func (s *Service) setRules(l *Link, rules *[]Rule) error {
+// setRules refuses a rule without a condition, unless it is imported or the link has had that very rule.
+func (s *Service) setRules(l *Link, rules *[]Rule, imported bool) error {
 	if rules == nil {
 		return nil
 	}
 	if len(*rules) > MaxRules {
 		return fault.TooManyItems.Field("rules", "has %d rules; the limit is %d", len(*rules), MaxRules)
 	}
+	before := l.Rules
 	l.Rules = nil
 	size, shared := 0, 0
 	for i, given := range *rules {
@@ -86,9 +94,10 @@ func (s *Service) setRules(l *Link, rules *[]Rule) error {
 			return &f
 		}
 		if len(r.Countries)+len(r.Systems)+len(r.Devices)+len(r.Languages) == 0 {
-			if r.Percent == 0 &&
-				(given.Countries != nil || given.Systems != nil || given.Devices != nil || given.Languages != nil) {
-				return fault.InvalidValue.Field(fmt.Sprintf("rules[%d]", i), "has only empty lists, and would take every visitor")
+			kept := slices.ContainsFunc(before, func(old Rule) bool { return old.Unconditional() && old.URL == r.URL })
+			if r.Unconditional() && !kept && !imported {
+				return fault.InvalidValue.Field(fmt.Sprintf("rules[%d]", i), "has no condition, and would take every visitor; "+
+					"give it a country, system, device, language or percentage, or make it the link's own destination")
 			}
 			if shared += r.Share(); shared > AllShares {
 				return fault.OutOfRange.Field(fmt.Sprintf("rules[%d].percent", i), "takes the shares of all visitors past 100")

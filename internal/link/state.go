@@ -1,6 +1,9 @@
 package link
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // State says whether a link redirects, and if not, why.
 type State string
@@ -89,13 +92,43 @@ func (s *Service) restrictionOn(l *Link) Restriction {
 	if s.Accounts.Disabled(l.Owner) {
 		return OwnerDisabled
 	}
-	if s.Blocklist.Match(l.Location) != "" {
+	if s.leadsToBlocked(l) {
 		return Blocked
 	}
-	for i := range l.Rules {
-		if s.Blocklist.Match(l.Rules[i].RedirectLocation()) != "" {
-			return Blocked
+	return ""
+}
+
+func (s *Service) leadsToBlocked(l *Link) bool {
+	return s.Blocklist.Match(l.Location) != "" ||
+		slices.ContainsFunc(l.Rules, func(r Rule) bool { return s.Blocklist.Match(r.RedirectLocation()) != "" })
+}
+
+// Obstacle is one reason for which a link does not redirect. A link may have several, of which State names the first.
+type Obstacle string
+
+// The obstacles. Their values are the API's.
+const (
+	OnBlocklist     Obstacle = "blocklist"
+	AccountDisabled Obstacle = "account"
+	TurnedOff       Obstacle = "disabled"
+	PastExpiry      Obstacle = "expired"
+	UsedUp          Obstacle = "exhausted"
+	NotStarted      Obstacle = "scheduled"
+)
+
+// Obstacles returns all that keeps a link from redirecting now.
+func (s *Service) Obstacles(l *Link) (obstacles []Obstacle) {
+	add := func(obstacle Obstacle, applies bool) {
+		if applies {
+			obstacles = append(obstacles, obstacle)
 		}
 	}
-	return ""
+	now := s.Now()
+	add(OnBlocklist, s.leadsToBlocked(l))
+	add(AccountDisabled, s.Accounts.Disabled(l.Owner))
+	add(TurnedOff, l.Disabled)
+	add(PastExpiry, !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt))
+	add(UsedUp, l.Availability().Exhausted)
+	add(NotStarted, now.Before(l.StartsAt))
+	return obstacles
 }

@@ -41,6 +41,7 @@ type Services struct {
 	AbuseReports *moderation.Reports
 	Imports      *transfer.Importer
 	Handovers    *handover.Service
+	BulkChanges  *link.BulkChanger
 	Rebuilds     *board.Rebuilder
 	Jobs         *job.Runner
 	Statistics   click.Reports

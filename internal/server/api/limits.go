@@ -23,7 +23,8 @@ func (s *server) poolOf(op *huma.Operation) *throttle.Pool {
 		return s.Pools.Uploads
 	case id == "verify-board", id == "rebuild-board":
 		return s.Pools.Checks
-	case strings.HasPrefix(id, "list-"), strings.HasSuffix(id, "-stats"), id == "get-trending", id == "get-link-qr":
+	case strings.HasPrefix(id, "list-"), strings.HasSuffix(id, "-stats"), id == "get-trending", id == "get-link-qr",
+		id == "count-links":
 		return s.Pools.Queries
 	case op.Method != http.MethodGet && id != "lookup-members":
 		return s.Pools.Changes

@@ -31,6 +31,9 @@ func (s *server) linkRoutes() {
 	list.Description = "A server with its links on Cassandra lists them only newest first, all or with one tag. " +
 		"It answers 501 to q, state, sort=clicks and a second tag."
 	route(s, s.listLinks, list)
+	route(s, s.countLinks, op("count-links", "GET /link-count", "Count the links that match", http.StatusNotImplemented))
+	route(s, s.changeLinks, bulkOperation(
+		op("change-links", "POST /links/bulk", "Change all links that match", http.StatusNotImplemented)))
 
 	route(s, s.getLink, op("get-link", "GET /links/{code}", "Get a link", notFound))
 	route(s, s.editLink, op("edit-link", "PATCH /links/{code}", "Change a link", notFound).withBody(maxLinkBytes))
@@ -59,21 +62,17 @@ type Paging struct {
 
 type listLinksRequest struct {
 	Paging
+	LinkFilter
 
-	Search string   `query:"q" doc:"Words, each of which must be in the code, the URL, the title or a tag. Case is ignored."`
-	Tags   []string `query:"tag,explode" doc:"A tag that the links must have. Repeat it to require several."`
-	State  string   `query:"state" enum:"active,scheduled,expired,exhausted,disabled"`
-	User   string   `query:"user" doc:"For an administrator: the email of the user whose links to list."`
-	Sort   string   `query:"sort" enum:"newest,clicks" doc:"Which come first: the newest, by default, or those with the most clicks."`
+	Sort string `query:"sort" enum:"newest,clicks" doc:"Which come first: the newest, by default, or those with the most clicks."`
 }
 
 func (s *server) listLinks(
 	ctx context.Context, caller account.Caller, in *listLinksRequest,
 ) (*body[client.LinkPage], error) {
-	page, err := s.Links.List(ctx, caller, link.Query{
-		Search: in.Search, User: in.User, Tags: in.Tags, State: link.State(in.State),
-		ByClicks: in.Sort == "clicks", Cursor: in.Cursor, Limit: in.Limit,
-	})
+	q := in.query()
+	q.ByClicks, q.Cursor, q.Limit = in.Sort == "clicks", in.Cursor, in.Limit
+	page, err := s.Links.List(ctx, caller, q)
 	if err != nil {
 		return nil, err
 	}

@@ -25,9 +25,15 @@ func accountPage(v *viewContext) (*view, error) {
 }
 
 func editProfile(v *viewContext) error {
-	_, err := v.Accounts.EditUser(v.Context(), v.Caller, v.Caller.Email,
-		account.UserFields{Name: new(v.PostFormValue("name"))})
-	return v.reloadAfter(err, "Saved.")
+	u, err := v.Accounts.User(v.Context(), v.Caller, v.Caller.Email)
+	if err == nil {
+		err = v.mergeEdits(formValues("name", u.Name))
+	}
+	in := v.input(formValues("name", u.Name))
+	if name := in.text("name"); err == nil && name != nil {
+		_, err = v.Accounts.EditUser(v.Context(), v.Caller, u.Email, account.UserFields{Name: name})
+	}
+	return v.saved(err, in)
 }
 
 func changePassword(v *viewContext) error {

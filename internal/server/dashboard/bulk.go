@@ -1,83 +1,169 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 )
 
-// bulkAction is something that can be done to several links at once.
+// maxChangedInRequest is how many of the links that match are changed without a job.
+const maxChangedInRequest = 100
+
+// bulkAction is a button that changes the selected links. In its texts, %s stands for the links.
 type bulkAction struct {
-	notice string // the notice afterwards, with %s for the links
-	fields func(l *link.Link, tag string) link.Fields
+	link.Action
+
+	button, question, done string
+	already                string // what links are that the action does not change
 }
 
 var bulkActions = map[string]bulkAction{
-	"tag": {"Tagged %s.", func(l *link.Link, tag string) link.Fields {
-		return link.Fields{Tags: new(append(l.Tags, tag))}
-	}},
-	"untag": {"Took the tag off %s.", func(l *link.Link, tag string) link.Fields {
-		isTag := func(own string) bool { return link.FoldCase(own) == link.FoldCase(tag) }
-		return link.Fields{Tags: new(slices.DeleteFunc(l.Tags, isTag))}
-	}},
-	"keep": {"Removed the expiry of %s.", func(*link.Link, string) link.Fields {
-		return link.Fields{ExpiresAt: &time.Time{}}
-	}},
-	"disable": {"Turned off %s.", func(*link.Link, string) link.Fields { return link.Fields{Disabled: new(true)} }},
-	"enable":  {"Turned on %s.", func(*link.Link, string) link.Fields { return link.Fields{Disabled: new(false)} }},
-	"delete":  {notice: "Deleted %s."},
+	"tag":   {link.AddTag, "Add the tag", "Tag %s?", "Tagged %s.", "had that tag already"},
+	"untag": {link.RemoveTag, "Remove the tag", "Take the tag off %s?", "Took the tag off %s.", "did not have that tag"},
+	"keep": {
+		link.NeverExpire, "Never expire", "Remove the expiry of %s?", "Removed the expiry of %s.", "had no expiry",
+	},
+	"disable": {link.Disable, "Turn off", "Turn off %s?", "Turned off %s.", "had been turned off already"},
+	"enable":  {link.Enable, "Turn on", "Turn on %s?", "Turned on %s.", "had not been turned off"},
+	"delete":  {link.Delete, "Delete", "Delete %s?", "Deleted %s.", ""},
 }
 
-// changeLinks applies one action to each of the selected links. If it fails for one link, it still tries the others.
+const deletionWarning = "Visitors will get an error, and the statistics are gone. " +
+	"This cannot be undone; turning a link off can."
+
+// changeLinks applies one action to the links that are ticked, or to all that match the page's search.
 func changeLinks(v *viewContext) error {
-	name, keys, tag := v.PostFormValue("change"), v.PostForm["link"], strings.TrimSpace(v.PostFormValue("tag"))
-	c, known := bulkActions[name]
-	switch {
-	case !known || len(keys) == 0 || len(keys) > link.MaxPage:
+	action, known := bulkActions[v.PostFormValue("change")]
+	keys, matching := v.PostForm["link"], v.PostForm.Has("matching")
+	if !known || !matching && (len(keys) == 0 || len(keys) > link.MaxPage) {
 		return fault.Required.New("select some links, and what to do with them")
-	case strings.HasSuffix(name, "tag") && tag == "":
-		return fault.Required.Field("tag", "is required")
 	}
-	which := plural("link", int64(len(keys)))
-	if len(keys) == 1 {
-		_, which, _ = strings.Cut(keys[0], "/")
+	change := link.BulkChange{Action: action.Action}
+	if change.Action == link.AddTag || change.Action == link.RemoveTag {
+		change.Tag = v.PostFormValue("tag")
 	}
-	if c.fields == nil {
-		if err := v.confirm("Delete "+which+"?", "Visitors will get an error, and the statistics are gone. "+
-			"This cannot be undone; turning a link off can.", "Delete"); err != nil {
+	if err := change.Check(); err != nil {
+		return err
+	}
+	if matching {
+		return v.changeMatching(&action, change)
+	}
+	refs := make([]link.Ref, len(keys))
+	for i, key := range keys {
+		refs[i].Domain, refs[i].Key, _ = strings.Cut(key, "/")
+	}
+	if change.Action == link.Delete {
+		if err := v.confirm(fmt.Sprintf(action.question, nameLinks(refs)), deletionWarning, action.button); err != nil {
 			return err
 		}
 	}
-	var failures []error
-	for _, key := range keys {
-		if err := v.changeLink(key, c, tag); err != nil {
-			failures = append(failures, err)
-		}
-	}
-	if len(failures) > 0 && len(keys) > 1 {
-		f := *fault.From(failures[0])
-		cause := strings.TrimSpace(f.Field + " " + f.Message)
-		f.Field, f.Message = "", fmt.Sprintf("%d of %s could not be changed: %s", len(failures), which, cause)
-		return &f
-	}
-	return v.redirectAfter(cmp.Or(failures...), v.LocalPath("next", v.URL.RequestURI()), fmt.Sprintf(c.notice, which))
+	return v.changeNow(&action, change, refs)
 }
 
-func (v *viewContext) changeLink(key string, c bulkAction, tag string) error {
-	l, err := v.linkAt(key)
+// changeMatching asks first, since the user has not seen all of the links. It leaves many to a job.
+func (v *viewContext) changeMatching(action *bulkAction, change link.BulkChange) error {
+	if v.URL.Path != "/-/" {
+		return fault.MalformedRequest.New("this page has no search")
+	}
+	q := v.linkQuery()
+	m, err := v.Links.CountMatches(v.Context(), v.Caller, q)
 	if err != nil {
 		return err
 	}
-	if c.fields == nil {
-		return v.Links.Delete(v.Context(), v.Caller, l.Domain, l.Code)
+	text := "That is every link that matches, on all pages of the list."
+	if change.Action == link.Delete {
+		text += " " + deletionWarning
 	}
-	_, err = v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, c.fields(&l, tag))
-	return err
+	if err := v.confirm(fmt.Sprintf(action.question, describeMatches(m)), text, action.button); err != nil {
+		return err
+	}
+	q.Cursor, q.Limit = "", maxChangedInRequest
+	page, err := v.Links.List(v.Context(), v.Caller, q)
+	if err != nil {
+		return err
+	}
+	if page.Next != "" {
+		j, err := v.BulkChanges.Start(v.Context(), v.Caller, q, change)
+		if err != nil {
+			return err
+		}
+		return v.redirectAfter(nil, jobPath(j.ID), "")
+	}
+	refs := make([]link.Ref, len(page.Links))
+	for i := range page.Links {
+		refs[i] = link.Ref{Domain: page.Links[i].Domain, Key: page.Links[i].Code}
+	}
+	return v.changeNow(action, change, refs)
+}
+
+func nameLinks(refs []link.Ref) string {
+	if len(refs) == 1 {
+		return refs[0].Key
+	}
+	return plural("link", int64(len(refs)))
+}
+
+// changeNow changes some links, and says what has become of them.
+func (v *viewContext) changeNow(action *bulkAction, change link.BulkChange, refs []link.Ref) error {
+	r, err := v.Links.ChangeEach(v.Context(), v.Caller, refs, change)
+	if err != nil {
+		return err
+	}
+	name, obstacles := func(n int64) string { return plural("link", n) }, countObstacles(r.Obstacles)
+	if len(refs) == 1 {
+		name, obstacles = func(int64) string { return refs[0].Key }, describeObstacles(r.Obstacles)
+	}
+	sentences := []string{"Nothing was changed."}
+	if r.Changed > 0 {
+		sentences[0] = fmt.Sprintf(action.done, name(r.Changed))
+	}
+	if r.Unchanged > 0 {
+		sentences = append(sentences, name(r.Unchanged)+" "+action.already+".")
+	}
+	if r.Failed > 0 {
+		sentences = append(sentences, name(r.Failed)+" could not be changed, such as "+describeProblem(r.Problems[0]))
+	}
+	text := strings.TrimSpace(strings.Join(append(sentences, obstacles), " "))
+	next := v.LocalPath("next", v.URL.RequestURI())
+	if r.Changed == 0 || r.Failed > 0 || obstacles != "" {
+		return v.redirectWithWarning(next, text)
+	}
+	return v.redirectAfter(nil, next, text)
+}
+
+func describeProblem(p link.BulkProblem) string {
+	return truncate(80, p.Code) + ": " + errorSentence(fault.InvalidValue.Field(p.Field, "%s", p.Message))
+}
+
+// describeBulkResult says in some sentences what a job has done so far.
+func describeBulkResult(r *link.BulkResult) []string {
+	sentences := []string{"Changed " + plural("link", r.Changed) + ".", countObstacles(r.Obstacles)}
+	if r.Unchanged > 0 {
+		sentences[0] += " " + plural("link", r.Unchanged) + " needed no change."
+	}
+	if r.More {
+		sentences = append(sentences, "One job changes no more than that. Start another for the rest.")
+	}
+	if r.Failed > 0 {
+		sentences = append(sentences, plural("link", r.Failed)+" could not be changed, such as:")
+	}
+	for _, p := range r.Problems {
+		sentences = append(sentences, describeProblem(p))
+	}
+	return slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+}
+
+// describeMatches writes a number of links, with a plus if there may be more.
+func describeMatches(m link.Matches) string {
+	if m.Exact {
+		return plural("link", m.Count)
+	}
+	return humanize.Comma(m.Count) + "+ links"
 }
 
 // Bulk returns the form for the links that are selected.

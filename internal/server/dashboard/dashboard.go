@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -27,6 +28,7 @@ import (
 type Config struct {
 	Accounts     *account.Service
 	Links        *link.Service
+	BulkChanges  *link.BulkChanger
 	Blocklist    *moderation.Blocklist
 	AbuseReports *moderation.Reports
 	Imports      *transfer.Importer
@@ -135,4 +137,15 @@ func redirectTo(location string) http.HandlerFunc {
 		w.Header().Set("Location", location)
 		w.WriteHeader(http.StatusFound)
 	}
+}
+
+// Forms lists every form as its page's path and its name, as in "keys create", so that a test can try them all.
+func Forms() (names []string) {
+	for _, route := range routes() {
+		for name := range route.forms {
+			names = append(names, route.path+" "+name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -8,6 +8,7 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/board"
 	"shortlist/internal/job"
+	"shortlist/internal/link"
 	"shortlist/internal/transfer"
 )
 
@@ -17,6 +18,8 @@ type shownJob struct {
 
 	// Imported is the report of an import that has finished. It is set only on the job's own page.
 	Imported *importResult
+	// Outcome says in some sentences what a change to many links has done so far. It is set only there too.
+	Outcome []string
 }
 
 // Title says what the job does.
@@ -24,6 +27,7 @@ func (j shownJob) Title() string { return cmp.Or(jobTitles[j.Kind], j.Kind) }
 
 var jobTitles = map[string]string{
 	transfer.ImportJob: "Import", transfer.DryRunJob: "Dry run of an import",
+	link.BulkJob:           "Change to many links",
 	handover.DeleteUserJob: "Deletion of a user", board.RebuildJob: "Rebuild of a board",
 }
 
@@ -60,6 +64,13 @@ func jobPage(v *viewContext) (*view, error) {
 		return nil, err
 	}
 	shown := shownJob{Job: j}
+	if j.Kind == link.BulkJob && j.Result != nil {
+		var result link.BulkResult
+		if err := json.Unmarshal(j.Result, &result); err != nil {
+			return nil, err
+		}
+		shown.Outcome = describeBulkResult(&result)
+	}
 	if (j.Kind == transfer.ImportJob || j.Kind == transfer.DryRunJob) && j.State.Finished() && j.Result != nil {
 		var whole transfer.Progress
 		if err := json.Unmarshal(j.Result, &whole.ImportReport); err != nil {

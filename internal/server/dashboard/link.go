@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"mime"
+	"slices"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/qr"
@@ -38,10 +39,17 @@ func editLink(v *viewContext) error {
 	in := v.input(v.linkValues(l))
 	in.zone = v.formZone(l)
 	fields, err := in.linkFields(l.URL)
-	if err == nil {
-		_, err = v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, fields)
+	if err != nil || !in.changed {
+		return v.saved(err, in)
 	}
-	return v.saved(err, in)
+	edited, err := v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, fields)
+	if err != nil {
+		return err
+	}
+	if edited.Private && !l.Private && fields.Private == nil {
+		return v.reloadWithState(&edited, "Saved. The link is now private, since you have named who can open it.")
+	}
+	return v.reloadWithState(&edited, "Saved.")
 }
 
 // reviveLink gives an expired link the lifetime of a new one.
@@ -50,12 +58,16 @@ func reviveLink(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	life := "never expires"
-	if ttl := v.Links.DefaultTTL; ttl > 0 {
-		life = "expires in " + roughDuration(ttl) + " unless it is clicked"
+	if !slices.Contains(v.Links.Obstacles(&l), link.PastExpiry) { // it has got a new expiry since the page was opened
+		return v.reloadWithWarning("Nothing was changed, since " + l.Code + " has not expired. " + v.Lifetime(&l))
 	}
-	_, err = v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, link.Fields{Renews: new(true)})
-	return v.reloadAfter(err, l.Code+" is revived, and "+life+".")
+	if l, err = v.Links.Edit(v.Context(), v.Caller, l.Domain, l.Code, link.Fields{Renews: new(true)}); err != nil {
+		return err
+	}
+	if obstacles := v.Obstacles(&l); obstacles != "" {
+		return v.reloadWithWarning(l.Code + " is no longer expired. " + obstacles)
+	}
+	return v.reloadAfter(nil, l.Code+" is revived. "+v.Lifetime(&l))
 }
 
 func qrPage(v *viewContext) (*view, error) {

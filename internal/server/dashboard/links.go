@@ -65,11 +65,16 @@ type linkList struct {
 	Created   *link.Link // the link that the form has just created
 	Search    *form
 	Page      link.Page
+	Matches   link.Matches
 	Filtered  bool
 	LoadError string
 }
 
-func linksPage(v *viewContext) (*view, error) {
+// Count says how many links match.
+func (l linkList) Count() string { return describeMatches(l.Matches) }
+
+// linkQuery returns the search that is in the page's URL.
+func (v *viewContext) linkQuery() link.Query {
 	query := v.URL.Query()
 	q := link.Query{
 		Search: query.Get("q"), User: query.Get("user"), State: link.State(query.Get("state")),
@@ -81,6 +86,30 @@ func linksPage(v *viewContext) (*view, error) {
 	if q.State == "expiring" {
 		q.State, q.ExpiresBy = link.Active, v.Now.Add(expiringSoon)
 	}
+	return q
+}
+
+// countMatches counts in full only if the URL asks for that, as the page's script does once the list is shown.
+func (v *viewContext) countMatches(q link.Query, page link.Page) (link.Matches, error) {
+	shown := int64(len(page.Links))
+	if q.Cursor == "" && page.Next == "" {
+		return link.Matches{Count: shown, Exact: true}, nil
+	}
+	count := v.Links.CountMatchesQuickly
+	if v.Query("count") != "" {
+		count = v.Links.CountMatches
+	}
+	m, err := count(v.Context(), v.Caller, q)
+	m.Count = max(m.Count, shown)
+	return m, err
+}
+
+func linksPage(v *viewContext) (*view, error) {
+	query, q := v.URL.Query(), v.linkQuery()
+	if v.part() == "count" {
+		m, err := v.Links.CountMatches(v.Context(), v.Caller, q)
+		return &view{Template: "links", Data: linkList{Matches: m}, Parts: []string{"count"}}, err
+	}
 	list := linkList{
 		Form: v.linkForm("shorten", nil), Search: v.form("search", query),
 		Filtered: q.Search+q.Cursor != "" || q.Tags != nil || q.State != "",
@@ -89,6 +118,9 @@ func linksPage(v *viewContext) (*view, error) {
 		list.Created = &made
 	}
 	page, err := v.Links.List(v.Context(), v.Caller, q)
+	if err == nil {
+		list.Matches, err = v.countMatches(q, page)
+	}
 	list.Page, list.LoadError = page, v.partError(err)
 	return &view{Template: "links", Title: "Links", Section: "links", Data: list, Parts: []string{"list"}}, nil
 }

@@ -142,8 +142,8 @@ func replacePart(form url.Values, name string, other url.Values) {
 }
 
 func partLabel(name string) string {
-	label := strings.TrimPrefix(strings.TrimPrefix(page.FieldName(name), "the "), "setting ")
-	return strings.TrimSuffix(page.Sentence(strings.Trim(label, "“”")), ".")
+	label := strings.NewReplacer("the ", "", "setting “", "", "”", "", "list of ", "").Replace(page.FieldName(name))
+	return strings.TrimSuffix(page.Sentence(label), ".")
 }
 
 // describePart says what a part of a form holds.

@@ -28,6 +28,15 @@ func (r ruleRow) Field(part, label string) *field {
 	return r.form.Field(ruleField(r.Index, part), label)
 }
 
+// Hint warns of a stored rule that has no condition.
+func (r ruleRow) Hint() string {
+	if texts := ruleTexts(r.form.values); r.Index < len(texts) && !r.form.WasPosted() &&
+		strings.Join(texts[r.Index][1:], "") == "" {
+		return "This rule has no condition, so it takes every visitor, and nothing after it applies."
+	}
+	return ""
+}
+
 // ruleRows returns a form's rules, and always at least an empty one.
 func ruleRows(f *form) (rows []ruleRow) {
 	for i := range max(1, len(ruleTexts(f.values))) {

@@ -31,12 +31,13 @@ func (v *viewContext) PageURL(page string, pairs ...string) string {
 
 // URLWith returns this page's URL with some pairs changed. It drops the position in the list, unless pairs sets one.
 func (v *viewContext) URLWith(pairs ...string) string {
-	return v.CurrentURL(append([]string{"cursor", "", "made", "", "on", ""}, pairs...)...)
+	return v.CurrentURL(append([]string{"cursor", "", "made", "", "on", "", "count", ""}, pairs...)...)
 }
 
 // CurrentURL is URLWith, but keeps the position in the list.
 func (v *viewContext) CurrentURL(pairs ...string) string {
-	return withQuery(v.Site.Path+v.URL.EscapedPath(), v.URL.Query(), append([]string{"part", "", secretParam, ""}, pairs...)...)
+	return withQuery(v.Site.Path+v.URL.EscapedPath(), v.URL.Query(),
+		append([]string{"part", "", secretParam, ""}, pairs...)...)
 }
 
 // Query returns a value of the page's own query.
@@ -45,7 +46,7 @@ func (v *viewContext) Query(name string) string { return v.URL.Query().Get(name)
 // QueryWithout returns the page's query without some names, for a form that must carry the others along.
 func (v *viewContext) QueryWithout(names ...string) url.Values {
 	query := v.URL.Query()
-	for _, name := range append(names, "cursor", "part", "made", "on") {
+	for _, name := range append(names, "cursor", "part", "made", "on", "count") {
 		query.Del(name)
 	}
 	return query

@@ -42,8 +42,7 @@ func formatLimit(limit *int64) string {
 }
 
 // userFields returns what the posted form changes of a user.
-func (v *viewContext) userFields(u *account.User) (account.UserFields, error) {
-	in := v.input(userValues(u))
+func (in *input) userFields() (account.UserFields, error) {
 	f := account.UserFields{
 		Email: in.text("email"), Name: in.text("name"), Admin: in.flag("admin"), Groups: in.list("groups"),
 		Locked: in.flag("locked"), Disabled: in.flag("disabled"), Verified: in.flag("verified"),
@@ -53,7 +52,7 @@ func (v *viewContext) userFields(u *account.User) (account.UserFields, error) {
 }
 
 func inviteUser(v *viewContext) error {
-	f, err := v.userFields(&account.User{})
+	f, err := v.input(userValues(&account.User{})).userFields()
 	if err != nil {
 		return err
 	}
@@ -94,11 +93,21 @@ func editUser(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	f, err := v.userFields(&u)
-	if err == nil {
-		_, err = v.Accounts.EditUser(v.Context(), v.Caller, v.PathValue("user"), f)
+	in, path := v.input(userValues(&u)), "/-/users/"+formatNumber(u.ID)
+	f, err := in.userFields()
+	if err != nil || !in.changed {
+		return v.saved(err, in)
 	}
-	return v.redirectAfter(err, "/-/users/"+formatNumber(u.ID), "Saved.")
+	if u, err = v.Accounts.EditUser(v.Context(), v.Caller, v.PathValue("user"), f); err != nil {
+		return err
+	}
+	if u.ID == v.Caller.User && !u.Admin {
+		return v.redirectAfter(nil, "/-/account", "Saved. You are no longer an administrator.")
+	}
+	if obstacles := userObstacles(&u); obstacles != "" {
+		return v.redirectWithWarning(path, "Saved."+obstacles)
+	}
+	return v.redirectAfter(nil, path, "Saved.")
 }
 
 func resetPassword(v *viewContext) error {
@@ -147,10 +156,41 @@ func groupsPage(v *viewContext) (_ *view, err error) {
 	return settingsView("groups", "Groups", list), err
 }
 
-func joinGroup(v *viewContext) error  { return v.setMembership(true, " is in ") }
-func leaveGroup(v *viewContext) error { return v.setMembership(false, " has left ") }
+func joinGroup(v *viewContext) error {
+	group := strings.TrimSpace(v.PostFormValue("group"))
+	u, changed, err := v.Accounts.SetMembership(v.Context(), v.Caller, v.PostFormValue("email"), group, true)
+	if err != nil {
+		return err
+	}
+	text := u.Email + " is now in the group “" + group + "”."
+	if !changed {
+		text = "Nothing was changed, since " + u.Email + " is in the group “" + group + "” already."
+	}
+	if obstacles := userObstacles(&u); obstacles != "" || !changed {
+		return v.reloadWithWarning(text + obstacles)
+	}
+	return v.reloadAfter(nil, text)
+}
 
-func (v *viewContext) setMembership(joins bool, verb string) error {
-	email, group := v.PostFormValue("email"), v.PostFormValue("group")
-	return v.reloadAfter(v.Accounts.SetMembership(v.Context(), v.Caller, email, group, joins), email+verb+group+".")
+func leaveGroup(v *viewContext) error {
+	group := v.PostFormValue("group")
+	u, changed, err := v.Accounts.SetMembership(v.Context(), v.Caller, v.PostFormValue("email"), group, false)
+	if err == nil && !changed {
+		return v.reloadWithWarning("Nothing was changed, since " + u.Email + " is not in the group “" + group + "”.")
+	}
+	return v.reloadAfter(err, u.Email+" has left the group “"+group+"”.")
+}
+
+// userObstacles says what keeps a user from signing in or from opening shared links. Each sentence follows a space.
+func userObstacles(u *account.User) (text string) {
+	if u.Disabled {
+		text += " Their account is disabled, so they cannot sign in and their links do not work."
+	}
+	if u.Locked || u.Deleting {
+		text += " Their account is locked, so they cannot sign in."
+	}
+	if u.Unverified {
+		text += " Their email is not confirmed, so no private link is shared with them."
+	}
+	return text
 }

@@ -93,6 +93,18 @@ func allPages(ctx context.Context, t testkit.Failer, list lister, f link.Filter)
 	return ids
 }
 
+// checkCount compares the counts of a filter's links with how many there are.
+func checkCount(ctx context.Context, t testkit.Failer, searcher link.Searcher, f link.Filter, want int) {
+	full, err := searcher.CountMatches(ctx, f, false)
+	testkit.OK(t, err)
+	testkit.Same(t, "the count", full, link.Matches{Count: int64(min(want, f.Limit)), Exact: want < f.Limit})
+	quick, err := searcher.CountMatches(ctx, f, true)
+	testkit.OK(t, err)
+	testkit.Same(t, "the quick count is right, or a lower bound", quick == full || !quick.Exact &&
+		quick.Count <= full.Count,
+		true)
+}
+
 func TestListsAgreeWithAPlainModel(t *testing.T) {
 	t.Parallel()
 	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
@@ -120,6 +132,7 @@ func TestListsAgreeWithAPlainModel(t *testing.T) {
 			}
 			if searcher, ok := store.(link.Searcher); ok {
 				testkit.Same(t, "the links found", allPages(ctx, t, searcher.Search, f), model.list(f))
+				checkCount(ctx, t, searcher, f, len(model.list(f)))
 			}
 			if f.Words, f.Tags = nil, f.Tags[:min(len(f.Tags), 1)]; f.URL == "" {
 				f.State = ""

@@ -87,6 +87,8 @@ func TestSearchIsRightHoweverFarTheIndexHasCome(t *testing.T) {
 			for _, f := range []link.Filter{rapid.SampledFrom(filters).Draw(t, "filter"), {Words: []string{l.Code}}} {
 				f.Owner, f.Now, f.Limit, f.ByClicks = l.Owner, noon, 3, rapid.Bool().Draw(t, "by clicks")
 				testkit.Same(t, "the links", allPages(ctx, t, store.Search, f), model.list(f))
+				f.Limit = 40
+				checkCount(ctx, t, store, f, len(model.list(f)))
 			}
 		})
 		testkit.OK(t, store.IndexAll(ctx))

@@ -81,9 +81,12 @@ function countSelected(form, changed) {
   const [every] = all("[data-select-all]", HTMLInputElement, form);
   if (!every) return;
   const boxes = all(".link > input", HTMLInputElement, form);
-  for (const box of changed === every ? boxes : []) box.checked = every.checked;
+  const [matching] = all("[name=matching]", HTMLInputElement, form);
+  const whole = changed === every ? every : changed === matching && matching?.checked ? matching : null;
+  if (whole) for (const box of boxes) box.checked = whole.checked;
   const selected = boxes.filter((box) => box.checked).length;
+  if (matching && selected < boxes.length) matching.checked = false;
   every.checked = selected === boxes.length;
   every.indeterminate = selected > 0 && !every.checked;
-  form.querySelector("[data-selected]")?.replaceChildren(`${selected} selected`);
+  form.querySelector("[data-selected]")?.replaceChildren(`${matching?.checked ? "All" : selected} selected`);
 }

@@ -1,0 +1,64 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+)
+
+// LinkCount is how many links match a query.
+type LinkCount struct {
+	Count int64 `json:"count"`
+	Exact bool  `json:"exact" doc:"False if counting has stopped early, at 10,000 at the latest. There may then be more."`
+}
+
+// BulkChange is one change to all links that match its filters.
+type BulkChange struct {
+	Action string `json:"action" enum:"add_tag,remove_tag,never_expire,disable,enable,delete"`
+	Tag    string `json:"tag,omitempty" doc:"The tag to add or remove."`
+
+	Search string   `json:"q,omitempty" doc:"Words, each of which must be in the code, the URL, the title or a tag."`
+	Tags   []string `json:"tags,omitempty" doc:"Tags that the links must all have."`
+	State  string   `json:"state,omitempty" enum:"active,scheduled,expired,exhausted,disabled"`
+	User   string   `json:"user,omitempty" doc:"For an administrator: the email of the user whose links to change."`
+	All    bool     `json:"all,omitempty" doc:"Must be true if there is no q, tags or state."`
+}
+
+// BulkResult is the result of a job that ChangeLinks has started.
+type BulkResult struct {
+	Changed   int64 `json:"changed"`
+	Unchanged int64 `json:"unchanged"` // they were as the change would leave them
+	Failed    int64 `json:"failed"`
+	// Obstacles counts the links that still do not redirect after enable or never_expire, by each reason: blocklist,
+	// account, disabled, expired, exhausted or scheduled.
+	Obstacles map[string]int64 `json:"obstacles,omitempty"`
+	Problems  []BulkProblem    `json:"problems,omitempty"` // of the first 20 that failed
+	More      bool             `json:"more,omitempty"`     // the job has stopped at its limit, and more links may match
+}
+
+// BulkProblem says why a link could not be changed.
+type BulkProblem struct {
+	Code    string `json:"code"` // the link's
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+}
+
+// CountLinks counts the links that ListLinks gives for a query, on all of its pages.
+func (c *Client) CountLinks(ctx context.Context, q LinkQuery) (LinkCount, error) {
+	query := url.Values{"q": {q.Search}, "user": {q.User}, "tag": q.Tags, "state": {q.State}}
+	return call[LinkCount](ctx, c, request{method: http.MethodGet, path: "/link-count", query: query})
+}
+
+// ChangeLinks starts a job that makes one change to all links that match. See WaitForJob and Job.BulkResult.
+func (c *Client) ChangeLinks(ctx context.Context, change BulkChange) (Job, error) {
+	return call[Job](ctx, c, request{method: http.MethodPost, path: "/links/bulk", body: change})
+}
+
+// BulkResult returns what a job that ChangeLinks has started has done so far.
+func (j *Job) BulkResult() (result BulkResult, err error) {
+	if j.Result != nil {
+		err = json.Unmarshal(j.Result, &result)
+	}
+	return result, err
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"shortlist/client"
+	"shortlist/internal/job"
+)
+
+// filterFlags select links, as those of link list do.
+type filterFlags struct {
+	Tags  []string `name:"tag" short:"t" help:"Only links with this tag."`
+	State string   `help:"Only links that are active, scheduled, expired, exhausted or disabled."`
+	User  string   `placeholder:"EMAIL" help:"As an administrator: this user's links."`
+}
+
+type linkCount struct {
+	Search []string `arg:"" optional:"" help:"Words to look for in codes, URLs, titles and tags."`
+	filterFlags
+}
+
+func (l *linkCount) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	count, err := server.CountLinks(ctx,
+		client.LinkQuery{Search: strings.Join(l.Search, " "), User: l.User, Tags: l.Tags, State: l.State})
+	if err != nil {
+		return err
+	}
+	if r.JSON {
+		return printJSON(c.out, count)
+	}
+	_, err = fmt.Fprintln(c.out, count.Count)
+	if !count.Exact {
+		fmt.Fprintln(c.err, "Counting has stopped there, and more links may match.")
+	}
+	return err
+}
+
+type linkBulk struct {
+	linkCount
+
+	AddTag      string `xor:"action" placeholder:"TAG" help:"Give them this tag."`
+	RemoveTag   string `xor:"action" placeholder:"TAG" help:"Take this tag off them."`
+	NeverExpire bool   `xor:"action" help:"Remove their expiry."`
+	Disable     bool   `xor:"action" help:"Turn them off."`
+	Enable      bool   `xor:"action" help:"Turn them on."`
+	Delete      bool   `xor:"action" help:"Delete them for good."`
+	All         bool   `help:"Change every link. Needed if you give no words, tag or state."`
+}
+
+func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	change := client.BulkChange{
+		Tag:    l.AddTag + l.RemoveTag,
+		Search: strings.TrimSpace(strings.Join(l.Search, " ")), Tags: l.Tags, State: l.State, User: l.User, All: l.All,
+	}
+	for action, given := range map[string]bool{
+		"add_tag": l.AddTag != "", "remove_tag": l.RemoveTag != "", "never_expire": l.NeverExpire,
+		"disable": l.Disable, "enable": l.Enable, "delete": l.Delete,
+	} {
+		if given {
+			change.Action = action
+		}
+	}
+	if change.Action == "" {
+		return failWith(exitUsage, "nothing to change; give a flag such as --add-tag or --disable (see --help)")
+	}
+	if !l.All && change.Search+l.State == "" && len(l.Tags) == 0 {
+		return failWith(exitUsage, "say which links: give words, --tag or --state, or --all for every link")
+	}
+	j, err := server.ChangeLinks(ctx, change)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.err, "This is job %d. It goes on if you stop waiting; shortlist job cancel %[1]d stops it.\n", j.ID)
+	if j, err = (&jobShow{ID: j.ID, Wait: true}).fetch(ctx, c, server); err != nil {
+		return err
+	}
+	result, err := j.BulkResult()
+	if err = cmp.Or(err, printBulkResult(c, r, &result)); err != nil {
+		return err
+	}
+	switch {
+	case j.Error != nil:
+		return failWith(exitFailed, "job %d has failed: %s", j.ID, j.Error.Detail)
+	case j.State != string(job.Done):
+		return failWith(exitFailed, "job %d has ended as %s", j.ID, j.State)
+	case result.Failed > 0:
+		return failWith(exitFailed, "not every link could be changed")
+	case result.More:
+		return failWith(exitFailed, "the job has reached its limit; run the command again for the rest")
+	default:
+		return nil
+	}
+}
+
+func printBulkResult(c console, r *remote, result *client.BulkResult) error {
+	rows := [][]string{
+		{"Changed", humanize.Comma(result.Changed)},
+		{"Already so", humanize.Comma(result.Unchanged)},
+		{"Failed", humanize.Comma(result.Failed)},
+	}
+	for _, reason := range slices.Sorted(maps.Keys(result.Obstacles)) {
+		rows = append(rows, []string{"Still stopped: " + reason, humanize.Comma(result.Obstacles[reason])})
+	}
+	for _, p := range result.Problems {
+		fmt.Fprintln(c.err, printable(p.Code+": "+strings.TrimSpace(p.Field+" "+p.Message)))
+	}
+	return r.print(c, result, rows)
+}

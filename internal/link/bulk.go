@@ -1,0 +1,163 @@
+package link
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/lib/fault"
+)
+
+// Action is something that can be done to many links at once.
+type Action string
+
+// The actions. Their values are the API's, and are stored with jobs.
+const (
+	AddTag      Action = "add_tag"
+	RemoveTag   Action = "remove_tag"
+	NeverExpire Action = "never_expire"
+	Disable     Action = "disable"
+	Enable      Action = "enable"
+	Delete      Action = "delete"
+)
+
+// maxBulkProblems bounds the failures that a BulkResult describes.
+const maxBulkProblems = 20
+
+// BulkChange is an action, with the tag that AddTag and RemoveTag need.
+type BulkChange struct {
+	Action Action
+	Tag    string
+}
+
+// BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.
+type BulkResult struct {
+	Changed   int64 `json:"changed"`
+	Unchanged int64 `json:"unchanged"`
+	Failed    int64 `json:"failed"`
+	// Obstacles counts the links that still do not redirect after Enable or NeverExpire, by each reason.
+	Obstacles map[Obstacle]int64 `json:"obstacles,omitempty"`
+	Problems  []BulkProblem      `json:"problems,omitempty"`
+	// More says that a job has stopped at MaxBulkChanges.
+	More bool `json:"more,omitempty"`
+}
+
+// BulkProblem says why a link could not be changed.
+type BulkProblem struct {
+	Code    string `json:"code"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+}
+
+// Check trims the tag, and refuses a change that could be made to no link.
+func (c *BulkChange) Check() error {
+	c.Tag = strings.TrimSpace(c.Tag)
+	switch c.Action {
+	case AddTag, RemoveTag:
+		if FoldCase(c.Tag) == "" {
+			return fault.Required.Field("tag", "is required")
+		}
+		return CheckText("tag", c.Tag, MaxTagLength)
+	case NeverExpire, Disable, Enable, Delete:
+		if c.Tag != "" {
+			return fault.IncompatibleFields.Field("tag", "is only for adding or removing one; to select by tags, give tags")
+		}
+		return nil
+	default:
+		return fault.InvalidValue.Field("action", "%.40q is not known", c.Action)
+	}
+}
+
+func (c *BulkChange) auditAction() string {
+	if c.Action == Delete {
+		return "link.delete"
+	}
+	return "link.edit"
+}
+
+// fields returns the edit that the change makes to a link.
+func (c *BulkChange) fields(l *Link) Fields {
+	isTag := func(own string) bool { return FoldCase(own) == FoldCase(c.Tag) }
+	switch {
+	case c.Action == AddTag && !slices.ContainsFunc(l.Tags, isTag):
+		return Fields{Tags: new(append(slices.Clone(l.Tags), c.Tag))}
+	case c.Action == RemoveTag && slices.ContainsFunc(l.Tags, isTag):
+		return Fields{Tags: new(slices.DeleteFunc(slices.Clone(l.Tags), isTag))}
+	case c.Action == NeverExpire && !l.ExpiresAt.IsZero():
+		return Fields{ExpiresAt: &time.Time{}}
+	case c.Action == Disable, c.Action == Enable && l.Disabled:
+		return Fields{Disabled: new(c.Action == Disable)}
+	default:
+		return Fields{}
+	}
+}
+
+// apply is the updateFunc of a change. Its details are empty if the link is as the change would leave it.
+func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, details string, err error) {
+	if c.Action == Delete {
+		return s.remove(old, now)
+	}
+	f := c.fields(&old)
+	if next, err = s.edit(old, f, now); err != nil {
+		return old, "", err
+	}
+	if c.Action == Disable && old.Disabled && next.DisabledByAdmin == old.DisabledByAdmin {
+		return old, "", nil
+	}
+	return next, f.describe(&old, &next), nil
+}
+
+// count adds one link to a result, given the link as it now is.
+func (s *Service) count(r *BulkResult, c *BulkChange, l *Link, changed bool, failure error) {
+	switch {
+	case failure != nil:
+		if r.Failed++; len(r.Problems) < maxBulkProblems {
+			f := fault.From(failure)
+			r.Problems = append(r.Problems, BulkProblem{l.Code, f.Field, f.Message})
+		}
+		return
+	case changed:
+		r.Changed++
+	default:
+		r.Unchanged++
+	}
+	if c.Action != Enable && c.Action != NeverExpire {
+		return
+	}
+	for _, obstacle := range s.Obstacles(l) {
+		if r.Obstacles == nil {
+			r.Obstacles = map[Obstacle]int64{}
+		}
+		r.Obstacles[obstacle]++
+	}
+}
+
+// ChangeEach makes a change to some links, each named by its domain and code. If it fails for one, it still tries the
+// others. It returns an error only if it has failed for all.
+func (s *Service) ChangeEach(
+	ctx context.Context, caller account.Caller, links []Ref, c BulkChange,
+) (r BulkResult, err error) {
+	if err := c.Check(); err != nil {
+		return r, err
+	}
+	setter := s.newFieldSetter(ctx, &caller)
+	for _, ref := range links {
+		changed := false
+		l, failure := s.update(ctx, &caller, c.auditAction(), ref.Domain, ref.Key,
+			func(old Link, now time.Time) (Link, string, error) {
+				next, details, err := setter.apply(&c, old, now)
+				changed = details != ""
+				return next, details, err
+			})
+		l.Code = ref.Key
+		if s.count(&r, &c, &l, changed, failure); err == nil {
+			err = failure
+		}
+	}
+	if r.Changed+r.Unchanged > 0 {
+		return r, nil
+	}
+	return r, err
+}

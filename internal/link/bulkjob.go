@@ -1,0 +1,131 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strings"
+
+	"shortlist/internal/account"
+	"shortlist/internal/job"
+	"shortlist/internal/lib/clock"
+	"shortlist/internal/lib/unit"
+)
+
+const (
+	// BulkJob is the kind of job that changes all links that match a query.
+	BulkJob = "link.bulk"
+	// MaxBulkChanges is about how many links one such job changes. Another can then do the rest.
+	MaxBulkChanges = 1_000_000
+	// bulkBatch is how many links a job changes in one transaction.
+	bulkBatch = 100
+)
+
+// BulkChanger changes all links that match a query, as a job.
+type BulkChanger struct {
+	links *Service
+	jobs  *job.Runner
+	kind  *job.Kind[bulkArgs, BulkResult]
+}
+
+type bulkArgs struct {
+	Caller account.Identity
+	Query  Query
+	Change BulkChange
+}
+
+// NewBulkChanger returns a changer, and registers its job.
+func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
+	b := &BulkChanger{links: links, jobs: runner}
+	b.kind = job.Register(runner, job.Spec{Name: BulkJob, Scope: account.WriteLinks, ResultScope: account.ReadLinks},
+		b.run)
+	return b
+}
+
+// Start returns the job that will make a change to the links that match a query. It leaves alone any link that is newer
+// than those that match now.
+func (b *BulkChanger) Start(ctx context.Context, caller account.Caller, q Query, c BulkChange) (*job.Job, error) {
+	if err := cmp.Or(caller.Require(account.WriteLinks), c.Check()); err != nil {
+		return nil, err
+	}
+	q.Cursor, q.ByClicks, q.Limit = "", false, 1
+	first, err := b.links.List(ctx, caller, q)
+	if err != nil {
+		return nil, err
+	}
+	if q.Cursor, q.Limit = first.Next, bulkBatch; len(first.Links) > 0 {
+		q.Cursor = (&Position{CreatedAt: first.Links[0].CreatedAt, ID: first.Links[0].ID + 1}).cursor()
+	}
+	subject := strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
+	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c})
+	return j, b.jobs.Enqueue(ctx, j)
+}
+
+// run goes through the list. Each batch commits together with a checkpoint, so a later attempt counts each link once,
+// and a job that has been cancelled changes nothing more. An empty cursor means that no link is left.
+func (b *BulkChanger) run(ctx context.Context, attempt *job.Attempt, args bulkArgs) (r BulkResult, _ error) {
+	if err := attempt.Restore(&r, &args.Query.Cursor); err != nil {
+		return r, err
+	}
+	for total := int64(-1); args.Query.Cursor != "" && r.Changed < MaxBulkChanges; {
+		// The key may have been revoked, or its user locked, since the last batch.
+		caller, err := b.links.Accounts.CallerOf(ctx, args.Caller)
+		if err == nil && total < 0 {
+			total, err = b.total(ctx, caller, args.Query, &r)
+		}
+		if err == nil {
+			attempt.Report(r.seen(), total)
+			err = unit.Retry("link", func() error { return b.changeBatch(ctx, attempt, caller, &args, &r) })
+		}
+		if err != nil {
+			return r, err
+		}
+	}
+	attempt.Report(r.seen(), r.seen())
+	r.More = args.Query.Cursor != ""
+	return r, nil
+}
+
+func (r *BulkResult) seen() int64 { return r.Changed + r.Unchanged + r.Failed }
+
+// total returns how many links a job has to go through, or 0 if they are too many to count or some are done already.
+func (b *BulkChanger) total(ctx context.Context, caller account.Caller, q Query, r *BulkResult) (int64, error) {
+	m, err := b.links.CountMatches(ctx, caller, q)
+	if !m.Exact || r.seen() > 0 {
+		return 0, err
+	}
+	return m.Count, err
+}
+
+// changeBatch changes the next page of links. It moves the cursor and the result on only if that has been committed.
+func (b *BulkChanger) changeBatch(
+	ctx context.Context, attempt *job.Attempt, caller account.Caller, args *bulkArgs, result *BulkResult,
+) error {
+	s, c := b.links, &args.Change
+	page, err := s.List(ctx, caller, args.Query)
+	if err = cmp.Or(caller.Require(account.WriteLinks), err); err != nil {
+		return err
+	}
+	var changes Changes
+	var writes []unit.Write
+	r, now, setter := *result, clock.Storable(s.Now()), s.newFieldSetter(ctx, &caller)
+	r.Obstacles = maps.Clone(r.Obstacles)
+	for i := range page.Links {
+		old := &page.Links[i]
+		next, details, err := setter.apply(c, *old, now)
+		if s.count(&r, c, &next, details != "", err); details != "" {
+			changes = append(changes, Change{Old: old, New: next})
+			writes = append(writes, caller.Audit(now, c.auditAction(), s.Domains.ShortURL(old), details))
+		}
+	}
+	checkpoint := attempt.Checkpoint(r.seen(), r, page.Next)
+	if changes == nil {
+		err = s.store.Commit(ctx, checkpoint)
+	} else {
+		err = s.commit(ctx, changes, append(writes, checkpoint)...)
+	}
+	if err == nil {
+		*result, args.Query.Cursor = r, page.Next
+	}
+	return err
+}
