@@ -129,10 +129,16 @@ func (e *keyEdit) Run(ctx context.Context, c console, r *remote, server *client.
 	if patch.Name = ifGiven(e.Name); patch == (client.KeyPatch{}) {
 		return failWith(exitUsage, "nothing to change; give a flag such as --scope or --creates (see --help)")
 	}
+	before, err := server.Key(ctx, e.ID)
+	if err != nil {
+		return err
+	}
 	k, err := server.EditKey(ctx, e.ID, patch)
 	if err != nil {
 		return err
 	}
+	before.LastUsedAt, before.Usage = k.LastUsedAt, k.Usage
+	remarkIfUnchanged(c, before, k)
 	return r.print(c, k, keyRows(k))
 }
 
