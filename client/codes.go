@@ -130,12 +130,14 @@ const (
 	CodePeriodClosed Code = "period_closed"
 	// The file to import is damaged, or is not in a known format.
 	CodeInvalidFile Code = "invalid_file"
-	// A row of the file to import cannot be read as a link.
+	// A row of the file to import cannot be read as a link or a score.
 	CodeInvalidRow Code = "invalid_row"
 	// Only in an import's report: the row was imported, but with a change.
 	CodeRowAdjusted Code = "row_adjusted"
 	// The file's columns are unclear. Name them with map.
 	CodeMapRequired Code = "map_required"
+	// The file's dates or numbers could mean two things. Give one of the error's choices.
+	CodeChoiceRequired Code = "choice_required"
 	// The file is not UTF-8. Name its encoding.
 	CodeEncodingRequired Code = "encoding_required"
 	// The caller has done this too often. Wait for Retry-After.

@@ -14,7 +14,7 @@ import (
 // ImportOptions say how to read a file of links. None is required.
 type ImportOptions struct {
 	DryRun    bool   `query:"dry_run" doc:"Report what would happen, and change nothing."`
-	DateOrder string `query:"date_order" enum:"dmy,mdy" doc:"For dates such as 04/03/2025, where their column does not settle it."`
+	DateOrder string `query:"date_order" enum:"dmy,mdy,ymd" doc:"For dates such as 04/03/2025, where their column does not settle it."`
 	Zone      string `query:"tz" doc:"The zone of times that name none; UTC by default."`
 	Encoding  string `query:"encoding" doc:"Such as windows-1252. Required unless the file is UTF-8 or has a byte-order mark."`
 	Domain    string `query:"domain" doc:"For rows whose own host is not served here; the main one by default."`
@@ -23,11 +23,11 @@ type ImportOptions struct {
 	User      string `query:"user" doc:"For an administrator: the email of the user who is to own the links."`
 }
 
-// ImportReport is the result of importing a file, or a part of one. Imported, Unchanged and Failed count links, so a
-// row with two short URLs counts twice.
+// ImportReport is the result of importing a file, or a part of one. Imported, Unchanged and Failed count links or
+// scores, so a row with two short URLs counts twice.
 type ImportReport struct {
 	Imported  int             `json:"imported"`
-	Unchanged int             `json:"unchanged" doc:"Those that you had already."`
+	Unchanged int             `json:"unchanged" doc:"Those that you had already, and scores of banned members."`
 	Failed    int             `json:"failed"`
 	Problems  []ImportProblem `json:"problems" nullable:"false" doc:"Each that has failed, or came in other than it was."`
 	Links     []ImportedLink  `json:"links" nullable:"false" doc:"One for each row that had no code."`
@@ -95,8 +95,12 @@ type ExportedLink struct {
 
 // Import imports a file of links. It may take minutes, and may be repeated. With an error, the
 // report has what was done until then.
-func (c *Client) Import(ctx context.Context, file io.Reader, o ImportOptions) (report ImportReport, _ error) {
-	for part, err := range c.ImportInParts(ctx, file, o) {
+func (c *Client) Import(ctx context.Context, file io.Reader, o ImportOptions) (ImportReport, error) {
+	return sumParts(c.ImportInParts(ctx, file, o))
+}
+
+func sumParts(parts iter.Seq2[ImportReport, error]) (report ImportReport, _ error) {
+	for part, err := range parts {
 		if report.Add(part); err != nil {
 			return report, err
 		}
@@ -119,8 +123,12 @@ func (o ImportOptions) request(file io.Reader, mode string) request {
 
 // ImportInParts is Import that yields its report piece by piece. An error is the last thing that it yields.
 func (c *Client) ImportInParts(ctx context.Context, file io.Reader, o ImportOptions) iter.Seq2[ImportReport, error] {
+	return c.reportParts(ctx, o.request(file, "parts"))
+}
+
+func (c *Client) reportParts(ctx context.Context, r request) iter.Seq2[ImportReport, error] {
 	return func(yield func(ImportReport, error) bool) {
-		body, err := c.open(ctx, o.request(file, "parts"))
+		body, err := c.open(ctx, r)
 		if err != nil {
 			yield(ImportReport{}, err)
 			return

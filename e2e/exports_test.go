@@ -13,7 +13,6 @@ import (
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
-	"shortlist/internal/transfer/table"
 )
 
 func unusualLinks(now time.Time) *rapid.Generator[client.NewLink] {
@@ -148,15 +147,11 @@ func TestABoardsExportIsAFileOfEvents(t *testing.T) {
 	for _, format := range []string{"csv", "jsonl"} {
 		file, err := s.ExportBoard(t.Context(), client.BoardRef{Name: "cup"}, format)
 		testkit.OK(t, err)
-		var got []client.Event
-		testkit.OK(t, table.ScoreFile{Zone: time.UTC, Warn: func(remark string) {
-			t.Error(remark)
-		}}.Read(file, func(_ int, e client.Event) error {
-			got = append(got, e)
-			return nil
-		}))
+		s.must("POST /boards", `{"name": "`+format+`"}`)
+		report, err := s.ImportScores(t.Context(), format, file, client.ScoreImportOptions{})
+		testkit.Same(t, format, []any{report.Imported, report.Notes, err}, []any{len(events), []string{}, nil})
 		testkit.OK(t, file.Close())
-		testkit.Same(t, format, got, events)
+		testkit.Same(t, format, s.must("GET /boards/"+format+"/export", "").body, s.must("GET /boards/cup/export", "").body)
 	}
 	testkit.Contains(t, s.must("GET /boards/cup/export", "").body, "\n1,'=1+1,")
 }

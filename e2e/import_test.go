@@ -173,7 +173,7 @@ func TestAFileThatIsRefusedLeavesNothing(t *testing.T) {
 		"line 5001 is not UTF-8")
 	for query, cause := range map[string]string{
 		"tz=Mars": "tz", "encoding=morse": "encoding", "domain=x.example": "not served", "map=colour:1": "colour",
-		"date_order=ymd": "date_order",
+		"date_order=ydm": "date_order",
 	} {
 		refused(t, s.api("POST", "/imports?"+query, "example.com"), 422, cause)
 	}

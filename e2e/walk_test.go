@@ -35,6 +35,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /trending":           {"links:read", ""},
 
 	"POST /boards":                           {"boards:write", `{"name": "new-{name}"}`},
+	"POST /boards/{name}/imports":            {"scores:write", "amy,1"},
 	"GET /board-usage":                       {"boards:read", ""},
 	"GET /boards":                            {"boards:read", ""},
 	"GET /boards/{name}":                     {"boards:read", ""},

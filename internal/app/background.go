@@ -54,7 +54,7 @@ func (a *App) wireJobs() {
 		c.TakeOverAfter = job.TakeOverAfter
 	}
 	a.jobs, a.periodic = job.NewRunner(c), job.NewPeriodic(a.clock.Trusted, a.log)
-	a.imports = transfer.NewImporter(a.links, a.accounts, a.jobs)
+	a.imports = transfer.NewImporter(a.links, a.boards, a.accounts, a.jobs)
 	a.bulkChanges = link.NewBulkChanger(a.links, a.jobs)
 	a.handovers = handover.NewService(a.accounts, a.jobs)
 	a.rebuilds = board.NewRebuilder(a.boards, a.jobs)

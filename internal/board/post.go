@@ -160,28 +160,42 @@ func (b *Board) check(events []Op, now time.Time) error {
 	if len(events) > MaxEvents {
 		return ErrTooManyEvents
 	}
-	open, latest := b.closedBefore(now), EventTime(now.Add(MaxAhead))
+	limits := b.timeLimits(now)
 	for i := range events {
-		e := &events[i]
-		if cause := MemberProblem(e.Member); cause != "" {
-			return fault.InvalidValue.Field(fmt.Sprintf("events[%d].member", i), "%s", cause)
-		}
-		code, cause := fault.OutOfRange, ""
-		switch {
-		case e.At == NoTimestamp:
-		case e.At < firstTime.UnixNano():
-			cause = fmt.Sprintf("is before the year %d", firstTime.Year())
-		case e.At > latest:
-			cause = "is more than five minutes ahead of the server's clock"
-		case b.periodOf(time.Unix(0, e.At)) < open:
-			code = fault.PeriodClosed
-			cause = fmt.Sprintf("is in the period %s, which is closed for good", b.name(b.periodOf(time.Unix(0, e.At))))
-		}
-		if cause != "" {
-			return code.Field(fmt.Sprintf("events[%d].at", i), "%s", cause)
+		if refusal := b.checkEvent(&events[i], limits); refusal != nil {
+			refusal.Field = fmt.Sprintf("events[%d].%s", i, refusal.Field)
+			return refusal
 		}
 	}
 	return nil
+}
+
+// timeLimits are the times that a board takes at some instant.
+type timeLimits struct {
+	firstOpen Period
+	latest    int64
+}
+
+func (b *Board) timeLimits(now time.Time) timeLimits {
+	return timeLimits{b.closedBefore(now), EventTime(now.Add(MaxAhead))}
+}
+
+func (b *Board) checkEvent(e *Op, limits timeLimits) *fault.Error {
+	switch cause := MemberProblem(e.Member); {
+	case cause != "":
+		return fault.InvalidValue.Field("member", "%s", cause)
+	case e.At == NoTimestamp:
+		return nil
+	case e.At < firstTime.UnixNano():
+		return fault.OutOfRange.Field("at", "is before the year %d", firstTime.Year())
+	case e.At > limits.latest:
+		return fault.OutOfRange.Field("at", "is more than five minutes ahead of the server's clock")
+	case b.periodOf(time.Unix(0, e.At)) < limits.firstOpen:
+		return fault.PeriodClosed.Field("at", "is in the period %s, which is closed for good",
+			b.name(b.periodOf(time.Unix(0, e.At))))
+	default:
+		return nil
+	}
 }
 
 // periodEvents is the part of a request that falls in one period.

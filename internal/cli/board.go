@@ -15,9 +15,10 @@ type boardCommand struct {
 	Usage   boardUsage   `cmd:"" help:"Show your use of the quotas on boards and members."`
 	Edit    boardEdit    `cmd:"" help:"Change a board's grace, or who may read it."`
 	Add     boardAdd     `cmd:"" help:"Add one event, or those of a file."`
+	Import  boardImport  `cmd:"" help:"Import a table of scores, once."`
 	Top     boardTop     `cmd:"" help:"Show the ranking."`
 	Rank    boardRank    `cmd:"" help:"Show the ranks of some members."`
-	Export  boardExport  `cmd:"" help:"Write a ranking to a file, which board add --file takes."`
+	Export  boardExport  `cmd:"" help:"Write a ranking to a file, which board import takes."`
 	Kick    boardKick    `cmd:"" help:"Remove a member, or ban them."`
 	Bans    boardBans    `cmd:"" help:"List those who are banned."`
 	Unban   boardUnban   `cmd:"" help:"Lift a ban."`

@@ -66,7 +66,9 @@ func (s *jobShow) Run(ctx context.Context, c console, r *remote, server *client.
 		return err
 	}
 	if !r.JSON {
-		err = printJobResult(c, r, &j)
+		if err = printJobResult(c, r, &j); j.Error != nil {
+			importPrinter{console: c}.printQuestion(j.Error)
+		}
 	}
 	if s.Wait && j.State != string(job.Done) {
 		return cmp.Or(err, failWith(exitFailed, "job %d has ended as %s", j.ID, j.State))
@@ -92,16 +94,21 @@ func (s *jobShow) fetch(ctx context.Context, c console, server *client.Client) (
 	return j, err
 }
 
-// printJobResult prints an import's report as link import does, and any other result as it is.
+// printJobResult prints an import's report as the command for that import does, and any other result as it is.
 func printJobResult(c console, r *remote, j *client.Job) error {
 	if result := string(j.Result); result == "null" || result == "{}" {
 		return nil
 	}
-	if j.Kind == link.BulkJob {
+	out := importPrinter{console: c, remote: r, dryRun: j.Kind == transfer.DryRunJob || j.Kind == transfer.ScoreDryRunJob}
+	switch j.Kind {
+	case transfer.ImportJob, transfer.DryRunJob:
+		out.one, out.many = "link", "links"
+	case transfer.ScoreImportJob, transfer.ScoreDryRunJob:
+		out.one, out.many = "score", "scores"
+	case link.BulkJob:
 		result, err := j.BulkResult()
 		return cmp.Or(err, printBulkResult(c, r, &result))
-	}
-	if j.Kind != transfer.ImportJob && j.Kind != transfer.DryRunJob {
+	default:
 		_, err := fmt.Fprintln(c.out, printable(string(j.Result)))
 		return err
 	}
@@ -109,9 +116,8 @@ func printJobResult(c console, r *remote, j *client.Job) error {
 	if err != nil {
 		return err
 	}
-	command := linkImport{DryRun: j.Kind == transfer.DryRunJob}
-	command.printPart(c, &report)
-	return command.printSummary(c, r, &report)
+	out.printPart(&report)
+	return out.printSummary(&report)
 }
 
 type jobCancel struct {

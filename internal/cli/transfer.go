@@ -9,18 +9,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"shortlist/client"
 	"shortlist/internal/lib/workdir"
-	"shortlist/internal/transfer/table"
+	"shortlist/internal/transfer"
 )
 
 type linkImport struct {
 	File      string `arg:"" help:"CSV, TSV, xlsx, JSON or a list of URLs; - is standard input."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	Map       string `placeholder:"FIELD:COLUMN,…" help:"Columns that are not recognised, by name or number, as in url:Target,code:2."`
-	DateOrder string `placeholder:"dmy|mdy" help:"For dates such as 04/03/2025, where their column does not settle it."`
+	DateOrder string `placeholder:"dmy|mdy|ymd" help:"For dates such as 04/03/2025, where their column does not settle it."`
 	Zone      string `name:"tz" placeholder:"ZONE" help:"The zone of times that name none; UTC by default."`
 	Encoding  string `placeholder:"NAME" help:"Its encoding, such as windows-1252, unless it is UTF-8 or begins with a byte-order mark."`
 	Domain    string `placeholder:"HOST" help:"For rows whose own host is not served; the main domain by default."`
@@ -29,87 +27,25 @@ type linkImport struct {
 	Async     bool   `help:"Have the server import it in the background, and print the job's ID. For up to 256 MiB."`
 }
 
-// optionsToFlags rewrites the option names in the server's messages as flags.
-var optionsToFlags = strings.NewReplacer(
-	"the option date_order", "--date-order", "the option ", "--",
-	"map: is needed", "--map is needed", "encoding: is needed", "--encoding is needed",
-)
-
 func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	file, release, err := openRereadable(i.File)
+	file, release, err := openUpload(i.File, transfer.MaxFileBytes)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if file.Size() > table.MaxFileBytes {
-		return failWith(exitUsage, "%s is larger than the limit of %s; import it in parts", i.File,
-			humanize.IBytes(table.MaxFileBytes))
-	}
-	var sum client.ImportReport
-	sending, bar := newProgress(c, "Sending", file.Size(), true), newProgress(c, "Importing", 0, false)
+	out := importPrinter{console: c, remote: r, file: i.File, dryRun: i.DryRun, one: "link", many: "links"}
 	options := client.ImportOptions{
 		DryRun: i.DryRun, DateOrder: i.DateOrder, Zone: i.Zone, Encoding: i.Encoding, Domain: i.Domain, Map: i.Map,
 		User: i.User, Prefix: i.Prefix,
 	}
 	if i.Async {
-		return i.start(ctx, c, r, server, io.TeeReader(file, sending), options)
+		return out.printJob(server.StartImport(ctx, out.sending(file), options))
 	}
-	for part, failure := range server.ImportInParts(ctx, io.TeeReader(file, sending), options) {
-		if part.Rows > 0 {
-			bar.ChangeMax(part.Rows)
-		}
-		if !r.JSON {
-			_ = bar.Clear() // it fails only with the terminal
-			i.printPart(c, &part)
-		}
-		sum.Add(part)
-		_, err = bar.Set(sum.RowsDone), failure
-	}
-	_ = bar.Finish()
+	sum, err := out.follow(server.ImportInParts(ctx, out.sending(file), options))
 	if err != nil && sum.Rows == 0 {
-		return reword(err, "%s: %s", i.File, optionsToFlags.Replace(err.Error()))
+		return out.refusal(err)
 	}
-	return cmp.Or(i.printSummary(c, r, &sum), i.outcome(&sum, err))
-}
-
-func (i *linkImport) start(
-	ctx context.Context, c console, r *remote, server *client.Client, file io.Reader, options client.ImportOptions,
-) error {
-	j, err := server.StartImport(ctx, file, options)
-	if err != nil {
-		return reword(err, "%s: %s", i.File, optionsToFlags.Replace(err.Error()))
-	}
-	if !r.JSON {
-		defer fmt.Fprintf(c.err, "That is the job's ID. Follow it with: shortlist job show --wait %d\n", j.ID)
-	}
-	return r.printLine(c, j, "%d", j.ID)
-}
-
-// printPart prints a part's lists, and then empties them. Only the new short URLs go to standard output.
-func (i *linkImport) printPart(c console, part *client.ImportReport) {
-	for _, note := range part.Notes {
-		fmt.Fprintln(c.err, printable(optionsToFlags.Replace(note)))
-	}
-	for _, p := range part.Problems {
-		fmt.Fprintf(c.err, "line %d: %s\n", p.Line, printable(optionsToFlags.Replace(p.Message)))
-	}
-	for _, l := range part.Links {
-		fmt.Fprintf(c.out, "%s\t%s\n", cmp.Or(l.ShortURL, "(new)"), printable(l.URL))
-	}
-	part.Problems, part.Links = nil, nil
-}
-
-func (i *linkImport) printSummary(c console, r *remote, sum *client.ImportReport) error {
-	if r.JSON {
-		return printJSON(c.out, sum)
-	}
-	did := "Imported"
-	if i.DryRun {
-		did = "A dry run: would import"
-	}
-	_, err := fmt.Fprintf(c.err, "%s %s; %s unchanged, %s failed.\n", did, plural(int64(sum.Imported), "link", "links"),
-		humanize.Comma(int64(sum.Unchanged)), humanize.Comma(int64(sum.Failed)))
-	return err
+	return cmp.Or(out.printSummary(&sum), i.outcome(&sum, err))
 }
 
 var errRowsFailed = failWith(exitFailed, "some rows stay out; correct them, and import the same file again")

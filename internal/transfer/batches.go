@@ -25,6 +25,7 @@ type batch struct {
 	rows     []batchRow
 	links    []link.ImportRow
 	size     int
+	preview  []client.PreviewRow
 	prepared *link.ImportBatch
 }
 
@@ -92,6 +93,10 @@ func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batch
 			}
 			continue
 		}
+		if run.previewLeft > 0 && len(links) > 0 {
+			b.preview = append(b.preview, client.PreviewRow{Line: r.Line, Values: previewOfLink(&links[0])})
+			run.previewLeft--
+		}
 		stored := min(run.skipLinks, len(links))
 		links, run.skipLinks = links[stored:], 0
 		for i := range links {
@@ -115,7 +120,9 @@ func (run *fileImport) storeBatch(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	return run.report(run.summarize(b, results))
+	progress := run.summarize(b, results)
+	progress.Preview = b.preview
+	return run.report(progress)
 }
 
 // summarize reports on a batch's rows, as far as there are results for their links.

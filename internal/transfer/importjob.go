@@ -27,7 +27,7 @@ const maxListedBytes = 256 << 10
 
 // ErrTooLargeForJob refuses a file of more than job.MaxInputBytes.
 var ErrTooLargeForJob = fault.FileTooLarge.New(
-	"an import in the background takes files of up to %d MiB; import a larger one with shortlist link import, "+
+	"an import in the background takes files of up to %d MiB; import a larger one from the command line, "+
 		"without --async", job.MaxInputBytes>>20)
 
 type importArgs struct {
@@ -55,25 +55,34 @@ func (im *Importer) Start(
 	if err != nil {
 		return nil, err
 	}
-	file, err := tempfile.New()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	size, err := table.CopyUpload(file, io.LimitReader(upload, job.MaxInputBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if size > job.MaxInputBytes {
-		return nil, ErrTooLargeForJob
-	}
 	kind := im.importJobs
 	if options.DryRun {
 		kind = im.dryRunJobs
 	}
-	name = strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.200s", name), "?"), "\x00", "?")
-	j := kind.New(caller, name, importArgs{caller.Identity(), options})
-	return j, im.jobs.EnqueueWithInput(ctx, j, io.NewSectionReader(file, 0, size))
+	j := kind.New(caller, jobSubject(name), importArgs{caller.Identity(), options})
+	return j, withJobInput(upload, func(input *io.SectionReader) error { return im.jobs.EnqueueWithInput(ctx, j, input) })
+}
+
+// withJobInput calls enqueue once the whole of an upload has arrived.
+func withJobInput(upload io.Reader, enqueue func(*io.SectionReader) error) error {
+	file, err := tempfile.New()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size, err := table.CopyUpload(file, io.LimitReader(upload, job.MaxInputBytes+1), MaxFileBytes)
+	if err != nil {
+		return err
+	}
+	if size > job.MaxInputBytes {
+		return ErrTooLargeForJob
+	}
+	return enqueue(io.NewSectionReader(file, 0, size))
+}
+
+// jobSubject makes a file's name fit to be stored.
+func jobSubject(name string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(fmt.Sprintf("%.200s", name), "?"), "\x00", "?")
 }
 
 // runJob imports a stored file. Each batch commits together with a checkpoint, so a later attempt goes on after exactly
@@ -147,7 +156,7 @@ func fit[T any](items []T, list *listSize, size func(T) int) []T {
 func (r jobReport) result() client.ImportReport {
 	if problems, links := r.resume.Problems.Omitted, r.resume.Links.Omitted; problems+links > 0 {
 		r.report.Notes = append(r.report.Notes, fmt.Sprintf("This report leaves out %d problems and %d links. "+
-			"For the full lists, import the same file with shortlist link import, which makes no link twice.",
+			"For the full lists, import the same file from the command line, which adds nothing twice.",
 			problems, links))
 	}
 	return r.report

@@ -12,7 +12,7 @@ var linkSchema = &table.Schema{
 	Items: "links", Example: `{"url": "https://example.com/"}`,
 	IsData: hasURL, Narrow: narrowLinkColumns, Inspect: inspectLinkColumns,
 	IsOwnExport: func(c *table.Columns) bool { return c.HasName("importedclicks") && c.HasName("shorturl") },
-	Formats:     linkFormats, SingleColumn: true,
+	Formats:     linkFormats, SingleColumn: true, Hyperlinks: &table.Hyperlinks{Target: urlField, Label: titleField},
 	ListNames: []string{"data", "links", "items", "shorturls", "results"},
 }
 

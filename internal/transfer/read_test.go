@@ -223,14 +223,6 @@ func TestRows(t *testing.T) {
 			},
 		},
 		{
-			file: "url,created\n" + x + ",04/03/2025\n" + x + ",05/05/2025",
-			want: []string{"line 2: created_at: \"04/03/2025\" may have", "/ " + x + " 2025-05-05T00:00:00Z"},
-		},
-		{
-			file: "url,created\n" + x + ",04/03/2025\n" + x + ",13/01/2025\n" + x + ",01/13/2025",
-			want: []string{"line 2: created_at", "/ " + x + " 2025-01-13T00:00:00Z", "/ " + x + " 2025-01-13T00:00:00Z"},
-		},
-		{
 			file:    "url,created\n" + x + ",04/03/2025 10:00\n" + x + ",01/13/2025",
 			options: client.ImportOptions{DateOrder: "dmy", Zone: "Europe/Berlin"},
 			want:    []string{"/ " + x + " 2025-03-04T09:00:00Z", "line 3: created_at"},

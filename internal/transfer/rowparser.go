@@ -40,7 +40,7 @@ func (p *rowParser) observe(file *table.Table, r *table.Row) {
 	}
 	for _, f := range dateFields {
 		if text := r.Value(f); text != "" {
-			p.dates[f].Observe(text)
+			p.dates[f].Observe(r.Line, text)
 		}
 	}
 	p.survey.observe(r)

@@ -64,11 +64,13 @@ var (
 	InvalidFile = define(Invalid, "invalid_file",
 		"The file to import is damaged, or is not in a known format.")
 	InvalidRow = define(Invalid, "invalid_row",
-		"A row of the file to import cannot be read as a link.")
+		"A row of the file to import cannot be read as a link or a score.")
 	RowAdjusted = define(Invalid, "row_adjusted",
 		"Only in an import's report: the row was imported, but with a change.")
 	MapRequired = define(Invalid, "map_required",
 		"The file's columns are unclear. Name them with map.")
+	ChoiceRequired = define(Invalid, "choice_required",
+		"The file's dates or numbers could mean two things. Give one of the error's choices.")
 	EncodingRequired = define(Invalid, "encoding_required",
 		"The file is not UTF-8. Name its encoding.")
 )

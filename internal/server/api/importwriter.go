@@ -57,7 +57,7 @@ func (a *importWriter) close() {
 }
 
 func (a *importWriter) add(part client.ImportReport) error {
-	hasNews := part.Rows+part.RowsDone+len(part.Notes) > 0 || part.Stopped != nil
+	hasNews := part.Rows+part.RowsDone+len(part.Notes)+len(part.Problems)+len(part.Preview) > 0 || part.Stopped != nil
 	due := time.Since(a.lastSent) > keepAliveInterval
 	if a.inParts && (hasNews || due) {
 		var whole client.ImportReport

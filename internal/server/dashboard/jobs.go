@@ -27,7 +27,8 @@ func (j shownJob) Title() string { return cmp.Or(jobTitles[j.Kind], j.Kind) }
 
 var jobTitles = map[string]string{
 	transfer.ImportJob: "Import", transfer.DryRunJob: "Dry run of an import",
-	link.BulkJob:           "Change to many links",
+	link.BulkJob:            "Change to many links",
+	transfer.ScoreImportJob: "Import of scores", transfer.ScoreDryRunJob: "Dry run of an import of scores",
 	handover.DeleteUserJob: "Deletion of a user", board.RebuildJob: "Rebuild of a board",
 }
 

@@ -148,7 +148,6 @@ func (v *viewContext) startImport(options client.ImportOptions, name string, fil
 // optionsToFields rewrites the advice in an import's messages, so that it names this page's fields and not the API's
 // options.
 var optionsToFields = strings.NewReplacer(
-	"give the option date_order as dmy or mdy", "choose a date order in the import form",
 	"name it with the option map", "choose its field in the import form",
 	"with the option map", "in the import form",
 )

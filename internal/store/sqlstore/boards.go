@@ -96,6 +96,9 @@ func (s executor) deleteBoard(w board.DeleteBoard) error {
 	if err = unlessChanged(n, err, unit.ErrConflict); err == nil {
 		_, err = s.exec(`DELETE FROM board_bans WHERE board = ?`, w.Board.ID)
 	}
+	if err == nil {
+		_, err = s.exec(`DELETE FROM board_imports WHERE board = ?`, w.Board.ID)
+	}
 	if err != nil {
 		return err
 	}

@@ -101,6 +101,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.setBan, w)
 	case board.Append:
 		return bind(executor.appendScores, w)
+	case *board.ImportRecord:
+		return bind(executor.saveImportRecord, w)
 	case board.PeriodCount:
 		return bind(executor.putCount, w)
 

@@ -38,6 +38,9 @@ func (c *Columns) Index(f Field) int { return c.positions[f] - 1 }
 // Assign gives a field the column with index i, or none if i is -1.
 func (c *Columns) Assign(f Field, i int) { c.positions[f] = i + 1 }
 
+// AddColumn adds a column without a name, which none of the first rows has.
+func (c *Columns) AddColumn() { c.Names, c.Normalized = append(c.Names, ""), append(c.Normalized, "") }
+
 // FieldAt returns the field in the column with index i, or -1.
 func (c *Columns) FieldAt(i int) Field { return Field(slices.Index(c.positions, i+1)) }
 
@@ -140,10 +143,11 @@ func (c *Columns) findByName(f Field) (err error) {
 
 // inspect lets the schema look at the first rows, and then asks for any required field that still has no column.
 func (c *Columns) inspect(sample []Row) error {
+	c.useLabelsHyperlinks(sample)
 	var readable []Row
 	for _, r := range sample {
 		if r.Columns = c; r.Problem == "" {
-			readable = append(readable, r)
+			readable = append(readable, r.withShownTexts())
 		}
 	}
 	if err := c.schema.Inspect(c, readable); err != nil {

@@ -9,34 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"shortlist/internal/lib/fault"
 )
-
-// DateOrder says whether the day or the month comes first in dates that end in the year. Both bits are set for a column
-// that has dates of both kinds.
-type DateOrder int
-
-const (
-	dayFirst DateOrder = 1 << iota
-	monthFirst
-)
-
-// ParseDateOrder reads the import option date_order, which may be empty.
-func ParseDateOrder(name string) (DateOrder, error) {
-	order, known := map[string]DateOrder{"": 0, "dmy": dayFirst, "mdy": monthFirst}[name]
-	if !known {
-		return 0, fault.InvalidValue.Field("date_order", "must be dmy or mdy")
-	}
-	return order, nil
-}
 
 // dateParts is a date split into its numbers, which have not been validated.
 type dateParts struct {
 	year, month, day int
-	// orderUnknown means that month and day are only the first and the second number, and may need swapping.
-	orderUnknown bool
-	clock        string // the time of day, in the form that ParseTime accepts after a date
+	// orders, unless it is 0, are those that the spelling allows. Then month, day and year are merely the first, second
+	// and third number.
+	orders DateOrder
+	clock  string // the time of day, in the form that ParseTime accepts after a date
 }
 
 var (
@@ -97,7 +78,12 @@ func (d *dateParts) setNumbers(numbers []string) (ok bool) {
 	if len(year) == 4 {
 		numbers = numbers[1:]
 	} else {
-		year, d.orderUnknown = numbers[len(targets)], d.month == 0
+		if year = numbers[len(targets)]; d.month == 0 {
+			d.orders = dayFirst | monthFirst
+		}
+		if d.month == 0 && len(numbers[0]) == 2 && len(year) == 2 {
+			d.orders |= yearFirst
+		}
 	}
 	for i, target := range targets {
 		*target = atoi(numbers[i])
@@ -113,10 +99,17 @@ func atoi(digits string) int {
 	return n
 }
 
-// numberToDate writes a number as a date. Its length tells its kind: a spreadsheet's day number, YYYYMMDD, Unix seconds
-// or Unix milliseconds.
+// lastDays are 31 December 9999, which databases use for "never": as a spreadsheet's day number, from 1900 and from
+// 1904, and in Unix seconds. Other numbers of those lengths are not dates.
+var lastDays = []string{"2958465", "2957003", "253402214400", "253402300799"}
+
+// numberToDate writes a number as a date. Its length tells its kind: a spreadsheet's day number, YYYYMMDD, or Unix time
+// in seconds, milliseconds, microseconds or nanoseconds.
 func numberToDate(whole, fraction string, from1904 bool) string {
 	part, _ := strconv.ParseFloat("0"+strings.Replace(fraction, ",", ".", 1), 64) // the pattern has checked it
+	if slices.Contains(lastDays, whole) {
+		return "9999-12-31"
+	}
 	switch n := int64(atoi(whole)); len(whole) {
 	case 5:
 		start := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
@@ -131,6 +124,10 @@ func numberToDate(whole, fraction string, from1904 bool) string {
 		return time.Unix(n, int64(math.Round(part*1e6))*1000).UTC().Format(time.RFC3339Nano)
 	case 13:
 		return time.UnixMilli(n).UTC().Format(time.RFC3339Nano)
+	case 16:
+		return time.UnixMicro(n).UTC().Format(time.RFC3339Nano)
+	case 19:
+		return time.Unix(0, n).UTC().Format(time.RFC3339Nano)
 	default:
 		return whole
 	}
@@ -153,66 +150,4 @@ func formatClock(match []string) string {
 	default:
 		return clock
 	}
-}
-
-// provenOrder returns the order that a date proves by having a number over 12, or 0.
-func (d *dateParts) provenOrder() DateOrder {
-	switch {
-	case !d.orderUnknown || d.month > 12 == (d.day > 12) || max(d.month, d.day) > 31:
-		return 0
-	case d.month > 12:
-		return dayFirst
-	default:
-		return monthFirst
-	}
-}
-
-// DateColumn reads the dates of one column.
-type DateColumn struct {
-	zone           *time.Location
-	chosen, proven DateOrder
-}
-
-// NewDateColumn returns a reader of dates, for which the user has chosen an order, or 0. Times without an offset are in
-// zone.
-func NewDateColumn(zone *time.Location, chosen DateOrder) *DateColumn {
-	return &DateColumn{zone: zone, chosen: chosen}
-}
-
-// Observe notes the order that a date proves. It must see every cell of the column before Read is called.
-func (c *DateColumn) Observe(text string) {
-	if yearFirst := len(text) > 4 && text[4] == '-' && !strings.ContainsAny(text[:4], "-./"); !yearFirst {
-		if d, ok := splitDate(text, false); ok {
-			c.proven |= d.provenOrder()
-		}
-	}
-}
-
-// Read parses a cell. The order of day and month is the user's choice, or else what the cell proves, or else what its
-// column proves.
-func (c *DateColumn) Read(text string, from1904 bool) (time.Time, error) {
-	if meansNoDate(text) {
-		return time.Time{}, nil
-	}
-	if t, err := time.Parse(time.RFC3339, text); err == nil { // the usual form, which this reads many times faster
-		return t, nil
-	}
-	d, ok := splitDate(text, from1904)
-	if ok && d.orderUnknown && d.month != d.day {
-		switch cmp.Or(c.chosen, d.provenOrder(), c.proven) {
-		case dayFirst:
-			d.month, d.day = d.day, d.month
-		case monthFirst:
-		default:
-			if max(d.month, d.day) <= 12 {
-				return time.Time{}, fmt.Errorf("%.40q may have the day or the month first, and its column does not settle "+
-					"that; give the option date_order as dmy or mdy", text)
-			}
-		}
-	}
-	formatted := fmt.Sprintf("%04d-%02d-%02d%s", d.year, d.month, d.day, d.clock)
-	if _, err := ParseTime(formatted, time.UTC); !ok || err != nil {
-		return time.Time{}, fmt.Errorf("%.40q is not a date such as 2030-01-31, 31.01.2030 18:00 or Jan 31, 2030", text)
-	}
-	return ParseTime(formatted, c.zone)
 }

@@ -23,8 +23,8 @@ type Encoding struct {
 	codec encoding.Encoding // nil for UTF-8, whose decoder would replace invalid bytes without an error
 }
 
-// ParseEncoding takes any name of an encoding that browsers know. An empty name is UTF-8.
-func ParseEncoding(name string) (Encoding, error) {
+// parseEncoding takes any name of an encoding that browsers know. An empty name is UTF-8.
+func parseEncoding(name string) (Encoding, error) {
 	switch codec, err := htmlindex.Get(cmp.Or(name, "utf-8")); {
 	case err != nil, codec == encoding.Replacement:
 		return Encoding{}, fault.InvalidValue.Field("encoding",

@@ -11,7 +11,9 @@ const (
 	// maxTitleRows is how many rows may come above a header.
 	maxTitleRows = 20
 	// sampleRows is how many rows are examined to find a file's header and separator.
-	sampleRows = maxTitleRows + 10
+	sampleRows = maxTitleRows + MinSample
+	// MinSample is how many rows Schema.Inspect is given at the least, if the file has as many that can be read.
+	MinSample = 10
 )
 
 // layout is one way to read a CSV file or a worksheet: where its header is, and what its columns mean.
@@ -20,6 +22,7 @@ type layout struct {
 
 	all        Rows  // with the titles and the header
 	above      []Row // the titles and the header
+	rules      int   // 1 if a line of dashes follows the header
 	sample     []Row // the first rows below those
 	mappingErr error // set if the file cannot be read this way without another mapping
 	// singleColumn means that each line is one cell, even if it has commas or semicolons.
@@ -58,6 +61,9 @@ func (t *Table) findLayout(all Rows, format string) (*layout, error) {
 		names, above = t.guessHeader(sample)
 		l.Columns, l.mappingErr = t.schema.newColumns(names, t.mapping)
 	}
+	if above > 0 && above < len(sample) && isRule(sample[above].Cells) {
+		l.rules, sample = 1, slices.Delete(sample, above, above+1)
+	}
 	l.Format, l.above, l.sample = format, sample[:above], sample[above:]
 	if whole := slices.DeleteFunc(slices.Clone(l.sample), func(r Row) bool { return r.Problem != "" }); len(whole) > 0 {
 		narrowest := slices.MinFunc(whole, func(a, b Row) int { return len(a.Cells) - len(b.Cells) })
@@ -67,6 +73,12 @@ func (t *Table) findLayout(all Rows, format string) (*layout, error) {
 		l.mappingErr = l.inspect(l.sample)
 	}
 	return l, err
+}
+
+// isRule reports whether a row is the line of dashes that Markdown and psql put below a header.
+func isRule(cells []string) bool {
+	line := strings.Join(cells, "")
+	return strings.Contains(line, "---") && strings.Trim(line, "-:+| ") == ""
 }
 
 // guessHeader is for a file in which no row names the required fields. It returns the names of the columns, which are
@@ -87,12 +99,28 @@ func (t *Table) guessHeader(sample []Row) (names []string, above int) {
 			}
 		}
 	}
-	if first > 0 {
-		if cells := sample[first-1].Cells; width > 1 && len(cells) >= width && !IsBlank(cells[1:]) {
-			return cells, first
+	// The rows between the header and the first that is plainly data are invalid ones, which must be reported. So of the
+	// rows that look equally much like a header, the earliest is taken.
+	names, above = make([]string, width), first
+	var best []int
+	for i, r := range sample[:first] {
+		if width < 2 || len(r.Cells) < width || IsBlank(r.Cells[1:]) {
+			continue
+		}
+		known, filled := 0, 0
+		for _, cell := range r.Cells[:width] {
+			if t.schema.Knows(cell) {
+				known++
+			}
+			if Trim(cell) != "" {
+				filled++
+			}
+		}
+		if score := []int{known, filled}; slices.Compare(score, best) > 0 {
+			names, above, best = r.Cells, i+1, score
 		}
 	}
-	return make([]string, width), first
+	return names, above
 }
 
 func (t *Table) useLayout(l *layout) error {
@@ -100,7 +128,12 @@ func (t *Table) useLayout(l *layout) error {
 		return l.mappingErr
 	}
 	for i, r := range l.above {
-		if isHeader := i == len(l.above)-1 && l.HasHeader(); !isHeader && (t.schema.IsData(r.Cells) || !l.HasHeader()) {
+		if isHeader := i == len(l.above)-1 && l.HasHeader(); isHeader {
+			break
+		}
+		r.Columns = l.Columns
+		if t.Titles = append(t.Titles, r); t.schema.IsData(r.Cells) || !l.HasHeader() || len(r.Cells) > 1 &&
+			!IsBlank(r.Cells[1:]) {
 			t.Note("Line %d was taken for a title, and passed over.", r.Line)
 		}
 	}
@@ -110,7 +143,7 @@ func (t *Table) useLayout(l *layout) error {
 
 // rows yields the rows below the header, without comments and repeats of the header.
 func (l *layout) rows(yield func(Row, error) bool) {
-	above := len(l.above)
+	above := len(l.above) + l.rules
 	for r, err := range l.all {
 		repeatedHeader := l.HasHeader() && slices.Equal(r.Cells, l.Names) // as in files that were concatenated
 		comment := l.singleColumn && len(r.Cells) == 1 && strings.HasPrefix(r.Cells[0], "#")
@@ -120,7 +153,7 @@ func (l *layout) rows(yield func(Row, error) bool) {
 		if l.singleColumn && len(r.Cells) == 1 && strings.Contains(strings.TrimSpace(r.Cells[0]), "\t") {
 			r.Problem = "has a second column, which the rest lack"
 		}
-		if r.Columns = l.Columns; !yield(r, err) {
+		if r.Columns = l.Columns; !yield(r.withShownTexts(), err) {
 			return
 		}
 	}

@@ -233,6 +233,9 @@ func cellOf(value json.RawMessage) string {
 	if text, _, ok := jsontext.CutString(value); ok {
 		return string(text)
 	}
+	if value[0] == '"' {
+		return unreadableCell + "has half of a Unicode character"
+	}
 	if text := string(value); text != "null" {
 		return strings.TrimSpace(text)
 	}

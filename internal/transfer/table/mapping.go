@@ -20,8 +20,8 @@ func Column(i int) string { return strconv.Itoa(i + 1) }
 
 var mappingStart = regexp.MustCompile(`(?:^|,)\s*([A-Za-z_]+)\s*:`)
 
-// ParseMapping reads the import option "map", which may be empty.
-func (s *Schema) ParseMapping(text string) (Mapping, error) {
+// parseMapping reads the import option "map", which may be empty.
+func (s *Schema) parseMapping(text string) (Mapping, error) {
 	m, starts := Mapping{}, mappingStart.FindAllStringSubmatchIndex(text, -1)
 	if text != "" && (starts == nil || starts[0][0] != 0) {
 		return nil, fault.InvalidValue.Field("map", "must be pairs of a field and its column, such as %s:Target,%s:2",
@@ -49,7 +49,7 @@ func (s *Schema) ParseMapping(text string) (Mapping, error) {
 	return m, nil
 }
 
-// formatMapping is the inverse of ParseMapping.
+// formatMapping is the inverse of parseMapping.
 func (s *Schema) formatMapping(m Mapping) string {
 	var pairs []string
 	for _, f := range slices.Sorted(maps.Keys(m)) {

@@ -20,6 +20,8 @@ type Row struct {
 	Problem string
 	// Warning says how the cells differ from what the file has.
 	Warning string
+
+	shown map[int]string // by index, the texts of the cells that hold the address of their hyperlink
 }
 
 // Rows are the rows of a file, in order. They can be read any number of times. An error ends them.
@@ -56,6 +58,9 @@ func (r *Row) Cell(i int) string {
 // Raw returns a field's cell without trimming it, or "" if the row has none. It undoes EscapeFormula in our own CSV
 // export.
 func (r *Row) Raw(f Field) string {
+	if shown, linked := r.shown[r.Index(f)]; linked && f != r.schema.Hyperlinks.Target {
+		return shown // the Label may share its column with the Target
+	}
 	if r.OwnExport && !r.Exact {
 		return UnescapeFormula(r.Cell(r.Index(f)))
 	}

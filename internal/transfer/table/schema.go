@@ -39,6 +39,8 @@ type Schema struct {
 	ListNames []string
 	// SingleColumn means that a file may be a plain list of the first required field, with one on each line.
 	SingleColumn bool
+	// Hyperlinks is nil if the cells of a workbook are always read as they show.
+	Hyperlinks *Hyperlinks
 
 	indexOnce  sync.Once
 	normalized [][]string

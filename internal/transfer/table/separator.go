@@ -10,7 +10,7 @@ import (
 var excelHint = regexp.MustCompile(`^"?(?i:sep)=([^\r\n])"?[,;\t]*[\r\n]`)
 
 // useCSV tries each separator. It prefers the one that gives the most known column names, then one with which the
-// mapping fits, then one that plainly separates columns, and then the most columns.
+// mapping fits, then one that plainly separates columns, then one that needs no question, and then the most columns.
 func (t *Table) useCSV(text Text) error {
 	separators := []string{"\t", ";", ",", "|"}
 	if hint := excelHint.FindSubmatch(text.start(512)); hint != nil {
@@ -29,12 +29,15 @@ func (t *Table) useCSV(text Text) error {
 			return err
 		}
 		l.singleColumn = separator == noSeparator
-		score := []int{l.known, 0, 0, 0}
+		score := []int{l.known, 0, 0, 0, 0}
 		if len(t.mapping) > 0 && l.mappingErr == nil {
 			score[1] = 1
 		}
 		if !l.singleColumn && l.isSeparatedBy(separator) {
-			score[2], score[3] = 1, len(l.Names)
+			score[2], score[4] = 1, len(l.Names)
+		}
+		if l.mappingErr == nil && score[2] == 1 {
+			score[3] = 1
 		}
 		if best == nil || slices.Compare(score, bestScore) > 0 {
 			best, bestScore = l, score

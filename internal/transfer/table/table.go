@@ -23,11 +23,20 @@ type Options struct {
 	Mapping  Mapping
 }
 
+// ParseOptions reads the import options encoding and map, which may be empty.
+func (s *Schema) ParseOptions(encoding, mapping string) (o Options, err error) {
+	if o.Encoding, err = parseEncoding(encoding); err == nil {
+		o.Mapping, err = s.parseMapping(mapping)
+	}
+	return o, err
+}
+
 // Table is an open file.
 type Table struct {
 	Rows    Rows     // without the header, and without blank ones
 	Columns *Columns // those of the first row; may be nil, and may be set even if Open fails
 	Notes   []string // on the file as a whole
+	Titles  []Row    // those above the header, which Rows passes over
 
 	schema  *Schema
 	mapping Mapping
@@ -107,7 +116,14 @@ func (t *Table) useWorkbook(w *workbook) error {
 		chosen worksheet
 	)
 	for _, candidate := range w.sheets {
-		l, err := t.findLayout(w.rows(candidate), "xlsx")
+		var hyperlinks map[cellPlace]string
+		if t.schema.Hyperlinks != nil {
+			var err error
+			if hyperlinks, err = w.readHyperlinks(candidate); err != nil {
+				return damagedWorkbook(err)
+			}
+		}
+		l, err := t.findLayout(w.rows(candidate, hyperlinks), "xlsx")
 		if err != nil {
 			return err
 		}
@@ -121,9 +137,6 @@ func (t *Table) useWorkbook(w *workbook) error {
 	}
 	if best.From1904 = w.from1904; len(w.sheets) > 1 {
 		t.Note("Of the workbook's %d sheets, only %.40q was read.", len(w.sheets), chosen.name)
-	}
-	if w.hasHyperlinks(chosen) {
-		t.Note("Cells were read as they show. Where one is a hyperlink to another address, that was not followed.")
 	}
 	return t.useLayout(best)
 }

@@ -12,8 +12,7 @@ import (
 
 // Limits on a file.
 const (
-	MaxLineBytes     = 1 << 20 // of a line, a row or a JSON object
-	MaxFileBytes     = 2 << 30
+	MaxLineBytes     = 1 << 20  // of a line, a row or a JSON object
 	maxJSONLineBytes = 64 << 20 // a document may be on one line
 	maxWorkbookBytes = 512 << 20
 )
@@ -21,14 +20,12 @@ const (
 var (
 	zipMagic = []byte("PK\x03\x04")
 
-	errTooLarge = fault.FileTooLarge.New(
-		"the file is larger than the limit of %d GiB; import it in parts", MaxFileBytes>>30)
 	errLongLine = fault.FileTooLarge.New(
 		"the file has a line or an entry that is longer than the limit of %d MiB", MaxLineBytes>>20)
 )
 
 // CopyUpload copies an upload, and stops as soon as the file or one of its lines passes its limit.
-func CopyUpload(into io.Writer, upload io.Reader) (size int64, _ error) {
+func CopyUpload(into io.Writer, upload io.Reader, maxBytes int64) (size int64, _ error) {
 	buffer, limit, lineBytes := make([]byte, 256<<10), 0, 0
 	for {
 		n, err := readFull(upload, buffer)
@@ -41,8 +38,9 @@ func CopyUpload(into io.Writer, upload io.Reader) (size int64, _ error) {
 		}
 		size, lineBytes = size+int64(n), lineBytes+n
 		switch {
-		case size > MaxFileBytes:
-			return size, errTooLarge
+		case size > maxBytes:
+			return size, fault.FileTooLarge.New(
+				"the file is larger than the limit of %d GiB; import it in parts", maxBytes>>30)
 		case lineBytes > limit:
 			return size, errLongLine
 		case err != nil && !errors.Is(err, io.EOF):

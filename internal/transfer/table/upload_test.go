@@ -23,8 +23,8 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestAnEndlessUploadIsRefused(t *testing.T) {
-	for text, limit := range map[endless]int64{"a": 3 * MaxLineBytes, "[": maxJSONLineBytes, "a\n": MaxFileBytes} {
-		size, err := CopyUpload(io.Discard, text)
+	for text, limit := range map[endless]int64{"a": 3 * MaxLineBytes, "[": maxJSONLineBytes, "a\n": 1 << 30} {
+		size, err := CopyUpload(io.Discard, text, 1<<30)
 		testkit.Same(t, string(text), []any{fault.From(err).Kind(), size < limit+MaxLineBytes}, []any{fault.TooLarge, true})
 	}
 }

@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"path"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"shortlist/internal/lib/fault"
@@ -51,6 +49,13 @@ type workbook struct {
 
 type worksheet struct{ name, part string }
 
+// relationship is how one part of a workbook refers to another, or to an address outside.
+type relationship struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:",attr"`
+	Target string `xml:",attr"`
+}
+
 // limitedReaderAt fails once it has read a given number of bytes in all.
 type limitedReaderAt struct {
 	file io.ReaderAt
@@ -72,7 +77,7 @@ func openWorkbook(file *io.SectionReader, texts tempfile.File) (*workbook, error
 	}
 	var unpacked uint64 // package zip refuses a file that is larger than it states
 	for _, part := range archive.File {
-		if unpacked += min(part.UncompressedSize64, MaxFileBytes); unpacked > maxWorkbookBytes {
+		if unpacked += min(part.UncompressedSize64, maxWorkbookBytes+1); unpacked > maxWorkbookBytes {
 			return nil, fault.FileTooLarge.New(
 				"the workbook unpacks to more than the limit of %d MiB; save it as CSV", maxWorkbookBytes>>20)
 		}
@@ -102,11 +107,6 @@ func (w *workbook) readIndex() error {
 				ID    string `xml:"id,attr"`
 			} `xml:"sheets>sheet"`
 		}
-		relation struct {
-			ID     string `xml:"Id,attr"`
-			Type   string `xml:",attr"`
-			Target string `xml:",attr"`
-		}
 		parts, shared = map[string]string{}, ""
 	)
 	if err := cmp.Or(
@@ -114,6 +114,7 @@ func (w *workbook) readIndex() error {
 			return in.DecodeElement(&book, &start)
 		}),
 		w.eachElement("xl/_rels/workbook.xml.rels", "Relationship", func(in *xml.Decoder, start xml.StartElement) error {
+			var relation relationship
 			err := in.DecodeElement(&relation, &start)
 			part, absolute := strings.CutPrefix(relation.Target, "/")
 			if !absolute {
@@ -138,17 +139,6 @@ func (w *workbook) readIndex() error {
 		return nil
 	}
 	return w.readSharedStrings(shared)
-}
-
-func (w *workbook) hasHyperlinks(s worksheet) bool {
-	dir, name := path.Split(s.part)
-	relations := dir + "_rels/" + name + ".rels"
-	return errors.Is(w.eachElement(relations, "Relationship", func(in *xml.Decoder, start xml.StartElement) error {
-		if slices.ContainsFunc(start.Attr, func(a xml.Attr) bool { return strings.HasSuffix(a.Value, "/hyperlink") }) {
-			return errStopped
-		}
-		return in.Skip()
-	}), errStopped)
 }
 
 // eachElement calls read for every XML element of the given name in one file of the archive. Read must consume the
@@ -200,127 +190,5 @@ func (w *workbook) open(part string) (io.ReadCloser, error) {
 			return file.Open()
 		}
 	}
-	return nil, fmt.Errorf("it has no part %.60s", part)
-}
-
-// richText is a string in a workbook, either whole or in runs of different styles.
-type richText struct {
-	Whole string   `xml:"t"`
-	Runs  []string `xml:"r>t"`
-}
-
-var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-func (t *richText) String() string {
-	return escapedCharacter.ReplaceAllStringFunc(t.Whole+strings.Join(t.Runs, ""), func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 16) // the pattern has checked it
-		return string(rune(code))
-	})
-}
-
-func (w *workbook) readSharedStrings(part string) error {
-	err := w.eachElement(part, "si", func(in *xml.Decoder, start xml.StartElement) error {
-		var t richText
-		err := in.DecodeElement(&t, &start)
-		return cmp.Or(err, w.texts.add(t.String()))
-	})
-	return cmp.Or(err, w.texts.flush())
-}
-
-type sheetCell struct {
-	Ref     string   `xml:"r,attr"`
-	Type    string   `xml:"t,attr"`
-	Value   string   `xml:"v"`
-	Formula string   `xml:"f"`
-	Inline  richText `xml:"is"`
-}
-
-type sheetCells []sheetCell
-
-// UnmarshalXML adds one cell, unless there are too many.
-func (c *sheetCells) UnmarshalXML(in *xml.Decoder, start xml.StartElement) error {
-	if len(*c) == maxColumns {
-		return errLongLine
-	}
-	*c = append(*c, sheetCell{})
-	return in.DecodeElement(&(*c)[len(*c)-1], &start)
-}
-
-func (w *workbook) rows(s worksheet) Rows {
-	return func(yield func(Row, error) bool) {
-		line := 0
-		err := w.eachElement(s.part, "row", func(in *xml.Decoder, start xml.StartElement) error {
-			var row struct {
-				Line  int        `xml:"r,attr"`
-				Cells sheetCells `xml:"c"`
-			}
-			if err := in.DecodeElement(&row, &start); err != nil {
-				return err
-			}
-			line = max(row.Line, line+1)
-			cells, err := w.cells(row.Cells)
-			if err == nil && !IsBlank(cells) && !yield(Row{Line: line, Cells: cells}, nil) {
-				return errStopped
-			}
-			return err
-		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(Row{}, damagedWorkbook(err))
-		}
-	}
-}
-
-// cells returns the texts of a row's cells, with an empty one for each column that the row skips.
-func (w *workbook) cells(given []sheetCell) (cells []string, _ error) {
-	column, size := 0, 0
-	for i := range given {
-		column = max(columnOf(given[i].Ref), column+1)
-		text, err := w.text(&given[i])
-		switch size += len(text); {
-		case err != nil:
-			return nil, err
-		case size > MaxLineBytes || column > maxColumns:
-			return nil, errLongLine
-		case text != "":
-			cells = append(append(cells, make([]string, column-1-len(cells))...), text)
-		}
-	}
-	return cells, nil
-}
-
-// columnOf returns the column of a cell reference, from 1: 2 for B7.
-func columnOf(ref string) (column int) {
-	for i := 0; i < min(len(ref), 4) && ref[i] >= 'A' && ref[i] <= 'Z'; i++ {
-		column = column*26 + int(ref[i]-'A') + 1
-	}
-	return column
-}
-
-var hyperlinkFormula = regexp.MustCompile(`^HYPERLINK\("([^"]+)"\s*[,)]`)
-
-// text returns a cell's saved value. For a HYPERLINK formula that shows a URL, it returns the formula's target.
-func (w *workbook) text(c *sheetCell) (string, error) {
-	switch target := hyperlinkFormula.FindStringSubmatch(c.Formula); {
-	case c.Type == "e":
-		return unreadableCell + "has the error " + c.Value, nil
-	case c.Formula != "" && c.Value == "" && c.Type != "str":
-		return unreadableCell + "has a formula without a saved value; open the workbook, and save it again", nil
-	case target != nil && URLPattern.MatchString(c.Value):
-		return target[1], nil
-	}
-	switch c.Type {
-	case "inlineStr":
-		return c.Inline.String(), nil
-	case "s":
-		i, err := strconv.Atoi(c.Value)
-		if err != nil {
-			i = -1
-		}
-		return w.texts.get(i)
-	case "", "n":
-		if number, err := strconv.ParseFloat(c.Value, 64); err == nil && strings.ContainsAny(c.Value, "eE") {
-			return strconv.FormatFloat(number, 'f', -1, 64), nil
-		}
-	}
-	return c.Value, nil
+	return nil, fmt.Errorf("its part %.60s: %w", part, fs.ErrNotExist)
 }

@@ -1,0 +1,10 @@
+-- See board.ImportRecord.
+CREATE TABLE board_imports (
+    board      BIGINT NOT NULL,
+    digest     BYTEA NOT NULL,
+    id         TEXT NOT NULL,
+    done       BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    PRIMARY KEY (board, digest)
+) /* WITHOUT ROWID */;
+CREATE INDEX board_imports_by_age ON board_imports (board, updated_at);
