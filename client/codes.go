@@ -136,7 +136,7 @@ const (
 	CodeRowAdjusted Code = "row_adjusted"
 	// The file's columns are unclear. Name them with map.
 	CodeMapRequired Code = "map_required"
-	// The file's dates or numbers could mean two things. Give one of the error's choices.
+	// The file's dates, numbers or codes could mean two things. Give one of the error's choices.
 	CodeChoiceRequired Code = "choice_required"
 	// The file is not UTF-8. Name its encoding.
 	CodeEncodingRequired Code = "encoding_required"

@@ -77,7 +77,8 @@ var columnNames = withSettingNames([][]string{
 	urlField:  slices.Concat(vagueURLNames, destinationNames, relativeNames),
 	codeField: slices.Concat(codeNames, pathNames, originNames),
 	shortField: {
-		"short_url", "short link", "shortened url", "shortened link", "bitlink", "tiny url", "branded link", "link", "url",
+		"short_url", "short link", "shortened url", "shortened link", "shortened", "bitlink",
+		"tiny url", "branded link", "link", "url",
 	},
 	customField: {
 		"custom_link", "custom links", "custom bitlinks", "custom bitlink", "custom alias", "custom slug", "custom code",
@@ -120,7 +121,7 @@ var columnNames = withSettingNames([][]string{
 	caseField:       {"case_sensitive"},
 	renewsField:     {"renews"},
 	redirectField:   {link.RedirectStatus.Name},
-	forwardField:    {link.ForwardQuery.Name, "forward parameters"},
+	forwardField:    {link.ForwardQuery.Name, "forward parameters", "param forwarding"},
 	dropQueryField:  {"drop_query", "skipQS"},
 })
 

@@ -116,7 +116,7 @@ func (h *hosts) observe(u shortURL) {
 func (h *hosts) question() error {
 	for _, host := range h.ordered {
 		if host.sharedPrefix != "" && !host.served && h.prefixOption == "" {
-			return fault.MapRequired.Field("prefix", "is needed, since the short URLs all begin with %.120q, "+
+			return fault.ChoiceRequired.Field("prefix", "is needed, since the short URLs all begin with %.120q, "+
 				"which could be part of their codes or not", strings.TrimPrefix(host.name+"/"+host.sharedPrefix+"/", "/"),
 			).WithChoices(
 				fault.Choice{Value: keepPrefix, Label: fmt.Sprintf(

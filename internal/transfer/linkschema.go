@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"slices"
+	"strings"
 
 	"shortlist/internal/transfer/table"
 )
@@ -16,7 +17,23 @@ var linkSchema = &table.Schema{
 	ListNames: []string{"data", "links", "items", "shorturls", "results"},
 }
 
-func hasURL(cells []string) bool { return slices.ContainsFunc(cells, table.URLPattern.MatchString) }
+var isColumnName = isAmong(slices.Concat(columnNames...)...)
+
+// hasURL reports whether a row has a URL. Beside two names of columns, a cell such as user.name is no URL but a third.
+func hasURL(cells []string) bool {
+	names, hasHost := 0, false
+	for _, cell := range cells {
+		switch isURL := table.URLPattern.MatchString(cell); {
+		case isURL && strings.Contains(cell, "/"):
+			return true
+		case isColumnName(table.NormalizeName(cell)):
+			names++
+		case isURL:
+			hasHost = true
+		}
+	}
+	return hasHost && names < 2
+}
 
 // narrowLinkColumns is the Narrow of linkSchema.
 func narrowLinkColumns(c *table.Columns, f field, candidates []int) ([]int, error) {
@@ -80,9 +97,9 @@ func inspectLinkColumns(c *table.Columns, rows []table.Row) error {
 		}
 		return nil
 	case !c.HasHeader() && len(c.Names) > 1 && !c.HasMapping():
-		return c.AskWhich(urlField, withURLs, "the file has several columns and no header")
+		return askForColumns(c, rows, withURLs, "the file has several columns and no header")
 	case len(withURLs) > 1:
-		return c.AskWhich(urlField, withURLs, "no column of the file is plainly its destinations")
+		return askForColumns(c, rows, withURLs, "no column of the file is plainly its destinations")
 	default:
 		c.Assign(urlField, withURLs[0])
 		return nil

@@ -36,6 +36,7 @@ func TestColumnsThatNeedNoQuestion(t *testing.T) {
 	cases := [][2]string{
 		{"link,long\nhttps://bit.ly/ll1,$/a", "/ll1 $/a"},
 		{`[{"link": "go.acme.com/ll1", "long": "$/a"}, {"link": "go.acme.com/b", "long": "$/b"}]`, "/ll1 $/a | /b $/b"},
+		{"key,url,user.name,geo.DE\na,$/a,Amy,", "/a $/a"},
 		{"url,lat,long\n$/a,52.5,13.4", "/ $/a"},
 		{"link,url\nhttps://dub.sh/a,$/a", "/a $/a"},
 		{"from,to\n/blog/post,$/a\n/b,$/b", "/blog/post $/a | /b $/b"},
@@ -82,6 +83,7 @@ func TestCodesAsFilesWriteThem(t *testing.T) {
 		{"short url,url\nhttps://old.example/?s=a,$/a", `line 2: short_url: "https://old.example/?s=a" has no code*`},
 		{"code,url\n1.2E+35,$/a", `line 2: code: "1.2E+35" is what a spreadsheet makes*`},
 		{"from,to\n/blog/(.+),$/a", `line 2: code: "/blog/(.+)" is a pattern*`},
+		{"shortpath,url\nbug/%s,$/%s", `line 2: code: "bug/%s" is a pattern*`},
 		{"from,to\n/page?id=3,$/a", `line 2: code: "/page?id=3" has a query*`},
 		{"short url,long url\nhttps://bit.ly/a,http://bit.ly/a", `line 2: url: "http://bit.ly/a" is the row's own*`},
 	})
@@ -150,6 +152,8 @@ func TestQuestionsAndTheirAnswers(t *testing.T) {
 			"Link,Clicks\nhttps://go.acme.com/3aB,5", "no column has their destinations",
 			[]string{"/ https://go.acme.com/3aB 5"},
 		},
+		{"mail=$/a", `"name" could be`, []string{"/mail $/a", `/ $/a "mail"`}},
+		{"short url,url,vanity\nbit.ly/x1,$/a,sale", "further codes", []string{"/x1 $/a | /sale $/a", "/x1 $/a"}},
 		{"slug,key,url\na,b,$/a", "could both be the codes", []string{"/a $/a", "/b $/a", "/a $/a | /b $/a"}},
 		{"code,url,status\na,$/a,to do", "may or may not close", []string{"/a $/a", "/a $/a off"}},
 		{"short url,url\nold.example/s/a,$/a\nold.example/s/b/c,$/b", `all begin with "old.example/s/"`, []string{
@@ -170,6 +174,14 @@ func TestQuestionsAndTheirAnswers(t *testing.T) {
 				t.Errorf("%q with %s gives %q and the error %v, not %q", c.file, choice.Value, got, err, c.answers[i])
 			}
 		}
+	}
+}
+
+func TestOneAnswerNamesTheDestinationsAndTheCodes(t *testing.T) {
+	for _, file := range []string{"a,$/?x\nb,$/?y", "Kurzlink;Ziel\nk.example/a;$/?x\nk.example/b;$/?y"} {
+		_, question := readJoined(t, file, client.ImportOptions{})
+		got, err := readJoined(t, file, client.ImportOptions{Map: fault.From(question).Choices[0].Value})
+		testkit.Same(t, file, []any{got, err}, []any{"/a $/?x | /b $/?y", nil})
 	}
 }
 

@@ -17,7 +17,36 @@ func (s *survey) question() error {
 		return nil
 	}
 	return cmp.Or(s.askAboutDestinations(), s.askAboutShortURLs(), s.askAboutCodes(), s.askAboutRivalCodes(),
+		s.askAboutFurtherCodes(),
 		s.askAboutStatuses())
+}
+
+// askForColumns asks which of some columns has the destinations. So that one answer is enough, it first offers each of
+// them together with any other column that could have the codes.
+func askForColumns(c *table.Columns, rows []table.Row, withURLs []int, reason string) error {
+	const maxColumns = 4 // with more, the pairs would be too many to read
+	unused := c.Unused()
+	var pairs, alone []fault.Choice
+	for _, at := range withURLs {
+		label, m := c.Describe(at)+" has the destinations", table.Mapping{urlField: table.Column(at)}
+		alone = append(alone, c.Choice(label, m))
+		if len(unused) > maxColumns || c.Has(codeField) || c.IsMapped(codeField) || c.Has(shortField) {
+			continue
+		}
+		for _, i := range unused {
+			cells, f, what := sampleOf(rows, i), codeField, "codes"
+			if cells.couldBeShortURLs() {
+				f, what = shortField, "short URLs"
+			} else if !cells.lookLikeCodes() {
+				continue
+			}
+			if i != at {
+				pairs = append(pairs, c.Choice(fmt.Sprintf("%s, and %s the %s", label, c.Describe(i), what),
+					table.Mapping{urlField: table.Column(at), f: table.Column(i)}))
+			}
+		}
+	}
+	return table.AskMap(reason, append(pairs, alone...)...)
 }
 
 // spare returns the columns that may hold something that their names do not say. One of those is a title that is only
@@ -157,6 +186,25 @@ func (s *survey) askAboutRivalCodes() error {
 				table.Mapping{codeField: table.Column(at), customField: table.Column(i)}))
 		}
 		return table.AskMap(fmt.Sprintf("%s and %s could both be the codes", s.Describe(at), s.Describe(i)), choices...)
+	}
+	return nil
+}
+
+// askAboutFurtherCodes asks if the file has codes, and the name and the cells of a spare column suggest that it has
+// more.
+func (s *survey) askAboutFurtherCodes() error {
+	if !s.hasCode || s.Has(customField) || s.IsMapped(customField) || s.IsMapped(codeField) ||
+		productOf(s.Columns) != unknownProduct {
+		return nil
+	}
+	for _, i := range s.spare() {
+		cells := s.column(i)
+		if codeHint.MatchString(s.Normalized[i]) && s.differsFromCodes(i) &&
+			(cells.lookLikeCodes() || cells.couldBeShortURLs()) {
+			return table.AskMap(fmt.Sprintf("%s could have further codes, such as %.60q", s.Describe(i), cells[0]),
+				s.Choice("they are codes, so a row may give two links", table.Mapping{customField: table.Column(i)}),
+				s.SkipChoice(i))
+		}
 	}
 	return nil
 }

@@ -101,7 +101,7 @@ const atRoot = "%.80q has no code in its path, and a link cannot be at the root 
 
 var (
 	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
-	pathPattern   = regexp.MustCompile(`^\^|\.[*+]|/\*|\*$`)
+	pathPattern   = regexp.MustCompile(`^\^|\.[*+]|/\*|\*$|/%s(/|$)`)
 )
 
 // readCode reads the cell of a row that has a code and no short URL beside it. The cell may itself be a short URL.

@@ -17,6 +17,7 @@ var (
 	markdownLink = regexp.MustCompile(`^\[([^\]]*)\]\((https?://\S+)\)( .*)?$`)
 	nameAfter    = regexp.MustCompile(`^(https?://[^\s,;|]+)( +(?:[-–—#] +)?)([^\s,;|][^\t]*)$`)
 	nameBefore   = regexp.MustCompile(`^([^,;|\t"{\[]*?[^\s,;|"{\[])(?: +(?:[-–—=]|[-=]>))? +(https?://\S+)$`)
+	assignment   = regexp.MustCompile(`^([\pL\d_-]+)=(https?://\S+)$`)
 	// restOfURL matches a text that is more likely what follows a space within a URL than a name.
 	restOfURL = regexp.MustCompile(`\.\w{2,4}($|[?#,;])|\S/\S|[?&]\w+=|%[0-9A-F]{2}`)
 )
@@ -24,8 +25,10 @@ var (
 // splitTitled returns the name and the URL on a line. If it is not plainly both, the URL is the whole line.
 func splitTitled(line string) (name, url string) {
 	line = bullet.ReplaceAllString(line, "")
-	if match := markdownLink.FindStringSubmatch(line); match != nil {
-		return match[1], match[2]
+	for _, form := range []*regexp.Regexp{markdownLink, assignment} {
+		if match := form.FindStringSubmatch(line); match != nil {
+			return match[1], match[2]
+		}
 	}
 	if match := nameAfter.FindStringSubmatch(line); match != nil {
 		if match[2] == " " && restOfURL.MatchString(match[3]) && !strings.HasPrefix(match[3], "http") {

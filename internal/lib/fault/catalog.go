@@ -70,7 +70,7 @@ var (
 	MapRequired = define(Invalid, "map_required",
 		"The file's columns are unclear. Name them with map.")
 	ChoiceRequired = define(Invalid, "choice_required",
-		"The file's dates or numbers could mean two things. Give one of the error's choices.")
+		"The file's dates, numbers or codes could mean two things. Give one of the error's choices.")
 	EncodingRequired = define(Invalid, "encoding_required",
 		"The file is not UTF-8. Name its encoding.")
 )
