@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -11,6 +12,7 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/unit"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/source"
 	"shortlist/internal/transfer/table"
 )
 
@@ -36,6 +38,7 @@ type batchRow struct {
 	stored  int // how many of the row's links an earlier attempt has imported
 	warning string
 	err     error
+	code    string // set if the line may have other rows too, and so does not show which one has a problem
 }
 
 // importRows is the second pass over a file. It reads each batch while the previous one is being stored.
@@ -58,7 +61,7 @@ func (run *fileImport) importRows(ctx context.Context, file *table.Table) (err e
 }
 
 func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batches chan<- *batch) error {
-	b := &batch{}
+	b, lastLine := &batch{}, 0
 	send := func() (err error) {
 		if b.prepared, err = run.linkImport.Prepare(ctx, b.links); err != nil {
 			return err
@@ -79,6 +82,8 @@ func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batch
 			return err
 		}
 		links, warning, rowErr := run.parse(r)
+		code := codeOnSharedLine(&r, lastLine)
+		lastLine = r.Line
 		if rowErr == nil && len(links) > 1 && len(links)*links[0].Cost() > batchBytes {
 			rowErr = errLargeRow
 		}
@@ -102,12 +107,21 @@ func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batch
 		for i := range links {
 			b.size += links[i].Cost()
 		}
-		b.rows, b.links = append(b.rows, batchRow{r.Line, len(links), stored, warning, rowErr}), append(b.links, links...)
+		b.rows = append(b.rows, batchRow{r.Line, len(links), stored, warning, rowErr, code})
+		b.links = append(b.links, links...)
 		for _, cell := range r.Cells {
 			b.size += len(cell)
 		}
 	}
 	return send()
+}
+
+// codeOnSharedLine returns a row's code or short URL if the row is in a dump, or is on the line of the row before it.
+func codeOnSharedLine(r *table.Row, lastLine int) string {
+	if r.Columns == nil || r.Line != lastLine && r.Format != source.YOURLSDump.Name {
+		return ""
+	}
+	return cmp.Or(r.Raw(codeField), r.Raw(shortField))
 }
 
 func (run *fileImport) storeBatch(ctx context.Context, b *batch) error {
@@ -131,13 +145,16 @@ func (run *fileImport) summarize(b *batch, results []link.RowResult) (progress P
 	for _, r := range b.rows {
 		if r.err != nil {
 			progress.fail(r.line, fault.From(r.err))
+			progress.nameCode(len(progress.Problems)-1, r.code)
 		}
 		for i := range r.count {
 			if next == len(results) {
 				progress.linksOfNextRow = r.stored + i
 				return progress
 			}
+			earlier := len(progress.Problems)
 			run.reportResult(&progress, &r, b.links[next].Code == "", &results[next])
+			progress.nameCode(earlier, r.code)
 			next++
 		}
 		progress.RowsDone++
@@ -173,6 +190,13 @@ func (p *Progress) fail(line int, f *fault.Error) {
 	p.Problems = append(p.Problems, client.ImportProblem{
 		Line: line, Code: client.Code(f.Code().String()), Message: strings.TrimSpace(field + " " + f.Message),
 	})
+}
+
+// nameCode ends the messages of the problems from an index on with a code, unless that is empty.
+func (p *Progress) nameCode(from int, code string) {
+	for i := from; code != "" && i < len(p.Problems); i++ {
+		p.Problems[i].Message += fmt.Sprintf(" (in the row for %.80q)", code)
+	}
 }
 
 func (p *Progress) warn(line int, warning string) {

@@ -14,7 +14,8 @@ var linkSchema = &table.Schema{
 	IsData: hasURL, Narrow: narrowLinkColumns, Inspect: inspectLinkColumns,
 	IsOwnExport: func(c *table.Columns) bool { return c.HasName("importedclicks") && c.HasName("shorturl") },
 	Formats:     linkFormats, SingleColumn: true, Hyperlinks: &table.Hyperlinks{Target: urlField, Label: titleField},
-	ListNames: []string{"data", "links", "items", "shorturls", "results"},
+	ListNames: []string{"data", "links", "items", "shorturls", "results", "urls", "shortlinks"},
+	Keys:      []field{codeField, shortField},
 }
 
 var isColumnName = isAmong(slices.Concat(columnNames...)...)

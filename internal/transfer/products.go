@@ -20,6 +20,7 @@ type product struct {
 	forwardsQuery bool // a link there passes a visit's query on, unless the file says otherwise
 	archivedWorks bool // archiving a link there only hides it from the owner's list
 	commasInTags  bool
+	note          string // what else the report says about it
 }
 
 // feature is something that a link could have in another product, and the field that would carry it.
@@ -75,6 +76,8 @@ var products = []*product{
 	{
 		name: "Rebrandly", marks: []string{"slashtag destination", "id createdat shorturl destination"},
 		features: []feature{{"whether a link passed a visit's query on", forwardField}, targeting, clickTotals},
+		note: "An answer of Rebrandly's API is one page, and does not say how many links there are in all. " +
+			"If the file came from there, compare the number of links with your account's.",
 	},
 	{
 		name: "Kutt", marks: []string{"address visitcount"},
@@ -94,8 +97,19 @@ var products = []*product{
 	},
 }
 
+// golink is known by the capitals of its keys, since any file might have the columns short and long.
+var golink = &product{
+	name: "golink", forwardsQuery: true,
+	note: "golink added the rest of a path, as in /docs/setup, to the destination, and ignored hyphens in a code. " +
+		"Here a link answers only its own code.",
+}
+
 // productOf returns the product whose export has these columns, or unknownProduct.
 func productOf(c *table.Columns) *product {
+	if slices.Contains(c.Names, "Short") && slices.Contains(c.Names, "Long") &&
+		(c.Format == "json" || c.HasName("lastedit")) {
+		return golink
+	}
 	hasAll := func(marks string) bool {
 		for name := range strings.FieldsSeq(marks) {
 			if !c.HasName(name) {
@@ -136,5 +150,8 @@ func noteProduct(file *table.Table, c *table.Columns) {
 		"A link comes in with no password, dates or limit, unless the file gives them.", p.name, words)
 	if p.forwardsQuery && !c.Has(forwardField) && !c.IsMapped(forwardField) && !c.Has(dropQueryField) {
 		file.Note("The links pass a visit's query on to their destinations, as %s does by default.", p.name)
+	}
+	if p.note != "" {
+		file.Note("%s", p.note)
 	}
 }

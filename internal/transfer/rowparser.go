@@ -9,6 +9,7 @@ import (
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
+	"shortlist/internal/transfer/source"
 	"shortlist/internal/transfer/table"
 )
 
@@ -75,6 +76,12 @@ func (p *rowParser) parse(r table.Row) (all []link.ImportRow, warning string, _ 
 	}
 	if r.Columns != p.lastColumns {
 		p.lastColumns, p.product = r.Columns, productOf(r.Columns)
+	}
+	if p.product == golink {
+		var problem string
+		if *l.URL, problem = source.GolinkDestination(*l.URL); problem != "" {
+			return nil, "", fault.InvalidRow.New("the row %s", problem)
+		}
 	}
 	tagSeparators := "|,;"
 	if p.product.commasInTags {

@@ -31,14 +31,17 @@ type jsonReader struct {
 	lastColumns *Columns
 	mappingErr  error // of the latest object whose keys could not be matched
 	sawList     bool  // whether the file has had an array so far
+
+	keyed *keyedObject // nil unless the items are the members of an object
+	pages pages        // of the current reading
+	atEnd func()       // if not nil, it is called once, when a document has been read to its end
 }
 
 // useJSON reads a document with a list, or JSON Lines.
 func (t *Table) useJSON(text Text, start []byte) error {
 	j := &jsonReader{text: text, schema: t.schema, mapping: t.mapping}
-	if t.Rows = j.documents; j.isLines(start) {
-		t.Rows = j.lines
-	}
+	j.chooseShape(t, start)
+	j.atEnd = func() { j.pages.note(t) }
 	sample, err := readSample(t.Rows)
 	first := slices.IndexFunc(sample, func(r Row) bool { return r.Columns != nil })
 	switch {
@@ -81,15 +84,30 @@ func (j *jsonReader) inspect(c *Columns, given Mapping, sample []Row) error {
 	return nil
 }
 
-// isLines reports whether the file has one object on each line, as opposed to a document with a list.
-func (j *jsonReader) isLines(start []byte) bool {
+// chooseShape finds out whether the items are in an array, are the members of an object, or are one on each line.
+func (j *jsonReader) chooseShape(t *Table, start []byte) {
 	probe := *j
-	if probe.documents(func(Row, error) bool { return false }); probe.sawList {
-		return false
+	probe.documents(func(Row, error) bool { return false })
+	if t.Rows = j.documents; probe.sawList && probe.pages.items > 0 {
+		return
 	}
+	switch j.keyed = j.findKeyed(start); {
+	case j.keyed == nil && !probe.sawList && j.isLines(start):
+		t.Rows = j.lines
+	case j.keyed != nil && slices.ContainsFunc(j.keyed.path, func(name string) bool { return !j.isListName(name) }):
+		t.Note("Of the document, only the object %.80q was read.", strings.Join(j.keyed.path, "."))
+	}
+}
+
+func (j *jsonReader) isListName(name string) bool {
+	return slices.Contains(j.schema.ListNames, NormalizeName(name))
+}
+
+// isLines reports whether the file has one object on each line.
+func (j *jsonReader) isLines(start []byte) bool {
 	objects := 0
 	for line := range bytes.Lines(bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))) {
-		if probe = *j; bytes.HasPrefix(line, []byte("{")) {
+		if probe := *j; bytes.HasPrefix(line, []byte("{")) {
 			r := probe.row(0, line)
 			if r.Columns != nil {
 				objects++
@@ -121,14 +139,24 @@ func (j *jsonReader) documents(yield func(Row, error) bool) {
 	limiter := &entryLimiter{Reader: counter}
 	in := json.NewDecoder(limiter)
 	err := error(nil)
-	for err == nil && in.More() {
-		err = j.eachListItem(in, 0, func(object json.RawMessage) bool {
+	for j.pages = (pages{}); err == nil && in.More(); {
+		j.pages.hasNext = false
+		err = j.eachItem(in, 0, func(key string, item json.RawMessage) bool {
 			limiter.nextEntry()
-			return yield(j.row(counter.lineAt(in.InputOffset()-int64(len(object))), object), nil)
+			j.pages.items++
+			line := counter.lineAt(in.InputOffset() - int64(len(item)))
+			if j.keyed != nil {
+				return yield(j.keyedRow(line, key, item), nil)
+			}
+			return yield(j.row(line, item), nil)
 		})
 	}
 	if err == nil {
 		if _, err = in.Token(); errors.Is(err, io.EOF) {
+			if j.atEnd != nil {
+				j.atEnd()
+				j.atEnd = nil
+			}
 			return
 		}
 	}
@@ -138,25 +166,34 @@ func (j *jsonReader) documents(yield func(Row, error) bool) {
 	}
 }
 
-// eachListItem reads the next value. It yields the items of that value if it is an array, and of any list
-// inside it if it is an object.
-func (j *jsonReader) eachListItem(in *json.Decoder, depth int, yield func(json.RawMessage) bool) error {
+// eachItem reads the next value. It yields the items of that value if it is an array or the keyed object, and otherwise
+// those of any list inside it.
+func (j *jsonReader) eachItem(in *json.Decoder, depth int, yield func(key string, item json.RawMessage) bool) error {
 	opening, err := in.Token()
 	if _, nests := opening.(json.Delim); !nests {
 		return err
 	}
-	j.sawList = j.sawList || opening == json.Delim('[')
+	isArray := opening == json.Delim('[')
+	hasItems := isArray || j.keyed != nil && depth == len(j.keyed.path)
+	j.sawList = j.sawList || isArray
 	for err == nil && in.More() {
 		var key json.Token
-		if opening == json.Delim('{') {
+		if !isArray {
 			if key, err = in.Token(); err != nil {
 				break
 			}
 		}
+		name, _ := key.(string)
+		if !hasItems && j.leadsToItems(name, depth) {
+			err = j.eachItem(in, depth+1, yield)
+			continue
+		}
 		var value json.RawMessage
-		if name, _ := key.(string); slices.Contains(j.schema.ListNames, NormalizeName(name)) && depth < maxListDepth {
-			err = j.eachListItem(in, depth+1, yield)
-		} else if err = in.Decode(&value); err == nil && key == nil && !yield(value) {
+		switch err = in.Decode(&value); {
+		case err != nil, name == schemaKey:
+		case !hasItems:
+			j.pages.observe(name, value)
+		case !yield(name, value):
 			err = errStopped
 		}
 	}
@@ -164,6 +201,14 @@ func (j *jsonReader) eachListItem(in *json.Decoder, depth int, yield func(json.R
 		_, err = in.Token()
 	}
 	return err
+}
+
+// leadsToItems reports whether the items may be inside a member of an object at the given depth.
+func (j *jsonReader) leadsToItems(name string, depth int) bool {
+	if j.keyed != nil {
+		return name == j.keyed.path[depth]
+	}
+	return j.isListName(name) && depth < maxListDepth
 }
 
 func (j *jsonReader) row(line int, object []byte) Row {

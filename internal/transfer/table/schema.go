@@ -37,6 +37,9 @@ type Schema struct {
 	Formats []Format
 	// ListNames are the keys under which a JSON document may have its list, in the form of NormalizeName.
 	ListNames []string
+	// Keys are the fields that identify an item. If there are any, a JSON document may be an object with a member for each
+	// item, whose name is the first of these fields unless the item has one of them.
+	Keys []Field
 	// SingleColumn means that a file may be a plain list of the first required field, with one on each line.
 	SingleColumn bool
 	// Hyperlinks is nil if the cells of a workbook are always read as they show.
@@ -54,6 +57,9 @@ type Format struct {
 	Detect func(start []byte) bool
 	// Open calls t.SetRows, and perhaps t.Note.
 	Open func(text Text, t *Table) error
+	// ChecksEncoding means that the format passes over parts of a file, which need not be valid in its encoding. It calls
+	// Text.Check for each row.
+	ChecksEncoding bool
 }
 
 // Name returns a field's own name.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"shortlist/internal/lib/fault"
@@ -56,21 +57,22 @@ func Open(file *io.SectionReader, schema *Schema, o Options, scratch tempfile.Fi
 		}
 		return t, t.useWorkbook(w)
 	}
-	text, err := newText(file, o.Encoding)
-	if err != nil {
-		return t, err
-	}
+	text := Text{file, o.Encoding}
 	start := text.start(MaxLineBytes)
+	own := slices.IndexFunc(schema.Formats, func(format Format) bool { return format.Detect(start) })
+	if own < 0 || !schema.Formats[own].ChecksEncoding {
+		if _, err := newText(file, o.Encoding); err != nil {
+			return t, err
+		}
+	}
 	if len(bytes.TrimSpace(start)) == 0 && len(start) < MaxLineBytes {
 		t.Rows = func(func(Row, error) bool) {}
 		t.Note("The file is empty.")
 		return t, nil
 	}
-	for _, format := range schema.Formats {
-		if format.Detect(start) {
-			t.format = format.Name
-			return t, format.Open(text, t)
-		}
+	if own >= 0 {
+		t.format = schema.Formats[own].Name
+		return t, schema.Formats[own].Open(text, t)
 	}
 	if jsonDocument.Match(start) {
 		return t, t.useJSON(text, start)

@@ -3,8 +3,11 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"shortlist/internal/lib/fault"
 )
@@ -24,10 +27,24 @@ func newText(file *io.SectionReader, encoding Encoding) (Text, error) {
 	}
 	_, err := io.Copy(io.Discard, encoding.decodeStrictly(t.raw()))
 	if invalid, ok := errors.AsType[*encodingError](err); ok {
-		return t, fault.EncodingRequired.Field("encoding", "is needed, since %v; name the one that the file was saved in, "+
-			"such as windows-1252, windows-1250 or gb18030, or save it as UTF-8", invalid)
+		return t, askEncoding(invalid)
 	}
 	return t, err
+}
+
+func askEncoding(invalid *encodingError) error {
+	return fault.EncodingRequired.Field("encoding", "is needed, since %v; name the one that the file was saved in, "+
+		"such as windows-1252, windows-1250 or gb18030, or save it as UTF-8", invalid)
+}
+
+// Check refuses the file unless a row of it was valid in its encoding. See Format.ChecksEncoding.
+func (t Text) Check(r Row) error {
+	for _, cell := range r.Cells {
+		if !utf8.ValidString(cell) || t.encoding.codec != nil && strings.ContainsRune(cell, utf8.RuneError) {
+			return askEncoding(&encodingError{r.Line, cmp.Or(t.encoding.name, "UTF-8")})
+		}
+	}
+	return nil
 }
 
 func firstBytes(file *io.SectionReader, n int) []byte {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
+	"regexp"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/tempfile"
@@ -70,9 +72,24 @@ func lineLimit(start []byte) int {
 		return maxWorkbookBytes
 	case bytes.IndexAny(text, "{[") == 0:
 		return maxJSONLineBytes
+	case IsSQL(bytes.ReplaceAll(text, []byte{0}, nil)): // without its zeros, UTF-16 reads as ASCII
+		return math.MaxInt
 	default:
 		return 2 * MaxLineBytes // UTF-16 takes two bytes for each ASCII character
 	}
+}
+
+var (
+	sqlLine = regexp.MustCompile(`(?i)(^|[\r\n])[ \t]*(/\*M?!\d{5}|-- (MySQL|MariaDB|phpMyAdmin SQL) dump|-- Adminer |` +
+		`CREATE TABLE [^\r\n,]*[\r\n]*\(|(INSERT|REPLACE)( +\w+)* +INTO +[^\s(]+\s*(\(|VALUES))`)
+	// startsWithData matches JSON and CSV, whose texts may quote SQL.
+	startsWithData = regexp.MustCompile(`^\s*([{\[]|"?\w+"?[,|\t])`)
+)
+
+// IsSQL reports whether a file with this start is a dump of a database, in which a line may have any number of rows.
+func IsSQL(start []byte) bool {
+	start = start[:min(len(start), 16<<10)]
+	return !startsWithData.Match(start) && sqlLine.Match(start)
 }
 
 // entryLimiter fails once it has read more than MaxLineBytes since the last call of nextEntry. This bounds the memory
