@@ -24,7 +24,12 @@ func (im *Import) numberRow(p *pendingLink) {
 	earlier, _ := strconv.Atoi(im.memory.Get(key)) // 0 for the first
 	im.memory.Set(key, strconv.Itoa(earlier+1))
 	p.link.Imported = rowHash(p.content, earlier)
+	p.firstBare = earlier == 0 && p.content == p.link.bareContent()
+	p.reuse = p.firstBare
 }
+
+// bareContent returns the content of a row that has nothing but the link's URL and domain.
+func (l *Link) bareContent() string { return (&Link{Domain: l.Domain, URL: l.URL}).content(nil) }
 
 // findOlderLinks sets olderCode for those of a batch's rows that get an older link.
 func (im *Import) findOlderLinks(ctx context.Context, b *ImportBatch) error {
@@ -52,6 +57,7 @@ func (im *Import) findOlderLinks(ctx context.Context, b *ImportBatch) error {
 		l, hash := &p.link, p.link.settingsHash()
 		code := cmp.Or(im.memory.Get(titledKey(l, hash)), im.memory.Get(editedKey(l, hash)),
 			im.memory.Get(reuseKey(p.content)))
+		p.reuse = p.reuse && code == "" // it asks for only one link
 		if key := "taken " + l.Domain + "/" + code; code != "" && im.memory.Get(key) == "" {
 			im.memory.Set(key, "yes")
 			p.olderCode = code
@@ -98,9 +104,9 @@ func (l *Link) olderKeys(now time.Time) (keys []string) {
 		}
 	}
 	if l.isReusable(now) { // by a row that has only the URL, or that describes the link as it is
-		bare, described := Link{Domain: l.Domain, URL: l.URL}, *l
+		described := *l
 		described.StartsAt, described.ExpiresAt = time.Time{}, time.Time{}
-		keys = append(keys, reuseKey(bare.content(nil)), reuseKey(described.content(nil)))
+		keys = append(keys, reuseKey(l.bareContent()), reuseKey(described.content(nil)))
 	}
 	return keys
 }
@@ -112,6 +118,9 @@ func (p *plan) addRowWithoutCode(pending *pendingLink) RowResult {
 	}
 	if pending.olderCode != "" {
 		return pending.existsAs(&Link{Code: pending.olderCode})
+	}
+	if claimant := p.stored.reusable[pending]; pending.reuse && claimant != nil {
+		return pending.existsAs(claimant[0])
 	}
 	return p.create(pending, Generated, nil)
 }

@@ -21,6 +21,8 @@ type pendingLink struct {
 
 	// For an imported row without a code, these are its Link.content, and the code of an older link that it gets.
 	content, olderCode string
+	// firstBare marks the first row that has nothing but its URL. It claims that URL, as a request with reuse does.
+	firstBare bool
 }
 
 // RowResult says what has become of one link that was asked for. It has either a Link or a Fault.
@@ -77,6 +79,9 @@ func (p *plan) add(ctx context.Context, pending *pendingLink) (RowResult, error)
 		return RowResult{}, pending.err
 	}
 	l := &pending.link
+	if l.HasRowHash() {
+		return p.addRowWithoutCode(pending), nil
+	}
 	if pending.reuse {
 		candidates := slices.Concat(p.byURL[l.URL], p.stored.reusable[pending])
 		if existing := pickReusable(candidates, l, p.now); existing != nil {
@@ -84,8 +89,6 @@ func (p *plan) add(ctx context.Context, pending *pendingLink) (RowResult, error)
 		}
 	}
 	switch {
-	case l.HasRowHash():
-		return p.addRowWithoutCode(pending), nil
 	case !l.hasChosenCode():
 		return p.create(pending, l.Kind, nil), nil
 	case p.hidesAnothersLink(l):

@@ -36,7 +36,7 @@ func (s *Service) readStored(ctx context.Context, pending []pendingLink, now tim
 	)
 	for i := range pending {
 		if p := &pending[i]; p.err == nil && (p.reuse || p.link.HasRowHash()) {
-			claiming, hashes = append(claiming, p), append(hashes, p.link.reuseHash())
+			claiming, hashes = append(claiming, p), append(hashes, p.claimHash())
 		}
 	}
 	if len(claiming) == 0 {
@@ -45,11 +45,10 @@ func (s *Service) readStored(ctx context.Context, pending []pendingLink, now tim
 	if stored.claims, err = s.store.ReuseClaims(ctx, hashes); err != nil {
 		return nil, err
 	}
-	if claiming[0].reuse { // a plan is either a request's or an import's
-		stored.reusable, err = s.readReusable(ctx, claiming, now)
-	} else {
-		stored.imported, err = s.readImported(ctx, claiming)
+	if claiming[0].link.HasRowHash() { // a plan is either an import's or a request's
+		return stored, s.readImported(ctx, claiming, stored, now)
 	}
+	stored.reusable, err = s.readReusable(ctx, claiming, now)
 	return stored, err
 }
 
@@ -73,14 +72,39 @@ func (s *Service) readReusable(
 	return reusable, err
 }
 
-func (s *Service) readImported(ctx context.Context, rows []*pendingLink) (map[int64]*Link, error) {
+// readImported reads the links of an import's rows without a code.
+func (s *Service) readImported(ctx context.Context, rows []*pendingLink, stored *storedLinks, now time.Time) error {
 	hashes := make([]int64, len(rows))
 	for i, p := range rows {
 		hashes[i] = p.link.Imported
 	}
-	found := map[int64]*Link{}
-	err := s.store.EachImportedLink(ctx, rows[0].link.Owner, hashes, func(l *Link) { found[l.Imported] = l.summary("") })
-	return found, err
+	stored.imported, stored.reusable = map[int64]*Link{}, map[*pendingLink][]*Link{}
+	err := s.store.EachImportedLink(ctx, rows[0].link.Owner, hashes, func(l *Link) {
+		stored.imported[l.Imported] = l.summary("")
+	})
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if p := rows[i]; p.reuse && stored.imported[p.link.Imported] == nil {
+			stored.reusable[p], err = s.findClaimant(ctx, &p.link, stored.claims[p.claimHash()], now)
+		}
+	}
+	return err
+}
+
+// findClaimant is findReusable for one link, which a request with reuse may have made since the import began. Its ID is
+// 0 if there is none.
+func (s *Service) findClaimant(ctx context.Context, wanted *Link, id int64, now time.Time) ([]*Link, error) {
+	if id == 0 {
+		return nil, nil
+	}
+	for l, err := range s.linksTo(ctx, Filter{Owner: wanted.Owner, URL: wanted.URL, State: Active, Now: now}) {
+		if err != nil {
+			return nil, err
+		}
+		if l.ID == id && l.Imported == 0 && l.isReusable(now) {
+			return []*Link{l.summary("")}, nil
+		}
+	}
+	return nil, nil
 }
 
 func (s *Service) readHolders(ctx context.Context, pending []pendingLink) (holders, error) {

@@ -32,10 +32,10 @@ type ReuseClaim struct {
 // ReuseClaims is the write that moves some claims.
 type ReuseClaims []ReuseClaim
 
-// reuseHash is cryptographic, so that nobody can choose a URL that collides with another user's claim.
-func (l *Link) reuseHash() int64 {
+// claimHash is cryptographic, so that nobody can choose a URL that collides with another user's claim.
+func (p *pendingLink) claimHash() int64 {
 	var claimed []byte
-	if l.HasRowHash() {
+	if l := &p.link; l.HasRowHash() && !p.firstBare {
 		claimed = fmt.Appendf(nil, "%d %d", l.Owner, l.Imported)
 	} else {
 		claimed = fmt.Appendf(nil, "%d %q %q", l.Owner, l.Domain, l.URL)
@@ -52,7 +52,7 @@ func (p *plan) reuseClaims() (claims ReuseClaims) {
 		if c.origin == nil || !l.HasRowHash() && (!c.origin.reuse || !l.isReusable(p.now)) {
 			continue
 		}
-		if hash := l.reuseHash(); !claimed[hash] {
+		if hash := c.origin.claimHash(); !claimed[hash] {
 			claimed[hash] = true
 			claims = append(claims, ReuseClaim{Hash: hash, Old: p.stored.claims[hash], New: l.ID, At: p.now})
 		}

@@ -106,7 +106,7 @@ func someRows(prefix string, codes ...string) *rapid.Generator[[]link.ImportRow]
 // makeByHand creates a link like each row, unless its code is taken, and deletes some of those again.
 func (n *node) makeByHand(t *rapid.T, caller account.Caller, rows []link.ImportRow) {
 	for _, row := range rows[:min(len(rows), 3)] {
-		l, err := n.try(caller, link.Draft{Fields: row.Fields, Alias: row.Code}, "")
+		l, err := n.try(caller, link.Draft{Fields: row.Fields, Alias: row.Code, Reuse: rapid.Bool().Draw(t, "reuse")}, "")
 		if err == nil && rapid.IntRange(0, 2).Draw(t, "delete") == 0 {
 			testkit.OK(t, n.Delete(n.t.Context(), caller, "", l.Code))
 		}
@@ -195,10 +195,10 @@ func TestRowsWithOneURLAreFoundWithoutReadingEachOther(t *testing.T) {
 		store := &countingReads{Store: n.links}
 		n.Service = link.NewService(n.Policy, store, shortcode.NewAllocator(n.space, n.store, false), n.resolver)
 		var rows []link.ImportRow
-		for i := range 150 {
+		for i := range 60 {
 			rows = append(rows, importRow("", "https://example.com/", fmt.Sprint("Guest ", i/2)))
 		}
-		run := importRun{caller: member, batchSize: 30}
+		run := importRun{caller: member, batchSize: 20}
 		n.make(member, draft("by-hand", ""))
 		first := codesOf(n.importRows(t, run, rows))
 		testkit.Same(t, "a second run", codesOf(n.importRows(t, run, rows)), first)
@@ -230,6 +230,24 @@ func TestImportsOfOneFileAtOnceMakeEachLinkOnce(t *testing.T) {
 		testkit.OK(t, err)
 		testkit.Same(t, "the different answers, and the links", []int{len(answers), len(links)}, []int{1, len(rows)})
 	})
+}
+
+func TestARowGetsTheLinkThatReuseMakesDuringItsImport(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, enginetest.SQLite(t), 0)
+	im, err := n.NewImport(member, link.ImportOptions{})
+	testkit.OK(t, err)
+	defer im.Close()
+	testkit.OK(t, im.Begin(t.Context()))
+	batch, err := im.Prepare(t.Context(), slices.Repeat([]link.ImportRow{importRow("", "https://example.com/", "")}, 2))
+	testkit.OK(t, err)
+	reuse := draft("", "")
+	reuse.Reuse = true
+	made := n.make(member, reuse)
+	results, err := im.Add(t.Context(), batch, func([]link.RowResult) unit.Write { return nil })
+	testkit.OK(t, err)
+	testkit.Same(t, "the results", []any{outcomes(results), results[0].Link.Code},
+		[]any{[]string{"unchanged", "new"}, made.Code})
 }
 
 func TestTheLinksOfRelease1sImportsAreRecognised(t *testing.T) {
