@@ -33,7 +33,7 @@ func kindOfColumn(c *table.Columns, sample []table.Row, i int) cellKind {
 	var counts [rankCells]int
 	for _, r := range sample {
 		switch cell := table.Value(r.Cell(i)); {
-		case cell == "":
+		case cell == "", noScore.MatchString(cell):
 		case table.IsNumber(cell):
 			counts[numberCells]++
 		case table.IsDate(cell):

@@ -118,6 +118,9 @@ func TestColumnsOfScoreTables(t *testing.T) {
 		strings.Repeat("a,1\n", 40) + "b,2,2024-11-13T16:00Z": strings.Repeat("a=1 ", 40) +
 			"b=2@2024-11-13T16:00",
 		`{"member":"a","value":1}` + "\n" + `{"member":7,"value":2,"at":"2024-11-13T16:00Z"}`: "a=1 7=2@2024-11-13T16:00",
+		"amy,NaN\nbo,95":             `line 1: value: "NaN" is not a number bo=95`,
+		"amy,１２０\nbo,95":             both,
+		"a&amp;,120\nbo,95":          "a&amp;=120 bo=95",
 		"Team,Score\namy,DNF\nbo,95": `line 2: value: "DNF" is not a number bo=95`,
 
 		"player,name,score\na,b,1":              "map? member:1 member:2",
@@ -192,7 +195,7 @@ func TestNotesOnScores(t *testing.T) {
 	for file, want := range map[string]string{
 		"amy,1\nTotal,1":                  `counts as the member "Total"`,
 		"name,score,time\namy,120,95":     "not kept: time",
-		"Wer,Wieviel\namy,1":              `The members were read from the column "Wer". The scores were read from`,
+		"Wer,Wieviel\namy,1":              `Line 1 was taken for the header. The members were read from the column "Wer".`,
 		`{"member": " zed ", "value": 1}`: `" zed " has spaces around it`,
 		`{"member": "a", "value": 1}` + "\n" + `{"member": "a", "value": 1, "att": "2030-01-31"}`: "not kept: att",
 	} {

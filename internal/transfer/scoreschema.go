@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,13 +80,17 @@ var scoreTiers = func() (tiers [atField + 1]map[string]int) {
 	return tiers
 }()
 
-// isScore reports whether a row has a number, and is not a header with numbered columns, as for the rounds of a
-// contest.
+// noScore matches what programs and people write in place of a score, and no header has.
+var noScore = regexp.MustCompile(`(?i)^\s*(n/a|nan|null|-?inf(inity)?|dn[fs]|ds?q|#(n/a|.+[!?]))\s*$`)
+
+// isScore reports whether a row has a number or stands for one, and is not a header with numbered columns, as for the
+// rounds of a contest.
 func isScore(cells []string) bool {
 	names := func(f field) bool {
 		return slices.ContainsFunc(cells, func(cell string) bool { return scoreTiers[f][table.NormalizeName(cell)] > 0 })
 	}
-	return slices.ContainsFunc(cells, table.IsNumber) && (!names(memberField) || !names(valueField))
+	hasScore := slices.ContainsFunc(cells, table.IsNumber) || slices.ContainsFunc(cells, noScore.MatchString)
+	return hasScore && (!names(memberField) || !names(valueField))
 }
 
 // narrowScoreColumns is the Narrow of scoreSchema. It keeps the best tier, in which "Score" wins over "Score (old)".

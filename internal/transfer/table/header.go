@@ -129,6 +129,9 @@ func (t *Table) useLayout(l *layout) error {
 	}
 	for i, r := range l.above {
 		if isHeader := i == len(l.above)-1 && l.HasHeader(); isHeader {
+			if l.known == 0 {
+				t.Note("Line %d was taken for the header.", r.Line)
+			}
 			break
 		}
 		r.Columns = l.Columns

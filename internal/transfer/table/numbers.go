@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/jsontext"
 )
@@ -47,8 +49,8 @@ type decimal struct {
 }
 
 func parseDecimal(text string, mark decimalMark) (d decimal, ok bool) {
-	match := numberPatterns[mark].FindStringSubmatch(text)
-	if match == nil || match[2]+match[3] == "" || len(text) > maxNumberBytes {
+	match := numberPatterns[mark].FindStringSubmatch(width.Narrow.String(text))
+	if match == nil || match[2] == "" && (match[3] == "" || mark == comma) || len(text) > maxNumberBytes {
 		return d, false
 	}
 	d.negative, d.places = match[1] == "-" || match[1] == "−", len(match[3])-atoi(match[4])
@@ -138,13 +140,13 @@ func NewNumberColumn(mark, decimals string) (*NumberColumn, error) {
 
 // Observe notes what a cell proves. It must see every cell of the column before Question or Read is called.
 func (c *NumberColumn) Observe(line int, text string, exact bool) {
-	if !strings.ContainsAny(text, ".,eE") {
+	if !strings.ContainsAny(text, ".,eE．，") {
 		return
 	}
 	marks, cell := marksOf(text, exact)&cmp.Or(c.chosen, eitherMark), numberCell{line, text}
 	if marks != eitherMark {
 		c.proven |= marks
-	} else if c.unclear.line == 0 && strings.ContainsAny(text, ".,") {
+	} else if c.unclear.line == 0 && strings.ContainsAny(text, ".,．，") {
 		c.unclear = cell
 	}
 	for _, columnMark := range []decimalMark{point, comma} {
