@@ -141,6 +141,13 @@ func pages(l *lab) error {
 		}
 		report("ms for "+c.name, ms, under(200))
 		report("  of the server's CPU, on average", series{(s.cpu() - cpu) * 1000 / float64(len(ms))})
+		if c.rows != pageRows { // a list of one page needs no count
+			continue
+		}
+		if ms, err = l.time(s, func() error { _, err := browser.get("/-/?part=count&" + c.query); return err }); err != nil {
+			return err
+		}
+		report("  ms for the count that follows it", ms)
 	}
 	return l.sparklines(s, browser)
 }
