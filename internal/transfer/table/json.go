@@ -212,6 +212,11 @@ func (j *jsonReader) leadsToItems(name string, depth int) bool {
 }
 
 func (j *jsonReader) row(line int, object []byte) Row {
+	if c := j.lastColumns; c != nil && c.missing() < 0 {
+		if cells := flatCells(object, c.Names); cells != nil {
+			return Row{Columns: c, Line: line, Cells: cells}
+		}
+	}
 	r := Row{Line: line}
 	var fields map[string]json.RawMessage
 	if jsontext.Measure(object).Values > jsontext.MaxValues {
