@@ -25,12 +25,14 @@ func TestLinksWorkAsTheyDidBeforeTheImport(t *testing.T) {
 		},
 		{
 			"Short link,Destination URL,Clicks,Created at\nhttps://dub.sh/dub," + to + ",5,2025-01-02", "/dub?ref=x",
-			to + "?ref=x", []string{"export from Dub, which cannot carry passwords, expiry dates"},
+			to + "?ref=x",
+			[]string{"export from Dub, which cannot carry passwords, expiry dates"},
 		},
 		{"Short link,Destination URL,Clicks,Budget\nhttps://s.example/sheet," + to + ",5,9", "/sheet?ref=x", to, nil},
 		{
 			`[{"shortCode": "api", "shortUrl": "https://s.example/api", "longUrl": "` + to + `", "forwardQuery": false}]`,
-			"/api?ref=x", to, []string{"Shlink, which cannot carry the history of clicks"},
+			"/api?ref=x", to,
+			[]string{"Shlink, which cannot carry the history of clicks"},
 		},
 		{`[{"idString": "l1", "path": "sio", "originalURL": "` + to + `", "skipQS": true}]`, "/sio?ref=x", to, nil},
 		{
@@ -75,7 +77,7 @@ func TestOurOwnExportKeepsCodesThatLookLikeSomethingElse(t *testing.T) {
 	t.Parallel()
 	from := start(t, enginetest.SQLite(t))
 	file := "short url,url,status\n"
-	for _, path := range strings.Fields("docs.rs/x a%2520b n/a 1.2E+35 a%2Cb =sum NULL blog/* caf%C3%A9") {
+	for path := range strings.FieldsSeq("docs.rs/x a%2520b n/a 1.2E+35 a%2Cb =sum NULL blog/* caf%C3%A9") {
 		file += "https://sho.rt/" + path + ",https://example.com/,301\n"
 	}
 	testkit.Same(t, "the first import", counts(from.importing("", file)), [3]int{9})

@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	"crypto/md5" //nolint:gosec // Clients of YOURLS use it.
+	"crypto/md5"
 	"crypto/sha256"
 	"crypto/sha512"
 	"fmt"
@@ -31,7 +31,7 @@ func TestYOURLSSignaturesWithATimestamp(t *testing.T) {
 		}
 		sum := func(text string) [sha256.Size]byte { return sha256.Sum256([]byte(text)) }
 		now := at(0)
-		expect(200, example, now, md5.Sum([]byte(now+key.Secret))) //nolint:gosec // See the import.
+		expect(200, example, now, md5.Sum([]byte(now+key.Secret)))
 		expect(200, example, now, sum(key.Secret+now))
 		expect(200, example, now+".25", sha512.Sum512([]byte(now+".25"+key.Secret)))
 		for _, sign := range []time.Duration{-1, 1} {

@@ -19,10 +19,10 @@ func newSettingFlags() settingFlags {
 	var fields []reflect.StructField
 	for _, s := range link.Settings {
 		help, tags := s.Doc(), ""
-		switch {
-		case s.Default == false:
+		switch s.Default {
+		case false:
 			tags = `negatable:""`
-		case s.Default == "":
+		case "":
 			help += ` "" clears it.`
 		default:
 			tags = fmt.Sprintf(`placeholder:"%v"`, s.Default)

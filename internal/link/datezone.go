@@ -7,7 +7,8 @@ import (
 )
 
 // A date without a time of day is stored as the start of that day in some zone. Anywhere west of that zone, the same
-// instant is on the day before. So an imported link remembers the zone, and such a date can be shown as the file had it.
+// instant is on the day before. So an imported link remembers the zone, and such a date can be shown as the file
+// had it.
 
 // ZoneOf returns the zone in which one of the link's times is a date without a time of day, or nil if it is none.
 func (l *Link) ZoneOf(t time.Time) *time.Location {

@@ -73,14 +73,15 @@ func newSetting(field reflect.StructField, position int) *Setting {
 		Default: zero, IsURL: tag("format") == "url", storedDefault: zero, position: position, index: field.Index,
 	}
 	var err error
-	if zero != "" && zero != false && zero != 0 {
+	switch {
+	case zero != "" && zero != false && zero != 0:
 		err = fmt.Errorf("a setting is a string, bool or int, not a %s", field.Type)
-	} else if tag("enum") != "" {
+	case tag("enum") != "":
 		s.Choices = strings.Split(tag("enum"), ",")
 		if s.Default = s.Choices[0]; zero != "" {
 			s.Default, err = strconv.Atoi(s.Choices[0])
 		}
-	} else if zero == "" && !s.IsURL {
+	case zero == "" && !s.IsURL:
 		s.maxLength, err = strconv.Atoi(cmp.Or(tag("max"), "1000"))
 	}
 	if err != nil {

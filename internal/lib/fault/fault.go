@@ -132,7 +132,9 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 func (e *Error) UnmarshalJSON(data []byte) error {
 	var stored storedError
 	err := json.Unmarshal(data, &stored)
-	*e = Error{code: lookup(stored.Kind, stored.Code), Field: stored.Field, Message: stored.Message, Choices: stored.Choices}
+	*e = Error{
+		code: lookup(stored.Kind, stored.Code), Field: stored.Field, Message: stored.Message, Choices: stored.Choices,
+	}
 	return err
 }
 

@@ -57,8 +57,14 @@ func (c *call) shorten() (response, error) {
 		message = fmt.Sprintf("%s already exists in database (short URL: %s)", abbreviate(l.URL), address)
 	}
 	return response{http.StatusOK, short, object{
-		{"status", "success"}, {"code", ""}, {"message", message}, {"errorCode", ""}, {"statusCode", "200"},
-		{"url", shown}, {"title", l.Title}, {"shorturl", short},
+		{"status", "success"},
+		{"code", ""},
+		{"message", message},
+		{"errorCode", ""},
+		{"statusCode", "200"},
+		{"url", shown},
+		{"title", l.Title},
+		{"shorturl", short},
 	}}, nil
 }
 

@@ -46,7 +46,7 @@ func (h *Handler) findSigner(ctx context.Context, from netip.Addr, signature, ti
 	sent, hexErr := hex.DecodeString(signature)
 	newHash := hashes[len(sent)]
 	if hexErr != nil || newHash == nil || timestamp == "" {
-		return "", nil //nolint:nilerr // The signature may be a key.
+		return "", nil // the signature may be a key
 	}
 	// Only a number is taken, so nobody can lengthen a signed text. Its length bounds the cost of each hash.
 	const maxTimestampBytes = 32

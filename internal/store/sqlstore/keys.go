@@ -16,7 +16,8 @@ func keyFields(k *account.Key) []any {
 	return []any{
 		&k.ID, &k.Version, &k.User, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects, &k.Quota.Per,
 		&k.MadeBy,
-		storedJSON{&k.QuotaParents}, &k.YOURLSSecret,
+		storedJSON{&k.QuotaParents},
+		&k.YOURLSSecret,
 		(*storedTime)(&k.CreatedAt), (*storedTime)(&k.ExpiresAt), (*storedTime)(&k.RevokedAt), (*storedTime)(&k.UsedAt),
 	}
 }

@@ -121,7 +121,7 @@ func (s *nginxScanner) endDirective(opens bool) {
 		s.stopped = !s.yield(d)
 	}
 	if s.current.words = nil; opens {
-		s.current.parents = append(d.parents, directive{line: d.line, words: headWords(d.words)})
+		s.current.parents = append(s.current.parents, directive{line: d.line, words: headWords(d.words)})
 	}
 }
 

@@ -34,7 +34,7 @@ func newSQLScanner(r io.Reader) *sqlScanner { return &sqlScanner{in: bufio.NewRe
 
 func (s *sqlScanner) readByte() (c byte, ok bool) {
 	c, err := s.in.ReadByte()
-	if err != nil && err != io.EOF { //nolint:errorlint // io.Reader returns it bare
+	if err != nil && err != io.EOF {
 		s.err = err
 	}
 	if c == '\r' || c == '\n' && s.previous != '\r' {
