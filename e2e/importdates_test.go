@@ -35,6 +35,11 @@ func TestAnImportedDateIsTheSameDayInEveryZone(t *testing.T) {
 			"2031-01-31T00:00 In "+zone+" time.")
 	}
 
+	hers.must("POST /boards", `{"name": "dated"}`)
+	hers.must("POST /boards/dated/imports", "member,score,date\namy,2,2030-03-04\nzed,1,2030-03-04 03:00")
+	b.open("/-/boards/dated")
+	b.await(".ranks tbody", "amy 2 4 Mar 2030 2 zed 1 3 Mar 2030")
+
 	b.open("/-/links/tokyo/edit")
 	evaluate[string](b, `document.querySelector("#edit-expires_at").value = "2031-02-05T00:00"`)
 	b.submit("#edit-title", "Later")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"mime/multipart"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -175,30 +177,43 @@ func TestPeopleSeeTheirOwnJobsAndKeysThoseOfTheirScopes(t *testing.T) {
 		[][]string{{"user.delete", "board.rebuild", "import"}, {"board.rebuild", "import"}, {"import"}, nil})
 }
 
-// upload posts the import page's form.
-func (v *viewer) upload(step, file string) reply {
+// upload posts an import page's form, whose other fields come as name, value, name, value.
+func (v *viewer) upload(page, file string, fields ...string) reply {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	part, err := form.CreateFormFile("file", "<b>links.csv")
 	testkit.OK(v.t, err)
 	_, _ = part.Write([]byte(file))
-	_, _, _ = form.WriteField("do", "import"), form.WriteField("step", step), form.Close()
-	return v.send(http.MethodPost, "/-/import", body.String(),
-		"Cookie", v.cookie, "Content-Type", form.FormDataContentType())
+	for pair := range slices.Chunk(append(fields, "do", "import"), 2) {
+		_ = form.WriteField(pair[0], pair[1])
+	}
+	_ = form.Close()
+	return v.send(http.MethodPost, page, body.String(), "Cookie", v.cookie, "Content-Type", form.FormDataContentType())
+}
+
+// pressing returns the fields that a button of an import's preview sends.
+func (r reply) pressing(step string) []string {
+	fields := []string{"step", step}
+	for _, match := range regexp.MustCompile(`name="(previewed|after)" value="(\w+)"`).FindAllStringSubmatch(r.body, -1) {
+		fields = append(fields, match[1:]...)
+	}
+	return fields
 }
 
 func TestTheDashboardImportsAsAJob(t *testing.T) {
 	// Not parallel: beside other tests, its heavy requests could time out.
 	s := start(t, enginetest.SQLite(t))
 	hers, his := s.viewer(amy, "member"), s.viewer(zed, "member")
-	page := hers.upload("import", "code,url\na,example.com\nb,nowhere").header.Get("Location")
+	const form, short = "/-/import", "code,url\na,example.com\nb,nowhere"
+	page := hers.upload(form, short, hers.upload(form, short).pressing("import")...).header.Get("Location")
 	testkit.Same(t, "the job's page", page, "/-/jobs/1")
 	s.awaitJob(1, "done")
 	testkit.Contains(t, hers.see(page).body, "&lt;b&gt;links.csv", "1 link imported", "is not a web address")
 
 	long := numberedLinks(200_000)
-	testkit.Contains(t, hers.upload("preview", long).body, "the first 20,000 of 200,000 rows")
-	page = hers.upload("import", long).header.Get("Location")
+	preview := hers.upload(form, long)
+	testkit.Contains(t, preview.body, "the first 20,000 of 200,000 rows")
+	page = hers.upload(form, long, preview.pressing("import")...).header.Get("Location")
 	testkit.Same(t, "for another member", []any{
 		his.see(page).status, his.post(page, "do", "cancel").status, strings.Contains(his.see("/-/jobs").body, "links.csv"),
 	}, []any{404, 404, false})

@@ -99,7 +99,7 @@ func (run *fileImport) readBatches(ctx context.Context, file *table.Table, batch
 			continue
 		}
 		if run.previewLeft > 0 && len(links) > 0 {
-			b.preview = append(b.preview, client.PreviewRow{Line: r.Line, Values: previewOfLink(&links[0])})
+			b.preview = append(b.preview, client.PreviewRow{Line: r.Line, Values: previewOfLinks(links)})
 			run.previewLeft--
 		}
 		stored := min(run.skipLinks, len(links))
@@ -175,7 +175,7 @@ func (run *fileImport) reportResult(progress *Progress, r *batchRow, noCode bool
 	default:
 		progress.Unchanged++
 	}
-	if progress.RowLinks = append(progress.RowLinks, result.Link); noCode {
+	if noCode {
 		made := client.ImportedLink{Line: r.line, URL: result.Link.URL}
 		if result.Link.Code != "" {
 			made.ShortURL = run.hosts.domains.ShortURL(result.Link)

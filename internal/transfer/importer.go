@@ -61,7 +61,9 @@ func NewImporter(links *link.Service, boards *board.Service, accounts *account.S
 type Progress struct {
 	client.ImportReport
 
-	RowLinks []*link.Link // the link that each row created or matched
+	// Examples has a cell of each column, in the first report. They are no part of the ImportReport, which a job stores,
+	// since a column that is left out may hold secrets.
+	Examples []string
 
 	// linksOfNextRow is how many links of the next row are done, if the report ends in the middle of a row with several
 	// short URLs.
@@ -94,8 +96,11 @@ func (im *Importer) withTable(
 	}
 	defer release()
 	file, err := table.Open(io.NewSectionReader(files[0], 0, size), schema, options, files[1])
-	columns := client.ImportReport{Columns: describeColumns(schema, file.Columns)}
-	if err = cmp.Or(report(Progress{ImportReport: columns}), err); err != nil {
+	columns := Progress{ImportReport: client.ImportReport{Columns: describeColumns(schema, file.Columns)}}
+	if file.Columns != nil {
+		columns.Examples = file.Columns.Examples
+	}
+	if err = cmp.Or(report(columns), err); err != nil {
 		return err
 	}
 	return use(file)

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -35,6 +36,15 @@ type importArgs struct {
 	Options client.ImportOptions
 }
 
+// UserOfJob returns the email of the user for whom a job imports links, or "" unless it was given one.
+func UserOfJob(j *job.Job) string {
+	var args importArgs
+	if j.Kind != ImportJob && j.Kind != DryRunJob || json.Unmarshal(j.Args, &args) != nil {
+		return ""
+	}
+	return args.Options.User
+}
+
 func (im *Importer) registerJobs() {
 	// A report shows where links lead, protected ones too.
 	spec := func(name string) job.Spec {
@@ -47,6 +57,7 @@ func (im *Importer) registerJobs() {
 // Start stores an upload, and returns the job that will import it. The file's name may be empty.
 func (im *Importer) Start(
 	ctx context.Context, caller account.Caller, options client.ImportOptions, name string, upload io.Reader,
+	once job.Once,
 ) (*job.Job, error) {
 	run, err := im.newImport(caller, options)
 	if err == nil {
@@ -60,7 +71,9 @@ func (im *Importer) Start(
 		kind = im.dryRunJobs
 	}
 	j := kind.New(caller, jobSubject(name), importArgs{caller.Identity(), options})
-	return j, withJobInput(upload, func(input *io.SectionReader) error { return im.jobs.EnqueueWithInput(ctx, j, input) })
+	return j, withJobInput(upload, func(input *io.SectionReader) error {
+		return im.jobs.EnqueueOnce(ctx, j, input, once)
+	})
 }
 
 // withJobInput calls enqueue once the whole of an upload has arrived.

@@ -11,9 +11,9 @@ import (
 // maxPreviewText is how many characters of a value a preview shows.
 const maxPreviewText = 500
 
-// previewOfLink shows the main fields of a link that a row has.
-func previewOfLink(l *link.ImportRow) map[string]string {
-	values := map[string]string{}
+// previewOfLinks shows the main fields of a row's first link, and the codes of any others.
+func previewOfLinks(links []link.ImportRow) map[string]string {
+	l, values := &links[0], map[string]string{}
 	put := func(f field, text string) {
 		if text != "" {
 			values[fieldName(f)] = fmt.Sprintf("%.*s", maxPreviewText, text)
@@ -21,6 +21,11 @@ func previewOfLink(l *link.ImportRow) map[string]string {
 	}
 	title, _ := l.Get(link.Title).(string)
 	put(codeField, l.Code)
+	var others []string
+	for i := range links[1:] {
+		others = append(others, links[i+1].Code)
+	}
+	put(customField, strings.Join(others, " "))
 	put(urlField, *l.URL)
 	put(domainField, l.Domain)
 	put(titleField, title)

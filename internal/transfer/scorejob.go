@@ -44,7 +44,7 @@ func (im *Importer) registerScoreJobs() {
 // StartScores stores an upload, and returns the job that will import it into a board. The file's name may be empty.
 func (im *Importer) StartScores(
 	ctx context.Context, caller account.Caller, name string, options client.ScoreImportOptions, fileName string,
-	upload io.Reader,
+	upload io.Reader, once job.Once,
 ) (*job.Job, error) {
 	if _, err := im.newScoreImport(ctx, caller, name, options); err != nil {
 		return nil, err
@@ -54,7 +54,9 @@ func (im *Importer) StartScores(
 		kind = im.scoreDryRunJobs
 	}
 	j := kind.New(caller, jobSubject(cmp.Or(fileName, name)), scoreImportArgs{caller.Identity(), name, options})
-	return j, withJobInput(upload, func(input *io.SectionReader) error { return im.jobs.EnqueueWithInput(ctx, j, input) })
+	return j, withJobInput(upload, func(input *io.SectionReader) error {
+		return im.jobs.EnqueueOnce(ctx, j, input, once)
+	})
 }
 
 // runScoreJob imports a stored file. Every attempt reads all of it, and the board knows which events it has. A

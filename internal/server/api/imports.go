@@ -54,7 +54,7 @@ func (s *server) importLinks(
 	return s.streamed(func(w http.ResponseWriter, r *http.Request) error {
 		if in.Async {
 			return startImport(w, r, in.ImportMode, func() (*job.Job, error) {
-				return s.Imports.Start(ctx, caller, in.ImportOptions, "", r.Body)
+				return s.Imports.Start(ctx, caller, in.ImportOptions, "", r.Body, job.Once{})
 			})
 		}
 		return s.runImport(w, in.ImportMode, func(report func(transfer.Progress) error) error {
@@ -75,7 +75,7 @@ func (s *server) importScores(
 	return s.streamed(func(w http.ResponseWriter, r *http.Request) error {
 		if in.Async {
 			return startImport(w, r, in.ImportMode, func() (*job.Job, error) {
-				return s.Imports.StartScores(ctx, caller, in.Name, in.ScoreImportOptions, "", r.Body)
+				return s.Imports.StartScores(ctx, caller, in.Name, in.ScoreImportOptions, "", r.Body, job.Once{})
 			})
 		}
 		return s.runImport(w, in.ImportMode, func(report func(transfer.Progress) error) error {

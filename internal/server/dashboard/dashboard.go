@@ -69,7 +69,7 @@ type route struct {
 // the page is shown again with what was typed.
 type forms map[string]func(*viewContext) error
 
-// uploadForm is the name of the only form that has a file.
+// uploadForm is the name of the import form, the only one that has a file.
 const uploadForm = "import"
 
 func routes() []route {
@@ -81,7 +81,7 @@ func routes() []route {
 		{"links/{code}/qr/{format}", signedIn, qrPicture, nil},
 		{"links/{code}/trend", signedIn, trendPicture, nil},
 		{"stats", signedIn, overviewPage, nil},
-		{"import", signedIn, transferPage, forms{uploadForm: importLinks}},
+		{"import", signedIn, linkImportPage, forms{uploadForm: importLinks}},
 		{"export", signedIn, exportLinks, nil},
 
 		{"boards", signedIn, boardsPage, forms{"create": createBoard}},
@@ -89,6 +89,7 @@ func routes() []route {
 		{"boards/{name}/settings", signedIn, boardSettingsPage, forms{
 			"edit": editBoard, "ban": banByName, "unban": liftBan, "delete": deleteBoard,
 		}},
+		{"boards/{name}/import", signedIn, scoreImportPage, forms{uploadForm: importScores}},
 		{"boards/{name}/export", signedIn, exportBoard, nil},
 		{"boards/{name}/screen", anyone, screenPage, nil},
 

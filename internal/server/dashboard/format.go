@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/server/page"
 )
@@ -98,9 +99,14 @@ func (v *viewContext) ExactTime(t time.Time) shownTime {
 }
 
 // TimeOrDate shows the time of day if it is today, or else the date. Unlike RelativeTime it does not change as time
-// passes, so a part that is fetched again stays the same.
-func (v *viewContext) TimeOrDate(unixNano int64) shownTime {
-	t := time.Unix(0, unixNano).In(v.Now.Location())
+// passes, so a part that is fetched again stays the same. The very start of a day in the board's zone is a date that
+// was given without a time, and is shown as that date.
+func (v *viewContext) TimeOrDate(unixNano int64, boardZone *time.Location) shownTime {
+	t := time.Unix(0, unixNano).In(boardZone)
+	if calendar.Day.Start(t).Equal(t) {
+		return v.inZone(boardZone).shownTime(t, "2 Jan 2006")
+	}
+	t = t.In(v.Now.Location())
 	if t.Format(time.DateOnly) == v.Now.Format(time.DateOnly) {
 		return v.shownTime(t, time.TimeOnly)
 	}

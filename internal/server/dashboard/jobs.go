@@ -17,10 +17,26 @@ type shownJob struct {
 	job.Job
 
 	// Imported is the report of an import that has finished. It is set only on the job's own page.
-	Imported *importResult
+	Imported *importReport
 	// Outcome says in some sentences what a change to many links has done so far. It is set only there too.
 	Outcome []string
 }
+
+// Board returns the name of the board that the job imports scores into, or "".
+func (j shownJob) Board() string { return transfer.BoardOfJob(&j.Job) }
+
+// IsImport reports whether the job reads a file of links or scores.
+func (j shownJob) IsImport() bool {
+	return j.Kind == transfer.ImportJob || j.Kind == transfer.ScoreImportJob || j.IsDryRun()
+}
+
+// IsDryRun reports whether the job only checks a file.
+func (j shownJob) IsDryRun() bool {
+	return j.Kind == transfer.DryRunJob || j.Kind == transfer.ScoreDryRunJob
+}
+
+// User returns the email of the user for whom an administrator imports links, or "".
+func (j shownJob) User() string { return transfer.UserOfJob(&j.Job) }
 
 // Title says what the job does.
 func (j shownJob) Title() string { return cmp.Or(jobTitles[j.Kind], j.Kind) }
@@ -34,10 +50,14 @@ var jobTitles = map[string]string{
 
 // Failure says why the job's last attempt has failed, if it has.
 func (j shownJob) Failure() string {
-	if j.Error == nil {
+	switch {
+	case j.Error == nil:
 		return ""
+	case j.IsImport():
+		return importSentence(j.Error)
+	default:
+		return errorSentence(j.Error)
 	}
-	return errorSentence(j.Error)
 }
 
 func jobsPage(v *viewContext) (*view, error) {
@@ -72,12 +92,15 @@ func jobPage(v *viewContext) (*view, error) {
 		}
 		shown.Outcome = describeBulkResult(&result)
 	}
-	if (j.Kind == transfer.ImportJob || j.Kind == transfer.DryRunJob) && j.State.Finished() && j.Result != nil {
+	if shown.IsImport() && j.State.Finished() && j.Result != nil {
 		var whole transfer.Progress
 		if err := json.Unmarshal(j.Result, &whole.ImportReport); err != nil {
 			return nil, err
 		}
-		shown.Imported = &importResult{DryRun: j.Kind == transfer.DryRunJob, Job: j.ID}
+		shown.Imported = &importReport{Noun: "link", DryRun: shown.IsDryRun(), Job: j.ID}
+		if shown.Board() != "" {
+			shown.Imported.Noun = "score"
+		}
 		shown.Imported.add(whole)
 	}
 	return &view{Template: "job", Title: shown.Title(), Section: "settings", Data: shown, Parts: []string{"job"}}, nil

@@ -43,8 +43,8 @@ type viewContext struct {
 	errorShown bool         // whether a field has shown formError
 	otherEdits []otherEdit  // what others have changed while the posted form was open
 	responded  bool
-	imported   *importResult // the preview that the posted form has made
-	releases   []func()      // each gives back room that acquire has taken
+	imported   *importPreview // the preview that the posted form has made
+	releases   []func()       // each gives back room that acquire has taken
 }
 
 func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {

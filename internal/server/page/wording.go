@@ -88,8 +88,8 @@ func reword(message string, zone *time.Location) string {
 	})
 }
 
-// continuesName reports whether a message starts with a verb, whose subject is the field.
-func continuesName(message string) bool {
+// ContinuesName reports whether a message starts with a verb, whose subject is the field.
+func ContinuesName(message string) bool {
 	switch first, _, _ := strings.Cut(message, " "); first {
 	case "is", "was", "has", "must", "can", "cannot", "needs", "leads", "takes", "makes":
 		return true
@@ -105,7 +105,7 @@ func ErrorText(f *fault.Error, zone *time.Location) string {
 		return Sentence(message)
 	case f.Field == "disabled":
 		return "An administrator has turned this link off, and only one can turn it on."
-	case continuesName(message):
+	case ContinuesName(message):
 		return Sentence(FieldName(f.Field) + " " + message)
 	default:
 		return Sentence("check " + FieldName(f.Field) + ": " + message)
@@ -116,7 +116,7 @@ func ErrorText(f *fault.Error, zone *time.Location) string {
 func FieldErrorText(f *fault.Error, zone *time.Location) string {
 	message := reword(f.Message, zone)
 	switch first, _, _ := strings.Cut(message, " "); {
-	case continuesName(message):
+	case ContinuesName(message):
 		return "This " + message + "."
 	case strings.HasSuffix(first, ":"): // the message starts with a URL's scheme, which keeps its case
 		return message + "."

@@ -15,6 +15,7 @@ import (
 type Columns struct {
 	Names      []string // as the header has them; all empty if there is none
 	Normalized []string // see NormalizeName
+	Examples   []string // each column's first cell that is not empty; nil until the first rows have been inspected
 
 	Format    string // "csv", "xlsx", "json", or the name of one of the schema's formats
 	Exact     bool   // the format delimits its texts, so spaces around one belong to it
@@ -148,6 +149,12 @@ func (c *Columns) inspect(sample []Row) error {
 	for _, r := range sample {
 		if r.Columns = c; r.Problem == "" {
 			readable = append(readable, r.withShownTexts())
+		}
+	}
+	c.Examples = make([]string, len(c.Names))
+	for _, r := range readable {
+		for i, cell := range r.Cells[:min(len(r.Cells), len(c.Names))] {
+			c.Examples[i] = cmp.Or(c.Examples[i], Trim(strings.TrimPrefix(cell, unreadableCell)))
 		}
 	}
 	if err := c.schema.Inspect(c, readable); err != nil {
