@@ -40,6 +40,7 @@ var dashboardForms = [][]string{
 	{"boards/{name}/settings unban", "who", "zed"},
 	{"boards/{name}/settings edit", "public", "on"},
 	{"import import", "code,url\nnew,example.com"},
+	{"boards/{name}/import import", "member,score\nkim,1"},
 	{"boards/{name}/settings delete"},
 
 	{"keys create", "name", "New"},
@@ -84,7 +85,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 		var r reply
 		switch {
 		case name == "import":
-			r = v.upload("import", form[1])
+			r = v.upload(path, form[1], v.upload(path, form[1]).pressing("import")...)
 		case v.see(path).form(name).Has("version"):
 			r = v.change(path, name, fields...)
 		default:
