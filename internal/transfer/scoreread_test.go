@@ -118,10 +118,15 @@ func TestColumnsOfScoreTables(t *testing.T) {
 		strings.Repeat("a,1\n", 40) + "b,2,2024-11-13T16:00Z": strings.Repeat("a=1 ", 40) +
 			"b=2@2024-11-13T16:00",
 		`{"member":"a","value":1}` + "\n" + `{"member":7,"value":2,"at":"2024-11-13T16:00Z"}`: "a=1 7=2@2024-11-13T16:00",
-		"amy,NaN\nbo,95":             `line 1: value: "NaN" is not a number bo=95`,
-		"amy,１２０\nbo,95":             both,
-		"a&amp;,120\nbo,95":          "a&amp;=120 bo=95",
-		"Team,Score\namy,DNF\nbo,95": `line 2: value: "DNF" is not a number bo=95`,
+		"amy,NaN\nbo,95":         `line 1: value: "NaN" is not a number bo=95`,
+		"amy,１２０\nbo,95":         both,
+		"a&amp;,120\nbo,95":      "a&amp;=120 bo=95",
+		`{"amy": 120, "bo": 95}`: both,
+		`{"scores": {"amy": {"score": 120, "level": 2}, "bo": {"score": 95, "level": 1}}}`: both,
+		`{"name": "amy", "score": 120, "level": 3, "kills": 5}`:                            "amy=120",
+		`{"member": 7, "value": 120}`:                                                      "7=120",
+		`{"count": 1, "page": 1, "results": [{"name": "amy", "score": 120}]}`:              "amy=120",
+		"Team,Score\namy,DNF\nbo,95":                                                       `line 2: value: "DNF" is not a number bo=95`,
 
 		"player,name,score\na,b,1":              "map? member:1 member:2",
 		"name,score,points\na,1,2":              "map? value:2 value:3",
@@ -174,16 +179,18 @@ func TestAnswersToQuestionsOnScores(t *testing.T) {
 func TestScoresThatCouldBeMisreadAreRefused(t *testing.T) {
 	const header = "member,value,at\namy,1,\n"
 	for file, want := range map[string]string{
-		header + "b,9.0072E+15,":            "line 3: value: \"9.0072E+15\" may have been rounded",
-		header + "b,9223372036854775808,":   "64-bit",
-		header + "b,1,234":                  `line 3: at: "234" is not a date`,
-		header + "b,,":                      "line 3: the row has no score",
-		header + "b,12 pts,":                "is not a number",
-		header + "\xeb,1,":                  "line 3 is not UTF-8",
-		header + "\"b,1,":                   "line 3: the row has a quote that is never closed",
-		"member,value\nb,1,234":             "line 2: the row has 3 columns, not 2",
-		"amy 120\nbo 95":                    "only one column",
-		`{"member": "a\ud800", "value": 1}`: "half of a Unicode character",
+		header + "b,9.0072E+15,":          "line 3: value: \"9.0072E+15\" may have been rounded",
+		header + "b,9223372036854775808,": "64-bit",
+		header + "b,1,234":                `line 3: at: "234" is not a date`,
+		header + "b,,":                    "line 3: the row has no score",
+		header + "b,12 pts,":              "is not a number",
+		header + "\xeb,1,":                "line 3 is not UTF-8",
+		header + "\"b,1,":                 "line 3: the row has a quote that is never closed",
+		"member,value\nb,1,234":           "line 2: the row has 3 columns, not 2",
+		`[["amy", 120]]`:                  "is not a JSON object",
+		`{"meta": {"count": 1, "page": 1}, "other": [{"name": "amy", "score": 1}]}`: "no list of scores",
+		"amy 120\nbo 95":                                         "only one column",
+		`{"member": "a\ud800", "value": 1}`:                      "half of a Unicode character",
 		`{"member": "a", "value": 1}` + "\n" + `{"member": "a"}`: "line 2: the row has no value",
 	} {
 		events, _ := readScores(t, file, client.ScoreImportOptions{})

@@ -54,8 +54,8 @@ var scoreSchema = &table.Schema{
 		slices.Concat(scoreNames[atField]...),
 	},
 	MapNames: map[string]field{"name": memberField, "score": valueField, "date": atField},
-	Required: []field{memberField, valueField},
-	Items:    "scores", Example: `{"member": "amy", "value": 10}`,
+	Required: []field{memberField, valueField}, Keys: []field{memberField},
+	Items: "scores", Example: `{"member": "amy", "value": 10}`,
 	IsData: isScore, Narrow: narrowScoreColumns, Inspect: inspectScoreColumns,
 	IsOwnExport: func(c *table.Columns) bool {
 		return len(c.Names) == len(rankColumns) && !slices.ContainsFunc(rankColumns,

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"shortlist/internal/lib/jsontext"
@@ -18,10 +19,16 @@ type keyedObject struct {
 	usesKeys bool     // a member's name identifies its item, which has no field of its own for that
 }
 
+// needsKeys reports whether every item must have a key, as a score must have a member.
+func (s *Schema) needsKeys() bool { return slices.Contains(s.Required, s.Keys[0]) }
+
+// keyedValue returns the field that the plain value of a keyed object's member is.
+func (s *Schema) keyedValue() Field { return s.Required[len(s.Required)-1] }
+
 // member is a member of an object in the start of a file.
 type member struct {
 	name     string
-	text     string // if its value is a string
+	text     string // if its value is a string or a number
 	isObject bool
 	members  []member
 }
@@ -36,7 +43,10 @@ func readMembers(in *json.Decoder, depth int) (members []member) {
 		var m member
 		m.name, _ = key.(string)
 		value, err := in.Token()
-		m.text, _ = value.(string)
+		switch value.(type) {
+		case string, float64:
+			m.text = fmt.Sprint(value)
+		}
 		if m.isObject = value == json.Delim('{'); m.isObject && depth <= maxListDepth {
 			m.members = readMembers(in, depth+1)
 		} else if _, nests := value.(json.Delim); nests {
@@ -111,6 +121,13 @@ func (j *jsonReader) keyedIn(members []member) *keyedObject {
 		}
 	}
 	own, isItem := j.asKeyed(members)
+	if j.schema.needsKeys() {
+		// Many objects of numbers, such as those on paging, hold no items. So the object must have nothing else.
+		if own == nil || own.items < len(members) || slices.ContainsFunc(members, j.isKeyField) {
+			return nil
+		}
+		return own
+	}
 	if !isItem && len(inner) == 1 && (own == nil || inner[0].items > own.items) {
 		return inner[0]
 	}
@@ -139,7 +156,7 @@ func (j *jsonReader) asKeyed(members []member) (_ *keyedObject, isItem bool) {
 		}
 	}
 	isItem = slices.ContainsFunc(members, func(m member) bool {
-		return j.isRequiredField(m) && (unnamedItems <= otherFields || m.name == j.mapping[j.schema.Required[0]])
+		return j.isRequiredField(m) && (unnamedItems <= otherFields || m.name == j.mapping[j.schema.keyedValue()])
 	})
 	if isItem || keyed.items <= otherFields || 2*keyed.items < len(members) {
 		return nil, isItem
@@ -147,9 +164,15 @@ func (j *jsonReader) asKeyed(members []member) (_ *keyedObject, isItem bool) {
 	return keyed, false
 }
 
-// isRequiredField reports whether a member is the first required field, by its name or by the user's mapping.
+// isRequiredField reports whether a member is the schema's keyedValue, by its name or by the user's mapping.
 func (j *jsonReader) isRequiredField(m member) bool {
-	f, name := j.schema.Required[0], NormalizeName(m.name)
+	return j.isField(m, j.schema.keyedValue())
+}
+
+func (j *jsonReader) isKeyField(m member) bool { return j.isField(m, j.schema.Keys[0]) }
+
+func (j *jsonReader) isField(m member, f Field) bool {
+	name := NormalizeName(m.name)
 	return !m.isObject && name != "" &&
 		(slices.Contains(j.schema.normalizedNames(f), name) || name == NormalizeName(j.mapping[f]))
 }
@@ -169,7 +192,7 @@ func (j *jsonReader) keyedRow(line int, key string, value json.RawMessage) Row {
 	if isObject && !j.keyed.usesKeys {
 		return j.row(line, value)
 	}
-	if _, _, isText := jsontext.CutString(value); !isText && !isObject {
+	if _, _, isText := jsontext.CutString(value); !isText && !isObject && !j.schema.IsData([]string{string(value)}) {
 		return Row{Line: line, Problem: "is neither a text nor an object such as " + j.schema.Example}
 	}
 	keyField := j.schema.Name(j.schema.Keys[0])
@@ -177,7 +200,7 @@ func (j *jsonReader) keyedRow(line int, key string, value json.RawMessage) Row {
 	object := slices.Concat([]byte(`{"`+keyField+`":`), quotedKey)
 	switch rest := bytes.TrimSpace(value[1:]); {
 	case !isObject:
-		object = slices.Concat(object, []byte(`,"`+j.schema.Name(j.schema.Required[0])+`":`), value, []byte("}"))
+		object = slices.Concat(object, []byte(`,"`+j.schema.Name(j.schema.keyedValue())+`":`), value, []byte("}"))
 	case rest[0] == '}':
 		object = append(object, '}')
 	default:

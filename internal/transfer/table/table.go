@@ -44,7 +44,7 @@ type Table struct {
 	format  string
 }
 
-var jsonDocument = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{|\]|"))`)
+var jsonDocument = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{|\]|"|\[\s*["\d]))`)
 
 // Open tells a file's format from its content, and finds its columns. It returns a Table even with an error. A workbook
 // keeps its shared strings in scratch, which must be empty.
