@@ -63,6 +63,8 @@ func TestLinksWorkAsTheyDidBeforeTheImport(t *testing.T) {
 		}
 	}
 
+	testkit.Contains(t, fmt.Sprint(s.importing("", "code,url\n").Notes), "no rows")
+
 	before := len(s.allLinks())
 	const prefixed = "short url,url\nhttps://old.example/go/a," + to
 	refused(t, s.api("POST", "/imports", prefixed), 422, "could be part of their codes")

@@ -22,8 +22,11 @@ var (
 	}
 )
 
+// statusWord drops the fraction that a column of numbers with empty cells gets in some programs, as in 301.0.
+func statusWord(text string) string { return table.NormalizeName(strings.TrimSuffix(text, ".0")) }
+
 func isKnownStatus(text string) bool {
-	word := table.NormalizeName(text)
+	word := statusWord(text)
 	return slices.Contains(openStatuses, word) || slices.Contains(closedStatuses, word) || redirectStatuses[word] != 0
 }
 
@@ -70,7 +73,7 @@ func (c *cellReader) readStatus(l *link.ImportRow, from *product) (closed bool) 
 	if text == "" {
 		return false
 	}
-	word := table.NormalizeName(text)
+	word := statusWord(text)
 	if status := redirectStatuses[word]; status != 0 {
 		if !c.Has(redirectField) {
 			l.Set(link.RedirectStatus, status)

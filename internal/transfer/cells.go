@@ -67,8 +67,8 @@ func (c *cellReader) count(f field) int64 {
 }
 
 var (
-	trueWords  = strings.Fields("true yes y 1 on t x")
-	falseWords = append(strings.Fields("false no n 0 off f none"), "")
+	trueWords  = strings.Fields("true yes y 1 1.0 on t x")
+	falseWords = append(strings.Fields("false no n 0 0.0 off f none"), "")
 )
 
 func (c *cellReader) boolean(f field) bool {
@@ -108,6 +108,9 @@ func (c *cellReader) rules() (rules *[]link.Rule) {
 // separators that it has.
 func (c *cellReader) list(f field, separators string) (items []string) {
 	text := c.Text(f)
+	if text == "" {
+		return nil
+	}
 	if countAny(text, separators+",") > maxSeparators {
 		c.fail(f, tooManyItems)
 		return nil
@@ -128,5 +131,8 @@ func (c *cellReader) list(f field, separators string) (items []string) {
 			items = strings.Split(text, string(separator))
 		}
 	}
-	return slices.DeleteFunc(items, func(item string) bool { return table.Trim(item) == "" })
+	for i := range items {
+		items[i] = table.Trim(items[i])
+	}
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
 }

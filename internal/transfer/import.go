@@ -103,6 +103,9 @@ func (run *fileImport) scanRows(file *table.Table) (rows int, _ error) {
 		}
 		run.pacer.Step()
 	}
+	if rows == 0 && file.Columns != nil {
+		file.Note("The file has a header, and no rows.")
+	}
 	return rows, cmp.Or(run.question(), run.dateQuestion())
 }
 

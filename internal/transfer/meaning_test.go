@@ -106,11 +106,12 @@ func TestClosedLinksComeInClosed(t *testing.T) {
 	for column, values := range map[string][2]string{ // closed, and open
 		"status":            {"deleted", "Active"},
 		"State":             {"0", "1"},
-		"Status code":       {"410", "301"},
+		"Status code":       {"410", "301.0"},
 		"Link status":       {"archived", "200 OK"},
 		"is_disabled":       {"1", "0"},
 		"disabledAt":        {"2025-01-02T03:04:05Z", ""},
 		"deleted_at":        {"1735787045", "0000-00-00 00:00:00"},
+		"disabled":          {"1.0", "0.0"},
 		"banned":            {"true", "false"},
 		"is_enabled":        {"no", "yes"},
 		"passwordEnabledAt": {"2025-01-02T03:04:05Z", "NULL"},

@@ -207,7 +207,7 @@ func TestRows(t *testing.T) {
 		},
 		{
 			file: "url,tags\n" + x + ",\"a, b\"\n" + x + ",\"a,b|c\"",
-			want: []string{"/ " + x + ` ["a" " b"]`, "/ " + x + ` ["a,b" "c"]`},
+			want: []string{"/ " + x + ` ["a" "b"]`, "/ " + x + ` ["a,b" "c"]`},
 		},
 		{
 			file: "url,password,private,active\n" + x + ",s3cret,,\n" + x + ",no,yes,\n" + x + ",,,no\n" + y + ",,public,yes",
