@@ -328,9 +328,12 @@ func TestJSONObjectsOfLinks(t *testing.T) {
 	checkSource(t, `{"mail": "@/a"}`, "", "/mail @/a")
 	checkSource(t, `{"website": "@/a", "links": "@/b", "data": "@/c", "blog": "@/d",`+"\n"+`"n": 1, "e": {}}`, "",
 		"/website @/a", "/links @/b", "/data @/c", "/blog @/d", "!line 2: the row is neither a text", "!has no url")
-	checkSource(t, `{"url": "@/a", "title": "Home", "image": "@/a.png"}`, "", `/ @/a "Home"`)
+	checkSource(t, `{"url": "@/a", "title": "Home", "image": "@/a.png", "icon": "@/i.png"}`, "", `/ @/a "Home"`)
 	checkSource(t, `{"url": "@/a", "image": "@/a.png"}`+"\n"+`{"url": "@/b", "image": "@/b.png"}`, "", "/ @/a", "/ @/b")
 	checkSource(t, `{"work": {"a": "@/a"}, "home": {"b": "@/b"}}`, "", "!refused")
+	for _, before := range []string{"// Our links\n", "/* Our\nlinks */\n", "```json\n"} {
+		checkSource(t, before+`{"a": "@/a"}`, "", "!a comment or a Markdown fence")
+	}
 
 	var large strings.Builder
 	for i := range 40_000 {

@@ -23,17 +23,26 @@ type sqlDump struct {
 	unclosed bool   // the statement cannot end after the tokens so far
 }
 
+// position is where a statement begins, with what earlier statements mean for it.
+type position struct {
+	offset, line int
+	database     string
+}
+
+var startOfDump = position{line: 1}
+
 // statement is the head of a CREATE TABLE or an INSERT.
 type statement struct {
-	line    int
+	position
+
 	table   string   // with its database, if the dump names that
 	columns []string // in lower case; nil if an INSERT does not list them
 	inserts bool
 }
 
-// eachStatement goes through a dump once. Given an INSERT, yield may read its rows.
-func eachStatement(r io.Reader, yield func(*sqlDump, statement) bool) error {
-	d := &sqlDump{sqlScanner: newSQLScanner(r)}
+// eachStatement goes through a dump from a position on. Given an INSERT, yield may read its rows.
+func eachStatement(r io.Reader, from position, yield func(*sqlDump, statement) bool) error {
+	d := &sqlDump{sqlScanner: newSQLScanner(r, from.offset, from.line), database: from.database}
 	for d.next(); d.kind != endOfFile; d.next() {
 		switch {
 		case d.is("insert", "replace", "create"):
@@ -76,7 +85,7 @@ func (d *sqlDump) skipStatement() (whole bool) {
 
 // readHead reads a statement up to its first row, if it has rows. The table is "" if it is of another kind.
 func (d *sqlDump) readHead() statement {
-	head := statement{line: d.line, inserts: !d.is("create")}
+	head := statement{position: position{d.offset - len(d.text), d.line, d.database}, inserts: !d.is("create")}
 	isTable := head.inserts
 	d.unclosed = true
 	for d.next(); d.is("low_priority", "high_priority", "delayed", "ignore", "into", "or", "replace", "table", "if",

@@ -26,11 +26,17 @@ type sqlScanner struct {
 	text []byte // of the token, without quotes and escapes, and cut off just past table.MaxLineBytes
 	line int    // where the token begins
 
+	offset   int // how many bytes have been read
 	lineEnds int
 	previous byte
 }
 
-func newSQLScanner(r io.Reader) *sqlScanner { return &sqlScanner{in: bufio.NewReaderSize(r, 64<<10)} }
+// newSQLScanner returns a scanner that begins at an offset, which is on the given line.
+func newSQLScanner(r io.Reader, offset, line int) *sqlScanner {
+	s := &sqlScanner{in: bufio.NewReaderSize(r, 64<<10), offset: offset, lineEnds: line - 1}
+	_, s.err = s.in.Discard(offset)
+	return s
+}
 
 func (s *sqlScanner) readByte() (c byte, ok bool) {
 	c, err := s.in.ReadByte()
@@ -40,7 +46,7 @@ func (s *sqlScanner) readByte() (c byte, ok bool) {
 	if c == '\r' || c == '\n' && s.previous != '\r' {
 		s.lineEnds++
 	}
-	s.previous = c
+	s.offset, s.previous = s.offset+1, c
 	return c, err == nil
 }
 

@@ -32,6 +32,8 @@ type linkTable struct {
 	name    string
 	columns []string // in the order of the values of an INSERT that lists none
 	hasRows bool
+	// The first and the last INSERT. Later readings keep between them, as a log of clicks may be most of the dump.
+	first, last position
 }
 
 func openYOURLSDump(text table.Text, t *table.Table) error {
@@ -48,9 +50,9 @@ func openYOURLSDump(text table.Text, t *table.Table) error {
 		t.Note("The table has no rows. If YOURLS has links, make the dump again with its data.")
 	}
 	return t.SetRows(links.columns, func(yield func(table.Row, error) bool) {
-		err := eachStatement(text.Open(), func(d *sqlDump, head statement) bool {
+		err := eachStatement(text.Open(), cmp.Or(links.first, startOfDump), func(d *sqlDump, head statement) bool {
 			if !head.inserts || head.table != links.name {
-				return true
+				return head.offset < links.last.offset
 			}
 			for r := range d.rows {
 				if err := text.Check(r); err != nil {
@@ -76,7 +78,7 @@ func findLinkTable(text table.Text) (*linkTable, error) {
 		found   []*linkTable
 		created string // the latest table whose columns the dump has defined
 	)
-	err := eachStatement(text.Open(), func(d *sqlDump, head statement) bool {
+	err := eachStatement(text.Open(), startOfDump, func(d *sqlDump, head statement) bool {
 		i := slices.IndexFunc(found, func(known *linkTable) bool { return known.name == head.table })
 		if !head.inserts {
 			created = head.table
@@ -124,7 +126,9 @@ func prefer(tables []*linkTable, test func(*linkTable) bool) []*linkTable {
 
 // add learns from a statement on the table.
 func (t *linkTable) add(head statement) {
-	t.hasRows = t.hasRows || head.inserts
+	if head.inserts {
+		t.hasRows, t.first, t.last = true, cmp.Or(t.first, head.position), head.position
+	}
 	for _, column := range head.columns {
 		if !slices.Contains(t.columns, column) && len(t.columns) < maxLinkColumns {
 			t.columns = append(t.columns, column)

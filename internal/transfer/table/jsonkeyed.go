@@ -12,6 +12,10 @@ import (
 // schemaKey is the member by which a JSON file tells an editor its schema. It is no item, though it has a URL.
 const schemaKey = "$schema"
 
+// maxURLsPerField is how many members that look like items an item may have, such as the address of an image, for each
+// plain field that it has, such as a title.
+const maxURLsPerField = 5
+
 // keyedObject is an object with a member for each item, as in {"docs": "https://…"} or {"docs": {"url": "https://…"}}.
 type keyedObject struct {
 	path     []string // the names of the members that lead to it from the top of the document
@@ -156,7 +160,8 @@ func (j *jsonReader) asKeyed(members []member) (_ *keyedObject, isItem bool) {
 		}
 	}
 	isItem = slices.ContainsFunc(members, func(m member) bool {
-		return j.isRequiredField(m) && (unnamedItems <= otherFields || m.name == j.mapping[j.schema.keyedValue()])
+		return j.isRequiredField(m) &&
+			(unnamedItems <= maxURLsPerField*otherFields || m.name == j.mapping[j.schema.keyedValue()])
 	})
 	if isItem || keyed.items <= otherFields || 2*keyed.items < len(members) {
 		return nil, isItem

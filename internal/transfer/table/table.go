@@ -46,6 +46,8 @@ type Table struct {
 
 var jsonDocument = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*(\{|\]|"|\[\s*["\d]))`)
 
+var jsonAfterComment = regexp.MustCompile(`^\s*(((//|\x60{3})[^\r\n]*|/\*(?s:.*?)\*/)\s+)+(\{\s*"|\[\s*[{"])`)
+
 // Open tells a file's format from its content, and finds its columns. It returns a Table even with an error. A workbook
 // keeps its shared strings in scratch, which must be empty.
 func Open(file *io.SectionReader, schema *Schema, o Options, scratch tempfile.File) (*Table, error) {
@@ -76,6 +78,10 @@ func Open(file *io.SectionReader, schema *Schema, o Options, scratch tempfile.Fi
 	}
 	if jsonDocument.Match(start) {
 		return t, t.useJSON(text, start)
+	}
+	if jsonAfterComment.Match(start) {
+		return t, fault.InvalidFile.New("the file has a comment or a Markdown fence before its JSON, " +
+			"which allows neither; remove them")
 	}
 	return t, t.useCSV(text)
 }
