@@ -72,14 +72,44 @@ func TestALaterDeletionReplacesAnEarlierOne(t *testing.T) {
 		wrongHeir, heir := s.member(client.NewUser{Email: zed}), s.member(client.NewUser{Email: "bob@example.com"})
 		release := s.holdDeletions()
 		first := s.beginDeletion(amy, zed)
-		// A node has one request for a deletion at a time, so this stands for a second request to another node.
-		place.Exec(t, `UPDATE users SET deletion_id = deletion_id + 1 WHERE leaving`)
+		second := s.beginDeletion(amy, "bob@example.com")
+		testkit.Eventually(t, "the second deletion has begun", func() bool {
+			return place.Count(t, "users WHERE deletion_id = 2") == 1
+		})
 		release()
 		refused(t, <-first, 409, "called that deletion off")
-
-		s.must("DELETE /users/"+amy+"?transfer_to=bob@example.com", "")
+		testkit.Same(t, "the second deletion", (<-second).status, 204)
 		testkit.Same(t, "the links of each", []int{len(wrongHeir.allLinks()), len(heir.allLinks())}, []int{0, 1})
 	})
+}
+
+func TestCallingADeletionOffStopsItsHandOver(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		change       string
+		links, moved int
+	}{
+		"unlocked between batches":    {"leaving = false", 250, 100},
+		"replaced before their board": {"deletion_id = 2", 1, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, enginetest.SQLite(t))
+			leaver, heir := s.member(client.NewUser{Email: amy}), s.member(client.NewUser{Email: zed})
+			file := "code,url\n"
+			for i := range c.links {
+				file += fmt.Sprintf("l%d,%s\n", i, example)
+			}
+			leaver.importing("", file)
+			leaver.must("POST /boards", `{"name": "kept"}`)
+			// The trigger calls the deletion off at the moment when the first batch moves.
+			s.place.Exec(t, `CREATE TRIGGER call_off AFTER UPDATE ON links WHEN old.owner <> new.owner
+				BEGIN UPDATE users SET `+c.change+` WHERE id = old.owner; END`)
+
+			refused(t, s.api(http.MethodDelete, "/users/"+amy+"?transfer_to="+zed, ""), 409, "called that deletion off")
+			testkit.Same(t, "the heir's links", len(heir.allLinks()), c.moved)
+			testkit.Same(t, "the heir has the board", strings.Contains(heir.must("GET /boards", "").body, "kept"), false)
+		})
+	}
 }
 
 func TestAKeyThatCannotReadLinksSeesOnlyItsOwnImportReports(t *testing.T) {

@@ -52,8 +52,8 @@ func (s *Service) BeginDeletion(
 var errDeletionCalledOff = fault.JobCancelled.New(
 	"the user has been unlocked or deleted again since they were to be deleted, which has called that deletion off")
 
-// UserToDelete returns the user of a deletion, nil if they are gone, or an error if the deletion has been called off.
-func (s *Service) UserToDelete(ctx context.Context, d Deletion) (*User, error) {
+// userToDelete returns the user of a deletion, nil if they are gone, or an error if the deletion has been called off.
+func (s *Service) userToDelete(ctx context.Context, d Deletion) (*User, error) {
 	switch u, err := s.store.User(ctx, UserRef{ID: d.Transfer.From}); {
 	case errors.Is(err, ErrNotFound):
 		return nil, nil
@@ -69,7 +69,7 @@ func (s *Service) UserToDelete(ctx context.Context, d Deletion) (*User, error) {
 // FinishDeletion deletes the user with their keys, in one commit with another write. It does nothing if they are gone.
 func (s *Service) FinishDeletion(ctx context.Context, d Deletion, with unit.Write) error {
 	return unit.Retry("account", func() error {
-		u, err := s.UserToDelete(ctx, d)
+		u, err := s.userToDelete(ctx, d)
 		if u == nil {
 			return err
 		}
@@ -79,10 +79,15 @@ func (s *Service) FinishDeletion(ctx context.Context, d Deletion, with unit.Writ
 	})
 }
 
-// HandOver gives all of a user's links and boards to another. After an error, call it again.
-func (s *Service) HandOver(ctx context.Context, t Transfer) error {
+// HandOver gives all of a user's links and boards to their heir. After an error, call it again. If the deletion is
+// called off, it stops before its next batch, and what it has moved stays with the heir.
+func (s *Service) HandOver(ctx context.Context, d Deletion) error {
+	check := func() error {
+		_, err := s.userToDelete(ctx, d)
+		return err
+	}
 	for _, resources := range s.OwnedResources {
-		if err := resources.Transfer(ctx, t); err != nil {
+		if err := resources.Transfer(ctx, d.Transfer, check); err != nil {
 			return err
 		}
 	}

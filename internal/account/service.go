@@ -45,8 +45,9 @@ type Policy struct {
 type OwnedResources interface {
 	// OwnedBy reports whether a user has any.
 	OwnedBy(ctx context.Context, user int64) (bool, error)
-	// Transfer gives all of a user's to another. After an error, call it again.
-	Transfer(ctx context.Context, t Transfer) error
+	// Transfer gives all of a user's to another. After an error, call it again. It calls check before each batch, and
+	// stops with any error from that.
+	Transfer(ctx context.Context, t Transfer, check func() error) error
 }
 
 // Transfer moves what one user owns to another.

@@ -188,9 +188,12 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 }
 
 // Transfer implements account.OwnedResources. The heir gets every board, even past their quotas.
-func (s *Service) Transfer(ctx context.Context, t account.Transfer) error {
+func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func() error) error {
 	defer func() { s.memberQuotaOf(t.To).requestCount().waitBriefly(ctx) }()
 	for b, err := range s.allBoards(ctx, t.From) {
+		if err == nil {
+			err = check()
+		}
 		if err == nil {
 			err = s.change(ctx, account.Caller{User: t.From}, b.Name, func(_ *cachedBoard, b *Board) error {
 				b.Owner = t.To

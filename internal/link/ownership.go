@@ -17,7 +17,7 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 }
 
 // Transfer implements account.OwnedResources.
-func (s *Service) Transfer(ctx context.Context, t account.Transfer) error {
+func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func() error) error {
 	// Continuing after the last batch saves the store from scanning the index rows that it has just deleted.
 	for f := (Filter{Owner: t.From, Limit: transferBatch, MaxBytes: MaxPageBytes}); ; {
 		links, err := s.store.Links(ctx, f)
@@ -32,6 +32,9 @@ func (s *Service) Transfer(ctx context.Context, t account.Transfer) error {
 		for i, l := range links {
 			l.Version, l.Owner, l.Disabled = l.Version+1, t.To, l.Disabled || t.Disable
 			changes[i] = Change{Old: &links[i], New: l}
+		}
+		if err := check(); err != nil {
+			return err
 		}
 		if err := s.commit(ctx, changes); err == nil {
 			f.After = links[len(links)-1].Position()

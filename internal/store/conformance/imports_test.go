@@ -213,7 +213,8 @@ func TestRowsWithOneURLAreFoundWithoutReadingEachOther(t *testing.T) {
 
 		run.caller = stranger
 		testkit.Same(t, "another owner", outcomes(n.importRows(t, run, rows[2:3])), []string{"new"})
-		testkit.OK(t, n.Transfer(t.Context(), account.Transfer{From: stranger.User, To: account.Root.User}))
+		toRoot := account.Transfer{From: stranger.User, To: account.Root.User}
+		testkit.OK(t, n.Transfer(t.Context(), toRoot, func() error { return nil }))
 		run.caller = account.Root
 		testkit.Same(t, "their heir", outcomes(n.importRows(t, run, rows[2:3])), []string{"unchanged"})
 	})
