@@ -71,12 +71,12 @@ func (c *Client) ResetPassword(ctx context.Context, user string) (PasswordLink, 
 	return call[PasswordLink](ctx, c, request{method: http.MethodPost, path: userPath(user) + "/reset"})
 }
 
-// EndSessions ends all of a user's sessions, and returns how many there were.
-func (c *Client) EndSessions(ctx context.Context, user string) (int, error) {
+// EndSessions ends all of a user's sessions, and returns how many there were. That is nil if the server does not say,
+// as release 1 does not.
+func (c *Client) EndSessions(ctx context.Context, user string) (*int, error) {
 	var header http.Header
 	err := c.do(ctx, request{method: http.MethodDelete, path: userPath(user) + "/sessions", header: &header})
-	ended, _ := strconv.Atoi(header.Get("Shortlist-Ended-Sessions")) // there is none with an error
-	return ended, err
+	return optionalHeader(header, "Shortlist-Ended-Sessions", strconv.Atoi), err
 }
 
 // SignOut is EndSessions for a caller who only needs them gone.

@@ -114,8 +114,10 @@ type Ban struct {
 type Removal struct {
 	// HadScore says whether the member had a score in the period. It is nil if the server could not say, as while the
 	// board is loading. The member is removed all the same.
-	HadScore  *bool
-	WasBanned bool // before this request
+	HadScore *bool
+	// WasBanned says whether they were banned before this request. It is nil if the server does not say, as release 1
+	// does not.
+	WasBanned *bool
 }
 
 // BanPage is one page of a board's bans.

@@ -119,8 +119,9 @@ func (c *Client) Kick(ctx context.Context, ref BoardRef, member string, ban bool
 	return c.remove(ctx, r)
 }
 
-// LiftBan lets a member's events count again, and reports whether they were banned.
-func (c *Client) LiftBan(ctx context.Context, name, member string) (wasBanned bool, err error) {
+// LiftBan lets a member's events count again, and reports whether they were banned. That is nil if the server does not
+// say, as release 1 does not.
+func (c *Client) LiftBan(ctx context.Context, name, member string) (wasBanned *bool, err error) {
 	found, err := c.remove(ctx, BoardRef{Name: name}.request(http.MethodDelete, "/bans/"+url.PathEscape(member)))
 	return found.WasBanned, err
 }
@@ -130,11 +131,10 @@ func (c *Client) remove(ctx context.Context, r request) (Removal, error) {
 	var header http.Header
 	r.header = &header
 	err := c.do(ctx, r)
-	found := Removal{WasBanned: header.Get("Shortlist-Was-Banned") == "true"}
-	if had := header.Get("Shortlist-Had-Score"); had != "" {
-		found.HadScore = new(had == "true")
-	}
-	return found, err
+	return Removal{
+		HadScore:  optionalHeader(header, "Shortlist-Had-Score", strconv.ParseBool),
+		WasBanned: optionalHeader(header, "Shortlist-Was-Banned", strconv.ParseBool),
+	}, err
 }
 
 // RemoveMember is Kick for a caller who only needs the member gone.

@@ -178,3 +178,11 @@ func allPages[T any](first string, page func(cursor string) (items []T, next *st
 		}
 	}
 }
+
+// optionalHeader returns the value of a response's header, or nil if it is missing or cannot be parsed.
+func optionalHeader[T any](header http.Header, name string, parse func(string) (T, error)) *T {
+	if value, err := parse(header.Get(name)); err == nil {
+		return &value
+	}
+	return nil
+}

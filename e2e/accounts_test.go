@@ -64,7 +64,7 @@ func TestInvitationsSignInsAndResets(t *testing.T) {
 		testkit.Same(t, "after one signs out", []bool{s.signedIn(second), s.signedIn(third)}, []bool{false, true})
 		for _, want := range []int{2, 0} {
 			ended, err := s.EndSessions(t.Context(), amy)
-			testkit.Same(t, "the sessions that were ended", []any{ended, err}, []any{want, nil})
+			testkit.Same(t, "the sessions that were ended", []any{ended, err}, []any{&want, nil})
 		}
 		testkit.Same(t, "after all are revoked", s.signedIn(third), false)
 

@@ -176,7 +176,9 @@ func TestCasesThatBrokeOtherLeaderboards(t *testing.T) {
 		})
 	run("a-ban-and-a-rebuild", client.NewBoard{}, func(t *testing.T, ref client.BoardRef) {
 		s.score(ref, points("cheat", 9), points("amy", 1))
-		for _, want := range []client.Removal{{HadScore: new(true)}, {HadScore: new(false), WasBanned: true}} {
+		for _, want := range []client.Removal{
+			{HadScore: new(true), WasBanned: new(false)}, {HadScore: new(false), WasBanned: new(true)},
+		} {
 			found, err := s.Kick(ctx, ref, "cheat", true)
 			testkit.OK(t, err)
 			testkit.Same(t, "what a ban found", found, want)
@@ -190,7 +192,7 @@ func TestCasesThatBrokeOtherLeaderboards(t *testing.T) {
 		for _, want := range []bool{true, false} {
 			wasBanned, err := s.LiftBan(ctx, ref.Name, "cheat")
 			testkit.OK(t, err)
-			testkit.Same(t, "whether there was a ban to lift", wasBanned, want)
+			testkit.Same(t, "whether there was a ban to lift", wasBanned, &want)
 		}
 	})
 	run("a-wide-tie", client.NewBoard{Ties: "shared"}, func(t *testing.T, ref client.BoardRef) {

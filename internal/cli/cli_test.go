@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,5 +63,24 @@ func TestNothingThatDestroysIsSuggested(t *testing.T) {
 	} {
 		err := run(t.Context(), strings.Fields(line), console{})
 		testkit.Same(t, line, err.Error(), want+" (see --help)")
+	}
+}
+
+// Release 1 answers these commands with 204 and none of the headers that say what it found.
+func TestAServerThatDoesNotSayWhatItFoundIsNotTakenToHaveDoneNothing(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNoContent)
+	}))
+	defer server.Close()
+	for line, want := range map[string]string{
+		"user sign-out amy@example.com": "is signed out now", "user sign-out amy@example.com --json": `"sessions": null`,
+		"board unban b amy": "is not banned now", "board unban b amy --json": `"was_banned": null`,
+		"board kick b amy --ban --json": `"was_banned": null`,
+	} {
+		var out, remarks strings.Builder
+		args := append(strings.Fields(line), "--server", server.URL, "--key", "key")
+		testkit.OK(t, run(t.Context(), args, console{out: &out, err: &remarks}))
+		testkit.Contains(t, out.String(), want)
+		testkit.Same(t, "the remarks on "+line, remarks.String(), "")
 	}
 }

@@ -18,12 +18,13 @@ func (b *boardKick) Run(ctx context.Context, c console, r *remote, server *clien
 	if err != nil {
 		return err
 	}
+	wasBanned := found.WasBanned != nil && *found.WasBanned
 	result := map[string]any{
-		"member": b.Member, "banned": b.Ban || found.WasBanned, "was_banned": found.WasBanned, "had_score": found.HadScore,
+		"member": b.Member, "banned": b.Ban || wasBanned, "was_banned": found.WasBanned, "had_score": found.HadScore,
 	}
 	unranked := found.HadScore != nil && !*found.HadScore
 	switch {
-	case b.Ban && !found.WasBanned:
+	case b.Ban && !wasBanned:
 		if unranked { // which may mean that the name is mistyped
 			c.remark("%s has no rank in this period.", b.Member)
 		}
@@ -65,8 +66,12 @@ func (b *boardUnban) Run(ctx context.Context, c console, r *remote, server *clie
 		return err
 	}
 	result := map[string]any{"member": b.Member, "banned": false, "was_banned": wasBanned}
-	if !wasBanned {
+	switch {
+	case wasBanned == nil:
+		return r.printLine(c, result, "%s is not banned now; the server does not say whether they were", b.Member)
+	case !*wasBanned:
 		return r.printNoChange(c, result, "Nothing changed: %s was not banned.", b.Member)
+	default:
+		return r.printLine(c, result, "Unbanned %s", b.Member)
 	}
-	return r.printLine(c, result, "Unbanned %s", b.Member)
 }

@@ -212,10 +212,14 @@ func (u *userSignOut) Run(ctx context.Context, c console, r *remote, server *cli
 		return err
 	}
 	result := map[string]any{"signed_out": u.User, "sessions": ended}
-	if ended == 0 {
+	switch {
+	case ended == nil:
+		return r.printLine(c, result, "%s is signed out now; the server does not say of how many sessions", u.User)
+	case *ended == 0:
 		return r.printNoChange(c, result, "Nothing changed: %s was not signed in anywhere.", u.User)
+	default:
+		return r.printLine(c, result, "Signed %s out of %s", u.User, plural(int64(*ended), "session", "sessions"))
 	}
-	return r.printLine(c, result, "Signed %s out of %s", u.User, plural(int64(ended), "session", "sessions"))
 }
 
 type userRemove struct {
