@@ -28,6 +28,7 @@ type browser struct {
 	url string
 
 	requestsMayFail atomic.Bool
+	policyMayBlock  atomic.Bool // whether the test means to break the content security policy
 }
 
 // skipIfMissing skips a test that lacks a program or a file, or fails it if $REQUIRE_ENGINES is set.
@@ -67,7 +68,8 @@ func (s *server) browse() *browser {
 			// Chromium also remarks on a page's own status, such as the 422 of a form.
 			ownStatus := m.Source == "network" && strings.Contains(m.Text, "status of 4") && !strings.Contains(m.URL, "part=") &&
 				!strings.Contains(m.URL, "/assets/") && !strings.Contains(m.URL, "/trend") && !strings.Contains(m.URL, "/qr/")
-			expected := ownStatus || m.Source == "network" && b.requestsMayFail.Load()
+			expected := ownStatus || m.Source == "network" && b.requestsMayFail.Load() ||
+				m.Source == "security" && b.policyMayBlock.Load()
 			if err == nil && !expected && m.Type != chromedp.ConsoleDebug && m.Type != chromedp.ConsoleInfo {
 				t.Errorf("in the console, from %s: %s", m.URL, m)
 			}

@@ -86,7 +86,7 @@ func TestEveryDashboardPageChecksWhoAsks(t *testing.T) {
 
 	policy := func(r reply) string { return r.header.Get("Content-Security-Policy") }
 	testkit.Contains(t, policy(owner.see("/-/boards/hers/screen")),
-		"default-src 'none'; script-src 'self'; style-src 'self';", "frame-ancestors 'none'")
+		"default-src 'none'; script-src 'nonce-", "'; style-src 'self';", "frame-ancestors 'none'")
 	owner.change("/-/boards/hers/settings", "edit", "public", "on")
 	screen := stranger.see("/-/boards/hers/screen")
 	testkit.Same(t, "a public screen", []any{screen.status, strings.Contains(policy(screen), "frame-ancestors")},

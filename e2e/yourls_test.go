@@ -88,8 +88,6 @@ func TestYOURLSActions(t *testing.T) {
 		} {
 			testkit.Same(t, query, s.visit(signed+query).body, want)
 		}
-		testkit.Same(t, "jsonp for our own page",
-			s.visit(signed+"action=version&format=jsonp&callback=a", "Sec-Fetch-Site", "same-origin").status, 400)
 
 		s.shorten(client.NewLink{URL: example, Alias: "blog/post"})
 		for _, name := range []string{"blog/post", "sho.rt/blog/post", "https://sho.rt/blog/post/"} {
@@ -128,6 +126,7 @@ func TestYOURLSNeverLinksToPartOfAURL(t *testing.T) {
 	for rest, name := range map[string]string{
 		"https://example.com/?name=x&city=y": "city", "https://example.com/?a=1&city=y&keyword=k": "city",
 		"https://example.com/?a=1&title=T&city": "city", "example.com/AT&T": "T",
+		"https://example.com/a%2Fb%3Ac&T": "T", "mailto:AT&T@example.com": "T@example.com",
 		"https://example.com/?a=%2F&source=rss": "source", "https://example.com/?a=1&action=edit": "action",
 		"https://example.com/?a=1&url=example.org": "url", "https://example.com/?a=1&signature=f00": "signature",
 		"https://example.com/?a=1&limit=5": "limit", "https://example.com/?a=1&hash=f00": "hash",
@@ -145,12 +144,31 @@ func TestYOURLSNeverLinksToPartOfAURL(t *testing.T) {
 		"https://example.com/c++?q=a+b":                               "https://example.com/c++?q=a+b",
 		"https://example.com/?e=1&title=T&format=json&source=plugin&": "https://example.com/?e=1",
 		"https%3A%2F%2Fexample.com%2F%3Ff%3D1%26g%3D2&client=mine":    "https://example.com/?f=1&g=2",
+		"https:%2F%2Fexample.com%2F%3Fi%3D1%26j%3D2&extra=1":          "https://example.com/?i=1&j=2",
+		"https:%2f%2fexample.com:8443%2fk&extra=1":                    "https://example.com:8443/k",
 		"https%3A//example.com/h&client=mine":                         "https://example.com/h",
 	} {
 		for _, r := range bothWays(rest) {
 			testkit.Same(t, rest, decode[answer](t, r, 200).URL.URL, want)
 		}
 	}
+}
+
+func TestThePagesCannotRunJSONP(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), "--base-url=http://sho.rt")
+	s.viewer(amy, "member")
+	b := s.browse()
+	b.signIn(amy, password) // which waits for the page's own script
+	b.policyMayBlock.Store(true)
+	testkit.Same(t, "a script tag that has got into the page", evaluate[string](b, `new Promise(resolve => {
+		window.ran = () => resolve("ran")
+		document.addEventListener("securitypolicyviolation", () => resolve("blocked"))
+		const script = document.createElement("script")
+		script.referrerPolicy = "no-referrer"
+		script.src = %q
+		document.head.append(script)
+	})`, yourlsPath+"?action=version&format=jsonp&callback=ran&signature="+adminKey), "blocked")
 }
 
 func TestYOURLSPythonClients(t *testing.T) {

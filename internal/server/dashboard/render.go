@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"crypto/rand"
 	"embed"
 	"html/template"
 	"io"
@@ -44,12 +45,16 @@ func templateOf(name string) *template.Template {
 	return t.(*template.Template)
 }
 
-// contentPolicy lets a page use only the server's own files, and no inline script or style.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'"
+// contentPolicy lets a page use only the server's own files, and no inline style. The only script that runs is the one
+// with the nonce, and what that imports. Allowing any script of this host would allow the JSONP of YOURLS's API, whose
+// caller chooses the function to call.
+func contentPolicy(nonce string) string {
+	return "default-src 'none'; script-src 'nonce-" + nonce + "'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; form-action 'self'; base-uri 'none'"
+}
 
 func (v *viewContext) render(shown *view) {
-	v.View, v.responded = shown, true
+	v.View, v.Nonce, v.responded = shown, rand.Text(), true
 	html, err := v.execute()
 	if err != nil {
 		f := v.setError(err)
@@ -60,9 +65,9 @@ func (v *viewContext) render(shown *view) {
 	for _, field := range page.Headers {
 		header.Set(field[0], field[1])
 	}
-	header.Set("Content-Security-Policy", contentPolicy+"; frame-ancestors 'none'")
+	header.Set("Content-Security-Policy", contentPolicy(v.Nonce)+"; frame-ancestors 'none'")
 	if shown.Framable {
-		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("Content-Security-Policy", contentPolicy(v.Nonce))
 	}
 	v.Out.WriteHeader(v.status)
 	_, _ = io.WriteString(v.Out, string(html)) // fails only if the client has left

@@ -37,6 +37,7 @@ type viewContext struct {
 	Warning string
 	View    *view
 	Main    template.HTML // the view, once it is rendered
+	Nonce   string        // see contentPolicy
 
 	status     int
 	formError  *fault.Error // of the form that was posted

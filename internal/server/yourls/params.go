@@ -136,10 +136,13 @@ func parsePair(raw string) pair {
 	return pair{name, unescape(value), false}
 }
 
-// isUnencoded reports whether a URL was sent as it is. Some encoders leave slashes alone, but escape the colon.
+// isUnencoded reports whether a URL was sent as it is. Some encoders leave slashes alone but escape colons, and
+// others do the opposite.
 func isUnencoded(address string) bool {
-	return strings.ContainsAny(address, ":?=") ||
-		strings.Contains(address, "/") && !strings.Contains(strings.ToUpper(address), "%3A")
+	address = strings.ToUpper(address)
+	colon, slash := strings.Contains(address, ":"), strings.Contains(address, "/")
+	return strings.ContainsAny(address, "?=") || colon && slash ||
+		colon && !strings.Contains(address, "%2F") || slash && !strings.Contains(address, "%3A")
 }
 
 var escapes = regexp.MustCompile(`(\+|%[[:xdigit:]]{2})+`)

@@ -26,7 +26,7 @@ var functionName = regexp.MustCompile(`^[\w$.]{1,200}$`)
 
 // outputFor reads the format and the callback. As in YOURLS, an unknown format is "simple". With an error, it returns
 // an output in which that can be reported.
-func outputFor(r *http.Request, p params) (output, error) {
+func outputFor(p params) (output, error) {
 	out := output{cmp.Or(p["format"], "xml"), cmp.Or(p["callback"], p["jsonp"])}
 	switch {
 	case contentTypes[out.format] == "":
@@ -34,9 +34,6 @@ func outputFor(r *http.Request, p params) (output, error) {
 	case out.format != "jsonp":
 	case out.callback != "" && !functionName.MatchString(out.callback):
 		return output{format: "json"}, fault.InvalidValue.Field("callback", "must be the name of a function")
-	case r.Header.Get("Sec-Fetch-Site") == "same-origin":
-		// Our pages may run any script from this host, so this would be a way round their content security policy.
-		return output{format: "json"}, fault.InvalidValue.Field("format", "can be jsonp only for another site's pages")
 	}
 	return out, nil
 }

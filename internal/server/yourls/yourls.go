@@ -54,7 +54,7 @@ var actions = map[string]func(*call) (response, error){
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, limits.MaxFormBytes)
 	p, paramsErr := readParams(r)
-	out, outputErr := outputFor(r, p)
+	out, outputErr := outputFor(p)
 	var caller account.Caller
 	var result response
 	err := cmp.Or(paramsErr, outputErr)
