@@ -39,19 +39,24 @@ type LinkArg struct {
 	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
 }
 
-// onLink makes a request about the link that a code or a short URL names. It takes everything after the host as the
+// onLink makes a request about the link that a code or a short URL names. It takes everything after the domain as the
 // code, so that a URL with a wrong path finds no link instead of some other link.
 //
-// Only the server can tell sho.rt/sale from the code blog/post. Such a text is a code if it starts with no domain.
+// Only the server knows its domains, and the path that its base URL may have. So each start of the text is offered as
+// the domain, the longest first. A text such as blog/post, which has no scheme and starts with no domain, is a code.
 func onLink[T any](a LinkArg, request func(client.LinkRef) (T, error)) (T, error) {
 	_, address, hasScheme := strings.Cut(a.Code, "://")
 	if !hasScheme {
 		address = a.Code
 	}
 	if u, err := url.Parse("//" + address); err == nil && u.Path != "" && (hasScheme || u.User == nil) {
-		result, err := request(client.LinkRef{Domain: u.Host, Code: strings.Trim(u.Path, "/")})
-		if hasScheme || client.CodeOf(err) != client.CodeUnknownDomain {
-			return result, err
+		parts := strings.Split(strings.Trim(u.Path, "/"), "/")
+		for i := len(parts) - 1; i >= 0; i-- {
+			domain := strings.TrimSuffix(u.Host+"/"+link.EscapeCode(strings.Join(parts[:i], "/")), "/")
+			result, err := request(client.LinkRef{Domain: domain, Code: strings.Join(parts[i:], "/")})
+			if client.CodeOf(err) != client.CodeUnknownDomain || hasScheme && i == 0 {
+				return result, err
+			}
 		}
 	}
 	return request(client.LinkRef{Domain: a.Domain, Code: a.Code})
