@@ -98,7 +98,7 @@ func TestAVisitorReportsALink(t *testing.T) {
 	eachServer(t, func(t *testing.T, s *server) {
 		s.member(client.NewUser{Email: amy}).shorten(client.NewLink{URL: example, Alias: "구글", Domain: "b.example"})
 		testkit.Contains(t, s.visit("/%EA%B5%AC%EA%B8%80+", "Host", "b.example").body,
-			`href="/-/report?link=%EA%B5%AC%EA%B8%80"`)
+			`href="/-/report?link=https%3A%2F%2Fb.example%2F%25EA%25B5%25AC%25EA%25B8%2580"`)
 		report := func(link, reason, from string) reply {
 			return s.submit("/-/report", []string{"link", link, "reason", reason}, "X-Forwarded-For", from)
 		}

@@ -163,6 +163,23 @@ func (d *Domains) shortCodeIn(dest destination) (code string, isShortURL bool) {
 	return "", false
 }
 
+// checkFirstPart refuses a code such as "sho.rt/sale". Wherever a link can be named by its code or by its short URL,
+// that would name the link "sale".
+func (d *Domains) checkFirstPart(code string) error {
+	first, _, hasParts := strings.Cut(code, "/")
+	if !hasParts {
+		return nil
+	}
+	_, host, _, _ := splitAuthority(first)
+	named, ok := d.parseAddress(host)
+	isNamed := func(s domainAddress) bool { return s.hasHost(named.host) }
+	if ok && (isNamed(d.main) || slices.ContainsFunc(d.others, isNamed) || slices.ContainsFunc(d.former, isNamed)) {
+		return fault.AliasReserved.Field("alias",
+			"cannot start with %q, which names this server; the code would be read as a short URL", first+"/")
+	}
+	return nil
+}
+
 // searchWord returns the code if word is a short URL, and otherwise word.
 func (d *Domains) searchWord(word string) string {
 	if dest, err := parseDestination(word, nil); err == nil {

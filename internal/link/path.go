@@ -1,9 +1,13 @@
 package link
 
 import (
+	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"shortlist/internal/lib/shortcode"
 )
 
 const (
@@ -54,6 +58,61 @@ func Readings(path string) (readings []Reading) {
 		add(strings.TrimSuffix(code, "/"), true)
 	}
 	return readings
+}
+
+// LooksGenerated reports whether the reading's code could be a generated or a long one.
+func (r Reading) LooksGenerated() bool { return shortcode.LooksGenerated(r.Code) }
+
+// Match says how well a code fits the link that Find returns for it.
+type Match int
+
+// The ways in which a code can fit.
+const (
+	// MatchesAlias is an alias as it is spelled, or in FoldCase.
+	MatchesAlias Match = iota
+	// MatchesOtherCase is an alias in any other spelling.
+	MatchesOtherCase
+	// MatchesExactly is a code in which letter case matters.
+	MatchesExactly
+)
+
+// Match returns how well a code fits l, given that Find has returned l for it.
+func (l *Link) Match(code string) Match {
+	switch {
+	case l.Kind != Alias:
+		return MatchesExactly
+	case code == l.Code || code == FoldCase(l.Code):
+		return MatchesAlias
+	default:
+		return MatchesOtherCase
+	}
+}
+
+// ChooseReading returns the first of a path's readings that has a link, and what find has returned for it. For a code
+// without a link, find returns ErrNotFound.
+//
+// An alias that matches only in another letter case gives way to a generated code among the later readings. Otherwise
+// anyone could take over the preview of "Abc1234" with the alias "abc1234+". It gives way to no later alias, since
+// anyone could then take "/Inc." from "inc." by choosing "Inc".
+func ChooseReading[T any](readings []Reading, find func(code string) (T, Match, error)) (none T, _ Reading, _ error) {
+	for i, reading := range readings {
+		found, match, err := find(reading.Code)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil || match != MatchesOtherCase {
+			return found, reading, err
+		}
+		if j := slices.IndexFunc(readings[i+1:], Reading.LooksGenerated); j >= 0 {
+			later := readings[i+1+j]
+			exact, match, err := find(later.Code)
+			if !errors.Is(err, ErrNotFound) && (err != nil || match == MatchesExactly) {
+				return exact, later, err
+			}
+		}
+		return found, reading, nil
+	}
+	return none, Reading{}, ErrNotFound
 }
 
 func isAlphanumeric(b byte) bool {

@@ -91,9 +91,12 @@ func (p *plan) add(ctx context.Context, pending *pendingLink) (RowResult, error)
 	switch {
 	case !l.hasChosenCode():
 		return p.create(pending, l.Kind, nil), nil
-	case p.hidesAnothersLink(l):
+	case p.meetsAnothersLink(l, l.forgivenRefs()):
 		return RowResult{Fault: fault.AliasTaken.Field("alias",
 			`"%s" is taken: without the punctuation at its end, it is another user's link`, l.Code)}, nil
+	case p.meetsAnothersLink(l, l.punctuatedRefs()):
+		return RowResult{Fault: fault.AliasTaken.Field("alias",
+			`"%s" is taken: with a plus, a comma or a dot after it, it is another user's link`, l.Code)}, nil
 	case l.Imported != 0:
 		return p.addImportedCode(ctx, pending)
 	default:
@@ -116,20 +119,6 @@ func (pending *pendingLink) existsAs(existing *Link) RowResult {
 func (p *plan) holder(domain, key string) *Link {
 	ref := Ref{domain, key}
 	return cmp.Or(p.byRef[ref], p.dryRun.linkAt(ref), p.stored.holders[ref])
-}
-
-// hidesAnothersLink reports whether a new code, such as "sale+" or "sale,", would take over the preview of another
-// owner's link, or the visits that come to it from the end of a sentence.
-func (p *plan) hidesAnothersLink(l *Link) bool {
-	isAnothers := func(ref Ref) bool {
-		holder := p.holder(ref.Domain, ref.Key)
-		return holder != nil && !holder.Removed() && holder.Owner != l.Owner
-	}
-	isHeld := func(ref Ref) bool {
-		holder := p.holder(ref.Domain, ref.Key)
-		return holder != nil && !holder.Removed()
-	}
-	return slices.ContainsFunc(l.forgivenRefs(), isAnothers) && !slices.ContainsFunc(l.possibleRefs(), isHeld)
 }
 
 // addAlias creates a link with an alias, which must be free in every letter case.

@@ -113,7 +113,7 @@ func (s *Service) readHolders(ctx context.Context, pending []pendingLink) (holde
 	for i := range pending {
 		if l := &pending[i].link; pending[i].err == nil && l.hasChosenCode() {
 			refs, urls[l.URL] = append(refs, l.possibleRefs()...), l.URL
-			refs = append(refs, l.forgivenRefs()...)
+			refs = append(append(refs, l.forgivenRefs()...), l.punctuatedRefs()...)
 		}
 	}
 	found := holders{}
@@ -131,17 +131,6 @@ func (s *Service) readHolders(ctx context.Context, pending []pendingLink) (holde
 // possibleRefs returns the keys at which a link with this chosen code could be stored: folded, and as it is spelled.
 func (l *Link) possibleRefs() []Ref {
 	return slices.Compact([]Ref{{l.Domain, FoldCase(l.Code)}, {l.Domain, l.Code}})
-}
-
-// forgivenRefs returns the keys of the links that a visit to this code would open if no link had the code itself.
-func (l *Link) forgivenRefs() (refs []Ref) {
-	if last := l.Code[len(l.Code)-1]; isAlphanumeric(last) {
-		return nil
-	}
-	for _, reading := range Readings(l.Code)[1:] {
-		refs = append(refs, (&Link{Domain: l.Domain, Code: reading.Code}).possibleRefs()...)
-	}
-	return refs
 }
 
 // summary returns as much of a live link as a plan's decisions depend on. A whole link may take megabytes, so the

@@ -138,12 +138,11 @@ func (s *Service) FindByShortURL(ctx context.Context, domain, address string) (L
 			code = UnescapeCode(escaped)
 		}
 	}
-	for _, reading := range Readings(code) {
-		if l, err := Find(ctx, s.store, domain, reading.Code); !errors.Is(err, ErrNotFound) {
-			return l, err
-		}
-	}
-	return Link{}, ErrNotFound
+	l, _, err := ChooseReading(Readings(code), func(code string) (Link, Match, error) {
+		l, err := Find(ctx, s.store, domain, code)
+		return l, l.Match(code), err
+	})
+	return l, err
 }
 
 // findManaged returns a link as it is stored, if the caller may manage it and has the scope.

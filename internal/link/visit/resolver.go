@@ -90,17 +90,25 @@ func (r *Resolver) Resolve(ctx context.Context, domain, code string, scratch *Sc
 	return r.load(ctx, domain, strings.Clone(code))
 }
 
-// cachedWithoutStore is Cached for when the store cannot be asked. It also finds an alias that was typed in another
-// letter case, unless the code could be a generated one, since a link with exactly that code would come first.
-func (r *Resolver) cachedWithoutStore(domain, code string, scratch *Scratch) (Target, bool) {
-	if t, ok := r.Cached(domain, code, scratch); ok {
-		return t, true
+// cachedWithoutStore returns the first of a path's readings that is cached, for when the store cannot be asked. It also
+// finds an alias that was typed in another letter case, unless that reading or a later one could be a generated code,
+// since a link with exactly that code would come first.
+func (r *Resolver) cachedWithoutStore(
+	domain string, readings []link.Reading, scratch *Scratch,
+) (_ Target, _ link.Reading, found bool) {
+	for i, reading := range readings {
+		if t, ok := r.Cached(domain, reading.Code, scratch); ok {
+			return t, reading, true
+		}
+		folded := link.FoldCase(reading.Code)
+		if shortcode.LooksGenerated(folded) || slices.ContainsFunc(readings[i+1:], link.Reading.LooksGenerated) {
+			continue
+		}
+		if t, ok := r.Cached(domain, folded, scratch); ok && t.alias {
+			return t, reading, true
+		}
 	}
-	if shortcode.LooksGenerated(link.FoldCase(code)) {
-		return Target{}, false
-	}
-	t, ok := r.Cached(domain, link.FoldCase(code), scratch)
-	return t, ok && t.alias
+	return Target{}, link.Reading{}, false
 }
 
 // load reads a link once for all the visits that miss it at the same time. A visit never joins a read that began before
@@ -115,7 +123,9 @@ func (r *Resolver) load(ctx context.Context, domain, code string) (Target, error
 		if err != nil {
 			return nil, err
 		}
-		return r.fill(start, &l), nil
+		target := r.fill(start, &l)
+		target.otherCase = l.Match(code) == link.MatchesOtherCase
+		return target, nil
 	})
 	target, _ := loaded.(Target)
 	return target, err

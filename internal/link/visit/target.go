@@ -23,6 +23,21 @@ type Target struct {
 	apiKey int64  // the ID of the API key that made the link
 	rules  string // see encodeRules
 	alias  bool
+	// otherCase says that the target was found by a link.MatchesOtherCase. No cache has such a spelling, so the target
+	// comes from the store and does not point into a Scratch.
+	otherCase bool
+}
+
+// match returns how well the code by which the target was resolved fits its link.
+func (t *Target) match() link.Match {
+	switch {
+	case t.otherCase:
+		return link.MatchesOtherCase
+	case t.alias:
+		return link.MatchesAlias
+	default:
+		return link.MatchesExactly
+	}
 }
 
 // fullTarget returns the target of a visitor who may open the link.

@@ -66,7 +66,7 @@ func NewService(c Config) *Service {
 	return s
 }
 
-// Lookup resolves the first of a path's link.Readings that has a link, and returns that reading too.
+// Lookup resolves a path as link.ChooseReading does, and returns the reading too.
 //
 // It limits guessing. An address that keeps asking for unknown codes is refused every code that is not cached, so that
 // it cannot tell which exist.
@@ -76,10 +76,8 @@ func (s *Service) Lookup(
 	readings := link.Readings(path)
 	t, reading, err := s.resolveWithinLimit(ctx, from, domain, readings, scratch)
 	if fault.Is(err, fault.Throttled) || fault.Is(err, fault.Unavailable) {
-		for _, reading := range readings {
-			if t, ok := s.Resolver.cachedWithoutStore(domain, reading.Code, scratch); ok {
-				return t, reading, nil
-			}
+		if t, reading, ok := s.Resolver.cachedWithoutStore(domain, readings, scratch); ok {
+			return t, reading, nil
 		}
 	}
 	return t, reading, err
@@ -94,17 +92,16 @@ func (s *Service) resolveWithinLimit(
 			return Target{}, link.Reading{}, fault.Throttle(wait, "this address has asked for too many links that do not exist")
 		}
 	}
-	for _, reading := range readings {
-		if t, err := s.Resolver.Resolve(ctx, domain, reading.Code, scratch); !errors.Is(err, link.ErrNotFound) {
-			return t, reading, err
-		}
-	}
-	if s.misses != nil {
+	t, reading, err := link.ChooseReading(readings, func(code string) (Target, link.Match, error) {
+		t, err := s.Resolver.Resolve(ctx, domain, code, scratch)
+		return t, t.match(), err
+	})
+	if s.misses != nil && errors.Is(err, link.ErrNotFound) {
 		if s.misses.Take(address, now); s.misses.Wait(address, now) > 0 {
 			s.misses.Pause(address, now, missPause)
 		}
 	}
-	return Target{}, link.Reading{}, link.ErrNotFound
+	return t, reading, err
 }
 
 // State returns the target's state, which is link.Disabled while it is under a link.Restriction.

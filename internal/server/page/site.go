@@ -52,7 +52,8 @@ func (s Site) SignInForm(email, password, next string) Form {
 // HomeLink leads to the dashboard.
 func (s Site) HomeLink() Link { return Link{"Go to the dashboard", s.URL(HomePath)} }
 
-// ReportLink leads to the form for reporting a link.
-func (s Site) ReportLink(code string) Link {
-	return Link{"Report this link", s.URL("/-/report?link=" + url.QueryEscape(code))}
+// ReportLink leads to the form for reporting a link. It takes the whole short URL, since a code may look like the
+// short URL of another link.
+func (s Site) ReportLink(shortURL string) Link {
+	return Link{"Report this link", s.URL("/-/report?link=" + url.QueryEscape(shortURL))}
 }

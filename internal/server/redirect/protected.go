@@ -27,7 +27,7 @@ func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview 
 	if preview {
 		return pageResponse(page.Page{
 			Title: "This link is protected", Text: "Where it leads is shown only by opening it.",
-			Button: "Open it", Href: site.URL(here), Links: []page.Link{site.ReportLink(code)},
+			Button: "Open it", Href: site.URL(here), Links: []page.Link{h.reportLink(site, code)},
 		})
 	}
 	request, err := h.accessRequest(v, site)
@@ -40,7 +40,7 @@ func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview 
 		if !ok {
 			return h.errorResponse(err)
 		}
-		p.Links = []page.Link{site.ReportLink(code)}
+		p.Links = []page.Link{h.reportLink(site, code)}
 		response := pageResponse(p)
 		response.Headers = respond.RetryHeaders(err, h.Now())
 		return response

@@ -162,7 +162,7 @@ func (h *Handler) Respond(ctx context.Context, v *Visit) Response {
 	if preview {
 		return pageResponse(page.Page{
 			Title: "This link leads to", Literal: location,
-			Links: []page.Link{page.SiteOf(h.Domains, v.Host).ReportLink(code)}, Button: "Continue",
+			Links: []page.Link{h.reportLink(page.SiteOf(h.Domains, v.Host), code)}, Button: "Continue",
 			Href: template.URL(location), //nolint:gosec // No stored link has a scheme that runs code.
 		})
 	}
@@ -171,6 +171,10 @@ func (h *Handler) Respond(ctx context.Context, v *Visit) Response {
 	}
 	h.recordClick(v, &target, now)
 	return Response{Status: target.Status, Location: location}
+}
+
+func (h *Handler) reportLink(site page.Site, code string) page.Link {
+	return site.ReportLink(h.Domains.ShortURL(&link.Link{Domain: site.Domain, Code: code}))
 }
 
 // acceptsMethod reports whether a link takes a method other than GET and HEAD. A protected link takes POST, for its
