@@ -335,5 +335,9 @@ func TestTheReferenceHasEveryOperation(t *testing.T) {
 	for _, target := range regexp.MustCompile(`href="#([^"]+)"`).FindAllStringSubmatch(page, -1) {
 		testkit.Contains(t, page, `id="`+target[1]+`"`)
 	}
-	testkit.Contains(t, page, "The destination, up to 32 KiB")
+	objects := s.visit("/-/docs?show=objects").body
+	for _, target := range regexp.MustCompile(`href="\?show=objects#([^"]+)"`).FindAllStringSubmatch(page+objects, -1) {
+		testkit.Contains(t, objects, `id="`+target[1]+`"`)
+	}
+	testkit.Contains(t, page, "The destination, up to 32 KiB", "#object-Link")
 }

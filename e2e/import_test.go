@@ -191,39 +191,19 @@ func TestALinkAsPlainText(t *testing.T) {
 		s.api("POST", "/links", `{"url": "example.com"}`, "Accept", "application/json, text/plain, */*"), 201)
 }
 
-func TestImportingInABrowser(t *testing.T) {
+func TestCancellingALongImportInABrowser(t *testing.T) {
 	// Not parallel: beside other tests, its heavy requests could time out.
 	s := start(t, enginetest.SQLite(t))
-	s.member(client.NewUser{Email: amy, Password: password})
 	r := s.tour("import")
-	r.signIn(amy, password)
-	r.see("start", "/-/import")
-	evaluate[bool](r.browser, `const files = new DataTransfer()
-		files.items.add(new File(
-			["Kurz;Ziel;Title\nheft;https://example.com/heft;<b id=injected>\nbad;nowhere;\n;example.org;"], "links.csv"))
-		document.querySelector("[type=file]").files = files.files, true`)
-	r.click("[value=preview]")
-	r.await("main", "could be the links' codes")
-	evaluate[bool](r.browser, `document.querySelector("#column-0").value = "code", true`)
-	r.click("[value=preview]")
-	r.await("#imported", "2 links to import")
-	r.check("preview")
-	testkit.Same(t, "a visit before the import", s.visit("/heft").status, 404)
-	r.click("button[value=import]")
-	r.await("#imported", "2 links imported")
-	r.check("done")
-	testkit.Contains(t, r.text("#imported"), "is not a web address", "https://sho.rt/")
-	leadsTo(t, s.visit("/heft"), "https://example.com/heft")
-
-	r.open("/-/import")
-	evaluate[bool](r.browser, `const long = new DataTransfer()
-		const rows = Array.from({length: 500000}, (_, i) => "link" + i + ",https://example.com/\n")
-		long.items.add(new File(["code,url\n", rows.join("")], "<b id=injected>" + "W".repeat(200)))
-		document.querySelector("[type=file]").files = long.files, true`)
-	r.click("[value=preview]")
-	r.await("#imported", "of 500,000 rows")
-	r.click("button[value=import]")
-	r.await("#job", "of 500,000")
+	i := s.importer(r.browser)
+	var file strings.Builder
+	file.WriteString("code,url\n")
+	for row := range 500_000 {
+		fmt.Fprintf(&file, "link%d,https://example.com/\n", row)
+	}
+	i.open("/-/import")
+	i.choose("<b id=injected>"+strings.Repeat("W", 200), file.String(), "of 500,000 rows")
+	i.finish("of 500,000")
 	// In one step, since the page replaces the button with each update.
 	evaluate[bool](r.browser, `document.querySelector("#job button").click(), true`)
 	r.await("#job", "cancelled")
@@ -235,16 +215,12 @@ func TestImportingInABrowser(t *testing.T) {
 func TestPickingAnEncodingInABrowser(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t))
-	s.member(client.NewUser{Email: amy, Password: password})
-	r := s.tour("encoding")
-	r.signIn(amy, password)
-	r.see("start", "/-/import")
-	evaluate[bool](r.browser, `const files = new DataTransfer()
-		files.items.add(new File(["url,title\nexample.com,", new Uint8Array([0xa3, 0xf3, 0x64, 0x9f])], "links.csv"))
-		document.querySelector("[type=file]").files = files.files, true`)
-	r.click("[value=preview]")
-	r.await("details[open]", "line 2 is not UTF-8")
-	evaluate[bool](r.browser, `document.querySelector("[name=encoding]").value = "windows-1250", true`)
-	r.click("[value=preview]")
-	r.await("#imported", "Łódź")
+	i := s.importer(s.browse())
+	i.open("/-/import")
+	i.choose("links.csv", "url,title\nexample.com,\xa3\xf3d\x9f", "Which encoding")
+	evaluate[bool](i.browser, `(list => {
+		list.value = "windows-1250"
+		return ["input", "change"].every(type => list.dispatchEvent(new Event(type, {bubbles: true})))
+	})(document.querySelector("select[name=encoding]"))`)
+	i.await("#imported", "Łódź")
 }

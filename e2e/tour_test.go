@@ -154,6 +154,7 @@ func TestEveryPageWithSampleData(t *testing.T) {
 		"screen", "/-/boards/arcade/screen", "user", "/-/users/support@example.com", "docs", "/-/docs")
 	r.click("#create-link summary")
 	r.check("docs-open")
+	r.see("objects", "/-/docs?show=objects")
 	r.see(settingsPages...)
 	r.open("/-/boards/time-trial")
 	r.follow(".ranks tr:nth-child(20) a")

@@ -69,7 +69,20 @@ type property struct {
 // typeName is a type in words, such as "list of ", and then the name of an object if it ends in one.
 type typeName struct{ Words, Object string }
 
+// objectsPage is the part of the reference that describes the objects in requests and answers.
+func objectsPage(v *viewContext) *view {
+	var r reference
+	schemas := v.API.Components.Schemas.Map()
+	for _, name := range slices.Sorted(maps.Keys(schemas)) {
+		r.Objects = append(r.Objects, object{name, properties(schemas[name])})
+	}
+	return &view{Template: "reference", Title: "The API's objects", Section: "docs", Data: r}
+}
+
 func referencePage(v *viewContext) (*view, error) {
+	if v.Query("show") == "objects" {
+		return objectsPage(v), nil
+	}
 	r := reference{Server: v.Links.Domains.BaseURL()}
 	byTag := map[string][]operation{}
 	for _, address := range slices.Sorted(maps.Keys(v.API.Paths)) {
@@ -86,10 +99,6 @@ func referencePage(v *viewContext) (*view, error) {
 	}
 	for status, code := range respond.CodesByStatus() {
 		r.Codes = append(r.Codes, errorCode{code, status})
-	}
-	schemas := v.API.Components.Schemas.Map()
-	for _, name := range slices.Sorted(maps.Keys(schemas)) {
-		r.Objects = append(r.Objects, object{name, properties(schemas[name])})
 	}
 	return &view{Template: "reference", Title: "API reference", Section: "docs", Data: r}, nil
 }
