@@ -147,6 +147,17 @@ components:
         - items
         - next_cursor
       type: object
+    BlockStatus:
+      additionalProperties: false
+      properties:
+        blocked_by:
+          description: The domain itself, or one above it, that is on the blocklist; null if there is none.
+          type:
+            - string
+            - "null"
+      required:
+        - blocked_by
+      type: object
     Blocked:
       additionalProperties: false
       properties:
@@ -261,6 +272,60 @@ components:
         - members
         - member_quota
       type: object
+    BulkChange:
+      additionalProperties: false
+      properties:
+        action:
+          enum:
+            - add_tag
+            - remove_tag
+            - never_expire
+            - disable
+            - enable
+            - delete
+          type: string
+        all:
+          description: Must be true if there is no q, tags or state.
+          type: boolean
+        q:
+          description: Words, each of which must be in the code, the URL, the title or a tag.
+          type: string
+        state:
+          enum:
+            - active
+            - scheduled
+            - expired
+            - exhausted
+            - disabled
+          type: string
+        tag:
+          description: The tag to add or remove.
+          type: string
+        tags:
+          description: Tags that the links must all have.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        user:
+          description: "For an administrator: the email of the user whose links to change."
+          type: string
+      required:
+        - action
+      type: object
+    Choice:
+      additionalProperties: false
+      properties:
+        label:
+          description: What it means, for people.
+          type: string
+        value:
+          type: string
+      required:
+        - value
+        - label
+      type: object
     CreatedKey:
       additionalProperties: false
       properties:
@@ -311,6 +376,9 @@ components:
         user:
           description: An email.
           type: string
+        yourls:
+          description: Whether it is for the YOURLS API alone.
+          type: boolean
       required:
         - key
         - id
@@ -470,6 +538,11 @@ components:
     FieldError:
       additionalProperties: false
       properties:
+        choices:
+          description: "If a file could mean several things: the values of this parameter that say which."
+          items:
+            $ref: "#/components/schemas/Choice"
+          type: array
         code:
           type: string
         field:
@@ -480,6 +553,19 @@ components:
         - field
         - code
         - message
+      type: object
+    ImportColumn:
+      additionalProperties: false
+      properties:
+        field:
+          description: Empty if the column is left out.
+          type: string
+        name:
+          description: Empty if the file has no header.
+          type: string
+      required:
+        - name
+        - field
       type: object
     ImportProblem:
       additionalProperties: false
@@ -501,6 +587,11 @@ components:
     ImportReport:
       additionalProperties: false
       properties:
+        columns:
+          description: The file's columns, in order.
+          items:
+            $ref: "#/components/schemas/ImportColumn"
+          type: array
         failed:
           format: int64
           type: integer
@@ -516,6 +607,11 @@ components:
           description: On the file as a whole.
           items:
             type: string
+          type: array
+        preview:
+          description: In a dry run, the first ten rows that can be read.
+          items:
+            $ref: "#/components/schemas/PreviewRow"
           type: array
         problems:
           description: Each that has failed, or came in other than it was.
@@ -533,7 +629,7 @@ components:
           $ref: "#/components/schemas/Problem"
           description: Why the import ended early, once its status had been sent. Run it again.
         unchanged:
-          description: Those that you had already.
+          description: Those that you had already, and scores of banned members.
           format: int64
           type: integer
       required:
@@ -682,6 +778,9 @@ components:
         user:
           description: An email.
           type: string
+        yourls:
+          description: Whether it is for the YOURLS API alone.
+          type: boolean
       required:
         - id
         - name
@@ -776,6 +875,7 @@ components:
             - string
             - "null"
         forward_query:
+          description: What follows ? in a visit is added to the destination.
           type: boolean
         has_password:
           type: boolean
@@ -799,9 +899,10 @@ components:
           format: int64
           type: integer
         redirect_status:
+          description: "The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."
           enum:
-            - 301
             - 302
+            - 301
             - 307
             - 308
           format: int64
@@ -834,6 +935,7 @@ components:
             type: string
           type: array
         title:
+          description: For you to find it by. Visitors never see it. Up to 1,000 characters.
           type: string
         url:
           description: The destination.
@@ -849,14 +951,14 @@ components:
         - short_url
         - url
         - title
+        - redirect_status
+        - forward_query
         - tags
         - state
         - created_at
         - starts_at
         - expires_at
         - renews
-        - redirect_status
-        - forward_query
         - disabled
         - owner_id
         - key_id
@@ -880,6 +982,19 @@ components:
           type: array
       required:
         - links
+      type: object
+    LinkCount:
+      additionalProperties: false
+      properties:
+        count:
+          format: int64
+          type: integer
+        exact:
+          description: False if counting has stopped early, at 10,000 at the latest. There may then be more.
+          type: boolean
+      required:
+        - count
+        - exact
       type: object
     LinkPage:
       additionalProperties: false
@@ -917,6 +1032,7 @@ components:
           description: A time from now, such as 90s, 12h, 7d or 2y.
           type: string
         forward_query:
+          description: What follows ? in a visit is added to the destination.
           type:
             - boolean
             - "null"
@@ -933,9 +1049,10 @@ components:
             - string
             - "null"
         redirect_status:
+          description: "The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."
           enum:
-            - 301
             - 302
+            - 301
             - 307
             - 308
             - null
@@ -966,6 +1083,7 @@ components:
             - array
             - "null"
         title:
+          description: For you to find it by. Visitors never see it. Up to 1,000 characters.
           type:
             - string
             - "null"
@@ -1168,12 +1286,15 @@ components:
         user:
           description: An email; the caller by default. Only an administrator may name another.
           type: string
+        yourls:
+          description: Makes a key for the YOURLS API alone, which can sign with a timestamp there. The server stores its secret.
+          type: boolean
       type: object
     NewLink:
       additionalProperties: false
       properties:
         alias:
-          description: "A code of your choice: letters, digits, emoji and _, with - or . inside."
+          description: "A code of your choice: letters, digits, emoji and any of _-+&~@=, with . or / inside."
           type: string
         allow:
           $ref: "#/components/schemas/Allow"
@@ -1193,7 +1314,7 @@ components:
           description: A time from now, such as 90s, 12h, 7d or 2y.
           type: string
         forward_query:
-          description: Append the query of a visit to the destination.
+          description: What follows ? in a visit is added to the destination.
           type: boolean
         long_code:
           description: Use 22 random characters, which cannot be found by guessing.
@@ -1210,10 +1331,10 @@ components:
           minLength: 1
           type: string
         redirect_status:
-          description: 302 by default.
+          description: "The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."
           enum:
-            - 301
             - 302
+            - 301
             - 307
             - 308
           format: int64
@@ -1242,7 +1363,7 @@ components:
             - array
             - "null"
         title:
-          description: Up to 1,000 characters.
+          description: For you to find it by. Visitors never see it. Up to 1,000 characters.
           type: string
         url:
           description: The destination, up to 32 KiB. Without a scheme it gets https://.
@@ -1319,8 +1440,27 @@ components:
           description: How many events the request had.
           format: int64
           type: integer
+        banned:
+          description: In a 200 answer, how many of them are of banned members, and so were dropped.
+          format: int64
+          type: integer
       required:
         - accepted
+      type: object
+    PreviewRow:
+      additionalProperties: false
+      properties:
+        line:
+          format: int64
+          type: integer
+        values:
+          additionalProperties:
+            type: string
+          description: By field. Times are in RFC 3339.
+          type: object
+      required:
+        - line
+        - values
       type: object
     Problem:
       additionalProperties: false
@@ -1395,6 +1535,7 @@ components:
             - invalid_row
             - row_adjusted
             - map_required
+            - choice_required
             - encoding_required
             - rate_limited
             - quota_exceeded
@@ -1469,6 +1610,13 @@ components:
     Report:
       additionalProperties: false
       properties:
+        closed_at:
+          description: Left out while the report is open.
+          format: date-time
+          type: string
+        closed_by:
+          description: The email of whoever closed it.
+          type: string
         created_at:
           format: date-time
           type: string
@@ -1478,6 +1626,18 @@ components:
         link:
           $ref: "#/components/schemas/Link"
           description: Left out if it has been deleted.
+        note:
+          description: As written by whoever closed it.
+          type: string
+        outcome:
+          description: What had become of the link when the report was closed.
+          enum:
+            - link_deleted
+            - link_disabled
+            - domain_blocked
+            - owner_disabled
+            - no_action
+          type: string
         owner:
           description: The email of the link's owner.
           type: string
@@ -1608,6 +1768,9 @@ components:
         bots:
           format: int64
           type: integer
+        bots_unknown:
+          description: True under any filter but country, since bots are counted by nothing else. bots is then 0.
+          type: boolean
         browsers:
           items:
             $ref: "#/components/schemas/Share"
@@ -1993,9 +2156,10 @@ info:
     | `invalid_recipient` | 422 | The user in transfer_to cannot take over links and boards. |
     | `period_closed` | 422 | A score event is in a period that has closed for good. |
     | `invalid_file` | 422 | The file to import is damaged, or is not in a known format. |
-    | `invalid_row` | 422 | A row of the file to import cannot be read as a link. |
+    | `invalid_row` | 422 | A row of the file to import cannot be read as a link or a score. |
     | `row_adjusted` | 422 | Only in an import's report: the row was imported, but with a change. |
     | `map_required` | 422 | The file's columns are unclear. Name them with map. |
+    | `choice_required` | 422 | The file's dates, numbers or codes could mean two things. Give one of the error's choices. |
     | `encoding_required` | 422 | The file is not UTF-8. Name its encoding. |
     | `rate_limited` | 429 | The caller has done this too often. Wait for Retry-After. |
     | `quota_exceeded` | 429 | A quota of links, redirects, boards, events or members is used up. |
@@ -2034,6 +2198,48 @@ paths:
           name: cursor
           schema:
             description: The next_cursor of the page before.
+            type: string
+        - description: "Only what this person did: the email that they have now, or had then."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "Only what this person did: the email that they have now, or had then."
+            type: string
+        - description: Only this action, such as link.edit, or all of one kind, such as link.
+          explode: false
+          in: query
+          name: action
+          schema:
+            description: Only this action, such as link.edit, or all of one kind, such as link.
+            type: string
+        - description: "Only what was done to something with this in its name: a code, an email, a board or a blocked domain."
+          explode: false
+          in: query
+          name: subject
+          schema:
+            description: "Only what was done to something with this in its name: a code, an email, a board or a blocked domain."
+            type: string
+        - description: An RFC 3339 time, or a date in tz.
+          explode: false
+          in: query
+          name: from
+          schema:
+            description: An RFC 3339 time, or a date in tz.
+            type: string
+        - description: An RFC 3339 time, which is left out, or a date in tz, which is counted in.
+          explode: false
+          in: query
+          name: to
+          schema:
+            description: An RFC 3339 time, which is left out, or a date in tz, which is counted in.
+            type: string
+        - description: An IANA time zone. By default, UTC.
+          explode: false
+          in: query
+          name: tz
+          schema:
+            description: An IANA time zone. By default, UTC.
             type: string
       responses:
         "200":
@@ -2081,6 +2287,7 @@ paths:
       summary: List who changed what, newest first
       tags:
         - Administration
+      x-scope: admin
   /api/v1/blocklist:
     get:
       operationId: list-blocks
@@ -2147,6 +2354,7 @@ paths:
       summary: List the blocked domains
       tags:
         - Administration
+      x-scope: admin
     post:
       operationId: add-blocks
       requestBody:
@@ -2219,6 +2427,7 @@ paths:
       summary: Block domains, and so every link to them
       tags:
         - Administration
+      x-scope: admin
   /api/v1/blocklist/{domain}:
     delete:
       operationId: remove-block
@@ -2276,6 +2485,62 @@ paths:
       summary: Unblock a domain
       tags:
         - Administration
+      x-scope: admin
+    get:
+      operationId: get-block-status
+      parameters:
+        - in: path
+          name: domain
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BlockStatus"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Tell whether a domain is blocked
+      tags:
+        - Administration
+      x-scope: admin
   /api/v1/board-usage:
     get:
       operationId: get-board-usage
@@ -2319,6 +2584,7 @@ paths:
       summary: Get your use of the quotas on boards
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards:
     get:
       operationId: list-boards
@@ -2385,6 +2651,7 @@ paths:
       summary: List your boards
       tags:
         - Boards
+      x-scope: boards:read
     post:
       operationId: create-board
       requestBody:
@@ -2463,6 +2730,7 @@ paths:
       summary: Create a board
       tags:
         - Boards
+      x-scope: boards:write
   /api/v1/boards/{name}:
     delete:
       operationId: delete-board
@@ -2520,6 +2788,7 @@ paths:
       summary: Delete a board with all of its scores
       tags:
         - Boards
+      x-scope: boards:write
     get:
       operationId: get-board
       parameters:
@@ -2580,6 +2849,7 @@ paths:
       summary: Get a board's settings
       tags:
         - Boards
+      x-scope: boards:read
     patch:
       operationId: edit-board
       parameters:
@@ -2664,6 +2934,7 @@ paths:
       summary: Change a board
       tags:
         - Boards
+      x-scope: boards:write
   /api/v1/boards/{name}/bans:
     get:
       operationId: list-bans
@@ -2741,6 +3012,7 @@ paths:
       summary: List those who are banned
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards/{name}/bans/{member}:
     delete:
       operationId: lift-ban
@@ -2760,6 +3032,11 @@ paths:
       responses:
         "204":
           description: No Content
+          headers:
+            Shortlist-Was-Banned:
+              schema:
+                description: Whether the member was banned before this request.
+                type: boolean
         "401":
           content:
             application/problem+json:
@@ -2805,6 +3082,7 @@ paths:
       summary: Lift a ban
       tags:
         - Boards
+      x-scope: boards:write
   /api/v1/boards/{name}/events:
     post:
       operationId: post-events
@@ -2909,6 +3187,7 @@ paths:
       summary: Add up to 10,000 events, all or none
       tags:
         - Boards
+      x-scope: scores:write
   /api/v1/boards/{name}/export:
     get:
       operationId: export-board
@@ -2985,6 +3264,182 @@ paths:
       summary: Export a ranking
       tags:
         - Transfer
+      x-scope: boards:read
+  /api/v1/boards/{name}/imports:
+    post:
+      description: "The body is the file: CSV, TSV, xlsx, JSON or JSON Lines. If a row is bad, it is reported and nothing goes in. It may be repeated."
+      operationId: import-scores
+      parameters:
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+        - description: Report what would happen, and change nothing.
+          explode: false
+          in: query
+          name: dry_run
+          schema:
+            description: Report what would happen, and change nothing.
+            type: boolean
+        - description: Fields and their columns, by name or number, as in member:Team,value:3. With no column, a field is left out.
+          explode: false
+          in: query
+          name: map
+          schema:
+            description: Fields and their columns, by name or number, as in member:Team,value:3. With no column, a field is left out.
+            type: string
+        - description: Such as windows-1252. Required unless the file is UTF-8 or has a byte-order mark.
+          explode: false
+          in: query
+          name: encoding
+          schema:
+            description: Such as windows-1252. Required unless the file is UTF-8 or has a byte-order mark.
+            type: string
+        - description: For dates such as 04/03/2025, where their column does not settle it.
+          explode: false
+          in: query
+          name: date_order
+          schema:
+            description: For dates such as 04/03/2025, where their column does not settle it.
+            enum:
+              - dmy
+              - mdy
+              - ymd
+            type: string
+        - description: The zone of times that name none; the board's by default.
+          explode: false
+          in: query
+          name: tz
+          schema:
+            description: The zone of times that name none; the board's by default.
+            type: string
+        - description: For values such as 1,000, where their column does not settle it.
+          explode: false
+          in: query
+          name: decimal_mark
+          schema:
+            description: For values such as 1,000, where their column does not settle it.
+            enum:
+              - point
+              - comma
+            type: string
+        - description: "For values with fractions: how many decimals to keep, from 0 to 18. With 2, 192.27 becomes 19227."
+          explode: false
+          in: query
+          name: decimals
+          schema:
+            description: "For values with fractions: how many decimals to keep, from 0 to 18. With 2, 192.27 becomes 19227."
+            type: string
+        - description: Add the valid rows even if others are not. By default such a file adds nothing.
+          explode: false
+          in: query
+          name: skip_invalid
+          schema:
+            description: Add the valid rows even if others are not. By default such a file adds nothing.
+            type: boolean
+        - description: A board takes the same scores once, or once for each ID. Give a new one to add them again.
+          explode: false
+          in: query
+          name: id
+          schema:
+            description: A board takes the same scores once, or once for each ID. Give a new one to add them again.
+            type: string
+        - description: "Answer with JSON Lines as the import goes on: reports that add up to the whole."
+          explode: false
+          in: query
+          name: parts
+          schema:
+            description: "Answer with JSON Lines as the import goes on: reports that add up to the whole."
+            type: boolean
+        - description: Answer 202 with a job, whose result is the report. For files of up to 256 MiB.
+          explode: false
+          in: query
+          name: async
+          schema:
+            description: Answer 202 with a job, whose result is the report. For files of up to 256 MiB.
+            type: boolean
+      requestBody:
+        content:
+          application/octet-stream: {}
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ImportReport"
+            application/jsonl: {}
+          description: What has become of the rows
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: With async, the job that imports the file
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Import a file of scores
+      tags:
+        - Transfer
+      x-scope: scores:write
   /api/v1/boards/{name}/lookup:
     post:
       description: On a public board this needs no key, and allows any origin.
@@ -3091,6 +3546,7 @@ paths:
       summary: Get the ranks of up to 1,000 members
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards/{name}/members/{member}:
     delete:
       operationId: remove-member
@@ -3124,6 +3580,18 @@ paths:
       responses:
         "204":
           description: No Content
+          headers:
+            Shortlist-Had-Score:
+              schema:
+                description: Whether the member had a score in the period. It is left out if the index cannot say, as while it is loading.
+                enum:
+                  - "true"
+                  - "false"
+                type: string
+            Shortlist-Was-Banned:
+              schema:
+                description: Whether the member was banned before this request.
+                type: boolean
         "401":
           content:
             application/problem+json:
@@ -3169,6 +3637,7 @@ paths:
       summary: Remove or ban a member
       tags:
         - Boards
+      x-scope: boards:write
     get:
       description: On a public board this needs no key, and allows any origin.
       operationId: get-member
@@ -3267,6 +3736,7 @@ paths:
       summary: Get a member's rank
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards/{name}/rebuild:
     post:
       operationId: rebuild-board
@@ -3335,6 +3805,7 @@ paths:
       summary: Make the index again from the ledger
       tags:
         - Boards
+      x-scope: boards:write
   /api/v1/boards/{name}/stream:
     get:
       description: "Each message is a top, as JSON: one at once, and then one for each change, at most five a second. If access is lost, the last message has the event type problem, and is a Problem. On a public board this needs no key, and allows any origin."
@@ -3424,6 +3895,7 @@ paths:
       summary: Follow the top, as server-sent events
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards/{name}/top:
     get:
       description: On a public board this needs no key, and allows any origin.
@@ -3522,6 +3994,7 @@ paths:
       summary: Get the ranking, from the top
       tags:
         - Boards
+      x-scope: boards:read
   /api/v1/boards/{name}/verify:
     post:
       operationId: verify-board
@@ -3590,6 +4063,7 @@ paths:
       summary: Compare the index with the ledger, and repair it
       tags:
         - Boards
+      x-scope: boards:write
   /api/v1/export:
     get:
       operationId: export-links
@@ -3655,9 +4129,10 @@ paths:
       summary: Export your links
       tags:
         - Transfer
+      x-scope: links:read
   /api/v1/imports:
     post:
-      description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines or a list of URLs. A bad row is reported, and the rest goes in. It may be repeated."
+      description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache. A bad row is reported, and the rest goes in. It may be repeated."
       operationId: import-links
       parameters:
         - description: Report what would happen, and change nothing.
@@ -3676,6 +4151,7 @@ paths:
             enum:
               - dmy
               - mdy
+              - ymd
             type: string
         - description: The zone of times that name none; UTC by default.
           explode: false
@@ -3698,12 +4174,29 @@ paths:
           schema:
             description: For rows whose own host is not served here; the main one by default.
             type: string
+        - description: Whether what the short URLs have before their codes, such as /yourls/, becomes part of the codes.
+          explode: false
+          in: query
+          name: prefix
+          schema:
+            description: Whether what the short URLs have before their codes, such as /yourls/, becomes part of the codes.
+            enum:
+              - keep
+              - drop
+            type: string
         - description: Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out.
           explode: false
           in: query
           name: map
           schema:
             description: Fields and their columns, by name or number, as in url:Target,code:2. With no column, a field is left out.
+            type: string
+        - description: "For an administrator: the email of the user who is to own the links."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user who is to own the links."
             type: string
         - description: "Answer with JSON Lines as the import goes on: reports that add up to the whole."
           explode: false
@@ -3793,6 +4286,7 @@ paths:
       summary: Import a file of links
       tags:
         - Transfer
+      x-scope: links:write
   /api/v1/jobs:
     get:
       operationId: list-jobs
@@ -3859,6 +4353,7 @@ paths:
       summary: List your jobs, or as an administrator everyone's
       tags:
         - Jobs
+      x-scope: any
   /api/v1/jobs/{id}:
     delete:
       operationId: cancel-job
@@ -3923,6 +4418,7 @@ paths:
       summary: Cancel a job
       tags:
         - Jobs
+      x-scope: that of the job
     get:
       operationId: get-job
       parameters:
@@ -3984,6 +4480,7 @@ paths:
       summary: Get a job, with its progress and result
       tags:
         - Jobs
+      x-scope: that of the job
   /api/v1/keys:
     get:
       operationId: list-keys
@@ -4057,6 +4554,7 @@ paths:
       summary: List your keys, or as an administrator everyone's
       tags:
         - Keys
+      x-scope: any
     post:
       operationId: create-key
       requestBody:
@@ -4135,6 +4633,7 @@ paths:
       summary: Create an API key
       tags:
         - Keys
+      x-scope: any
   /api/v1/keys/{id}:
     delete:
       operationId: revoke-key
@@ -4200,6 +4699,7 @@ paths:
       summary: Revoke a key, and the keys that it has made
       tags:
         - Keys
+      x-scope: any
     get:
       operationId: get-key
       parameters:
@@ -4261,6 +4761,7 @@ paths:
       summary: Get a key, with its use of quotas
       tags:
         - Keys
+      x-scope: any
     patch:
       operationId: edit-key
       parameters:
@@ -4346,6 +4847,100 @@ paths:
       summary: Change a key
       tags:
         - Keys
+      x-scope: any
+  /api/v1/link-count:
+    get:
+      operationId: count-links
+      parameters:
+        - description: Words, each of which must be in the code, the URL, the title or a tag. Case is ignored.
+          explode: false
+          in: query
+          name: q
+          schema:
+            description: Words, each of which must be in the code, the URL, the title or a tag. Case is ignored.
+            type: string
+        - description: A tag that the links must have. Repeat it to require several.
+          explode: true
+          in: query
+          name: tag
+          schema:
+            description: A tag that the links must have. Repeat it to require several.
+            items:
+              type: string
+            type:
+              - array
+              - "null"
+        - explode: false
+          in: query
+          name: state
+          schema:
+            enum:
+              - active
+              - scheduled
+              - expired
+              - exhausted
+              - disabled
+            type: string
+        - description: "For an administrator: the email of the user whose links to list."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose links to list."
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LinkCount"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "501":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Implemented
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Count the links that match
+      tags:
+        - Links
+      x-scope: links:read
   /api/v1/links:
     get:
       description: A server with its links on Cassandra lists them only newest first, all or with one tag. It answers 501 to q, state, sort=clicks and a second tag.
@@ -4465,6 +5060,7 @@ paths:
       summary: List your links
       tags:
         - Links
+      x-scope: links:read
     post:
       operationId: create-link
       parameters:
@@ -4567,6 +5163,7 @@ paths:
       summary: Create a link
       tags:
         - Links
+      x-scope: links:write
   /api/v1/links/batch:
     post:
       operationId: create-links
@@ -4663,14 +5260,98 @@ paths:
       summary: Create up to 1,000 links
       tags:
         - Links
+      x-scope: links:write
+  /api/v1/links/bulk:
+    post:
+      description: It answers with a job, whose result counts the links that were changed, were unchanged, and failed. The filters are those of the list.
+      operationId: change-links
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/BulkChange"
+        required: true
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "501":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Implemented
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change all links that match
+      tags:
+        - Links
+      x-scope: links:read and links:write
   /api/v1/links/{code}:
     delete:
       operationId: delete-link
       parameters:
-        - in: path
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
           name: code
           required: true
           schema:
+            description: Percent-encoded, so that a / in it is %2F.
             type: string
         - description: The link's domain, unless it is the main one.
           explode: false
@@ -4727,13 +5408,16 @@ paths:
       summary: Delete a link
       tags:
         - Links
+      x-scope: links:write
     get:
       operationId: get-link
       parameters:
-        - in: path
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
           name: code
           required: true
           schema:
+            description: Percent-encoded, so that a / in it is %2F.
             type: string
         - description: The link's domain, unless it is the main one.
           explode: false
@@ -4794,13 +5478,16 @@ paths:
       summary: Get a link
       tags:
         - Links
+      x-scope: links:read
     patch:
       operationId: edit-link
       parameters:
-        - in: path
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
           name: code
           required: true
           schema:
+            description: Percent-encoded, so that a / in it is %2F.
             type: string
         - description: The link's domain, unless it is the main one.
           explode: false
@@ -4885,14 +5572,17 @@ paths:
       summary: Change a link
       tags:
         - Links
+      x-scope: links:write
   /api/v1/links/{code}/qr:
     get:
       operationId: get-link-qr
       parameters:
-        - in: path
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
           name: code
           required: true
           schema:
+            description: Percent-encoded, so that a / in it is %2F.
             type: string
         - description: The link's domain, unless it is the main one.
           explode: false
@@ -4976,14 +5666,17 @@ paths:
       summary: Get a link's QR code
       tags:
         - Links
+      x-scope: links:read
   /api/v1/links/{code}/stats:
     get:
       operationId: get-link-stats
       parameters:
-        - in: path
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
           name: code
           required: true
           schema:
+            description: Percent-encoded, so that a / in it is %2F.
             type: string
         - description: The link's domain, unless it is the main one.
           explode: false
@@ -5116,6 +5809,7 @@ paths:
       summary: Get a link's statistics
       tags:
         - Statistics
+      x-scope: links:read
   /api/v1/me:
     get:
       operationId: get-me
@@ -5159,6 +5853,7 @@ paths:
       summary: Get yourself, and the key that you are using
       tags:
         - Users
+      x-scope: any
   /api/v1/reports:
     get:
       operationId: list-reports
@@ -5178,6 +5873,17 @@ paths:
           name: cursor
           schema:
             description: The next_cursor of the page before.
+            type: string
+        - description: Open reports come oldest first, and closed ones newest first.
+          explode: false
+          in: query
+          name: state
+          schema:
+            default: open
+            description: Open reports come oldest first, and closed ones newest first.
+            enum:
+              - open
+              - closed
             type: string
       responses:
         "200":
@@ -5225,6 +5931,7 @@ paths:
       summary: List visitors' reports of abuse
       tags:
         - Administration
+      x-scope: admin
   /api/v1/reports/{id}:
     delete:
       operationId: dismiss-report
@@ -5235,6 +5942,13 @@ paths:
           schema:
             format: int64
             type: integer
+        - description: A remark that is kept with the report.
+          explode: false
+          in: query
+          name: note
+          schema:
+            description: A remark that is kept with the report.
+            type: string
       responses:
         "204":
           description: No Content
@@ -5280,9 +5994,10 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Service Unavailable
-      summary: Close a report
+      summary: Close a report, which is then kept
       tags:
         - Administration
+      x-scope: admin
   /api/v1/stats:
     get:
       operationId: get-stats
@@ -5405,6 +6120,7 @@ paths:
       summary: Get the statistics of all your links
       tags:
         - Statistics
+      x-scope: links:read
   /api/v1/trending:
     get:
       description: An administrator gets those of all users.
@@ -5477,6 +6193,7 @@ paths:
       summary: Get your most clicked links of the day, week or month
       tags:
         - Statistics
+      x-scope: links:read
   /api/v1/users:
     get:
       operationId: list-users
@@ -5543,6 +6260,7 @@ paths:
       summary: List all users
       tags:
         - Users
+      x-scope: admin
     post:
       operationId: create-user
       requestBody:
@@ -5621,6 +6339,7 @@ paths:
       summary: Create or invite a user
       tags:
         - Users
+      x-scope: admin
   /api/v1/users/{user}:
     delete:
       operationId: delete-user
@@ -5700,6 +6419,7 @@ paths:
       summary: Delete a user
       tags:
         - Users
+      x-scope: admin
     get:
       operationId: get-user
       parameters:
@@ -5762,6 +6482,7 @@ paths:
       summary: Get a user
       tags:
         - Users
+      x-scope: any
     patch:
       operationId: edit-user
       parameters:
@@ -5854,6 +6575,7 @@ paths:
       summary: Change, lock, disable or verify a user
       tags:
         - Users
+      x-scope: all
   /api/v1/users/{user}/reset:
     post:
       operationId: reset-password
@@ -5923,6 +6645,7 @@ paths:
       summary: Make a link by which a user sets their password
       tags:
         - Users
+      x-scope: admin
   /api/v1/users/{user}/sessions:
     delete:
       operationId: sign-out-user
@@ -5937,6 +6660,12 @@ paths:
       responses:
         "204":
           description: No Content
+          headers:
+            Shortlist-Ended-Sessions:
+              schema:
+                description: How many sessions the user had.
+                format: int64
+                type: integer
         "401":
           content:
             application/problem+json:
@@ -5982,6 +6711,7 @@ paths:
       summary: End all of a user's sessions
       tags:
         - Users
+      x-scope: all
 security:
   - key: []
 servers:
