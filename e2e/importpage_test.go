@@ -118,6 +118,7 @@ func TestTheImportPages(t *testing.T) {
 		{"for another user", importForAnotherUser},
 		{"a long file has a dry run", dryRunALongFile},
 		{"scores", importScores},
+		{"two people have one name", importNamesakes},
 		{"scores count again when asked", importScoresAgain},
 		{"without scripts", importWithoutScripts},
 	} {

@@ -35,6 +35,18 @@ func importScores(t *testing.T, i *importer) {
 	i.await(".ranks tbody", "1 kim 95")
 }
 
+func importNamesakes(t *testing.T, i *importer) {
+	i.api.must("POST /boards", `{"name": "club", "operator": "best"}`)
+	i.open("/-/boards/club/import")
+	i.choose("club.csv", "Nom,Prénom,Score\nMartin,Anna,5\nMartin,Jan,7\nMartin,Jan,2\nTotal,,14", "may be someone else")
+	i.answer("together are the member")
+	i.shows("3 scores to import")
+	testkit.Same(t, "the preview", i.text(".first-rows tbody"), "Martin Anna 5 Martin Jan 7 Martin Jan 2")
+	testkit.Same(t, "the second column", evaluate[string](i.browser,
+		`document.querySelector("#column-1").selectedOptions[0].text`), "Second part of the member")
+	testkit.Contains(t, i.text("#imported"), "is left out", "keeps only a member's best score")
+}
+
 func importScoresAgain(t *testing.T, i *importer) {
 	const file = "member,score\namy,10"
 	i.api.must("POST /boards", `{"name": "sums"}`)

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"shortlist/client"
 	"shortlist/internal/board"
 	"shortlist/internal/lib/testkit"
@@ -72,6 +74,10 @@ func TestImportingScores(t *testing.T) {
 	report = step(mixed, client.ScoreImportOptions{SkipInvalid: true}, "1 new, 1 unchanged, 5 failed", "amy=10 bo=1")
 	testkit.Contains(t, fmt.Sprint(report.Notes), "Banned members have 1 of the scores")
 
+	report = step("Name,Score\nbo,2\nbo,3\nTotal,5", client.ScoreImportOptions{}, "2 new, 0 unchanged, 0 failed",
+		"amy=10 bo=6")
+	testkit.Contains(t, fmt.Sprint(report.Notes), "is left out", "This board adds up a member's scores")
+
 	question := decode[client.Problem](t, s.api("POST", "/boards/cup/imports", "amy,192.27"), 422)
 	testkit.Same(t, "the question", []any{question.Code, question.Errors[0].Field, question.Errors[0].Choices}, []any{
 		client.CodeChoiceRequired, "decimals", []client.Choice{
@@ -98,6 +104,23 @@ func TestALargeFileOfScoresCountsOnce(t *testing.T) {
 		testkit.Same(t, "a second import", counts, fmt.Sprintf("0 new, %d unchanged, 0 failed", rows))
 	}
 	testkit.Same(t, "the scores", s.scoresOf("cup"), "m2=10000 m1=5007")
+}
+
+func TestTwoUsersImportOneFileAtOnce(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	owner := s.member(client.NewUser{Email: amy})
+	owner.must("POST /boards", `{"name": "cup"}`)
+	file := strings.Repeat("bo,1\n", 3*board.ImportBatch)
+	var imports errgroup.Group
+	for _, user := range []*server{s, owner} {
+		imports.Go(func() error {
+			_, err := user.ImportScores(t.Context(), "cup", strings.NewReader(file), client.ScoreImportOptions{})
+			return err
+		})
+	}
+	testkit.OK(t, imports.Wait())
+	testkit.Same(t, "the scores", s.scoresOf("cup"), "bo=15000")
 }
 
 func TestADryRunPreviewsLinks(t *testing.T) {

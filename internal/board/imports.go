@@ -77,6 +77,9 @@ func (s *Service) NewImport(ctx context.Context, caller account.Caller, name, id
 // Zone returns the board's time zone.
 func (im *Import) Zone() *time.Location { return im.board.Zone }
 
+// Operator returns what the board does with a member's further scores.
+func (im *Import) Operator() Operator { return im.board.Operator }
+
 // Check returns why the board would have refused an event when the import was made, or nil.
 func (im *Import) Check(e *Op) *fault.Error { return im.board.checkEvent(e, im.limits) }
 
@@ -121,6 +124,7 @@ func (im *Import) Add(ctx context.Context, events []Op, with unit.Write) error {
 	next.Done, next.At = min(next.Done+ImportBatch, im.total), im.service.Now()
 	_, err := im.service.Post(ctx, im.caller, im.board.Name, PostRequest{
 		Events: events, IdempotencyKey: fmt.Sprint(next.ID, "/", im.record.Done), Wait: next.Done == im.total,
+		ofImport: true,
 	})
 	if err != nil {
 		return err

@@ -53,6 +53,10 @@ type PostRequest struct {
 	Events         []Op
 	IdempotencyKey string // or empty
 	Wait           bool   // whether to wait until reads show the events
+
+	// ofImport makes the idempotency key the board's instead of the caller's, so that a file counts once even if two
+	// users import it at the same moment.
+	ofImport bool
 }
 
 // Posted is what became of a PostRequest that waited.
@@ -109,10 +113,11 @@ func (s *Service) idempotencyRecord(caller account.Caller, p *PostRequest) (*ide
 		w.add(&p.Events[i])
 	}
 	sum := sha256.Sum256(w.data)
-	return &idempotency.Record{
-		Key: fmt.Sprint(caller.User, " ", p.IdempotencyKey), Fingerprint: sum[:16],
-		ExpiresAt: s.Clock.Latest().Add(idempotency.Life),
-	}, nil
+	key := fmt.Sprint(caller.User, " ", p.IdempotencyKey)
+	if p.ofImport {
+		key = "import " + p.IdempotencyKey
+	}
+	return &idempotency.Record{Key: key, Fingerprint: sum[:16], ExpiresAt: s.Clock.Latest().Add(idempotency.Life)}, nil
 }
 
 // viewFor returns the view to tell of a period's new events, or nil. It opens the current period's view. Other periods

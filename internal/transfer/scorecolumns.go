@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -163,13 +164,6 @@ func (c scoreColumns) chooseTimeColumn() error {
 	return nil
 }
 
-func (c scoreColumns) isID(i int) bool {
-	name := table.Trim(c.Names[i])
-	return c.Normalized[i] == "id" || slices.ContainsFunc([]string{"Id", "ID", "_id", " id"}, func(end string) bool {
-		return strings.HasSuffix(name, end)
-	})
-}
-
 // chooseMemberColumn takes the only column of text, unless a column of IDs could be meant as well.
 func (c scoreColumns) chooseMemberColumn() error {
 	texts := c.unusedOf(textCells)
@@ -181,7 +175,7 @@ func (c scoreColumns) chooseMemberColumn() error {
 		return nil
 	}
 	candidates := slices.Concat(texts, slices.DeleteFunc(c.unusedOf(numberCells), func(i int) bool {
-		return len(texts) > 0 && !c.isID(i)
+		return len(texts) > 0 && !isID(c.Columns, i)
 	}))
 	if len(candidates) == 0 {
 		candidates = c.unusedOf(emptyCells)
@@ -189,19 +183,42 @@ func (c scoreColumns) chooseMemberColumn() error {
 	if len(candidates) == 1 && (len(texts) == 1 || c.Has(valueField)) {
 		c.Assign(memberField, candidates[0])
 	} else if len(candidates) > 0 {
-		return c.AskWhich(memberField, candidates, "no column of the file is plainly the member")
+		return c.askForMember(candidates, texts)
 	}
 	return nil
 }
 
-// chooseValueColumn takes the only column of numbers, if no column is left but ranks and dates. Any other might hold
-// the scores in a form that is no number, such as 1:23.45.
+// askForMember offers each candidate, and also to join two columns of text if those could be the parts of a name.
+func (c scoreColumns) askForMember(candidates, texts []int) error {
+	var choices []fault.Choice
+	parts := slices.DeleteFunc(slices.Clone(texts), func(i int) bool { return !isNamePart(c.Columns, i) })
+	if len(parts) >= 2 {
+		choices = append(choices, joinChoice(c.Columns, parts[0], parts[len(parts)-1]))
+	}
+	for _, i := range candidates {
+		choices = append(choices, c.UseChoice(memberField, i))
+	}
+	if len(parts) < 2 && len(texts) == 2 {
+		choices = append(choices, joinChoice(c.Columns, texts[0], texts[1]))
+	}
+	return table.AskMap("no column of the file is plainly the member", choices...)
+}
+
+// startsLikeNumber matches a cell with a digit before any letter, such as 1:23.45, $120 or 12 pts.
+var startsLikeNumber = regexp.MustCompile(`^\PL*\d`)
+
+// mayHoldScores reports whether a column of text could have the scores, in a form that is no number.
+func (c scoreColumns) mayHoldScores(i int) bool {
+	return slices.ContainsFunc(c.sample, func(r table.Row) bool { return startsLikeNumber.MatchString(r.Cell(i)) })
+}
+
+// chooseValueColumn takes the only column of numbers, unless it has IDs or another column may hold the scores.
 func (c scoreColumns) chooseValueColumn() error {
 	if !c.lacks(valueField) {
 		return nil
 	}
 	numbers := c.unusedOf(numberCells)
-	if len(numbers) == 1 && !c.isID(numbers[0]) && len(c.unusedOf(textCells)) == 0 {
+	if len(numbers) == 1 && !isID(c.Columns, numbers[0]) && !slices.ContainsFunc(c.unusedOf(textCells), c.mayHoldScores) {
 		c.Assign(valueField, numbers[0])
 	} else if len(numbers) > 0 {
 		return c.AskWhich(valueField, numbers, "no column of the file is plainly the score")

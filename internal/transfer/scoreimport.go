@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,8 @@ func (im *Importer) importScores(ctx context.Context, run *scoreImport, fetch fe
 			if run.boardImport, err = run.boards.NewImport(ctx, run.caller, run.name, run.given.ID); err != nil {
 				return err
 			}
-			if err := run.report(firstReport(scoreSchema, file, rows, run.notes()...)); err != nil {
+			notes := run.notes(run.boardImport.Operator())
+			if err := run.report(firstReport(scoreSchema, file, rows, notes...)); err != nil {
 				return err
 			}
 			failed, err := run.checkRows(ctx, file)
@@ -137,17 +139,18 @@ func (run *scoreImport) eachRow(
 
 func (run *scoreImport) keepAlive() error { return run.report(Progress{}) }
 
-// scanRows counts the rows, and finds any error or question that concerns the whole file.
+// scanRows counts the rows, and finds any error or question that concerns the whole file. It drops a row of totals.
 func (run *scoreImport) scanRows(ctx context.Context, file *table.Table) (rows int, _ error) {
+	run.repeats = newMemberRepeats(file.Columns)
 	err := run.eachRow(ctx, file, run.keepAlive, func(r *table.Row) error {
 		rows++
 		run.observe(r)
 		return nil
 	})
-	if err != nil {
+	if err = cmp.Or(err, run.question()); err != nil {
 		return 0, err
 	}
-	return rows, run.question()
+	return run.dropTotal(ctx, file, rows)
 }
 
 // checkRows reports the rows that cannot be added, and a preview of the others.

@@ -18,13 +18,15 @@ const maxLateKeys = 20
 
 // scoreParser turns the rows of a file into score events.
 type scoreParser struct {
-	values *table.NumberColumn
-	times  *table.DateColumn
+	values  *table.NumberColumn
+	times   *table.DateColumn
+	repeats *memberRepeats
 
 	// What observe has seen, for the notes.
 	first, latest *table.Columns
 	lateKeys      map[string]bool
-	lastMember    string
+	lastLabel     string // see labelOf
+	totalNote     string
 	padded        string // the note on the first member with spaces around it
 }
 
@@ -35,9 +37,12 @@ func (p *scoreParser) observe(r *table.Row) {
 	}
 	p.values.Observe(r.Line, r.Value(valueField), r.Exact)
 	p.times.Observe(r.Line, r.Value(atField))
-	if p.lastMember = r.Name(memberField); p.padded == "" && !r.OwnExport && table.Trim(p.lastMember) != p.lastMember {
+	member := memberOf(r)
+	p.repeats.observe(r, member)
+	p.lastLabel = labelOf(r, member)
+	if p.padded == "" && !r.OwnExport && table.Trim(member) != member {
 		p.padded = fmt.Sprintf("On line %d the member %.140q has spaces around it, which count as part of its name.",
-			r.Line, p.lastMember)
+			r.Line, member)
 	}
 	if r.Columns != p.latest {
 		p.first, p.latest = cmp.Or(p.first, r.Columns), r.Columns
@@ -50,7 +55,9 @@ func (p *scoreParser) observe(r *table.Row) {
 }
 
 // question asks for what the file leaves open, and otherwise returns nil.
-func (p *scoreParser) question() error { return cmp.Or(p.values.Question(), p.times.Question()) }
+func (p *scoreParser) question() error {
+	return cmp.Or(p.repeats.question, p.values.Question(), p.times.Question())
+}
 
 // parse returns the event of a row.
 func (p *scoreParser) parse(r *table.Row) (e board.Op, err error) {
@@ -68,14 +75,14 @@ func (p *scoreParser) parse(r *table.Row) (e board.Op, err error) {
 	if err != nil {
 		return e, fault.InvalidValue.Field("at", "%v", err)
 	}
-	if e.Member, e.At = []byte(r.Name(memberField)), board.NoTimestamp; !at.IsZero() {
+	if e.Member, e.At = []byte(memberOf(r)), board.NoTimestamp; !at.IsZero() {
 		e.At = board.EventTime(at)
 	}
 	return e, nil
 }
 
-// notes returns what the report says about the file as a whole.
-func (p *scoreParser) notes() (notes []string) {
+// notes returns what the report says about the file as a whole, for a board with the given operator.
+func (p *scoreParser) notes(operator board.Operator) (notes []string) {
 	if c := p.first; c != nil && (c.HasHeader() || c.Index(memberField) != 0 || c.Index(valueField) != 1) {
 		for f, what := range []string{"members", "scores"} {
 			if i := c.Index(field(f)); !c.IsMapped(field(f)) && scoreTiers[f][c.Normalized[i]] == 0 {
@@ -93,11 +100,10 @@ func (p *scoreParser) notes() (notes []string) {
 	if p.padded != "" {
 		notes = append(notes, p.padded)
 	}
-	if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(p.lastMember)) {
-		notes = append(notes, fmt.Sprintf(
-			"The last row counts as the member %q. If it is the table's total, remove that member.", p.lastMember))
+	if p.totalNote != "" {
+		notes = append(notes, p.totalNote)
 	}
-	return notes
+	return append(notes, p.repeats.notes(operator)...)
 }
 
 // previewOfScore shows an event, with its time in zone.

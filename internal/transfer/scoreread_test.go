@@ -46,7 +46,7 @@ func readScores(t *testing.T, content string, o client.ScoreImportOptions) (even
 			all = append(all, fmt.Sprintf("%s=%d@%s", e.Member, e.Value, time.Unix(0, e.At).UTC().Format("2006-01-02T15:04")))
 		}
 	}
-	return strings.Join(all, " "), strings.Join(append(file.Notes, run.notes()...), " ")
+	return strings.Join(all, " "), strings.Join(append(file.Notes, run.notes(board.Sum)...), " ")
 }
 
 func describeRefusal(err error) string {
@@ -130,12 +130,15 @@ func TestColumnsOfScoreTables(t *testing.T) {
 
 		"player,name,score\na,b,1":              "map? member:1 member:2",
 		"name,score,points\na,1,2":              "map? value:2 value:3",
-		"Skater,Team,Score\namy,red,1":          "map? member:1 member:2",
+		"Skater,Team,Score\namy,red,1":          "map? member:1 member:2 member:1,member_suffix:2",
 		"Skater,Team Name,Score\namy,red,1":     "map? member:1 member:2",
 		"id,level,score\n1001,easy,5":           "map? member:2 member:1",
 		"name,kills,deaths\namy,5,2":            "map? value:2 value:3",
 		"name,year,lap\namy,2024,1:23.45":       "map? value:2",
 		"rank,name\n1,amy":                      "map? value:1",
+		"Name,Score,Total\namy,5,100":           "map? value:2 value:3",
+		"Player,Value,Pts\namy,5,100":           "map? value:2 value:3",
+		"member,score,value,total\namy,1,2,3":   "amy=2",
 		"amy,120,95":                            "map? value:2 value:3",
 		"name,score,date\namy,1,Monday":         "map? skip:3",
 		"name,score,date\namy,1,04/03/2025":     "date_order? dmy mdy",
@@ -158,6 +161,10 @@ func TestAnswersToQuestionsOnScores(t *testing.T) {
 		options options
 		want    string
 	}{
+		{"Sandis,Easy,15", options{Map: "member:1"}, "Sandis=15"},
+		{"Sandis,Level 2,15", options{Map: "member:1"}, "Sandis=15"},
+		{"Sandis,$120,15", options{Map: "member:1"}, "map? member:1,value:3"},
+		{"Name,Score,Total\namy,5,100", options{Map: "value:Total"}, "amy=100"},
 		{"amy,120,95", options{Map: "value:3"}, "amy=95"},
 		{"Skater,Team,Score\namy,red,1", options{Map: "member:Team"}, "red=1"},
 		{"Skater,Team,a,b\namy,red,1,2", options{Map: "member:1"}, "map? member:1,value:3 member:1,value:4"},
@@ -200,7 +207,6 @@ func TestScoresThatCouldBeMisreadAreRefused(t *testing.T) {
 
 func TestNotesOnScores(t *testing.T) {
 	for file, want := range map[string]string{
-		"amy,1\nTotal,1":                  `counts as the member "Total"`,
 		"name,score,time\namy,120,95":     "not kept: time",
 		"Wer,Wieviel\namy,1":              `Line 1 was taken for the header. The members were read from the column "Wer".`,
 		`{"member": " zed ", "value": 1}`: `" zed " has spaces around it`,

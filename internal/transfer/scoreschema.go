@@ -14,10 +14,11 @@ const (
 	memberField field = iota
 	valueField
 	atField
+	suffixField // follows the member, after a space
 )
 
-// scoreNames has each field's names in tiers. A column with a name of an earlier tier wins, and two of one tier need a
-// question. A column with no known name is recognised by its cells: see inspectScoreColumns.
+// scoreNames has each field's names in tiers: see narrowScoreColumns. A column with no known name is recognised by its
+// cells: see inspectScoreColumns.
 var scoreNames = [][][]string{
 	memberField: {
 		{"member"},
@@ -42,6 +43,7 @@ var scoreNames = [][][]string{
 		strings.Fields(`date_time when created_at played_at achieved_at submitted_at submission_date last_submission_date
 			datum zeitpunkt fecha data dato дата 日付 日時 日期 날짜`),
 	},
+	suffixField: {{"member_suffix"}},
 }
 
 // rankNames are those of a column that has each member's place, which is never a score. "#" normalizes to "".
@@ -51,7 +53,7 @@ var rankNames = strings.Fields(`rank ranking place pos position no nr index rang
 var scoreSchema = &table.Schema{
 	Names: [][]string{
 		slices.Concat(scoreNames[memberField]...), slices.Concat(scoreNames[valueField]...),
-		slices.Concat(scoreNames[atField]...),
+		slices.Concat(scoreNames[atField]...), slices.Concat(scoreNames[suffixField]...),
 	},
 	MapNames: map[string]field{"name": memberField, "score": valueField, "date": atField},
 	Required: []field{memberField, valueField}, Keys: []field{memberField},
@@ -68,7 +70,7 @@ var scoreSchema = &table.Schema{
 func ScoreFields() []string { return scoreSchema.FieldNames() }
 
 // scoreTiers gives the tier of each normalized name of each field, from 1.
-var scoreTiers = func() (tiers [atField + 1]map[string]int) {
+var scoreTiers = func() (tiers [suffixField + 1]map[string]int) {
 	for f := range tiers {
 		tiers[f] = map[string]int{}
 		for tier, names := range scoreNames[f] {
@@ -93,13 +95,23 @@ func isScore(cells []string) bool {
 	return hasScore && (!names(memberField) || !names(valueField))
 }
 
-// narrowScoreColumns is the Narrow of scoreSchema. It keeps the best tier, in which "Score" wins over "Score (old)".
+// hasOwnNames reports whether a file is a board's export, or calls its columns member and value as the API does. Such a
+// file says what it means, so its other columns and its last row raise no doubt.
+func hasOwnNames(c *table.Columns) bool {
+	return c.OwnExport || c.Has(memberField) && c.Normalized[c.Index(memberField)] == "member" && c.HasName("value") &&
+		(!c.Has(valueField) || c.Normalized[c.Index(valueField)] == "value")
+}
+
+// narrowScoreColumns is the Narrow of scoreSchema. It asks if two columns have a member's name of the best tier, or a
+// score's name of any tier. But "Score" wins over "Score (old)".
 func narrowScoreColumns(c *table.Columns, f field, candidates []int) ([]int, error) {
 	if f == atField {
 		return candidates[:1], nil // chooseTimeColumn looks at all of them
 	}
-	best := scoreTiers[f][c.Normalized[candidates[0]]]
-	candidates = slices.DeleteFunc(candidates, func(i int) bool { return scoreTiers[f][c.Normalized[i]] != best })
+	if f != valueField || hasOwnNames(c) {
+		best := scoreTiers[f][c.Normalized[candidates[0]]]
+		candidates = slices.DeleteFunc(candidates, func(i int) bool { return scoreTiers[f][c.Normalized[i]] != best })
+	}
 	plain := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return strings.Contains(c.Names[i], "(") })
 	if len(plain) == 1 && c.Normalized[candidates[0]] == c.Normalized[candidates[len(candidates)-1]] {
 		return plain, nil

@@ -213,6 +213,9 @@ func (c *NumberColumn) change(decimals int) string {
 // Change says what Read does to the values, as in "multiplied by 100", or returns "" if it does nothing.
 func (c *NumberColumn) Change() string { return c.change(max(c.decimals, 0)) }
 
+// Rounds reports whether Read rounds any of the values.
+func (c *NumberColumn) Rounds() bool { return c.fractions[c.mark()].value.places > max(c.decimals, 0) }
+
 // Read parses a cell.
 func (c *NumberColumn) Read(text string, exact bool) (int64, error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil && c.decimals <= 0 {
