@@ -29,7 +29,7 @@ type linkCommand struct {
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
 	Bulk     linkBulk     `cmd:"" help:"Change or delete all links that match."`
 	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
-	Import   linkImport   `cmd:"" help:"Bring links in from a file."`
+	Import   linkImport   `cmd:"" help:"Bring links in from a table, a list, a dump or a file of redirects."`
 	Export   linkExport   `cmd:"" help:"Write your links to a file."`
 }
 

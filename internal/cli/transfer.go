@@ -15,7 +15,7 @@ import (
 )
 
 type linkImport struct {
-	File      string `arg:"" help:"CSV, TSV, xlsx, JSON, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache; - is standard input."`
+	File      string `arg:"" help:"CSV, TSV, xlsx, JSON, YAML, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache; - is standard input."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	Map       string `placeholder:"FIELD:COLUMN,…" help:"Columns that are not recognised, by name or number, as in url:Target,code:2."`
 	DateOrder string `placeholder:"dmy|mdy|ymd" help:"For dates such as 04/03/2025, where their column does not settle it."`

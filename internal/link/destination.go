@@ -98,7 +98,7 @@ func parseByScheme(raw string, schemes []string) (destination, error) {
 	case scheme == "http" || scheme == "https":
 		return parseHTTP(prefix, raw[len(prefix):])
 	case slices.Contains(forbiddenSchemes, scheme):
-		return destination{}, fmt.Errorf("%s: links are never allowed", scheme)
+		return destination{}, fmt.Errorf("has the scheme %q, which is never allowed", scheme)
 	case slices.Contains(schemes, scheme):
 		if _, err := whatwg.Parse(raw); err != nil {
 			return destination{}, fmt.Errorf("is not a valid %s: address", scheme)
@@ -107,8 +107,8 @@ func parseByScheme(raw string, schemes []string) (destination, error) {
 	case scheme == "" || hostAndPort.MatchString(raw) && looksLikeHost(scheme):
 		return parseWithoutScheme(raw)
 	default:
-		return destination{},
-			fmt.Errorf("the scheme %.40q is not allowed; use http or https, or list it in the server's --schemes", scheme)
+		return destination{}, fmt.Errorf(
+			"has the scheme %.40q, which is not allowed; use http or https, or list it in the server's --schemes", scheme)
 	}
 }
 

@@ -13,10 +13,12 @@ import (
 // What a column of statuses may say, in the form of table.NormalizeName. Any other word closes a link too, but a column
 // with only such words may be about something else.
 var (
-	openStatuses = slices.Concat(trueWords, strings.Fields(
-		"active enabled live published online open ok valid visible public working 200 200ok"))
-	closedStatuses = strings.Fields("false no 0 off deleted removed trash trashed disabled inactive deactivated paused " +
-		"suspended banned blocked spam expired closed draft unpublished pending private revoked archived hidden 404 410")
+	isOpenStatus = isAmong(slices.Concat(trueWords, translatedNames[enabledField], strings.Fields(
+		"active enabled live published online open ok valid visible public working 200 200ok"))...)
+	isClosedStatus = isAmong(slices.Concat(translatedNo, translatedNames[disabledField], translatedNames[bannedField],
+		translatedNames[deletedField], strings.Fields(`false no 0 off deleted removed trash trashed disabled inactive
+		deactivated paused suspended banned blocked spam expired closed draft unpublished pending private revoked archived
+		hidden 404 410`))...)
 	redirectStatuses = map[string]int{
 		"301": 301, "302": 302, "303": 302, "307": 307, "308": 308, "permanent": 301, "temporary": 302,
 	}
@@ -27,7 +29,7 @@ func statusWord(text string) string { return table.NormalizeName(strings.TrimSuf
 
 func isKnownStatus(text string) bool {
 	word := statusWord(text)
-	return slices.Contains(openStatuses, word) || slices.Contains(closedStatuses, word) || redirectStatuses[word] != 0
+	return isOpenStatus(word) || isClosedStatus(word) || redirectStatuses[word] != 0
 }
 
 // readAccess reads whether a link works, and who may open it. If the link was closed in a way that we do not have, or
@@ -39,7 +41,8 @@ func (c *cellReader) readAccess(l *link.ImportRow, from *product) (warning strin
 	}
 	visibility := strings.ToLower(c.Value(visibilityField))
 	users, groups := c.list(usersField, ","), c.list(groupsField, ",")
-	private := visibility != "public" && (!slices.Contains(falseWords, visibility) || len(users)+len(groups) > 0)
+	saysPrivate := visibility != "" && !slices.Contains(falseWords, visibility)
+	private := visibility != "public" && (saysPrivate || len(users)+len(groups) > 0)
 	if private {
 		l.Private, l.Users, l.Groups = &private, &users, &groups
 	}
@@ -74,7 +77,13 @@ func (c *cellReader) readStatus(l *link.ImportRow, from *product) (closed bool) 
 		return false
 	}
 	word := statusWord(text)
-	if status := redirectStatuses[word]; status != 0 {
+	status := redirectStatuses[word]
+	if c.Normalized[c.Index(statusField)] == "permanent" { // as Vercel and Next.js mean it
+		if status = 307; c.boolean(statusField) {
+			status = 308
+		}
+	}
+	if status != 0 {
 		if !c.Has(redirectField) {
 			l.Set(link.RedirectStatus, status)
 		}
@@ -82,7 +91,7 @@ func (c *cellReader) readStatus(l *link.ImportRow, from *product) (closed bool) 
 	}
 	onlyHidden := from.archivedWorks && (word == "archived" || word == "hidden")
 	isNegative := text[0] == '-' // as in -1, whose sign the word has lost
-	return isNegative || !onlyHidden && !slices.Contains(openStatuses, word)
+	return isNegative || !onlyHidden && !isOpenStatus(word)
 }
 
 // saysNo reports whether a cell that holds a flag, or the time of an event, says that it has not happened.

@@ -67,16 +67,20 @@ func (c *cellReader) count(f field) int64 {
 }
 
 var (
-	trueWords  = strings.Fields("true yes y 1 1.0 on t x")
-	falseWords = append(strings.Fields("false no n 0 0.0 off f none"), "")
+	trueWords  = append(strings.Fields("true yes y 1 1.0 on t x"), translatedYes...)
+	falseWords = slices.Concat(strings.Fields("false no n 0 0.0 off f none"), translatedNo, []string{""})
 )
 
 func (c *cellReader) boolean(f field) bool {
 	text := strings.ToLower(c.Value(f))
-	if !slices.Contains(trueWords, text) && !slices.Contains(falseWords, text) {
+	if text == "" {
+		return false
+	}
+	isTrue := slices.Contains(trueWords, text) || slices.Contains(yesInitials, text)
+	if !isTrue && !slices.Contains(falseWords, text) {
 		c.fail(f, "%.40q is neither true nor false", text)
 	}
-	return slices.Contains(trueWords, text)
+	return isTrue
 }
 
 const (

@@ -48,11 +48,11 @@ const (
 // The names that the column of destinations may have.
 var (
 	// destinationNames say that it is the destination, as opposed to some other URL.
-	destinationNames = []string{
+	destinationNames = append([]string{
 		"destination url", "long url", "original url", "target url", "destination", "target", "long link", "original link",
 		"destination link", "target link", "full url", "redirect to", "redirects to", "redirect url", "dest", "dest url",
 		"to url", "new url", "expanded url", "landing page", "landing page url",
-	}
+	}, translatedDestination...)
 	// vagueURLNames do not.
 	vagueURLNames = []string{"url", "link", "href", "address", "website", "web address", "urls", "links"}
 	// relativeNames say so only if the column has URLs: "long" may be a longitude, and "to" a date.
@@ -61,11 +61,11 @@ var (
 
 // The names that the column of codes may have.
 var (
-	codeNames = []string{
+	codeNames = slices.Concat([]string{
 		"code", "short code", "alias", "slug", "slashtag", "keyword", "back half", "short", "shortcut", "short name",
 		"short id", "short key", "short path", "url code", "link code", "go link", "custom alias", "custom slug",
 		"custom code", "key",
-	}
+	}, translatedShortCode, translatedCode)
 	// pathNames are for files of redirects, and for products that also have one of codeNames.
 	pathNames = []string{"path", "original path", "old path", "from path", "source path"}
 	// originNames mean the code only beside their opposites, as "address" does beside "target" in Kutt's files.
@@ -73,7 +73,7 @@ var (
 )
 
 // columnNames has each field's own name, and then the other names that its column may have, the likeliest first.
-var columnNames = withSettingNames([][]string{
+var columnNames = withSettingNames(withTranslatedNames([][]string{
 	urlField:  slices.Concat(vagueURLNames, destinationNames, relativeNames),
 	codeField: slices.Concat(codeNames, pathNames, originNames),
 	shortField: {
@@ -106,7 +106,7 @@ var columnNames = withSettingNames([][]string{
 	enabledField:       {"enabled", "is enabled", "active", "is active"},
 	bannedField:        {"banned", "is banned", "banned at", "blocked", "is blocked", "suspended"},
 	deletedField:       {"deleted", "is deleted", "deleted at", "trashed"},
-	statusField:        {"status", "link status", "state", "status code", "http status", "redirect type"},
+	statusField:        {"status", "link status", "state", "status code", "http status", "redirect type", "permanent"},
 	passwordField: {
 		"has_password", "password enabled", "password enabled at", "password protected", "is password protected",
 		"password", "protected", "is protected", "secret key",
@@ -123,7 +123,7 @@ var columnNames = withSettingNames([][]string{
 	redirectField:   {link.RedirectStatus.Name},
 	forwardField:    {link.ForwardQuery.Name, "forward parameters", "param forwarding"},
 	dropQueryField:  {"drop_query", "skipQS"},
-})
+}))
 
 // isAmong returns a test of whether a name, in the form of table.NormalizeName, is one of some names.
 func isAmong(names ...string) func(string) bool {
@@ -138,6 +138,9 @@ var (
 	isDestinationName = isAmong(destinationNames...)
 	isVagueURLName    = isAmong(vagueURLNames...)
 	isRelativeName    = isAmong(relativeNames...)
+	isURLName         = isAmong(columnNames[urlField]...)
+	isWordForName     = isAmong(slices.Concat(translatedName, []string{"name"})...)
+	isTranslatedCode  = isAmong(translatedCode...)
 	isCodeName        = isAmong(codeNames...)
 	isOriginName      = isAmong(originNames...)
 )

@@ -1,9 +1,11 @@
 package transfer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"shortlist/internal/lib/fault"
 	"shortlist/internal/transfer/table"
 )
 
@@ -14,7 +16,7 @@ var linkSchema = &table.Schema{
 	IsData: hasURL, Narrow: narrowLinkColumns, Inspect: inspectLinkColumns,
 	IsOwnExport: func(c *table.Columns) bool { return c.HasName("importedclicks") && c.HasName("shorturl") },
 	Formats:     linkFormats, SingleColumn: true, Hyperlinks: &table.Hyperlinks{Target: urlField, Label: titleField},
-	ListNames: []string{"data", "links", "items", "shorturls", "results", "urls", "shortlinks"},
+	ListNames: []string{"data", "links", "items", "shorturls", "results", "urls", "shortlinks", "redirects"},
 	Keys:      []field{codeField, shortField},
 }
 
@@ -55,8 +57,10 @@ func narrowLinkColumns(c *table.Columns, f field, candidates []int) ([]int, erro
 		}
 		return candidates, nil
 	case statusField:
-		// Our own export's "state" follows from its other columns.
-		return slices.DeleteFunc(candidates, func(int) bool { return c.OwnExport }), nil
+		// Our own export's "state" follows from its other columns. Only in a file of redirects is "permanent" a status.
+		return slices.DeleteFunc(candidates, func(i int) bool {
+			return c.OwnExport || c.Normalized[i] == "permanent" && !hasOrigins(c)
+		}), nil
 	default:
 		return candidates, nil
 	}
@@ -72,6 +76,11 @@ func isOrigin(c *table.Columns, i int) bool {
 		return c.HasName("target")
 	}
 	return c.Has(urlField) && isOppositeOfOrigin(c.Normalized[c.Index(urlField)]) && !c.HasName("medium")
+}
+
+// hasOrigins reports whether the codes are in a column such as "source", as in a file of redirects.
+func hasOrigins(c *table.Columns) bool {
+	return c.Has(codeField) && isOriginName(c.Normalized[c.Index(codeField)])
 }
 
 // inspectLinkColumns is the Inspect of linkSchema. It settles by their cells the columns whose names could mean two
@@ -96,6 +105,9 @@ func inspectLinkColumns(c *table.Columns, rows []table.Row) error {
 				return errOnlyShortURLs(c, c.Index(f))
 			}
 		}
+		if c.Format == "csv" && len(c.Names) == 1 && !slices.ContainsFunc(sampleOf(rows, 0), hasScheme.MatchString) {
+			return fault.InvalidFile.New("the file is in no format that an import reads; bring %s", readableFormats)
+		}
 		return nil
 	case !c.HasHeader() && len(c.Names) > 1 && !c.HasMapping():
 		return askForColumns(c, rows, withURLs, "the file has several columns and no header")
@@ -106,6 +118,9 @@ func inspectLinkColumns(c *table.Columns, rows []table.Row) error {
 		return nil
 	}
 }
+
+// hasScheme matches an address that need not be of the web, such as mailto:amy@example.com.
+var hasScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:\S+$`)
 
 // preferRelativeName reads a header such as link,long, in which the vague name is that of the short URLs.
 func preferRelativeName(c *table.Columns, withURLs []int) {
@@ -123,11 +138,16 @@ func preferRelativeName(c *table.Columns, withURLs []int) {
 func findRedirectStatuses(c *table.Columns, rows []table.Row) {
 	at := c.Index(codeField)
 	isStatus := func(text string) bool { return len(text) == 3 && isKnownStatus(text) }
-	if at < 0 || c.IsMapped(codeField) || c.Normalized[at] != "code" || !sampleOf(rows, at).mostly(isStatus) {
+	if at < 0 || c.IsMapped(codeField) || !sampleOf(rows, at).mostly(isStatus) {
+		return
+	}
+	if isTranslatedCode(c.Normalized[at]) {
+		c.Assign(codeField, -1) // the old paths have no name that is known, so the user is asked
+	} else if c.Normalized[at] != "code" {
 		return
 	}
 	for _, i := range c.Unused() {
-		if name := c.Normalized[i]; isCodeName(name) || name == "path" || isOriginName(name) && isOrigin(c, i) {
+		if name := c.Normalized[i]; i != at && isCodeName(name) || name == "path" || isOriginName(name) && isOrigin(c, i) {
 			c.Assign(codeField, i)
 			if !c.Has(redirectField) && !c.IsMapped(redirectField) {
 				c.Assign(redirectField, at)

@@ -179,7 +179,7 @@ func TestQuestionsAndTheirAnswers(t *testing.T) {
 }
 
 func TestOneAnswerNamesTheDestinationsAndTheCodes(t *testing.T) {
-	for _, file := range []string{"a,$/?x\nb,$/?y", "Kurzlink;Ziel\nk.example/a;$/?x\nk.example/b;$/?y"} {
+	for _, file := range []string{"a,$/?x\nb,$/?y", "Bisher;Ziel\nk.example/a;$/?x\nk.example/b;$/?y"} {
 		_, question := readJoined(t, file, client.ImportOptions{})
 		got, err := readJoined(t, file, client.ImportOptions{Map: fault.From(question).Choices[0].Value})
 		testkit.Same(t, file, []any{got, err}, []any{"/a $/?x | /b $/?y", nil})

@@ -53,7 +53,7 @@ func askForColumns(c *table.Columns, rows []table.Row, withURLs []int, reason st
 // called "name", since lists of links call their codes that too.
 func (s *survey) spare() (indexes []int) {
 	for i := range s.samples {
-		isName := s.FieldAt(i) == titleField && s.Normalized[i] == "name" && !s.IsMapped(titleField)
+		isName := s.FieldAt(i) == titleField && isWordForName(s.Normalized[i]) && !s.IsMapped(titleField)
 		if (s.IsUnused(i) || isName) && len(s.column(i)) > 0 {
 			indexes = append(indexes, i)
 		}
@@ -133,7 +133,19 @@ var (
 	// otherHint matches the names of columns that hold something else, however their cells look.
 	otherHint = regexp.MustCompile(`^utm|^(owner|author|creator|createdby|user|username|userid|email|ip|category|type|` +
 		`folder|group|campaign|channel|medium|language|lang|country|notes?|comments?|description|image|icon|favicon)$`)
+	// amountHint matches the names of columns whose numbers count, measure or date something.
+	amountHint = regexp.MustCompile(`(count|total|views|clicks|visits|rank|order|position|priority|weight|size|width|` +
+		`height|price|year|time|date|created|updated|modified|edat)$`)
 )
+
+// couldBeCodes reports whether the column with index i may hold the codes of a file that has no others.
+func (s *survey) couldBeCodes(i int) bool {
+	cells, name := s.column(i), s.Normalized[i]
+	if s.Format == titledList.Name && slices.ContainsFunc(cells, func(text string) bool { return !hasSpace(text) }) {
+		return true // a list has no header that could say otherwise
+	}
+	return cells.lookLikeCodes() || codeHint.MatchString(name) || cells.couldBeIDs() && !amountHint.MatchString(name)
+}
 
 // maxCodeColumns is how many columns a question offers as the codes.
 const maxCodeColumns = 10
@@ -149,7 +161,7 @@ func (s *survey) askAboutCodes() error {
 	for _, i := range s.spare() {
 		cells, name := s.column(i), s.Normalized[i]
 		isShort := cells.couldBeShortURLs() || cells.areOnPublicShorteners()
-		if otherHint.MatchString(name) || !isShort && !cells.lookLikeCodes() && !codeHint.MatchString(name) {
+		if otherHint.MatchString(name) || !isShort && !s.couldBeCodes(i) {
 			continue
 		}
 		what, f := "codes", codeField

@@ -299,14 +299,14 @@ func TestFilesThatAreRefused(t *testing.T) {
 		{"name,age\namy,5", "map: is needed"},
 		{"a,https://x.example/\nb,https://y.example/", "several columns and no header"},
 		{"https://x.example/\tdocs\nhttps://y.example/", "several columns and no header"},
-		{`{"records": [{"url": "x.example", "tags": []}]}`, "no list of links"},
+		{`{"work": [{"url": "x.example"}], "home": [{"url": "y.example"}]}`, "no list of links"},
 		{"Target,Long URL\nx.example,y.example", "could both be"},
 	} {
 		_, err := read(t, c[0], client.ImportOptions{})
 		testkit.Contains(t, fmt.Sprint(err), c[1])
 	}
 	_, err = read(t, clean, client.ImportOptions{Map: "url:Ziel"})
-	testkit.Contains(t, fmt.Sprint(err), `names the column "Ziel"`, `"title"`)
+	testkit.Contains(t, fmt.Sprint(err), `"Ziel" is not a column`, `"title"`)
 }
 
 func FuzzLinkFile(f *testing.F) {

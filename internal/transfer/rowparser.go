@@ -74,6 +74,10 @@ func (p *rowParser) parse(r table.Row) (all []link.ImportRow, warning string, _ 
 		c.fail(urlField, "%.80q has a space; write it as %%20 if it is part of the URL, "+
 			"or put what is not in a column of its own", *l.URL)
 	}
+	if condition := conditionOf(&r); condition != "" {
+		return nil, "", fault.InvalidRow.New(
+			"the row applies only under the condition in %q, which an import does not carry over", condition)
+	}
 	if r.Columns != p.lastColumns {
 		p.lastColumns, p.product = r.Columns, productOf(r.Columns)
 	}
@@ -103,6 +107,19 @@ func (p *rowParser) parse(r table.Row) (all []link.ImportRow, warning string, _ 
 		l.Clicks = 0
 	}
 	return all, warning, c.err
+}
+
+// conditionOf returns the key under which a redirect of Vercel or Next.js has a condition, or "".
+func conditionOf(r *table.Row) string {
+	if r.Format != "json" || !hasOrigins(r.Columns) {
+		return ""
+	}
+	for _, key := range []string{"has", "missing"} {
+		if strings.Contains(r.Cell(slices.Index(r.Names, key)), "{") {
+			return key
+		}
+	}
+	return ""
 }
 
 func hasSpace(text string) bool { return strings.ContainsFunc(text, unicode.IsSpace) }

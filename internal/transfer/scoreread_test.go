@@ -195,7 +195,7 @@ func TestScoresThatCouldBeMisreadAreRefused(t *testing.T) {
 		header + "\"b,1,":                 "line 3: the row has a quote that is never closed",
 		"member,value\nb,1,234":           "line 2: the row has 3 columns, not 2",
 		`[["amy", 120]]`:                  "is not a JSON object",
-		`{"meta": {"count": 1, "page": 1}, "other": [{"name": "amy", "score": 1}]}`: "no list of scores",
+		`{"meta": {"count": 1}, "a": [{"score": 1}], "b": [{"score": 2}]}`: "no list of scores",
 		"amy 120\nbo 95":                                         "only one column",
 		`{"member": "a\ud800", "value": 1}`:                      "half of a Unicode character",
 		`{"member": "a", "value": 1}` + "\n" + `{"member": "a"}`: "line 2: the row has no value",

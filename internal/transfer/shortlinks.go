@@ -51,6 +51,9 @@ func nameIn(r *table.Row, f field) string {
 		return text
 	}
 	text = table.Trim(text)
+	if len(text) > 2 && text[0] == '`' && text[len(text)-1] == '`' && !r.Exact { // as in a table in Markdown
+		text = text[1 : len(text)-1]
+	}
 	if text == `\N` || f != codeField && table.Value(text) == "" && (text == "NULL" || strings.ContainsAny(text, "-–—/")) {
 		return ""
 	}
@@ -61,6 +64,10 @@ func nameIn(r *table.Row, f field) string {
 func (p *rowParser) mainLink(c *cellReader) (host, code string) {
 	host, code = c.Value(domainField), nameIn(&c.Row, codeField)
 	text := nameIn(&c.Row, shortField)
+	if isCommentedOut(&c.Row) {
+		c.fail(c.FieldAt(0), "%.40q begins with #, so the row may be a comment; "+
+			"remove the row, or write the # as %%23 if it is part of the code", c.Cell(0))
+	}
 	if text == "" {
 		named, code := p.readCode(c, code)
 		return cmp.Or(named, host), code
@@ -97,11 +104,19 @@ func (p *rowParser) mainLink(c *cellReader) (host, code string) {
 	return host, code // the old address had the code in its query or fragment
 }
 
+// isCommentedOut reports whether a row of a table begins with # and its code or short URL. The emoji of a keycap begins
+// with that character too.
+func isCommentedOut(r *table.Row) bool {
+	rest, found := strings.CutPrefix(table.Trim(r.Cell(0)), "#")
+	return found && !r.OwnExport && !r.Exact && (r.Index(codeField) == 0 || r.Index(shortField) == 0) &&
+		!strings.HasPrefix(strings.TrimPrefix(rest, "\ufe0f"), "\u20e3")
+}
+
 const atRoot = "%.80q has no code in its path, and a link cannot be at the root of a domain"
 
 var (
 	roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
-	pathPattern   = regexp.MustCompile(`^\^|\.[*+]|/\*|\*$|/%s(/|$)`)
+	pathPattern   = regexp.MustCompile(`^\^|\.[*+]|/\*|\*$|/%s(/|$)|/:\w|/\(.*[|\\].*\)`)
 )
 
 // readCode reads the cell of a row that has a code and no short URL beside it. The cell may itself be a short URL.

@@ -3,6 +3,7 @@ package transfer
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"shortlist/internal/transfer/table"
@@ -153,6 +154,24 @@ func (s sample) lookLikeCodes() bool {
 		}
 	}
 	return words > 0 && 2*(words+numbers) > len(s)
+}
+
+// couldBeIDs reports whether the cells are whole numbers that differ from each other, and do not just count the rows
+// from 0 or 1.
+func (s sample) couldBeIDs() bool {
+	if !s.isDistinct() || !s.mostly(func(text string) bool { return strings.Trim(text, "0123456789") == "" }) {
+		return false
+	}
+	first := 1
+	if s[0] == "0" {
+		first = 0
+	}
+	for i, text := range s {
+		if text != strconv.Itoa(first+i) {
+			return true
+		}
+	}
+	return false
 }
 
 var flagWords = strings.Fields("true false yes no none")

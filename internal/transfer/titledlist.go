@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
@@ -16,8 +15,10 @@ var (
 	bullet       = regexp.MustCompile(`^([-*+•]|\d+[.)]) +`)
 	markdownLink = regexp.MustCompile(`^\[([^\]]*)\]\((https?://\S+)\)( .*)?$`)
 	nameAfter    = regexp.MustCompile(`^(https?://[^\s,;|]+)( +(?:[-–—#] +)?)([^\s,;|][^\t]*)$`)
-	nameBefore   = regexp.MustCompile(`^([^,;|\t"{\[]*?[^\s,;|"{\[])(?: +(?:[-–—=]|[-=]>))? +(https?://\S+)$`)
-	assignment   = regexp.MustCompile(`^([\pL\d_-]+)=(https?://\S+)$`)
+	nameBefore   = regexp.MustCompile(`^([^,;|\t"{\[]*?[^\s,;|"{\[])(?: +(?:[-–—=→:]|[-=]>))? +(https?://\S+)$`)
+	// assignment matches a key and its URL as a configuration or a program has them, each perhaps in quotes.
+	assignment = regexp.MustCompile(`^["'\x60]?([\pL\d_/-][\pL\d_./-]*?)["'\x60]? *(?:[-=]>|[:=→]) *` +
+		`(?:["'<](https?://[^\s"]+)["'>][,;]?|(https?://\S+))(?: +#.*)?$`)
 	// restOfURL matches a text that is more likely what follows a space within a URL than a name.
 	restOfURL = regexp.MustCompile(`\.\w{2,4}($|[?#,;])|\S/\S|[?&]\w+=|%[0-9A-F]{2}`)
 )
@@ -25,10 +26,11 @@ var (
 // splitTitled returns the name and the URL on a line. If it is not plainly both, the URL is the whole line.
 func splitTitled(line string) (name, url string) {
 	line = bullet.ReplaceAllString(line, "")
-	for _, form := range []*regexp.Regexp{markdownLink, assignment} {
-		if match := form.FindStringSubmatch(line); match != nil {
-			return match[1], match[2]
-		}
+	if match := markdownLink.FindStringSubmatch(line); match != nil {
+		return match[1], match[2]
+	}
+	if match := assignment.FindStringSubmatch(line); match != nil {
+		return match[1], match[2] + match[3]
 	}
 	if match := nameAfter.FindStringSubmatch(line); match != nil {
 		if match[2] == " " && restOfURL.MatchString(match[3]) && !strings.HasPrefix(match[3], "http") {
@@ -43,28 +45,23 @@ func splitTitled(line string) (name, url string) {
 }
 
 // isTitledList reports whether at least half of the first URLs have a name or a bullet. A space in one line of many is
-// as likely to be part of its URL.
+// as likely to be part of its URL. A name before the first URL is enough too, since its line would pass for a heading.
 func isTitledList(start []byte) bool {
 	const maxLines = 30
-	titled, plain, seen := 0, 0, 0
-	for text := range bytes.FieldsFuncSeq(start, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line := table.Trim(string(text))
-		if line == "" || line[0] == '#' {
-			continue
-		}
+	titled, plain, beginsWithName := 0, 0, false
+	for _, line := range firstLines(start, maxLines) {
+		line = table.Trim(line)
 		switch _, url := splitTitled(line); {
 		case url != line && table.URLPattern.MatchString(url):
+			beginsWithName = beginsWithName || titled+plain == 0 && !table.URLPattern.MatchString(line)
 			titled++
 		case table.URLPattern.MatchString(line):
 			plain++
 		case titled == 0 && strings.ContainsAny(line, ",;|\t{["):
 			return false // a header, a row of a table, or JSON
 		}
-		if seen++; seen == maxLines {
-			break
-		}
 	}
-	return titled > 0 && titled >= plain
+	return beginsWithName || titled > 0 && titled >= plain
 }
 
 func openTitledList(text table.Text, t *table.Table) error {

@@ -1,5 +1,5 @@
-// Package source reads the files of links that are not tables: a MySQL dump of YOURLS, and the redirects of Netlify,
-// nginx and Apache. Each is a table.Format.
+// Package source reads the files of links that are not tables: a MySQL dump of YOURLS, YAML, and the redirects of
+// Netlify, nginx and Apache. Each is read as a table.Format.
 //
 // A redirect becomes a link only if the link answers a visit to its path as the old server did. Any other redirect is a
 // row with a problem, so that none is lost or changed unnoticed.

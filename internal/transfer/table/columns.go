@@ -111,7 +111,7 @@ func (c *Columns) findMapped(wanted string) (int, error) {
 		i = slices.Index(c.Normalized, NormalizeName(wanted))
 	}
 	if i < 0 {
-		return 0, fault.InvalidValue.Field("map", "names the column %.40q, but there are only %.30q",
+		return 0, fault.InvalidValue.Field("map", "%.40q is not a column of the file, which has %.30q",
 			wanted, c.Names[:min(len(c.Names), 40)])
 	}
 	c.known++

@@ -33,8 +33,16 @@ type jsonReader struct {
 	sawList     bool  // whether the file has had an array so far
 
 	keyed *keyedObject // nil unless the items are the members of an object
+	array []string     // the path of the items' array, if the schema's ListNames do not lead to it
+	pairs bool         // see arePairs
 	pages pages        // of the current reading
 	atEnd func()       // if not nil, it is called once, when a document has been read to its end
+}
+
+// SetJSON is how a Format gives its rows if it has turned the file into JSON.
+func (t *Table) SetJSON(document []byte) error {
+	text := Text{file: io.NewSectionReader(bytes.NewReader(document), 0, int64(len(document)))}
+	return t.useJSON(text, text.start(MaxLineBytes))
 }
 
 // useJSON reads a document with a list, or JSON Lines.
@@ -57,7 +65,8 @@ func (t *Table) useJSON(text Text, start []byte) error {
 		return j.mappingErr
 	default:
 		return fault.MapRequired.Field("map",
-			"is needed, as in %s:KEY, if the file is JSON Lines; else it has no list of %s called %s",
+			"is needed, as in %s:KEY, if the file is JSON Lines; else it has no list of %s, "+
+				"or several of which none is called %s",
 			t.schema.Name(t.schema.Required[0]), t.schema.Items, strings.Join(t.schema.ListNames, ", "))
 	}
 }
@@ -88,15 +97,28 @@ func (j *jsonReader) inspect(c *Columns, given Mapping, sample []Row) error {
 func (j *jsonReader) chooseShape(t *Table, start []byte) {
 	probe := *j
 	probe.documents(func(Row, error) bool { return false })
-	if t.Rows = j.documents; probe.sawList && probe.pages.items > 0 {
-		return
+	t.Rows = j.documents
+	arrays := j.findArrays(start)
+	if !probe.sawList || probe.pages.items == 0 {
+		if j.keyed = j.findKeyed(start); j.keyed != nil {
+			if slices.ContainsFunc(j.keyed.path, func(name string) bool { return !j.isListName(name) }) {
+				t.Note("Of the document, only the object %.80q was read.", strings.Join(j.keyed.path, "."))
+			}
+			return
+		}
+		if !probe.sawList && j.isLines(start) {
+			t.Rows = j.lines
+			return
+		}
+		if !probe.sawList {
+			j.array = j.chooseArray(arrays)
+		}
+		if j.array != nil {
+			t.Note("Of the document, only the array %.80q was read.", strings.Join(j.array, "."))
+		}
 	}
-	switch j.keyed = j.findKeyed(start); {
-	case j.keyed == nil && !probe.sawList && j.isLines(start):
-		t.Rows = j.lines
-	case j.keyed != nil && slices.ContainsFunc(j.keyed.path, func(name string) bool { return !j.isListName(name) }):
-		t.Note("Of the document, only the object %.80q was read.", strings.Join(j.keyed.path, "."))
-	}
+	j.noteUnread(t, arrays)
+	j.pairs = j.arePairs()
 }
 
 func (j *jsonReader) isListName(name string) bool {
@@ -147,6 +169,11 @@ func (j *jsonReader) documents(yield func(Row, error) bool) {
 			line := counter.lineAt(in.InputOffset() - int64(len(item)))
 			if j.keyed != nil {
 				return yield(j.keyedRow(line, key, item), nil)
+			}
+			if j.pairs {
+				if key, value, ok := onlyMember(item); ok {
+					return yield(j.keyedRow(line, key, value), nil)
+				}
 			}
 			return yield(j.row(line, item), nil)
 		})
@@ -207,6 +234,9 @@ func (j *jsonReader) eachItem(in *json.Decoder, depth int, yield func(key string
 func (j *jsonReader) leadsToItems(name string, depth int) bool {
 	if j.keyed != nil {
 		return name == j.keyed.path[depth]
+	}
+	if j.array != nil {
+		return depth < len(j.array) && name == j.array[depth]
 	}
 	return j.isListName(name) && depth < maxListDepth
 }

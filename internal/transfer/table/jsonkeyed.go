@@ -35,6 +35,8 @@ type member struct {
 	text     string // if its value is a string or a number
 	isObject bool
 	members  []member
+
+	firstObject []member // the members of its first element, if it is an array that begins with an object
 }
 
 // readMembers reads an object after its opening brace, as far as the input goes.
@@ -53,6 +55,8 @@ func readMembers(in *json.Decoder, depth int) (members []member) {
 		}
 		if m.isObject = value == json.Delim('{'); m.isObject && depth <= maxListDepth {
 			m.members = readMembers(in, depth+1)
+		} else if value == json.Delim('[') && depth <= maxListDepth {
+			m.firstObject = readFirstObject(in, depth+1)
 		} else if _, nests := value.(json.Delim); nests {
 			skipNested(in)
 		}
@@ -64,6 +68,20 @@ func readMembers(in *json.Decoder, depth int) (members []member) {
 		}
 	}
 	_, _ = in.Token() // the closing brace; the reading of the whole file reports any error
+	return members
+}
+
+// readFirstObject reads an array after its opening bracket. If that begins with an object, it returns its members.
+func readFirstObject(in *json.Decoder, depth int) (members []member) {
+	switch first, _ := in.Token(); first {
+	case json.Delim(']'):
+		return nil
+	case json.Delim('{'):
+		members = readMembers(in, depth)
+	case json.Delim('['):
+		skipNested(in)
+	}
+	skipNested(in)
 	return members
 }
 
@@ -191,16 +209,19 @@ func (j *jsonReader) hasKeyField(members []member) bool {
 	return slices.ContainsFunc(j.schema.Keys, c.Has)
 }
 
-// keyedRow returns the row for a member of the keyed object.
+// keyedRow returns the row for a member of the keyed object, or for a pair.
 func (j *jsonReader) keyedRow(line int, key string, value json.RawMessage) Row {
 	isObject := value[0] == '{'
-	if isObject && !j.keyed.usesKeys {
+	if isObject && j.keyed != nil && !j.keyed.usesKeys {
 		return j.row(line, value)
 	}
 	if _, _, isText := jsontext.CutString(value); !isText && !isObject && !j.schema.IsData([]string{string(value)}) {
 		return Row{Line: line, Problem: "is neither a text nor an object such as " + j.schema.Example}
 	}
 	keyField := j.schema.Name(j.schema.Keys[0])
+	if Trim(key) == "" {
+		return Row{Line: line, Problem: "has an empty key where its " + keyField + " belongs"}
+	}
 	quotedKey, _ := json.Marshal(key) // a string cannot fail
 	object := slices.Concat([]byte(`{"`+keyField+`":`), quotedKey)
 	switch rest := bytes.TrimSpace(value[1:]); {

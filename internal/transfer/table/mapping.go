@@ -41,7 +41,8 @@ func (s *Schema) parseMapping(text string) (Mapping, error) {
 			f = s.fieldCount() + Field(i)
 		}
 		if _, twice := m[f]; f < 0 || twice {
-			return nil, fault.InvalidValue.Field("map", "cannot have %.40q there; it takes skip, and each of these once: %s",
+			return nil, fault.InvalidValue.Field("map",
+				"%.40q is not a field, or is given twice; use skip, or each of these once: %s",
 				name, strings.Join(s.FieldNames(), ", "))
 		}
 		m[f] = strings.TrimSpace(text[start[1]:end])
