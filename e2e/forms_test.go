@@ -85,7 +85,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 		var r reply
 		switch {
 		case name == "import":
-			r = v.upload(path, form[1], v.upload(path, form[1]).pressing("import")...)
+			r = v.upload(path, form[1], v.upload(path, form[1]).pressingImport()...)
 		case v.see(path).form(name).Has("version"):
 			r = v.change(path, name, fields...)
 		default:

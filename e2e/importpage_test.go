@@ -123,8 +123,7 @@ func TestTheImportPages(t *testing.T) {
 		{"without scripts", importWithoutScripts},
 	} {
 		t.Run(step.name, func(t *testing.T) {
-			tab := *b
-			tab.t, i.browser = t, &tab
+			i.browser = &browser{t: t, ctx: b.ctx, url: b.url}
 			i.open("/-/import")
 			step.run(t, i)
 		})

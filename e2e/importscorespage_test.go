@@ -70,7 +70,7 @@ func TestAnImportStartsOnlyFromItsOwnPreview(t *testing.T) {
 	s := start(t, enginetest.SQLite(t))
 	hers, his := s.viewer(amy, "member"), s.viewer(zed, "member")
 	const form, file = "/-/import", "code,url\na,example.com"
-	pressed := hers.upload(form, file).pressing("import")
+	pressed := hers.upload(form, file).pressingImport()
 	for what, r := range map[string]reply{
 		"no preview":    hers.upload(form, file, "step", "import"),
 		"another file":  hers.upload(form, file+"/b", pressed...),

@@ -19,10 +19,10 @@ func (s *server) holdDeletions() (release func()) {
 	return func() { s.place.Exec(s.t, `DELETE FROM jobs WHERE id = -1`) }
 }
 
-// beginDeletion asks for a user's deletion, and returns once they are locked out.
-func (s *server) beginDeletion(email, heir string) <-chan reply {
+// beginDeletingAmy asks for a user's deletion, and returns once they are locked out.
+func (s *server) beginDeletingAmy(heir string) <-chan reply {
 	answered := make(chan reply, 1)
-	go func() { answered <- s.api(http.MethodDelete, "/users/"+email+"?transfer_to="+heir, "") }()
+	go func() { answered <- s.api(http.MethodDelete, "/users/"+amy+"?transfer_to="+heir, "") }()
 	testkit.Eventually(s.t, "the user is locked out", func() bool {
 		return s.place.Count(s.t, "users WHERE leaving") == 1
 	})
@@ -36,7 +36,7 @@ func TestUnlockingAUserCallsOffTheirDeletion(t *testing.T) {
 		leaver, heir := s.member(client.NewUser{Email: amy}), s.member(client.NewUser{Email: zed})
 		leaver.shorten(client.NewLink{URL: example})
 		release := s.holdDeletions()
-		answered := s.beginDeletion(amy, zed)
+		answered := s.beginDeletingAmy(zed)
 
 		s.must("PATCH /users/"+amy, `{"locked": false}`)
 		release()
@@ -52,7 +52,7 @@ func TestOtherEditsLetAUsersDeletionGoOn(t *testing.T) {
 		s.member(client.NewUser{Email: amy}).shorten(client.NewLink{URL: example})
 		heir := s.member(client.NewUser{Email: zed})
 		release := s.holdDeletions()
-		answered := s.beginDeletion(amy, zed)
+		answered := s.beginDeletingAmy(zed)
 
 		for _, edit := range []string{`{"name": "Amy"}`, `{"locked": true}`, `{"disabled": true}`, `{"groups": ["gone"]}`} {
 			s.must("PATCH /users/"+amy, edit)
@@ -71,8 +71,8 @@ func TestALaterDeletionReplacesAnEarlierOne(t *testing.T) {
 		s.member(client.NewUser{Email: amy}).shorten(client.NewLink{URL: example})
 		wrongHeir, heir := s.member(client.NewUser{Email: zed}), s.member(client.NewUser{Email: "bob@example.com"})
 		release := s.holdDeletions()
-		first := s.beginDeletion(amy, zed)
-		second := s.beginDeletion(amy, "bob@example.com")
+		first := s.beginDeletingAmy(zed)
+		second := s.beginDeletingAmy("bob@example.com")
 		testkit.Eventually(t, "the second deletion has begun", func() bool {
 			return place.Count(t, "users WHERE deletion_id = 2") == 1
 		})

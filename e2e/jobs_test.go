@@ -191,9 +191,9 @@ func (v *viewer) upload(page, file string, fields ...string) reply {
 	return v.send(http.MethodPost, page, body.String(), "Cookie", v.cookie, "Content-Type", form.FormDataContentType())
 }
 
-// pressing returns the fields that a button of an import's preview sends.
-func (r reply) pressing(step string) []string {
-	fields := []string{"step", step}
+// pressingImport returns the fields that a button of an import's preview sends.
+func (r reply) pressingImport() []string {
+	fields := []string{"step", "import"}
 	for _, match := range regexp.MustCompile(`name="(previewed|after)" value="(\w+)"`).FindAllStringSubmatch(r.body, -1) {
 		fields = append(fields, match[1:]...)
 	}
@@ -205,7 +205,7 @@ func TestTheDashboardImportsAsAJob(t *testing.T) {
 	s := start(t, enginetest.SQLite(t))
 	hers, his := s.viewer(amy, "member"), s.viewer(zed, "member")
 	const form, short = "/-/import", "code,url\na,example.com\nb,nowhere"
-	page := hers.upload(form, short, hers.upload(form, short).pressing("import")...).header.Get("Location")
+	page := hers.upload(form, short, hers.upload(form, short).pressingImport()...).header.Get("Location")
 	testkit.Same(t, "the job's page", page, "/-/jobs/1")
 	s.awaitJob(1, "done")
 	testkit.Contains(t, hers.see(page).body, "&lt;b&gt;links.csv", "1 link imported", "is not a web address")
@@ -213,7 +213,7 @@ func TestTheDashboardImportsAsAJob(t *testing.T) {
 	long := numberedLinks(200_000)
 	preview := hers.upload(form, long)
 	testkit.Contains(t, preview.body, "the first 20,000 of 200,000 rows")
-	page = hers.upload(form, long, preview.pressing("import")...).header.Get("Location")
+	page = hers.upload(form, long, preview.pressingImport()...).header.Get("Location")
 	testkit.Same(t, "for another member", []any{
 		his.see(page).status, his.post(page, "do", "cancel").status, strings.Contains(his.see("/-/jobs").body, "links.csv"),
 	}, []any{404, 404, false})

@@ -51,7 +51,7 @@ func onLink[T any](a LinkArg, request func(client.LinkRef) (T, error)) (T, error
 	}
 	if u, err := url.Parse("//" + address); err == nil && u.Path != "" && (hasScheme || u.User == nil) {
 		parts := strings.Split(strings.Trim(u.Path, "/"), "/")
-		for i := len(parts) - 1; i >= 0; i-- {
+		for i := range slices.Backward(parts) {
 			domain := strings.TrimSuffix(u.Host+"/"+link.EscapeCode(strings.Join(parts[:i], "/")), "/")
 			result, err := request(client.LinkRef{Domain: domain, Code: strings.Join(parts[i:], "/")})
 			if client.CodeOf(err) != client.CodeUnknownDomain || hasScheme && i == 0 {

@@ -126,7 +126,8 @@ func TestColumnsOfScoreTables(t *testing.T) {
 		`{"name": "amy", "score": 120, "level": 3, "kills": 5}`:                            "amy=120",
 		`{"member": 7, "value": 120}`:                                                      "7=120",
 		`{"count": 1, "page": 1, "results": [{"name": "amy", "score": 120}]}`:              "amy=120",
-		"Team,Score\namy,DNF\nbo,95":                                                       `line 2: value: "DNF" is not a number bo=95`,
+
+		"Team,Score\namy,DNF\nbo,95": `line 2: value: "DNF" is not a number bo=95`,
 
 		"player,name,score\na,b,1":              "map? member:1 member:2",
 		"name,score,points\na,1,2":              "map? value:2 value:3",

@@ -123,7 +123,7 @@ func (v *viewContext) showImportError(err error, file *upload) error {
 	default:
 		v.imported.Failure = importSentence(f)
 	}
-	v.setError(err)
+	_ = v.setError(err) // for the status; the page has the message
 	return nil
 }
 

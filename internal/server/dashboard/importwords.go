@@ -18,7 +18,7 @@ import (
 // An import names its options and fields as the API does. This file puts its messages in the words of the import form.
 
 // columnWords has the fields of a file whose own name is not what a person calls them. Each can follow "the".
-var columnWords = map[string]string{
+var columnWords = map[string]string{ //nolint:gosec // None is a credential.
 	"url": "destination", "short_url": "old short URL", "custom_link": "further short URLs",
 	"created_at": "creation date", "starts_at": "start", "expires_at": "expiry",
 	"imported_clicks": "clicks from an earlier import", "max_clicks": "limit on visits", "clicks_left": "visits left",
@@ -135,15 +135,24 @@ func newImportQuestion(f *fault.Error, file *upload) *importQuestion {
 
 // encodings are those that the form offers, beside UTF-8.
 var encodings = []option{
-	{"windows-1252", "Western (Windows-1252)"}, {"macintosh", "Western (Mac)"},
-	{"windows-1250", "Central European (Windows-1250)"}, {"iso-8859-2", "Central European (ISO 8859-2)"},
-	{"windows-1257", "Baltic (Windows-1257)"}, {"windows-1251", "Cyrillic (Windows-1251)"},
-	{"windows-1253", "Greek (Windows-1253)"}, {"windows-1254", "Turkish (Windows-1254)"},
-	{"windows-1255", "Hebrew (Windows-1255)"}, {"windows-1256", "Arabic (Windows-1256)"},
-	{"windows-874", "Thai (Windows-874)"}, {"windows-1258", "Vietnamese (Windows-1258)"},
-	{"gb18030", "Chinese, simplified (GB18030)"}, {"big5", "Chinese, traditional (Big5)"},
-	{"shift_jis", "Japanese (Shift JIS)"}, {"euc-kr", "Korean (EUC-KR)"},
-	{"utf-16le", "Unicode (UTF-16LE)"}, {"utf-16be", "Unicode (UTF-16BE)"},
+	{"windows-1252", "Western (Windows-1252)"},
+	{"macintosh", "Western (Mac)"},
+	{"windows-1250", "Central European (Windows-1250)"},
+	{"iso-8859-2", "Central European (ISO 8859-2)"},
+	{"windows-1257", "Baltic (Windows-1257)"},
+	{"windows-1251", "Cyrillic (Windows-1251)"},
+	{"windows-1253", "Greek (Windows-1253)"},
+	{"windows-1254", "Turkish (Windows-1254)"},
+	{"windows-1255", "Hebrew (Windows-1255)"},
+	{"windows-1256", "Arabic (Windows-1256)"},
+	{"windows-874", "Thai (Windows-874)"},
+	{"windows-1258", "Vietnamese (Windows-1258)"},
+	{"gb18030", "Chinese, simplified (GB18030)"},
+	{"big5", "Chinese, traditional (Big5)"},
+	{"shift_jis", "Japanese (Shift JIS)"},
+	{"euc-kr", "Korean (EUC-KR)"},
+	{"utf-16le", "Unicode (UTF-16LE)"},
+	{"utf-16be", "Unicode (UTF-16BE)"},
 }
 
 // encodingAnswers offers the encodings, each with a cell of the file as it would read that. It leaves out those in

@@ -49,7 +49,7 @@ func secretCipher(key string) cipher.AEAD {
 func (v *viewContext) showSecret(title string, s secret) {
 	key := rand.Text()
 	text, _ := json.Marshal(sealedSecret{s, title, v.Now.Add(secretLife)}) // strings and the present always encode
-	sealed := secretCipher(key).Seal(nil, nil, text, []byte(v.Session())) //nolint:gosec // It picks a random nonce.
+	sealed := secretCipher(key).Seal(nil, nil, text, []byte(v.Session()))  //nolint:gosec // It picks a random nonce.
 	v.SetSiteCookie(secretCookie(key), base64.RawURLEncoding.EncodeToString(sealed), secretLife)
 	v.Redirect(withQuery(v.URL.EscapedPath(), v.URL.Query(), secretParam, key))
 	v.responded = true
