@@ -101,36 +101,52 @@ func (s *Service) findForBan(
 }
 
 // Ban takes a member out of every open period, and drops their later events.
-func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) (found Removal, err error) {
+func (s *Service) Ban(ctx context.Context, caller account.Caller, name, member string) (Removal, error) {
+	return s.ban(ctx, caller, name, member, nil)
+}
+
+// RemoveAndBan is Ban that also takes the member out of one period, which may be closed. It does both or neither.
+// HadScore is about that period.
+func (s *Service) RemoveAndBan(
+	ctx context.Context, caller account.Caller, name, period, member string,
+) (Removal, error) {
+	return s.ban(ctx, caller, name, member, &period)
+}
+
+// ban bans a member, and in the same unit of work removes them from a period, unless that is nil.
+func (s *Service) ban(
+	ctx context.Context, caller account.Caller, name, member string, period *string,
+) (found Removal, err error) {
 	_, seen, err := s.findForBan(ctx, caller, name, member)
 	if err != nil {
 		return found, err
 	}
-	found.HadScore = s.hasScore(ctx, seen, seen.periodOf(s.Now()), member)
+	p := seen.periodOf(s.Now())
+	if period != nil {
+		if p, err = seen.keptPeriod(*period, s.Now()); err != nil {
+			return found, err
+		}
+	}
+	found.HadScore = s.hasScore(ctx, seen, p, member)
 	var id int64
 	err = s.change(ctx, caller, name, func(cached *cachedBoard, b *Board) error {
 		if _, found.WasBanned = cached.bans[member]; !found.WasBanned && len(cached.bans) >= MaxBans {
 			return fault.LimitReached.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
 		}
 		id = b.ID
-		return s.update(ctx, b, SetBan{b, member, removalBatch(member)}, s.auditEntry(&caller, "board.ban", name, member))
+		writes := []unit.Write{SetBan{b, member, removalBatch(member)}}
+		if period != nil && p >= b.KeptFrom { // the period may just have been dropped
+			updated := *b // as the Append finds it, after the UpdateBoard
+			updated.Version++
+			writes = append(writes, Append{Board: &updated, Batches: []PeriodBatch{{p, removalBatch(member)}}},
+				s.auditEntry(&caller, "board.remove", name, member+" from "+b.name(p)))
+		}
+		return s.update(ctx, b, append(writes, s.auditEntry(&caller, "board.ban", name, member))...)
 	})
 	if err == nil {
 		s.awaitIndexes(ctx, id)
 	}
 	return found, err
-}
-
-// RemoveAndBan is Ban that also takes the member out of one period, which may be closed. HadScore is about that period.
-func (s *Service) RemoveAndBan(
-	ctx context.Context, caller account.Caller, name, period, member string,
-) (Removal, error) {
-	removed, err := s.Remove(ctx, caller, name, period, member)
-	if err != nil {
-		return removed, err
-	}
-	banned, err := s.Ban(ctx, caller, name, member)
-	return Removal{removed.HadScore, banned.WasBanned}, err
 }
 
 // Unban lets a member's events count again. It does not bring back what was removed or dropped. If the member was not
