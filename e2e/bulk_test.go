@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
@@ -87,6 +88,26 @@ func TestChangingAllLinksThatMatch(t *testing.T) {
 			[]any{s.countLinks(client.LinkQuery{}).Count, s.visit("/old0").status, s.visit("/theirs").status},
 			[]any{int64(3), 404, 302})
 		testkit.Contains(t, admin.must("GET /audit?limit=1", "").body, "link.delete", "/old0")
+	})
+}
+
+func TestABulkChangeLeavesLaterLinksAlone(t *testing.T) {
+	t.Parallel()
+	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
+		s := start(t, place, "--roles=api") // so that the job waits
+		s.importing("", "code,url,created_at\nold,https://example.com/,2020-01-31\nahead,https://example.com/,2030-06-02\n")
+		j, err := s.ChangeLinks(t.Context(), client.BulkChange{Action: "delete", All: true})
+		testkit.OK(t, err)
+		s.clock.Advance(time.Second)
+		s.shorten(client.NewLink{URL: example, Alias: "made"})
+		s.importing("", "code,url,created_at\nimported,https://example.com/,2019-01-31\n")
+		s = s.restart()
+		s.awaitJob(j.ID, "done")
+		var left []string
+		for _, l := range s.allLinks() {
+			left = append(left, l.Code)
+		}
+		testkit.Same(t, "what is left", left, []string{"made", "imported"})
 	})
 }
 

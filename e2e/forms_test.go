@@ -25,7 +25,7 @@ var dashboardForms = [][]string{
 	{"links/{code}/edit revive", "link", "/expired2"},
 	{"links/{code}/qr revive", "link", "/expired3"},
 	{"links/{code}/edit edit", "title", "New"},
-	{"{$} bulk", "change", "tag", "tag", "all", "matching", "on"},
+	{"{$} bulk", "change", "tag", "tag", "all", "matching", "on", "matches", "100"},
 	{"links/{code}/qr bulk", "change", "keep", "link", "/mine"},
 	{"reports bulk", "change", "disable", "link", "/mine"},
 	{"reports dismiss", "id", "1"},

@@ -50,6 +50,13 @@ func (p linkPages) editKeepsTheRest(t *testing.T) {
 	testkit.Same(t, "the page", p.b.text("#edit-utm_source, .toast"), "a b Saved.")
 	p.b.follow("footer .primary")
 	testkit.Same(t, "saved again", p.b.text(".toast"), "Nothing was changed.")
+
+	// A form that was sent again would meet this other edit as a conflict.
+	p.b.submit("#edit-title", "Mine")
+	p.must("PATCH /links/utm", `{"title": "Theirs"}`)
+	testkit.Same(t, "a reload after saving",
+		[]any{p.b.load(chromedp.Reload()), p.b.text("#edit-title"), p.b.text(".toast"), p.link("utm").Title},
+		[]any{int64(200), "Theirs", "", "Theirs"})
 }
 
 func (p linkPages) twoPeopleEdit(t *testing.T) {
@@ -172,11 +179,16 @@ func (p linkPages) selectAllThatMatch(t *testing.T) {
 		p.b.click("[name=matching]")
 		p.b.follow(button)
 		testkit.Same(t, "the question", p.b.text("h1"), question)
-		p.b.follow("[name=confirmed]")
 	}
 	selectAll("few", "[value=delete]", "Delete 25 links?")
-	testkit.Same(t, "the notice", p.b.text(".toast"), "Deleted 25 links.")
+	p.shorten(client.NewLink{URL: example, Tags: []string{"few"}})
+	p.b.follow("[name=confirmed]")
+	testkit.Contains(t, p.b.text("body"), "Delete 26 links?", "More links match than when you were asked")
+	testkit.Same(t, "before the second answer", p.countLinks(client.LinkQuery{Tags: []string{"few"}}).Count, 26)
+	p.b.follow("[name=confirmed]")
+	testkit.Same(t, "the notice", p.b.text(".toast"), "Deleted 26 links.")
 	selectAll("many", "[value=disable]", "Turn off 120 links?")
+	p.b.follow("[name=confirmed]")
 	p.b.await(".outcome", "Changed 120 links.")
 	testkit.Same(t, "visits", []int{p.visit("/few0").status, p.visit("/many0").status, p.visit("/stop2").status},
 		[]int{404, 410, 302})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/job"
@@ -32,6 +33,7 @@ type bulkArgs struct {
 	Caller account.Identity
 	Query  Query
 	Change BulkChange
+	AsOf   time.Time // links that were added later are left alone
 }
 
 // NewBulkChanger returns a changer, and registers its job.
@@ -42,9 +44,11 @@ func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 	return b
 }
 
-// Start returns the job that will make a change to the links that match a query. It leaves alone any link that is newer
-// than those that match now.
-func (b *BulkChanger) Start(ctx context.Context, caller account.Caller, q Query, c BulkChange) (*job.Job, error) {
+// Start returns the job that will make a change to the links that match a query. It leaves alone any link that is made
+// or imported after asOf, whatever date of creation an import gives it.
+func (b *BulkChanger) Start(
+	ctx context.Context, caller account.Caller, q Query, c BulkChange, asOf time.Time,
+) (*job.Job, error) {
 	if err := cmp.Or(caller.Require(account.WriteLinks), c.Check()); err != nil {
 		return nil, err
 	}
@@ -55,9 +59,12 @@ func (b *BulkChanger) Start(ctx context.Context, caller account.Caller, q Query,
 	}
 	if q.Cursor, q.Limit = first.Next, bulkBatch; len(first.Links) > 0 {
 		q.Cursor = (&Position{CreatedAt: first.Links[0].CreatedAt, ID: first.Links[0].ID + 1}).cursor()
+		if added := first.Links[0].addedAt(); added.After(b.links.Now()) { // under a clock that was ahead
+			asOf = added
+		}
 	}
 	subject := strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
-	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c})
+	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf})
 	return j, b.jobs.Enqueue(ctx, j)
 }
 
@@ -112,6 +119,9 @@ func (b *BulkChanger) changeBatch(
 	r.Obstacles = maps.Clone(r.Obstacles)
 	for i := range page.Links {
 		old := &page.Links[i]
+		if old.addedAt().After(args.AsOf) {
+			continue
+		}
 		next, details, err := setter.apply(c, *old, now)
 		if s.count(&r, c, &next, details != "", err); details != "" {
 			changes = append(changes, Change{Old: old, New: next})

@@ -51,6 +51,7 @@ func (s *fieldSetter) buildImported(row ImportRow, now time.Time) (l Link, remar
 		l.Kind = CaseSensitive
 	}
 	if err = s.setLifetime(&l, Fields{ExpiresAt: expiry}, now); err == nil && !row.CreatedAt.IsZero() {
+		l.ImportedAt = now.UnixMicro()
 		err = setTime(&l.CreatedAt, &row.CreatedAt, "created_at")
 	}
 	l.Renews = *cmp.Or(row.Renews, new(l.HasDefaultExpiry(s.DefaultTTL)))

@@ -62,6 +62,16 @@ type Extras struct {
 	DisabledByAdmin bool `json:"locked,omitempty"`
 	// DateZone names the time zone in which an import has read a date without a time of day; see ZoneOf.
 	DateZone string `json:"date_zone,omitempty"`
+	// ImportedAt is when the link came in, in Unix microseconds, if its CreatedAt is from a file. Otherwise it is 0.
+	ImportedAt int64 `json:"imported_at,omitempty"`
+}
+
+// addedAt returns when the link was made on this server.
+func (l *Link) addedAt() time.Time {
+	if l.ImportedAt != 0 {
+		return time.UnixMicro(l.ImportedAt)
+	}
+	return l.CreatedAt
 }
 
 // Totals are the visits to a link, of all time.

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -71,24 +72,16 @@ func (v *viewContext) changeMatching(action *bulkAction, change link.BulkChange)
 		return fault.MalformedRequest.New("this page has no search")
 	}
 	q := v.linkQuery()
-	m, err := v.Links.CountMatches(v.Context(), v.Caller, q)
-	if err != nil {
-		return err
-	}
-	text := "That is every link that matches, on all pages of the list."
-	if change.Action == link.Delete {
-		text += " " + deletionWarning
-	}
-	if err := v.confirm(fmt.Sprintf(action.question, describeMatches(m)), text, action.button); err != nil {
-		return err
-	}
 	q.Cursor, q.Limit = "", maxChangedInRequest
-	page, err := v.Links.List(v.Context(), v.Caller, q)
+	page, err := v.Links.List(v.Context(), v.Caller, q) // before the count, so that it has no link that came after that
 	if err != nil {
+		return err
+	}
+	if err := v.confirmMatches(action, q); err != nil {
 		return err
 	}
 	if page.Next != "" {
-		j, err := v.BulkChanges.Start(v.Context(), v.Caller, q, change)
+		j, err := v.BulkChanges.Start(v.Context(), v.Caller, q, change, v.Now)
 		if err != nil {
 			return err
 		}
@@ -99,6 +92,29 @@ func (v *viewContext) changeMatching(action *bulkAction, change link.BulkChange)
 		refs[i] = link.Ref{Domain: page.Links[i].Domain, Key: page.Links[i].Code}
 	}
 	return v.changeNow(action, change, refs)
+}
+
+// confirmMatches asks about the links that match, and asks again if they are more than the user has confirmed.
+func (v *viewContext) confirmMatches(action *bulkAction, q link.Query) error {
+	m, err := v.Links.CountMatches(v.Context(), v.Caller, q)
+	if err != nil {
+		return err
+	}
+	text := "That is every link that matches, on all pages of the list."
+	if action.Action == link.Delete {
+		text += " " + deletionWarning
+	}
+	count := m.Count
+	if !m.Exact {
+		count++ // "10,000+" is more than 10,000
+	}
+	confirmed, _ := strconv.ParseInt(v.PostFormValue("matches"), 10, 64) // none, unless it is a number
+	if v.PostForm.Has("confirmed") && count > confirmed {
+		v.PostForm.Del("confirmed")
+		text = "More links match than when you were asked, so nothing was changed. " + text
+	}
+	v.PostForm.Set("matches", strconv.FormatInt(count, 10))
+	return v.confirm(fmt.Sprintf(action.question, describeMatches(m)), text, action.button)
 }
 
 func nameLinks(refs []link.Ref) string {
