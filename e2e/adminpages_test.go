@@ -59,6 +59,23 @@ func TestAdministratorsPagesSayWhatHappened(t *testing.T) {
 	b.submit("#filter-user", "amy")
 	testkit.Contains(t, b.text("[role=alert]"), "email")
 
+	// Its dates are days in the viewer's zone.
+	s.clock.Advance(18 * time.Hour) // 2 June in UTC, and still 1 June in Los Angeles
+	owner.must("PATCH /links/abc", `{"title": "Late"}`)
+	s.clock.Advance(2 * time.Hour)
+	owner.must("PATCH /links/abc", `{"title": "Next day"}`)
+	for dates, want := range map[[2]string]int{
+		{"2030-06-01", "2030-06-01"}: 3, {"2030-06-02", ""}: 1, {"", "2030-05-31"}: 0,
+	} {
+		b.open("/-/audit?action=link.edit")
+		evaluate[bool](b, `(document.querySelector("#filter-from").value = %q,
+			document.querySelector("#filter-to").value = %q, true)`, dates[0], dates[1])
+		b.follow("[role=search] .primary")
+		testkit.Same(t, fmt.Sprint("edits within ", dates),
+			[]any{strings.Count(b.text(".rows code"), "link.edit"), b.text("#filter-from"), b.text("#filter-to")},
+			[]any{want, dates[0], dates[1]})
+	}
+
 	// Editing a key changes only what was touched.
 	key := owner.withKey(client.NewKey{
 		Name: "shop", Scopes: []string{"links:read", "scores:write"},
