@@ -27,7 +27,7 @@ type ImportOptions struct {
 // scores, so a row with two short URLs counts twice.
 type ImportReport struct {
 	Imported  int             `json:"imported"`
-	Unchanged int             `json:"unchanged" doc:"Those that you had already, and scores of banned members."`
+	Unchanged int             `json:"unchanged" doc:"Those that you had already, and scores that are left out."`
 	Failed    int             `json:"failed"`
 	Problems  []ImportProblem `json:"problems" nullable:"false" doc:"Each that has failed, or came in other than it was."`
 	Links     []ImportedLink  `json:"links" nullable:"false" doc:"One for each row that had no code."`

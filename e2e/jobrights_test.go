@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"shortlist/client"
+	"shortlist/internal/account"
+	"shortlist/internal/board"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
+	"shortlist/internal/store/sqlstore"
 )
 
 // holdDeletions keeps every deletion of a user waiting until release is called. Deletions run one at a time, so one
@@ -136,4 +139,33 @@ func TestAnImportStopsOnceItsUserIsLockedOut(t *testing.T) {
 	failed := s.awaitJob(j.ID, "failed")
 	testkit.Contains(t, failed.Error.Detail, "locked")
 	testkit.Same(t, "the links that it has made", s.place.Count(t, "links"), s.reportOf(failed).Imported)
+}
+
+func TestAnImportStopsOnceItsCallerLosesARight(t *testing.T) {
+	t.Parallel()
+	const demote = "UPDATE users SET admin = false WHERE email = '" + amy + "'"
+	narrowKey := fmt.Sprintf("UPDATE api_keys SET scopes = %d WHERE id <> %d", account.ReadLinks, account.Root.Key)
+	links, scores := numberedLinks(sqlstore.ImportBatchSize+1), strings.Repeat("bo,1\n", board.ImportBatch+1)
+	for name, c := range map[string]struct {
+		path, file, table, change, refusal string
+		imported                           int
+	}{
+		"for another":     {"/imports?user=" + zed + "&", links, "links", demote, "administrator", sqlstore.ImportBatchSize},
+		"links by a key":  {"/imports?", links, "links", narrowKey, "links:write", sqlstore.ImportBatchSize},
+		"another's board": {"/boards/cup/imports?", scores, "board_imports", demote, "board", board.ImportBatch},
+		"scores by a key": {"/boards/cup/imports?", scores, "board_imports", narrowKey, "scores:write", board.ImportBatch},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, enginetest.SQLite(t))
+			s.member(client.NewUser{Email: zed}).must("POST /boards", `{"name": "cup"}`)
+			s.member(client.NewUser{Email: amy, Role: "admin"})
+			admin := s.withKey(client.NewKey{User: amy, Scopes: []string{"admin"}})
+			// The trigger takes the right away at the moment when the first batch is stored.
+			s.place.Exec(t, "CREATE TRIGGER lose_right AFTER INSERT ON "+c.table+" BEGIN "+c.change+"; END")
+			j := decode[client.Job](t, admin.api(http.MethodPost, c.path+"async=true", c.file), http.StatusAccepted)
+			failed := s.awaitJob(j.ID, "failed")
+			testkit.Contains(t, failed.Error.Detail, c.refusal)
+			testkit.Same(t, "what it has imported", s.reportOf(failed).Imported, c.imported)
+		})
+	}
 }

@@ -87,6 +87,42 @@ func TestImportingScores(t *testing.T) {
 	})
 }
 
+func TestRepeatedImportsOfScores(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	step := func(name, file string, o client.ScoreImportOptions, counts, scores string) (notes string) {
+		t.Helper()
+		got, report := s.importScores(name, file, o)
+		testkit.Same(t, name, []string{got, s.scoresOf(name)}, []string{counts, scores})
+		return fmt.Sprint(report.Notes)
+	}
+	const nextDay = 25 * time.Hour // longer than an idempotency key lives
+
+	s.must("POST /boards", `{"name": "ids"}`)
+	a := client.ScoreImportOptions{ID: "a"}
+	step("ids", "amy,1", a, "1 new, 0 unchanged, 0 failed", "amy=1")
+	step("ids", "amy,1", client.ScoreImportOptions{ID: "b"}, "1 new, 0 unchanged, 0 failed", "amy=2")
+	step("ids", "amy,1", a, "0 new, 1 unchanged, 0 failed", "amy=2")
+	s.clock.Advance(nextDay)
+	step("ids", "amy,1", a, "0 new, 1 unchanged, 0 failed", "amy=2")
+
+	s.must("POST /boards", `{"name": "daily", "period": "day", "grace": "7d"}`)
+	const partlyTimed = "name,score,date\namy,1,2030-06-02\nbo,2,\n"
+	step("daily", partlyTimed, client.ScoreImportOptions{}, "2 new, 0 unchanged, 0 failed", "bo=2 amy=1")
+	s.clock.Advance(nextDay)
+	testkit.Contains(t, step("daily", partlyTimed, client.ScoreImportOptions{}, "0 new, 2 unchanged, 0 failed", ""),
+		"2 of its scores are in already")
+
+	s.must("POST /boards", `{"name": "gaps"}`)
+	s.must("DELETE /boards/gaps/members/zed?ban=true", "")
+	const withGaps = "name,score,date\namy,1,2030-06-01\nbo,2,2030-06-04\nzed,3,2030-06-01\n"
+	step("gaps", withGaps, client.ScoreImportOptions{SkipInvalid: true}, "1 new, 1 unchanged, 1 failed", "amy=1")
+	s.must("DELETE /boards/gaps/bans/zed", "")
+	s.clock.Advance(nextDay)
+	testkit.Contains(t, step("gaps", withGaps, client.ScoreImportOptions{}, "0 new, 3 unchanged, 0 failed", "amy=1"),
+		"1 of its scores are in already", "left out 2 of its scores", "a file of their own")
+}
+
 func TestALargeFileOfScoresCountsOnce(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t))

@@ -629,7 +629,7 @@ components:
           $ref: "#/components/schemas/Problem"
           description: Why the import ended early, once its status had been sent. Run it again.
         unchanged:
-          description: Those that you had already, and scores of banned members.
+          description: Those that you had already, and scores that are left out.
           format: int64
           type: integer
       required:

@@ -22,14 +22,16 @@ const (
 	MaxImportRecords = 1000
 )
 
-// ImportRecord says how far a list of events has been added to a board. A *ImportRecord is the unit.Write that stores
-// it, and drops all but the board's latest MaxImportRecords. It does nothing if the board is gone.
+// ImportRecord says how far one import has got with a list of events. A *ImportRecord is the unit.Write that stores it,
+// and drops all but the board's latest MaxImportRecords. It does nothing if the board is gone, or if the stored record
+// with the same Digest and ID has got as far.
 type ImportRecord struct {
-	Board  int64
-	Digest []byte // of the events, in order
-	ID     string // of the latest import of those events; it begins each batch's idempotency key
-	Done   int    // how many of them that import has added
-	At     time.Time
+	Board   int64
+	Digest  []byte // of the events, in order
+	ID      string // of the import; it begins each batch's idempotency key
+	Done    int    // how many of the events the import has dealt with
+	LeftOut int    // how many of those it did not add, because they failed Check or were of banned members
+	At      time.Time
 }
 
 // Import adds a list of any length to a board, in order, and at most once. Show it every event with Describe, call
@@ -41,11 +43,11 @@ type Import struct {
 	board   *settings
 	limits  timeLimits
 
-	digest  hash.Hash
-	buffer  []byte
-	total   int
-	untimed bool
-	record  ImportRecord
+	digest hash.Hash
+	buffer []byte
+	total  int
+	timed  bool // whether any event has a time
+	record ImportRecord
 }
 
 var importID = regexp.MustCompile(`^[\w.-]{0,64}$`)
@@ -74,6 +76,13 @@ func (s *Service) NewImport(ctx context.Context, caller account.Caller, name, id
 	}, nil
 }
 
+// SetCaller has the import go on with its caller's present rights, and fails if those are not enough.
+func (im *Import) SetCaller(ctx context.Context, caller account.Caller) error {
+	im.caller = caller
+	_, _, err := im.service.findManaged(ctx, caller, account.WriteScores, im.board.Name)
+	return err
+}
+
 // Zone returns the board's time zone.
 func (im *Import) Zone() *time.Location { return im.board.Zone }
 
@@ -96,16 +105,23 @@ func (im *Import) Describe(e *Op) {
 	im.buffer = append(binary.AppendUvarint(im.buffer[:0], uint64(len(e.Member))), e.Member...)
 	im.buffer = binary.AppendVarint(binary.AppendVarint(im.buffer, e.Value), e.At)
 	im.digest.Write(im.buffer)
-	im.total, im.untimed = im.total+1, im.untimed || e.At == NoTimestamp
+	im.total, im.timed = im.total+1, im.timed || e.At != NoTimestamp
 }
 
-// Plan returns how many of the first events are in already, and when the board was last given the same list, if ever.
-// Events without a time are new again once another period has begun.
-func (im *Import) Plan(ctx context.Context) (done int, earlier time.Time, _ error) {
+// ImportPlan is what a board remembers of a list of events.
+type ImportPlan struct {
+	Done    int       // how many of the first events to pass over
+	LeftOut int       // how many of those were never added
+	Earlier time.Time // when the board was given the same list, if ever
+}
+
+// Plan finds where to begin. An import without an ID goes on with the latest import of the same list. But a list in
+// which no event has a time is new again once another period has begun.
+func (im *Import) Plan(ctx context.Context) (ImportPlan, error) {
 	r, period := &im.record, im.board.periodOf(im.service.Now())
 	r.Digest = im.digest.Sum(nil)
-	stored, found, err := im.service.Store.ImportRecord(ctx, r.Board, r.Digest)
-	if found && im.untimed && stored.Done == im.total && im.board.periodOf(stored.At) != period && stored.ID != r.ID {
+	stored, found, err := im.service.Store.ImportRecord(ctx, r.Board, r.Digest, r.ID)
+	if found && !im.timed && stored.Done == im.total && im.board.periodOf(stored.At) != period && stored.ID != r.ID {
 		found, stored = false, ImportRecord{}
 	}
 	switch {
@@ -114,7 +130,7 @@ func (im *Import) Plan(ctx context.Context) (done int, earlier time.Time, _ erro
 	case r.ID == "":
 		r.ID = fmt.Sprintf("%x.%d", r.Digest[:16], period)
 	}
-	return r.Done, stored.At, err
+	return ImportPlan{r.Done, r.LeftOut, stored.At}, err
 }
 
 // Add posts those of the next ImportBatch events that are to be added, and records that together with another write,
@@ -129,6 +145,7 @@ func (im *Import) Add(ctx context.Context, events []Op, with unit.Write) error {
 	if err != nil {
 		return err
 	}
+	next.LeftOut += next.Done - im.record.Done - len(events) + im.cached.countBanned(events)
 	// Should this write be lost, the batch's idempotency key still keeps it from counting twice for a day.
 	ctx = context.WithoutCancel(ctx)
 	if err = im.service.Store.Commit(ctx, &next, with); err == nil {

@@ -22,8 +22,8 @@ type Store interface {
 	Boards(ctx context.Context, owner int64, after string, limit int) ([]Board, error)
 	// BoardUsage returns how many boards an owner has, and the sum of the last PeriodCount of each of their periods.
 	BoardUsage(ctx context.Context, owner int64) (boards, members int64, err error)
-	// ImportRecord returns what a board remembers of a list of events.
-	ImportRecord(ctx context.Context, board int64, digest []byte) (_ ImportRecord, found bool, _ error)
+	// ImportRecord returns the record of the import of a list of events that has an ID, or else of the list's latest.
+	ImportRecord(ctx context.Context, board int64, digest []byte, id string) (_ ImportRecord, found bool, _ error)
 	// BanChanges calls each for the members who were last banned or unbanned by a version after the given one.
 	BanChanges(ctx context.Context, board, afterVersion int64, each func(member string, banned bool)) error
 	// Bans lists the banned members, by name, after a name.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"shortlist/internal/account"
@@ -35,7 +36,7 @@ type ImportOptions struct {
 // one before it. Its owner must call Close once it has been given any rows.
 type Import struct {
 	service *Service
-	caller  account.Caller
+	caller  atomic.Pointer[account.Caller] // SetCaller may replace it while a batch is being prepared
 	options ImportOptions
 	owner   account.User
 	pacer   pace.Pacer
@@ -56,15 +57,26 @@ type Import struct {
 
 // NewImport returns an import whose links count against the caller's quotas, whoever their owner is.
 func (s *Service) NewImport(caller account.Caller, o ImportOptions) (*Import, error) {
-	return &Import{
-		service: s, caller: caller, options: o,
-		pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}, memory: spill.New(maxMemoryBytes),
-	}, caller.Require(account.WriteLinks)
+	im := &Import{
+		service: s, options: o, pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}, memory: spill.New(maxMemoryBytes),
+	}
+	im.caller.Store(&caller)
+	return im, caller.Require(account.WriteLinks)
+}
+
+// SetCaller has an import that has begun go on with its caller's present rights and quotas. It fails if those rights
+// are not enough.
+func (im *Import) SetCaller(caller account.Caller) error {
+	im.caller.Store(&caller)
+	if im.isForAnother() {
+		return caller.Require(account.Admin)
+	}
+	return caller.Require(account.WriteLinks)
 }
 
 // Begin finds the links' owner, and may refuse them. It must come before any rows.
 func (im *Import) Begin(ctx context.Context) (err error) {
-	if im.owner, err = im.service.owner(ctx, im.caller, im.options.User); err != nil {
+	if im.owner, err = im.service.owner(ctx, *im.caller.Load(), im.options.User); err != nil {
 		return err
 	}
 	if err := im.checkOwner(ctx); err != nil {
@@ -120,7 +132,7 @@ func (im *Import) Prepare(ctx context.Context, rows []ImportRow) (*ImportBatch, 
 }
 
 func (im *Import) prepare(ctx context.Context, rows []ImportRow) (_ *ImportBatch, err error) {
-	setter := im.service.newFieldSetter(ctx, &im.caller)
+	setter := im.service.newFieldSetter(ctx, im.caller.Load())
 	b := &ImportBatch{pending: make([]pendingLink, len(rows)), now: clock.Storable(im.service.Now())}
 	for i := range rows {
 		p := &b.pending[i]
@@ -206,7 +218,7 @@ func (im *Import) commit(ctx context.Context, p *plan, checkpoint func() unit.Wr
 	if len(p.changes) == 0 && progress == nil {
 		return nil
 	}
-	err := p.commit(ctx, progress, im.caller.Charge(p.created, p.now), im.auditEntry(p))
+	err := p.commit(ctx, progress, im.caller.Load().Charge(p.created, p.now), im.auditEntry(p))
 	if over, ok := errors.AsType[*account.QuotaError](err); ok && over.Usage.Resource == account.Creates {
 		return cmp.Or(im.readQuota(ctx), unit.ErrConflict) // so that the rows are planned again, within what is left
 	}
@@ -218,7 +230,7 @@ func (im *Import) commit(ctx context.Context, p *plan, checkpoint func() unit.Wr
 
 // readQuota limits the import to what is left of the caller's quotas.
 func (im *Import) readQuota(ctx context.Context) error {
-	quota, err := im.service.Accounts.QuotaOnCreates(ctx, im.caller)
+	quota, err := im.service.Accounts.QuotaOnCreates(ctx, *im.caller.Load())
 	if quota != nil {
 		im.quotaLeft = int(quota.Left())
 		im.overQuota = fault.QuotaExceeded.New("the quota of %d links per %s is used up; run the import again after %s",

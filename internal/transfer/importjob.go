@@ -119,7 +119,10 @@ func (im *Importer) runJob(ctx context.Context, attempt *job.Attempt, args impor
 	run.report = func(progress Progress) error {
 		sum = sum.plus(progress)
 		attempt.Report(int64(sum.report.RowsDone), int64(sum.report.Rows))
-		_, err := im.accounts.CallerOf(ctx, args.Caller) // so that it makes no links for a user who is being deleted
+		caller, err := im.accounts.CallerOf(ctx, args.Caller) // whose rights may have changed since the last batch
+		if err == nil {
+			err = run.linkImport.SetCaller(caller)
+		}
 		return cmp.Or(ctx.Err(), err)
 	}
 	run.checkpoint = func(progress Progress) unit.Write {

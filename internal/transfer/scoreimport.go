@@ -190,7 +190,7 @@ func (run *scoreImport) checkRows(ctx context.Context, file *table.Table) (faile
 
 // addRows adds the events that the board has not had yet, in batches. A dry run only counts them.
 func (run *scoreImport) addRows(ctx context.Context, file *table.Table) error {
-	done, earlier, err := run.boardImport.Plan(ctx)
+	plan, err := run.boardImport.Plan(ctx)
 	if err != nil {
 		return err
 	}
@@ -220,32 +220,37 @@ func (run *scoreImport) addRows(ctx context.Context, file *table.Table) error {
 		case run.boardImport.IsBanned(&e):
 			batch, banned = append(batch, e), banned+1 // so that the batch is the same whoever is banned
 			progress.Unchanged++
-		case events <= done && run.addedEarlier == 0:
+		case events <= plan.Done && run.addedEarlier == 0:
 			progress.Unchanged, repeats = progress.Unchanged+1, repeats+1
 		default:
 			batch, run.addedEarlier = append(batch, e), max(run.addedEarlier-1, 0)
 			progress.Imported++
 		}
 		if events%board.ImportBatch == 0 {
-			return flush(events > done)
+			return flush(events > plan.Done)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	progress.Notes = run.closingNotes(earlier, done, repeats, banned)
-	return flush(events > done && events%board.ImportBatch != 0)
+	progress.Notes = run.closingNotes(plan, repeats, banned)
+	return flush(events > plan.Done && events%board.ImportBatch != 0)
 }
 
-func (run *scoreImport) closingNotes(earlier time.Time, done, repeats, banned int) (notes []string) {
-	when := earlier.In(run.boardImport.Zone()).Format("2006-01-02 at 15:04 MST")
+func (run *scoreImport) closingNotes(plan board.ImportPlan, repeats, banned int) (notes []string) {
+	when := plan.Earlier.In(run.boardImport.Zone()).Format("2006-01-02 at 15:04 MST")
 	switch {
-	case repeats > 0 && run.given.ID == "":
+	case repeats > 0 && run.given.ID == "" && plan.Done > plan.LeftOut:
 		notes = append(notes, fmt.Sprintf("The board was given this file on %s, so %d of its scores are in already. "+
-			"To count them a second time, import it with the option id.", when, repeats))
-	case done == 0 && !earlier.IsZero():
+			"To count them a second time, import it with the option id.", when, plan.Done-plan.LeftOut))
+	case plan.Done == 0 && !plan.Earlier.IsZero():
 		notes = append(notes, fmt.Sprintf("The board was given the same scores on %s. They now count a second time.", when))
+	}
+	if repeats > 0 && plan.LeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("The import of this file on %s left out %d of its scores, which were invalid or "+
+			"of banned members. This one leaves them out too. To add them, put them in a file of their own.",
+			when, plan.LeftOut))
 	}
 	if banned > 0 {
 		notes = append(notes, fmt.Sprintf("Banned members have %d of the scores, which do not count.", banned))

@@ -81,7 +81,11 @@ func (im *Importer) runScoreJob(
 	run.report = func(progress Progress) error {
 		sum = sum.plus(progress)
 		attempt.Report(int64(sum.report.RowsDone), int64(sum.report.Rows))
-		_, err := im.accounts.CallerOf(ctx, args.Caller)
+		caller, err := im.accounts.CallerOf(ctx, args.Caller) // whose rights may have changed since the last batch
+		if err == nil {
+			run.caller = caller
+			err = run.boardImport.SetCaller(ctx, caller)
+		}
 		return cmp.Or(ctx.Err(), err)
 	}
 	run.checkpoint = func(progress Progress) unit.Write {

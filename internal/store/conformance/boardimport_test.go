@@ -23,7 +23,8 @@ func TestAnImportGoesOnWhereItStoppedDaysAgo(t *testing.T) {
 			for i := range events {
 				im.Describe(&events[i])
 			}
-			done, _, err := im.Plan(t.Context())
+			plan, err := im.Plan(t.Context())
+			done := plan.Done
 			testkit.Same(t, "what is in", []any{done, err}, []any{wantDone, nil})
 			if done < len(events) {
 				testkit.OK(t, im.Add(t.Context(), events[done:min(done+board.ImportBatch, len(events))], nil))
@@ -35,6 +36,27 @@ func TestAnImportGoesOnWhereItStoppedDaysAgo(t *testing.T) {
 		addOneBatch(board.ImportBatch)
 		addOneBatch(len(events))
 		s.shows("b", "", "1: amy=5003")
+	})
+}
+
+func TestEachImportHasARecordThatOnlyMovesOn(t *testing.T) {
+	t.Parallel()
+	eachMemoryScorer(t, func(t *testing.T, s *scorer) {
+		s.create(board.Draft{Name: "b"})
+		b, err := s.Get(t.Context(), member, "b")
+		testkit.OK(t, err)
+		for i, r := range []board.ImportRecord{
+			{ID: "a", Done: 10, LeftOut: 1}, {ID: "a", Done: 20, LeftOut: 2}, {ID: "b", Done: 5},
+			{ID: "a", Done: 10, LeftOut: 1}, // from a slower run of the same import
+		} {
+			r.Board, r.Digest, r.At = b.ID, []byte("same"), time.Unix(int64(i+1), 0)
+			testkit.OK(t, s.Store.Commit(t.Context(), &r))
+		}
+		for id, want := range map[string]string{"a": "a 20 2", "b": "b 5 0", "": "b 5 0", "new": "b 5 0"} {
+			r, _, err := s.Store.ImportRecord(t.Context(), b.ID, []byte("same"), id)
+			testkit.OK(t, err)
+			testkit.Same(t, "the record for the ID "+id, fmt.Sprintln(r.ID, r.Done, r.LeftOut), want+"\n")
+		}
 	})
 }
 
@@ -50,7 +72,7 @@ func TestABoardRemembersOnlyItsLatestImports(t *testing.T) {
 				&board.ImportRecord{Board: b.ID, Digest: fmt.Append(nil, i), ID: "a", Done: 1, At: time.Unix(int64(i+1), 0)})
 		}
 		testkit.OK(t, s.Store.Commit(t.Context(), records...))
-		_, found, err := s.Store.ImportRecord(t.Context(), b.ID, []byte("0"))
+		_, found, err := s.Store.ImportRecord(t.Context(), b.ID, []byte("0"), "a")
 		testkit.Same(t, "the first", []any{found, err}, []any{false, nil})
 		testkit.Same(t, "the rest", s.place.Count(t, "board_imports"), board.MaxImportRecords)
 

@@ -7,10 +7,12 @@ import (
 )
 
 // ImportRecord implements board.Store.
-func (s *Store) ImportRecord(ctx context.Context, id int64, digest []byte) (r board.ImportRecord, found bool, _ error) {
-	found, err := s.lookup(ctx,
-		`SELECT board, digest, id, done, updated_at FROM board_imports WHERE board = ? AND digest = ?`,
-		[]any{id, digest}, &r.Board, &r.Digest, &r.ID, &r.Done, (*storedTime)(&r.At))
+func (s *Store) ImportRecord(
+	ctx context.Context, boardID int64, digest []byte, id string,
+) (r board.ImportRecord, found bool, _ error) {
+	found, err := s.lookup(ctx, `SELECT board, digest, id, done, left_out, updated_at FROM board_imports
+		WHERE board = ? AND digest = ? ORDER BY id = ? DESC, updated_at DESC, done LIMIT 1`,
+		[]any{boardID, digest, id}, &r.Board, &r.Digest, &r.ID, &r.Done, &r.LeftOut, (*storedTime)(&r.At))
 	return r, found, err
 }
 
@@ -18,9 +20,11 @@ func (s executor) saveImportRecord(r *board.ImportRecord) error {
 	if exists, err := s.row(`SELECT 1 FROM boards WHERE id = ?`, []any{r.Board}, new(int)); !exists || err != nil {
 		return err
 	}
-	_, err := s.exec(`INSERT INTO board_imports (board, digest, id, done, updated_at) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (board, digest) DO UPDATE SET id = excluded.id, done = excluded.done, updated_at = excluded.updated_at`,
-		r.Board, r.Digest, r.ID, int64(r.Done), micros(r.At))
+	_, err := s.exec(`INSERT INTO board_imports (board, digest, id, done, left_out, updated_at)
+		VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (board, digest, id)
+		DO UPDATE SET done = excluded.done, left_out = excluded.left_out, updated_at = excluded.updated_at
+		WHERE excluded.done > board_imports.done`,
+		r.Board, r.Digest, r.ID, int64(r.Done), int64(r.LeftOut), micros(r.At))
 	if err != nil || r.Done > board.ImportBatch { // only an import's first batch can add a row
 		return err
 	}
