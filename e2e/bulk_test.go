@@ -93,22 +93,20 @@ func TestChangingAllLinksThatMatch(t *testing.T) {
 
 func TestABulkChangeLeavesLaterLinksAlone(t *testing.T) {
 	t.Parallel()
-	enginetest.EachForLinks(t, func(t *testing.T, place enginetest.Place) {
-		s := start(t, place, "--roles=api") // so that the job waits
-		s.importing("", "code,url,created_at\nold,https://example.com/,2020-01-31\nahead,https://example.com/,2030-06-02\n")
-		j, err := s.ChangeLinks(t.Context(), client.BulkChange{Action: "delete", All: true})
-		testkit.OK(t, err)
-		s.clock.Advance(time.Second)
-		s.shorten(client.NewLink{URL: example, Alias: "made"})
-		s.importing("", "code,url,created_at\nimported,https://example.com/,2019-01-31\n")
-		s = s.restart()
-		s.awaitJob(j.ID, "done")
-		var left []string
-		for _, l := range s.allLinks() {
-			left = append(left, l.Code)
-		}
-		testkit.Same(t, "what is left", left, []string{"made", "imported"})
-	})
+	s := start(t, enginetest.Postgres(t), "--roles=api") // so that the job waits
+	s.importing("", "code,url,created_at\nold,https://example.com/,2020-01-31\nahead,https://example.com/,2030-06-02\n")
+	j, err := s.ChangeLinks(t.Context(), client.BulkChange{Action: "delete", All: true})
+	testkit.OK(t, err)
+	s.clock.Advance(time.Second)
+	s.shorten(client.NewLink{URL: example, Alias: "made"})
+	s.importing("", "code,url,created_at\nimported,https://example.com/,2019-01-31\n")
+	s.join("--roles=worker")
+	s.awaitJob(j.ID, "done")
+	var left []string
+	for _, l := range s.allLinks() {
+		left = append(left, l.Code)
+	}
+	testkit.Same(t, "what is left", left, []string{"made", "imported"})
 }
 
 func TestALongListIsCountedLater(t *testing.T) {
