@@ -79,7 +79,7 @@ func TestAnImportChangesOnlyWhatIsMissing(t *testing.T) {
 			[]any{links, first.Links, first.Problems})
 		testkit.Contains(t, fmt.Sprint(first.Problems, first.Notes), `{5 alias_taken the code "a" is taken`,
 			`{6 alias_taken the code "his"`, `{7 alias_taken the code "MINE"`, `{8 alias_reserved code "robots.txt" is reserved`,
-			"{9 url_blocked url leads to blocked.example", "{10 invalid_url url javascript:",
+			"{9 url_blocked url leads to blocked.example", `{10 invalid_url url has the scheme "javascript"`,
 			"{11 row_adjusted the link came in disabled and without its expiry of 1999-01-01",
 			"{15 row_adjusted the link came in disabled", "does not serve old.example")
 		testkit.Same(t, "the rows without a code",
