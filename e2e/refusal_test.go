@@ -41,7 +41,7 @@ func TestBadRequestsAreRefusedByName(t *testing.T) {
 		},
 		{"POST /links", with(`"visibility": "public", "allow": {"groups": ["a"]}`), 422, "allow: is only for"},
 		{"POST /links", with(`"rules": [{"countries": ["DE"]}]`), 422, "rules[0].url: is required"},
-		{"POST /links", with(`"rules": [{"url": "javascript:x"}]`), 422, "rules[0].url: javascript"},
+		{"POST /links", with(`"rules": [{"url": "javascript:x"}]`), 422, "rules[0].url: has the scheme"},
 		{"POST /links", with(`"rules": [{"url": "https://sho.rt/here"}]`), 422, "rules[0].url: is one of"},
 		{"POST /links", with(`"rules": [{"url": "a.example", "countries": ["Germany"]}]`), 422, "rules[0].countries"},
 		{"POST /links", with(`"rules": [{"url": "a.example", "systems": ["BeOS"]}]`), 422, "one of Other, Windows"},
