@@ -109,6 +109,9 @@ linters:
       # Tests and benchmarks start programs and want repeatable randomness.
       - path: _test\.go$|^bench/
         linters: [gosec]
+      # Its words are not English.
+      - path: transfer/languages\.go
+        linters: [misspell]
       # A struct tag cannot be wrapped.
       - source: '(help|doc):"'
         linters: [lll]

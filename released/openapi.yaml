@@ -4132,7 +4132,7 @@ paths:
       x-scope: links:read
   /api/v1/imports:
     post:
-      description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache. A bad row is reported, and the rest goes in. It may be repeated."
+      description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines, YAML, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache. A bad row is reported, and the rest goes in. It may be repeated."
       operationId: import-links
       parameters:
         - description: Report what would happen, and change nothing.

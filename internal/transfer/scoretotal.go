@@ -73,7 +73,7 @@ func (run *scoreImport) endsInSum(ctx context.Context, file *table.Table, rows i
 			}
 			found = sum.Sub(&sum, value.SetInt64(n)).CmpAbs(&tolerance) <= 0
 		}
-		return nil
+		return nil //nolint:nilerr // checkRows will report an invalid score.
 	})
 	return found, err
 }

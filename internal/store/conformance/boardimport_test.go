@@ -46,7 +46,9 @@ func TestEachImportHasARecordThatOnlyMovesOn(t *testing.T) {
 		b, err := s.Get(t.Context(), member, "b")
 		testkit.OK(t, err)
 		for i, r := range []board.ImportRecord{
-			{ID: "a", Done: 10, LeftOut: 1}, {ID: "a", Done: 20, LeftOut: 2}, {ID: "b", Done: 5},
+			{ID: "a", Done: 10, LeftOut: 1},
+			{ID: "a", Done: 20, LeftOut: 2},
+			{ID: "b", Done: 5},
 			{ID: "a", Done: 10, LeftOut: 1}, // from a slower run of the same import
 		} {
 			r.Board, r.Digest, r.At = b.ID, []byte("same"), time.Unix(int64(i+1), 0)

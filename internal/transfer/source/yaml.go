@@ -39,7 +39,7 @@ func OpenYAML(text table.Text, t *table.Table) error {
 		var document yaml.Node
 		if err := in.Decode(&document); errors.Is(err, io.EOF) {
 			t.Note("The file was read as YAML.")
-			return t.SetJSON(out.Bytes())
+			return t.SetJSON(out.text.Bytes())
 		} else if err != nil {
 			return fault.InvalidFile.New("the file cannot be read as YAML: %.200s", strings.TrimPrefix(err.Error(), "yaml: "))
 		}
@@ -54,20 +54,19 @@ func OpenYAML(text table.Text, t *table.Table) error {
 
 // jsonWriter writes YAML as JSON. Each key and item stays on its line, so that a problem names a line of the YAML.
 type jsonWriter struct {
-	bytes.Buffer
-
+	text         bytes.Buffer
 	line, values int
 }
 
 func (w *jsonWriter) goToLine(line int) {
 	for ; w.line < line; w.line++ {
-		w.WriteByte('\n')
+		w.text.WriteByte('\n')
 	}
 }
 
 // visit counts a node against the limits, and returns it, or the node that it is an alias of.
 func (w *jsonWriter) visit(n *yaml.Node, depth int) (*yaml.Node, error) {
-	if w.values++; w.values > maxYAMLValues || w.Len() > maxExpandedBytes || depth > maxYAMLDepth {
+	if w.values++; w.values > maxYAMLValues || w.text.Len() > maxExpandedBytes || depth > maxYAMLDepth {
 		return nil, errYAMLExpansion
 	}
 	if n.Kind == yaml.AliasNode {
@@ -82,21 +81,21 @@ func (w *jsonWriter) write(n *yaml.Node, depth int) error {
 	switch {
 	case err != nil:
 	case n.Kind == yaml.MappingNode:
-		w.WriteByte('{')
+		w.text.WriteByte('{')
 		err = w.writeMembers(n, depth, map[string]bool{})
-		w.WriteByte('}')
+		w.text.WriteByte('}')
 	case n.Kind == yaml.SequenceNode:
-		w.WriteByte('[')
+		w.text.WriteByte('[')
 		for i := 0; i < len(n.Content) && err == nil; i++ {
 			if i > 0 {
-				w.WriteByte(',')
+				w.text.WriteByte(',')
 			}
 			w.goToLine(n.Content[i].Line)
 			err = w.write(n.Content[i], depth+1)
 		}
-		w.WriteByte(']')
+		w.text.WriteByte(']')
 	case n.ShortTag() == "!!null":
-		w.WriteString("null")
+		w.text.WriteString("null")
 	default:
 		w.writeString(n.Value)
 	}
@@ -105,7 +104,7 @@ func (w *jsonWriter) write(n *yaml.Node, depth int) error {
 
 func (w *jsonWriter) writeString(text string) {
 	quoted, _ := json.Marshal(text) // a string cannot fail
-	w.Write(quoted)
+	w.text.Write(quoted)
 }
 
 // writeMembers writes the members of a mapping whose keys are not written yet, and then those that it merges with <<.
@@ -125,12 +124,12 @@ func (w *jsonWriter) writeMembers(mapping *yaml.Node, depth int, written map[str
 			merged = append(merged, value)
 		case !written[key.Value]:
 			if len(written) > 0 {
-				w.WriteByte(',')
+				w.text.WriteByte(',')
 			}
 			written[key.Value] = true
 			w.goToLine(key.Line)
 			w.writeString(key.Value)
-			w.WriteByte(':')
+			w.text.WriteByte(':')
 			if err := w.write(value, depth+1); err != nil {
 				return err
 			}
