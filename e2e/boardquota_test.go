@@ -1,12 +1,10 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
 	"shortlist/client"
-	"shortlist/internal/board"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
 )
@@ -42,16 +40,4 @@ func TestQuotasOnBoardsBindEveryoneButAdministrators(t *testing.T) {
 		owner.must("POST /boards/left/events", `{"events": [{"member": "a", "value": 1}]}`)
 		refused(t, owner.api(http.MethodPost, "/boards/left/events", three), 429, "0 are left of it")
 	})
-}
-
-func TestARefusedBanRemovesNoScore(t *testing.T) {
-	t.Parallel()
-	s := start(t, enginetest.SQLite(t))
-	s.must("POST /boards", `{"name": "cup"}`)
-	s.importScores("cup", "amy,1", client.ScoreImportOptions{})
-	s.place.Exec(t, fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-		INSERT INTO board_bans SELECT id, CAST(i + 1000000 AS BLOB), true, version + 1 FROM n, boards`, board.MaxBans-1))
-	s.must("DELETE /boards/cup/members/last?ban=true", "")
-	testkit.Contains(t, s.api("DELETE", "/boards/cup/members/amy?ban=true&period=current", "").body, "lift one first")
-	testkit.Same(t, "the scores", s.scoresOf("cup"), "amy=1")
 }

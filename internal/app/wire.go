@@ -102,6 +102,7 @@ func (a *App) wireBoards() {
 		Quotas: func(ctx context.Context, owner int64) (account.BoardQuotas, error) {
 			return a.accounts.BoardQuotas(ctx, owner, defaultQuotas)
 		},
+		MaxBans: board.MaxBans,
 	}
 	if c.Database != "" {
 		boards.Peers = board.Cluster{}

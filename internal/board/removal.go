@@ -130,8 +130,8 @@ func (s *Service) ban(
 	found.HadScore = s.hasScore(ctx, seen, p, member)
 	var id int64
 	err = s.change(ctx, caller, name, func(cached *cachedBoard, b *Board) error {
-		if _, found.WasBanned = cached.bans[member]; !found.WasBanned && len(cached.bans) >= MaxBans {
-			return fault.LimitReached.Field("ban", "the board has the limit of %d bans; lift one first", MaxBans)
+		if _, found.WasBanned = cached.bans[member]; !found.WasBanned && len(cached.bans) >= s.MaxBans {
+			return fault.LimitReached.Field("ban", "the board has the limit of %d bans; lift one first", s.MaxBans)
 		}
 		id = b.ID
 		writes := []unit.Write{SetBan{b, member, removalBatch(member)}}

@@ -34,6 +34,8 @@ type Config struct {
 	KeepPeriods time.Duration
 	// PastMembers bounds the total members of the large past periods in memory. A single period may exceed it.
 	PastMembers int64
+	// MaxBans bounds the bans on one board.
+	MaxBans int
 	// VerifyEvery is how often the indexes in memory are verified; 0 is never.
 	VerifyEvery time.Duration
 	// Now is the clock for timestamps and periods. Clock says whether that has jumped.

@@ -32,9 +32,12 @@ func refusedFormat(name string, detect func(start []byte) bool) table.Format {
 	}}
 }
 
-// firstLines returns up to n lines that are neither blank nor comments. They keep their indentation.
+// firstLines returns up to n lines that are neither blank nor comments. They keep their indentation. A very long one is
+// cut, since its start tells as much, and matching patterns against a megabyte is slow.
 func firstLines(start []byte, n int) (lines []string) {
+	const maxBytes = 4 << 10
 	for text := range bytes.FieldsFuncSeq(start, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		text = text[:min(len(text), maxBytes)]
 		if line := table.Trim(string(text)); line != "" && line[0] != '#' {
 			lines = append(lines, strings.TrimRight(string(text), " \t"))
 		}

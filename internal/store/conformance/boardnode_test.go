@@ -116,6 +116,7 @@ func (s *scorer) another(tweaks ...func(*board.Config)) *scorer {
 		Store: n.store, Histories: n.store, Indexes: board.LocalIndexes(n.open), Intake: board.Direct{},
 		Peers: board.SingleNode{}, Feed: event.NewFeed(n.store),
 		Quotas: s.quotas.get, Now: n.clock.Now, Clock: n.trust, VerifyEvery: 24 * time.Hour, Log: s.log(),
+		MaxBans: board.MaxBans,
 	}
 	if n.ranks != nil {
 		config.Indexes = board.SharedIndexes(n.open)

@@ -1,7 +1,9 @@
 package conformance
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"shortlist/internal/board"
 	"shortlist/internal/lib/duration"
@@ -45,5 +47,21 @@ func TestRemovalsAndBansSayWhatTheyFound(t *testing.T) {
 		testkit.OK(t, err)
 		testkit.Same(t, "a post", posted, board.Posted{Readable: true, Banned: 2})
 		s.shows("b", "", "1: early=1")
+	})
+}
+
+func TestARefusedBanRemovesNoScore(t *testing.T) {
+	t.Parallel()
+	eachScorer(t, func(t *testing.T, s *scorer) {
+		ctx := t.Context()
+		s.create(board.Draft{Name: "b", Period: "day"})
+		s.post("b", scoreEvent("amy", 1))
+		s.clock.Advance(2 * duration.Day)
+		strict := s.another(func(c *board.Config) { c.MaxBans = 1 })
+		testkit.OK(t, errorOf(strict.Ban(ctx, member, "b", "first")))
+		period := s.clock.Now().Add(-2 * duration.Day).UTC().Format(time.DateOnly)
+		testkit.Contains(t, fmt.Sprint(errorOf(strict.RemoveAndBan(ctx, member, "b", period, "amy"))), "lift one first")
+		removal, err := strict.Remove(ctx, member, "b", period, "amy")
+		testkit.Same(t, "she still had her score", []any{removal.HadScore, err}, []any{new(true), nil})
 	})
 }
