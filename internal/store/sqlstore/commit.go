@@ -21,6 +21,8 @@ const (
 	// maxWaitAfterFailure is how long a write may have waited behind a failed commit and still be tried. Its own commit
 	// would probably take as long to fail.
 	maxWaitAfterFailure = 2 * time.Second
+	// maxWriteTime bounds a write's wait and its commit together. The group before it may have been slow without failing.
+	maxWriteTime = maxWaitAfterFailure + writeTimeout
 )
 
 var (
@@ -152,9 +154,11 @@ func (c *committer) next() *queuedWrite {
 // groups would lock the same rows in any order. A group can still deadlock with background work, and is then run again.
 func (c *committer) commit(first *queuedWrite) (group []*queuedWrite, err error) {
 	const attempts = 3
+	ctx, cancel := context.WithDeadline(context.Background(), first.queued.Add(maxWriteTime))
+	defer cancel()
 	group = []*queuedWrite{first}
 	err = retry.Do(attempts, c.store.dialect.isRetryable, func() error {
-		return c.store.transact(context.Background(), func(tx executor) (err error) {
+		return c.store.transact(ctx, func(tx executor) (err error) {
 			if turn := c.store.dialect.groupLock(); turn != "" {
 				if _, err := tx.exec(turn); err != nil {
 					return err
