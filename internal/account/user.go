@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -117,13 +118,14 @@ func (s *Service) rootIfFirstAdmin(ctx context.Context, admin bool) (id, version
 	return root.ID, root.Version, nil
 }
 
-// saveUser commits a user together with an event and another write, which may be nil.
-func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t feedEventType, with unit.Write) error {
+// saveUser commits a user, then some other writes, and an event.
+func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t feedEventType, with ...unit.Write) error {
 	if u.ID == Root.User && (!u.Admin || u.checkActive() != nil) {
 		return errRootProtected
 	}
 	save := &SaveUser{User: u, EndSessions: endSessions}
-	err := s.commit(ctx, save, with, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, save.ID, save.ID) }))
+	publish := unit.Deferred(func() unit.Write { return s.newFeedEvent(t, save.ID, save.ID) })
+	err := s.commit(ctx, slices.Concat([]unit.Write{save}, with, []unit.Write{publish})...)
 	if errors.Is(err, ErrEmailTaken) {
 		return fault.EmailTaken.Field("email", "%q has an account already", u.Email)
 	}

@@ -69,6 +69,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.deleteUser, w)
 	case account.StartSession:
 		return bind(executor.startSession, w)
+	case account.EvictHolder:
+		return bind(executor.evictHolder, w)
 	case *account.SaveKey:
 		return bind(executor.saveKey, w)
 	case account.RevokeKey:
