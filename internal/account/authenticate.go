@@ -147,9 +147,7 @@ func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
 		return Anonymous, err
 	}
 	c.meters, c.parentsOfNewKeys = s.metersOnCreates(chain), parentsOfKeyMadeBy(chain, c.Admin)
-	if now := s.now(); now.Sub(k.UsedAt).Abs() >= lastUsePrecision && !hasExpired(k.ExpiresAt, now) {
-		_ = s.store.TouchKey(ctx, k.ID, now) // a full disk must not keep anyone from reading
-	}
+	s.lastUses.note(&k, s.now())
 	return c, nil
 }
 

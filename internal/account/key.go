@@ -209,6 +209,7 @@ func (s *Service) Key(ctx context.Context, caller Caller, id int64) (Key, error)
 		ancestor != 0 && k.ID != ancestor && !slices.Contains(k.QuotaParents, ancestor) {
 		return Key{}, errKeyNotFound
 	}
+	s.lastUses.apply(&k)
 	return k, nil
 }
 
@@ -226,6 +227,9 @@ func (s *Service) Keys(
 	}
 	keys, err = s.store.Keys(ctx, owner.ID, caller.onlyKeysUnder(), after, limit+1)
 	keys, next = paging.Cut(keys, limit, func(k *Key) string { return paging.Number(k.ID) })
+	for i := range keys {
+		s.lastUses.apply(&keys[i])
+	}
 	return keys, next, err
 }
 

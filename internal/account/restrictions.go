@@ -116,8 +116,8 @@ func (s *Service) counterFor(ctx context.Context, m Meter, existing *redirectCou
 	return existing, nil
 }
 
-// SaveUsage adds this node's redirects to the stored counts, and so learns of other nodes'.
-func (s *Service) SaveUsage(ctx context.Context) error {
+// saveRedirects adds this node's redirects to the stored counts, and so learns of other nodes'.
+func (s *Service) saveRedirects(ctx context.Context) error {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
 	var (

@@ -24,12 +24,10 @@ const (
 	// That is also the longest that a session which was ended on another node goes on working here.
 	maxCachedCallers = 10_000
 	callerCacheLife  = 500 * time.Millisecond
-	// saveUsageEvery is how often the redirects that this node has counted are stored.
+	// saveUsageEvery is how often the redirects that this node has counted are stored, and the last uses of keys.
 	saveUsageEvery = 500 * time.Millisecond
 	// KeyGracePeriod is how long a key may go on posting scores while the store is unavailable.
 	KeyGracePeriod = 15 * time.Minute
-	// lastUsePrecision is how often a key's UsedAt is written, at most.
-	lastUsePrecision = time.Minute
 )
 
 // Policy is the operator's settings for accounts.
@@ -71,9 +69,10 @@ type Service struct {
 	validKeys                   *cache.Cache[keyUse, struct{}]      // see LimitGuesses
 	yourlsKeys                  *cache.Cache[struct{}, []YOURLSKey] // all of them, as one entry
 	signUps, newKeys, wrongKeys *throttle.Limiter
+	lastUses                    lastUses
 
 	follower     *event.Follower
-	syncing      sync.Mutex // held by reload and SaveUsage
+	syncing      sync.Mutex // held by reload and saveRedirects
 	restrictions atomic.Pointer[restrictions]
 }
 
@@ -102,9 +101,14 @@ func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 	return s
 }
 
-// Run stores this node's counts of redirects until ctx ends. A last SaveUsage must follow.
+// Run calls SaveUsage regularly until ctx ends. A last SaveUsage must follow.
 func (s *Service) Run(ctx context.Context, log *slog.Logger) {
-	pace.Repeat(ctx, saveUsageEvery, s.SaveUsage, log, "the use of quotas on redirects could not be stored")
+	pace.Repeat(ctx, saveUsageEvery, s.SaveUsage, log, "the use of keys and their quotas could not be stored")
+}
+
+// SaveUsage stores what this node has noted of the use of keys: when they were used, and their links' redirects.
+func (s *Service) SaveUsage(ctx context.Context) error {
+	return errors.Join(s.saveRedirects(ctx), s.saveLastUses(ctx))
 }
 
 // commit stores a change to a user or a key, and makes it take effect on this node at once. It does that even after an

@@ -41,8 +41,6 @@ type Store interface {
 	CountKeys(ctx context.Context, user int64) (int, error)
 	// CountDescendants counts the keys that descend from one, and are not revoked.
 	CountDescendants(ctx context.Context, id int64) (int, error)
-	// TouchKey sets when a key was last used.
-	TouchKey(ctx context.Context, id int64, at time.Time) error
 	// SetRootKey creates the root user if there is none, and gives it the key. A key that it already has stays, unless
 	// replace is set. Replacing also clears the key's scopes, quota, expiry and revocation.
 	SetRootKey(ctx context.Context, hash []byte, hint string, replace bool, now time.Time) error
@@ -95,6 +93,9 @@ type RevokeKey struct {
 	KeepChildren bool
 	At           time.Time
 }
+
+// TouchKeys is the write that sets when keys were last used, by their IDs.
+type TouchKeys map[int64]time.Time
 
 // UserRef names a user by one of its fields.
 type UserRef struct {

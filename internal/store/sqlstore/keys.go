@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/unit"
@@ -101,8 +100,11 @@ func (s *Store) CountDescendants(ctx context.Context, id int64) (n int, err erro
 	return n, err
 }
 
-// TouchKey implements account.Store.
-func (s *Store) TouchKey(ctx context.Context, id int64, at time.Time) error {
-	_, err := s.execAlone(ctx, `UPDATE api_keys SET used_at = ? WHERE id = ?`, micros(at), id)
-	return err
+func (s executor) touchKeys(usedAt account.TouchKeys) error {
+	for id, at := range usedAt {
+		if _, err := s.exec(`UPDATE api_keys SET used_at = ? WHERE id = ?`, micros(at), id); err != nil {
+			return err
+		}
+	}
+	return nil
 }

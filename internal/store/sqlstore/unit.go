@@ -75,6 +75,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.saveKey, w)
 	case account.RevokeKey:
 		return bind(executor.revokeKey, w)
+	case account.TouchKeys:
+		return bind(executor.touchKeys, w)
 
 	case link.Changes:
 		m.large = m.large || len(w) >= largeChange
