@@ -39,7 +39,7 @@ func unblock(v *viewContext) error {
 	notice := "Took " + domain + " off the blocklist."
 	above, err := v.Blocklist.BlockedBy(v.Context(), v.Caller, domain)
 	if above != "" {
-		notice += " Links to it are still blocked, because " + above + " is."
+		return v.reloadWithWarning(notice + " Links to it are still blocked, because " + above + " is.")
 	}
 	return v.reloadAfter(err, notice)
 }
