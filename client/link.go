@@ -22,7 +22,9 @@ type Link struct {
 	Renews         bool       `json:"renews" doc:"True if nobody chose its expiry. People's clicks then keep that ahead."`
 	Disabled       bool       `json:"disabled"`
 	DisabledBy     string     `json:"disabled_by,omitempty" enum:"owner,administrator,blocklist,account" doc:"Why its state is disabled; account if its owner is."`
-	OwnerID        int64      `json:"owner_id" doc:"The id of its user."`
+	Workspace      string     `json:"workspace" doc:"The slug of its workspace, or personal."`
+	OwnerID        int64      `json:"owner_id" doc:"The id of its workspace, which for a personal one is the id of its user."`
+	MadeBy         *string    `json:"made_by" doc:"The email of the user who made it, or for a workspace's key the word key and its name. Null if its maker has no account."`
 	KeyID          *int64     `json:"key_id" doc:"The id of the key that made it, if one did."`
 	Visibility     string     `json:"visibility" enum:"public,private"`
 	Allow          Allow      `json:"allow"`

@@ -19,6 +19,9 @@ const (
 	wrongKeysPeriod = 10 * time.Minute
 )
 
+// localKeyLabel stands in the audit log for the email of whoever uses the local key.
+const localKeyLabel = "(the server's command line)"
+
 // ErrUnknownKey refuses a key that the server has never made.
 var ErrUnknownKey = fault.InvalidCredentials.New("the API key is not known")
 
@@ -62,7 +65,7 @@ func (s *Service) authenticateAnyKey(ctx context.Context, from netip.Addr, secre
 		return Anonymous, ErrNoKey
 	}
 	if subtle.ConstantTimeCompare([]byte(secret), []byte(s.localSecret)) == 1 {
-		return Caller{User: Root.User, Email: "(the server's command line)", Admin: true}, nil
+		return Caller{User: Root.User, Email: localKeyLabel, Admin: true}, nil
 	}
 	err = s.LimitGuesses(from, secret, func() (err error) {
 		caller, err = s.cachedCaller(ctx, "API key", secret, s.loadKey)

@@ -41,5 +41,7 @@ func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, k
 		return fault.Throttle(wait, "this address has made its share of links without an API key")
 	}
 	root := account.Caller{User: account.Root.User}
-	return s.create(ctx, &createRequest{caller: root, drafts: []Draft{d}, record: record, checkLimit: checkLimit})
+	return s.create(ctx, &createRequest{
+		caller: root, drafts: []Draft{d}, record: record, checkLimit: checkLimit, anonymous: true,
+	})
 }

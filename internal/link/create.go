@@ -61,6 +61,7 @@ type createRequest struct {
 	record *idempotency.Record // nil without a key
 	// checkLimit, unless it is nil, may refuse the request just before its links are committed.
 	checkLimit func() error
+	anonymous  bool // the caller only stands in for somebody without an account
 }
 
 // Create makes a link of each valid draft, all in one unit of work. A request that is repeated under the same
@@ -82,6 +83,9 @@ func (s *Service) create(ctx context.Context, r *createRequest) (outcome Outcome
 	for i, d := range r.drafts {
 		pending[i].reuse = d.Reuse
 		pending[i].link, pending[i].err = setter.build(d, now)
+		if r.anonymous {
+			pending[i].link.Maker = account.Anonymous.Maker()
+		}
 	}
 	err := unit.RetryUpTo(unit.MaxAttempts+len(pending), "link", func() (err error) {
 		outcome, err = s.tryCreate(ctx, r, pending, now)
@@ -90,6 +94,13 @@ func (s *Service) create(ctx context.Context, r *createRequest) (outcome Outcome
 	if err != nil {
 		return Outcome{}, err
 	}
+	var links []*Link
+	for _, result := range outcome.Results {
+		if result.Link != nil {
+			links = append(links, result.Link)
+		}
+	}
+	_ = s.addNames(ctx, &r.caller, links) // the links are made, and an error would say that they are not
 	return outcome, nil
 }
 
@@ -161,6 +172,7 @@ func (s *fieldSetter) build(d Draft, now time.Time) (l Link, err error) {
 	l = Link{
 		Version: 1, Kind: Generated, Owner: s.caller.User, APIKey: s.caller.Key, Status: http.StatusFound, CreatedAt: now,
 	}
+	l.setOwner(l.Owner, s.caller.Maker())
 	if d.URL == nil {
 		d.URL = new("")
 	}

@@ -140,7 +140,8 @@ func (im *Import) prepare(ctx context.Context, rows []ImportRow) (_ *ImportBatch
 			return nil, p.err
 		}
 		if im.isForAnother() {
-			p.link.Owner, p.link.APIKey = im.owner.ID, 0 // so the key's quota on redirects does not apply to it
+			p.link.setOwner(im.owner.ID, account.Maker{User: im.owner.ID})
+			p.link.APIKey = 0 // so the key's quota on redirects does not apply to it
 		}
 		if p.err == nil && rows[i].Code == "" {
 			p.content = p.link.content(optional.Value(rows[i].Users))

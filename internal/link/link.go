@@ -2,7 +2,11 @@
 // behalf of callers. Package visit decides where opening one leads, and package moderation deals with abusive ones.
 package link
 
-import "time"
+import (
+	"time"
+
+	"shortlist/internal/account"
+)
 
 // Link is a short link, or a tombstone: the remains of a removed link, which keep its code out of use. Its JSON form is
 // stored on Cassandra, and in idempotency records.
@@ -48,8 +52,9 @@ type Link struct {
 	Totals
 	// Used counts the visits that have been charged to MaxClicks. Only a Change that makes the link writes it.
 	Used int64 `json:"used,omitempty"`
-	// Restriction is filled in by the Service, and is never stored.
+	// Restriction and Names are filled in by the Service, and are never stored.
 	Restriction Restriction `json:"-"`
+	Names       `json:"-"`
 }
 
 // Extras are the fields that few links set, and that no store searches by. Their JSON form is stored. Give one a
@@ -58,6 +63,8 @@ type Extras struct {
 	Protection
 	Routing
 
+	// Maker is zero for a link in its maker's personal workspace; see MadeBy.
+	Maker account.Maker `json:"made_by,omitzero"`
 	// DisabledByAdmin says that it was an administrator who disabled the link.
 	DisabledByAdmin bool `json:"locked,omitempty"`
 	// DateZone names the time zone in which an import has read a date without a time of day; see ZoneOf.

@@ -30,7 +30,8 @@ func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func()
 		}
 		changes := make([]Change, len(links))
 		for i, l := range links {
-			l.Version, l.Owner, l.Disabled = l.Version+1, t.To, l.Disabled || t.Disable
+			l.Version, l.Disabled = l.Version+1, l.Disabled || t.Disable
+			l.setOwner(t.To, l.MadeBy())
 			changes[i] = Change{Old: &links[i], New: l}
 		}
 		if err := check(); err != nil {

@@ -172,16 +172,16 @@ func (s *Service) withTotals(ctx context.Context, l Link) (_ Link, err error) {
 	return links[0], err
 }
 
-// addDetails gives stored links their Restriction, and their allowed users' current emails.
+// addDetails gives stored links their Restriction and Names, and their allowed users' current emails.
 func (s *Service) addDetails(ctx context.Context, links []Link) error {
-	emails := map[int64]string{}
+	emails, named := map[int64]string{}, make([]*Link, len(links))
 	for i := range links {
-		links[i].Restriction = s.restrictionOn(&links[i])
+		links[i].Restriction, named[i] = s.restrictionOn(&links[i]), &links[i]
 		if err := s.refreshAllowedUsers(ctx, &links[i], emails); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.addNames(ctx, &account.Anonymous, named)
 }
 
 // ByID returns those of the links with these IDs that the caller may manage.

@@ -16,7 +16,7 @@ func PresentLink(domains *link.Domains, l *link.Link, now time.Time) client.Link
 		URL: l.URL, Tags: append([]string{}, l.Tags...), State: string(l.State(now)),
 		CreatedAt: l.CreatedAt, StartsAt: unlessZero(l.StartsAt), ExpiresAt: unlessZero(l.ExpiresAt), Renews: l.Renews,
 		Disabled: l.Disabled, Clicks: l.Clicks, Bots: l.Bots, ImportedClicks: l.ImportedClicks,
-		OwnerID: l.Owner, KeyID: unlessZero(l.APIKey),
+		Workspace: l.Workspace, OwnerID: l.Owner, MadeBy: unlessZero(l.MakerName), KeyID: unlessZero(l.APIKey),
 		Visibility: "public", Allow: client.Allow{Users: l.Emails(), Groups: append([]string{}, l.Groups...)},
 		HasPassword: l.PasswordHash != "", MaxClicks: unlessZero(l.MaxClicks), DisabledBy: l.DisabledBy(),
 		Rules: make([]client.Rule, len(l.Rules)),

@@ -1,0 +1,42 @@
+package link
+
+import (
+	"context"
+
+	"shortlist/internal/account"
+)
+
+// MadeBy returns who made the link.
+func (l *Link) MadeBy() account.Maker {
+	if l.Maker == (account.Maker{}) {
+		return account.Maker{User: l.Owner}
+	}
+	return l.Maker
+}
+
+// setOwner gives the link its workspace and its maker. It stores no maker for a link in that user's personal workspace,
+// which is where most links are.
+func (l *Link) setOwner(owner int64, maker account.Maker) {
+	if l.Owner, l.Maker = owner, maker; maker == (account.Maker{User: owner}) {
+		l.Maker = account.Maker{}
+	}
+}
+
+// Names are what people call a link's workspace and its maker.
+type Names struct {
+	Workspace string // a slug, or "personal"
+	MakerName string // empty if the maker had no account, or it has been deleted
+}
+
+// addNames gives links their Names.
+func (s *Service) addNames(ctx context.Context, caller *account.Caller, links []*Link) error {
+	makers := make([]account.Maker, len(links))
+	for i, l := range links {
+		makers[i] = l.MadeBy()
+	}
+	names, err := s.Accounts.MakerNames(ctx, caller, makers)
+	for i, l := range links {
+		l.Names = Names{Workspace: "personal", MakerName: names[makers[i]]}
+	}
+	return err
+}
