@@ -71,7 +71,7 @@ func (s *Service) UserOfResetLink(ctx context.Context, token string) (User, erro
 }
 
 // UseResetLink sets a password, ends the user's sessions, and starts a new one.
-func (s *Service) UseResetLink(ctx context.Context, token, password string) (session string, err error) {
+func (s *Service) UseResetLink(ctx context.Context, from Browser, token, password string) (_ SignIn, err error) {
 	var u User
 	err = unit.Retry("account", func() (err error) {
 		if u, err = s.UserOfResetLink(ctx, token); err != nil {
@@ -84,7 +84,7 @@ func (s *Service) UseResetLink(ctx context.Context, token, password string) (ses
 		return s.saveUser(ctx, &u, true, UserUpdated, caller.Audit(s.now(), "user.edit", u.Email, "password: set by link"))
 	})
 	if err != nil {
-		return "", err
+		return SignIn{}, err
 	}
-	return s.startSession(ctx, &u)
+	return s.BeginSignIn(ctx, &u, ByLink, from)
 }

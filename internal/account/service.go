@@ -33,6 +33,8 @@ const (
 // Policy is the operator's settings for accounts.
 type Policy struct {
 	SignUp bool
+	// RequireTwoFactor makes whoever signs in with a password set up a second factor.
+	RequireTwoFactor bool
 	// CreatesADay is the default quota on creates (see inheritance.go); 0 is none.
 	CreatesADay int64
 	Limits      throttle.Shared // may be nil

@@ -2,14 +2,11 @@ package account
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"net/netip"
 	"time"
 
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
-	"shortlist/internal/lib/unit"
+	"shortlist/internal/lib/useragent"
 )
 
 const (
@@ -19,44 +16,16 @@ const (
 	MaxSessions = 100
 )
 
-var errBadCredentials = fault.InvalidCredentials.New("the email or the password is wrong")
-
 // Session is a signed-in browser. Its token is the cookie, and only the hash of that is stored.
 type Session struct {
-	Hash      []byte
-	User      int64
-	ExpiresAt time.Time
-}
+	Hash   []byte
+	User   int64
+	Method SignInMethod
+	// Address and Agent are the browser's when it signed in. A session from release 1 has neither.
+	Address string
+	Agent   useragent.Agent
 
-// SignIn returns the token of a new session.
-func (s *Service) SignIn(ctx context.Context, from netip.Addr, email, password string) (token string, err error) {
-	var u User
-	if email, _ = parseEmail("", email); email != "" {
-		if u, err = s.store.User(ctx, UserRef{Email: email}); err != nil && !errors.Is(err, ErrNotFound) {
-			return "", err
-		}
-	}
-	// An unknown email takes as long as a known one, and is throttled in the same way.
-	if err := s.Passwords.Check(ctx, from, email, u.PasswordHash, password); errors.Is(err, ErrWrongPassword) {
-		return "", errBadCredentials
-	} else if err != nil {
-		return "", err
-	}
-	return s.startSession(ctx, &u)
-}
-
-func (s *Service) startSession(ctx context.Context, u *User) (token string, err error) {
-	if err := u.checkActive(); err != nil {
-		return "", err
-	}
-	token, caller := rand.Text(), Caller{User: u.ID, Email: u.Email}
-	u.SignedInAt = s.now()
-	err = s.store.Commit(ctx, StartSession{User: u, Hash: hash(token), ExpiresAt: u.SignedInAt.Add(SessionLife)},
-		caller.Audit(u.SignedInAt, "user.sign_in", u.Email, ""))
-	if unit.IsConflict(err) { // the password that was checked may have just been replaced
-		err = unit.Contended("account")
-	}
-	return token, err
+	StartedAt, UsedAt, ExpiresAt time.Time
 }
 
 // AuthenticateSession returns the caller who is signed in with a token.
@@ -98,8 +67,8 @@ func (s *Service) SignOutEverywhere(ctx context.Context, caller Caller, who stri
 // ChangePassword sets the caller's own password. Even an administrator needs the current one. It ends their sessions,
 // and starts a new one.
 func (s *Service) ChangePassword(
-	ctx context.Context, caller Caller, current, password string,
-) (token string, err error) {
+	ctx context.Context, caller Caller, from Browser, current, password string,
+) (SignIn, error) {
 	u, err := s.changeUser(ctx, caller, caller.Email, func(u *User) error {
 		if err := s.checkCurrentPassword(ctx, caller, u, current); err != nil {
 			return err
@@ -107,7 +76,7 @@ func (s *Service) ChangePassword(
 		return s.editUser(ctx, caller, u, UserFields{Password: &password})
 	})
 	if err != nil {
-		return "", err
+		return SignIn{}, err
 	}
-	return s.startSession(ctx, &u)
+	return s.startSession(ctx, &u, ByPassword, from)
 }

@@ -50,23 +50,23 @@ func (s *Service) rootBySetUpToken(ctx context.Context, token string) (User, err
 }
 
 // SetUp makes the first account, and signs it in.
-func (s *Service) SetUp(ctx context.Context, token, email, name, password string) (session string, err error) {
+func (s *Service) SetUp(ctx context.Context, from Browser, token, email, name, password string) (SignIn, error) {
 	u, err := s.rootBySetUpToken(ctx, token)
 	if err != nil {
-		return "", err
+		return SignIn{}, err
 	}
 	f := UserFields{Email: &email, Name: &name, Admin: new(true), Password: &password}
 	if err := s.applyUserFields(ctx, &u, f); err != nil {
-		return "", err
+		return SignIn{}, err
 	}
 	u.CreatedAt = s.now()
 	caller := Caller{User: u.ID, Email: u.Email}
 	entry := caller.Audit(u.CreatedAt, "user.create", u.Email, f.describe(&u))
 	switch err := s.saveUser(ctx, &u, false, UserCreated, entry); {
 	case errors.Is(err, unit.ErrConflict): // every change to the root user invalidates the set-up link
-		return "", errBadSetUpLink
+		return SignIn{}, errBadSetUpLink
 	case err != nil:
-		return "", err
+		return SignIn{}, err
 	}
-	return s.startSession(ctx, &u)
+	return s.BeginSignIn(ctx, &u, ByLink, from)
 }

@@ -3,7 +3,6 @@ package account
 import (
 	"cmp"
 	"context"
-	"net/netip"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/throttle"
@@ -22,20 +21,18 @@ func (s *Service) MaySignUp() error {
 }
 
 // Register creates an ordinary user, if the operator allows sign-ups, and signs it in.
-func (s *Service) Register(
-	ctx context.Context, from netip.Addr, email, name, password string,
-) (token string, err error) {
+func (s *Service) Register(ctx context.Context, from Browser, email, name, password string) (SignIn, error) {
 	_, emailErr := parseEmail("email", email)
 	if err := cmp.Or(s.MaySignUp(), emailErr, CheckPassword(password, MinPasswordLength)); err != nil {
-		return "", err
+		return SignIn{}, err
 	}
-	if wait := s.signUps.Take(throttle.AddressKey(from), s.Now()); wait > 0 {
-		return "", fault.Throttle(wait, "too many sign-ups have come from this address")
+	if wait := s.signUps.Take(throttle.AddressKey(from.Address), s.Now()); wait > 0 {
+		return SignIn{}, fault.Throttle(wait, "too many sign-ups have come from this address")
 	}
 	u, _, err := s.createUser(ctx, Anonymous,
 		UserFields{Email: &email, Name: &name, Password: &password, Verified: new(false)})
 	if err != nil {
-		return "", err
+		return SignIn{}, err
 	}
-	return s.startSession(ctx, &u)
+	return s.BeginSignIn(ctx, &u, ByPassword, from)
 }

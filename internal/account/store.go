@@ -30,6 +30,8 @@ type Store interface {
 	CountSessions(ctx context.Context, user int64, now time.Time) (int, error)
 	// EndSession drops a session.
 	EndSession(ctx context.Context, hash []byte) error
+	// PendingSignIn returns one, even if it has expired, or ErrNotFound.
+	PendingSignIn(ctx context.Context, hash []byte) (PendingSignIn, error)
 
 	// Key returns a key, even a revoked one, or ErrNotFound.
 	Key(ctx context.Context, ref KeyRef) (Key, error)
@@ -74,13 +76,23 @@ type SaveUser struct {
 // then moved to the heir in the background, or dropped if Heir is 0.
 type DeleteUser struct{ ID, Version, Heir int64 }
 
-// StartSession is the write that signs in a user who is still at their Version. It stores their SignedInAt, and keeps
+// StartSession is the write that signs in a user who is still at UserVersion. It stores their SignedInAt, and keeps
 // only their latest MaxSessions.
 type StartSession struct {
-	User      *User
-	Hash      []byte // of the session's token
-	ExpiresAt time.Time
+	Session
+
+	UserVersion int64
 }
+
+// AddPendingSignIn is like StartSession, and keeps the user's latest MaxPendingSignIns.
+type AddPendingSignIn struct {
+	PendingSignIn
+
+	UserVersion int64
+}
+
+// TakePendingSignIn is the write that drops a pending sign-in. It is a conflict if that is gone.
+type TakePendingSignIn struct{ Hash []byte }
 
 // SaveKey is like SaveUser. It is also a conflict if the user is gone, or if the maker of a new key has been revoked.
 type SaveKey struct {

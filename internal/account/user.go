@@ -43,6 +43,8 @@ type User struct {
 	// DeletionID is the ID of the latest Deletion that was begun.
 	DeletionID   int64
 	PasswordHash string
+	// TwoFactor says that the user has a second factor, which package twofactor keeps. Saving a user ignores it.
+	TwoFactor bool
 
 	CreatedAt, SignedInAt time.Time
 	// The invitation or reset link that is outstanding, if any.

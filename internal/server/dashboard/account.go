@@ -37,10 +37,10 @@ func editProfile(v *viewContext) error {
 }
 
 func changePassword(v *viewContext) error {
-	token, err := v.Accounts.ChangePassword(v.Context(), v.Caller, v.PostFormValue("current_password"),
+	in, err := v.Accounts.ChangePassword(v.Context(), v.Caller, v.Browser(), v.PostFormValue("current_password"),
 		v.PostFormValue("password"))
 	if err == nil {
-		v.SetSession(token)
+		v.SetSession(in.Token)
 	}
 	return v.reloadAfter(err, "Your password is changed, and you are signed out everywhere else.")
 }

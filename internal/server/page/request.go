@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 	"shortlist/internal/server/requester"
@@ -81,9 +80,3 @@ func (r *Request) SetSiteCookie(suffix, value string, maxAge time.Duration) {
 		HttpOnly: true, Secure: r.Site.Secure, SameSite: http.SameSiteLaxMode,
 	})
 }
-
-// Session returns the browser's session token, or "".
-func (r *Request) Session() string { return r.SiteCookie("") }
-
-// SetSession stores a session token in the browser. An empty token deletes it.
-func (r *Request) SetSession(token string) { r.SetSiteCookie("", token, account.SessionLife) }

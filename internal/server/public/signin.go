@@ -11,18 +11,16 @@ import (
 // nextPath returns the path to go to after a form.
 func nextPath(r *page.Request) string { return r.LocalPath("next", page.HomePath) }
 
-// showOrSignIn shows a page. Once its form is posted, it calls start, stores the session that this returns in the
-// browser, and redirects.
-func showOrSignIn(r *page.Request, p *page.Page, start func() (token string, err error)) (*page.Page, error) {
+// showOrSignIn shows a page. Once its form is posted, it calls start, and goes on with the sign-in that this returns.
+func showOrSignIn(r *page.Request, p *page.Page, start func() (account.SignIn, error)) (*page.Page, error) {
 	if !r.Posted() {
 		return p, nil
 	}
-	token, err := start()
+	in, err := start()
 	if err != nil {
 		return p, err
 	}
-	r.SetSession(token)
-	r.Redirect(nextPath(r))
+	r.ContinueSignIn(in, nextPath(r))
 	return nil, nil
 }
 
@@ -47,8 +45,8 @@ func (c *Config) signIn(r *page.Request) (*page.Page, error) {
 		p.Text = "This is a demo with sample data, which is thrown away when it stops. Its account is filled in for you."
 		p.Forms = []page.Form{r.Site.SignInForm(c.Sample.Email, c.Sample.Password, nextPath(r))}
 	}
-	return showOrSignIn(r, p, func() (string, error) {
-		return c.Accounts.SignIn(r.Context(), r.From, email, r.PostFormValue("password"))
+	return showOrSignIn(r, p, func() (account.SignIn, error) {
+		return c.Accounts.SignIn(r.Context(), r.Browser(), email, r.PostFormValue("password"))
 	})
 }
 
@@ -72,8 +70,8 @@ func (c *Config) signUp(r *page.Request) (*page.Page, error) {
 		return nil, err
 	}
 	p := &page.Page{Title: "Make an account", Forms: accountForm(r, "/-/sign-up", "next", nextPath(r))}
-	return showOrSignIn(r, p, func() (string, error) {
-		return c.Accounts.Register(r.Context(), r.From, r.PostFormValue("email"), r.PostFormValue("name"),
+	return showOrSignIn(r, p, func() (account.SignIn, error) {
+		return c.Accounts.Register(r.Context(), r.Browser(), r.PostFormValue("email"), r.PostFormValue("name"),
 			r.PostFormValue("password"))
 	})
 }
@@ -89,8 +87,8 @@ func (c *Config) setUp(r *page.Request) (*page.Page, error) {
 		Title: "Welcome to Shortlist", Text: "Make the first account, which is an administrator's. Your first link is next.",
 		Forms: accountForm(r, account.SetUpPath, "token", token),
 	}
-	return showOrSignIn(r, p, func() (string, error) {
-		return c.Accounts.SetUp(r.Context(), token, r.PostFormValue("email"), r.PostFormValue("name"),
+	return showOrSignIn(r, p, func() (account.SignIn, error) {
+		return c.Accounts.SetUp(r.Context(), r.Browser(), token, r.PostFormValue("email"), r.PostFormValue("name"),
 			r.PostFormValue("password"))
 	})
 }
@@ -105,7 +103,7 @@ func (c *Config) resetPassword(r *page.Request) (*page.Page, error) {
 		Action: r.Site.URL(account.ResetPath), Button: "Set the password",
 		Fields: []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}},
 	}}}
-	return showOrSignIn(r, p, func() (string, error) {
-		return c.Accounts.UseResetLink(r.Context(), token, r.PostFormValue("password"))
+	return showOrSignIn(r, p, func() (account.SignIn, error) {
+		return c.Accounts.UseResetLink(r.Context(), r.Browser(), token, r.PostFormValue("password"))
 	})
 }

@@ -3,7 +3,6 @@ package sqlstore
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/unit"
@@ -12,13 +11,17 @@ import (
 const userColumns = `id, version, email, name, admin, group_names, locked, disabled, unverified, leaving,
 	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires`
 
+// selectedUserColumns adds what is read with a user, but is not written by saveUser.
+const selectedUserColumns = userColumns + `, signed_in_at,
+	EXISTS (SELECT 1 FROM second_factors WHERE second_factors.user_id = users.id)`
+
 func userFields(u *account.User) []any {
 	return []any{
 		&u.ID, &u.Version, &u.Email, &u.Name, &u.Admin,
 		storedJSON{&u.Groups},
 		&u.Locked, &u.Disabled, &u.Unverified, &u.Deleting, &u.DeletionID, &u.BoardQuota, &u.MemberQuota,
 		&u.PasswordHash, (*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires),
-		(*storedTime)(&u.SignedInAt),
+		(*storedTime)(&u.SignedInAt), &u.TwoFactor,
 	}
 }
 
@@ -36,7 +39,7 @@ func (s *Store) User(ctx context.Context, ref account.UserRef) (u account.User, 
 	case ref.AnyAdmin:
 		where, arg = `admin AND email <> ? LIMIT 1`, ""
 	}
-	found, err := s.lookup(ctx, `SELECT `+userColumns+`, signed_in_at FROM users WHERE `+where, []any{arg},
+	found, err := s.lookup(ctx, `SELECT `+selectedUserColumns+` FROM users WHERE `+where, []any{arg},
 		userFields(&u)...)
 	return u, unlessFound(found, err, account.ErrNotFound)
 }
@@ -44,7 +47,7 @@ func (s *Store) User(ctx context.Context, ref account.UserRef) (u account.User, 
 // Users implements account.Store.
 func (s *Store) Users(ctx context.Context, after string, limit int) ([]account.User, error) {
 	return list(ctx, s, userFields,
-		`SELECT `+userColumns+`, signed_in_at FROM users WHERE email > ? ORDER BY email LIMIT ?`, after, limit)
+		`SELECT `+selectedUserColumns+` FROM users WHERE email > ? ORDER BY email LIMIT ?`, after, limit)
 }
 
 func (s executor) saveUser(w *account.SaveUser) error {
@@ -64,7 +67,7 @@ func (s executor) saveUser(w *account.SaveUser) error {
 		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
 		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires))
 	if err == nil && w.EndSessions {
-		_, err = s.exec(`DELETE FROM sessions WHERE user_id = ?`, w.ID)
+		err = s.endSessions(w.ID)
 	}
 	return err
 }
@@ -104,41 +107,4 @@ func (s executor) deleteUser(w account.DeleteUser) error {
 		return err
 	}
 	return s.noteDeletedUser(w.ID, w.Heir)
-}
-
-func (s executor) startSession(w account.StartSession) error {
-	u := w.User
-	n, err := s.exec(`UPDATE users SET signed_in_at = ? WHERE id = ? AND version = ?`,
-		micros(u.SignedInAt), u.ID, u.Version)
-	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
-		return err
-	}
-	if _, err := s.exec(`DELETE FROM sessions WHERE user_id = ? AND hash NOT IN (
-		SELECT hash FROM sessions WHERE user_id = ? ORDER BY expires_at DESC LIMIT ?)`,
-		u.ID, u.ID, account.MaxSessions-1); err != nil {
-		return err
-	}
-	_, err = s.insert(`sessions`, `hash, user_id, expires_at`, ``, []any{w.Hash, u.ID, micros(w.ExpiresAt)})
-	return err
-}
-
-// Session implements account.Store.
-func (s *Store) Session(ctx context.Context, hash []byte) (account.Session, error) {
-	started := account.Session{Hash: hash}
-	found, err := s.lookup(ctx, `SELECT user_id, expires_at FROM sessions WHERE hash = ?`, []any{hash}, &started.User,
-		(*storedTime)(&started.ExpiresAt))
-	return started, unlessFound(found, err, account.ErrNotFound)
-}
-
-// CountSessions implements account.Store.
-func (s *Store) CountSessions(ctx context.Context, user int64, now time.Time) (n int, err error) {
-	_, err = s.lookup(ctx, `SELECT count(*) FROM sessions WHERE user_id = ? AND expires_at > ?`,
-		[]any{user, micros(now)}, &n)
-	return n, err
-}
-
-// EndSession implements account.Store.
-func (s *Store) EndSession(ctx context.Context, hash []byte) error {
-	_, err := s.execAlone(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
-	return err
 }

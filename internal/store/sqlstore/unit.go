@@ -69,6 +69,10 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.deleteUser, w)
 	case account.StartSession:
 		return bind(executor.startSession, w)
+	case account.AddPendingSignIn:
+		return bind(executor.addPendingSignIn, w)
+	case account.TakePendingSignIn:
+		return bind(executor.takePendingSignIn, w)
 	case account.EvictHolder:
 		return bind(executor.evictHolder, w)
 	case *account.SaveKey:

@@ -1,0 +1,55 @@
+package page
+
+import (
+	"net/url"
+
+	"shortlist/internal/account"
+)
+
+const (
+	// CodePath is the form that asks for a code from the second factor.
+	CodePath = "/-/sign-in/code"
+	// TwoFactorSetUpPath is the page on which a user sets up a second factor.
+	TwoFactorSetUpPath = "/-/two-factor/set-up"
+
+	// pendingCookie is the suffix of the cookie that has the token of a pending sign-in.
+	pendingCookie = "-pending"
+)
+
+// Browser returns where the request comes from.
+func (r *Request) Browser() account.Browser {
+	return account.Browser{Address: r.From, UserAgent: r.UserAgent()}
+}
+
+// Session returns the browser's session token, or "".
+func (r *Request) Session() string { return r.SiteCookie("") }
+
+// SetSession stores a session token in the browser. An empty token deletes it.
+func (r *Request) SetSession(token string) { r.SetSiteCookie("", token, account.SessionLife) }
+
+// PendingSignIn returns the token of the browser's pending sign-in, or "".
+func (r *Request) PendingSignIn() string { return r.SiteCookie(pendingCookie) }
+
+// ContinueSignIn ends every page that signs a user in. It stores the token in the browser, and redirects to next, which
+// is a path on this site. If the user must first give or set up a second factor, the way leads through that page.
+func (r *Request) ContinueSignIn(in account.SignIn, next string) {
+	if in.NeedsCode {
+		r.SetSiteCookie(pendingCookie, in.Token, account.PendingSignInLife)
+		r.RedirectThrough(CodePath, next)
+		return
+	}
+	r.SetSession(in.Token)
+	if r.PendingSignIn() != "" {
+		r.SetSiteCookie(pendingCookie, "", 0)
+	}
+	if in.NeedsSetUp {
+		r.RedirectThrough(TwoFactorSetUpPath, next)
+		return
+	}
+	r.Redirect(next)
+}
+
+// RedirectThrough sends the browser to a page that leads on to the path next.
+func (r *Request) RedirectThrough(path, next string) {
+	r.Redirect(path + "?next=" + url.QueryEscape(next))
+}

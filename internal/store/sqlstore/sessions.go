@@ -1,0 +1,107 @@
+package sqlstore
+
+import (
+	"context"
+	"time"
+
+	"shortlist/internal/account"
+	"shortlist/internal/lib/unit"
+)
+
+const sessionColumns = `hash, user_id, method, address, agent, started_at, used_at, expires_at`
+
+func sessionFields(s *account.Session) []any {
+	return []any{
+		&s.Hash, &s.User, &s.Method, &s.Address, &s.Agent,
+		(*storedTime)(&s.StartedAt), (*storedTime)(&s.UsedAt), (*storedTime)(&s.ExpiresAt),
+	}
+}
+
+func (s executor) startSession(w account.StartSession) error {
+	n, err := s.exec(`UPDATE users SET signed_in_at = ? WHERE id = ? AND version = ?`,
+		micros(w.StartedAt), w.User, w.UserVersion)
+	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
+		return err
+	}
+	if err := s.keepLatest("sessions", w.User, account.MaxSessions-1); err != nil {
+		return err
+	}
+	_, err = s.insert(`sessions`, sessionColumns, ``, []any{
+		w.Hash, w.User, string(w.Method), w.Address, int64(w.Agent),
+		micros(w.StartedAt), micros(w.UsedAt), micros(w.ExpiresAt),
+	})
+	return err
+}
+
+// keepLatest deletes a user's sessions or pending sign-ins, but for the n that expire last.
+func (s executor) keepLatest(table string, user int64, n int) error {
+	_, err := s.exec(`DELETE FROM `+table+` WHERE user_id = ? AND hash NOT IN (
+		SELECT hash FROM `+table+` WHERE user_id = ? ORDER BY expires_at DESC LIMIT ?)`, user, user, n)
+	return err
+}
+
+// endSessions ends all of a user's sessions, and cancels their pending sign-ins.
+func (s executor) endSessions(user int64) error {
+	if _, err := s.exec(`DELETE FROM pending_sign_ins WHERE user_id = ?`, user); err != nil {
+		return err
+	}
+	_, err := s.exec(`DELETE FROM sessions WHERE user_id = ?`, user)
+	return err
+}
+
+// Session implements account.Store.
+func (s *Store) Session(ctx context.Context, hash []byte) (session account.Session, err error) {
+	found, err := s.lookup(ctx, `SELECT `+sessionColumns+` FROM sessions WHERE hash = ?`, []any{hash},
+		sessionFields(&session)...)
+	return session, unlessFound(found, err, account.ErrNotFound)
+}
+
+// CountSessions implements account.Store.
+func (s *Store) CountSessions(ctx context.Context, user int64, now time.Time) (n int, err error) {
+	_, err = s.lookup(ctx, `SELECT count(*) FROM sessions WHERE user_id = ? AND expires_at > ?`,
+		[]any{user, micros(now)}, &n)
+	return n, err
+}
+
+// EndSession implements account.Store.
+func (s *Store) EndSession(ctx context.Context, hash []byte) error {
+	_, err := s.execAlone(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
+	return err
+}
+
+// DropSessions deletes sessions that expired before a time.
+func (s *Store) DropSessions(ctx context.Context, before time.Time, limit int) (int, error) {
+	return s.dropOldest(ctx, "sessions", "hash", "expires_at", before, limit)
+}
+
+func (s executor) addPendingSignIn(w account.AddPendingSignIn) error {
+	found, err := s.row(`SELECT 1 FROM users WHERE id = ? AND version = ? FOR UPDATE`,
+		[]any{w.User, w.UserVersion}, new(int))
+	if err := unlessFound(found, err, unit.ErrConflict); err != nil {
+		return err
+	}
+	if err := s.keepLatest("pending_sign_ins", w.User, account.MaxPendingSignIns-1); err != nil {
+		return err
+	}
+	_, err = s.insert(`pending_sign_ins`, `hash, user_id, method, expires_at`, ``,
+		[]any{w.Hash, w.User, string(w.Method), micros(w.ExpiresAt)})
+	return err
+}
+
+func (s executor) takePendingSignIn(w account.TakePendingSignIn) error {
+	n, err := s.exec(`DELETE FROM pending_sign_ins WHERE hash = ?`, w.Hash)
+	return unlessChanged(n, err, unit.ErrConflict)
+}
+
+// PendingSignIn implements account.Store.
+func (s *Store) PendingSignIn(ctx context.Context, hash []byte) (account.PendingSignIn, error) {
+	p := account.PendingSignIn{Hash: hash}
+	found, err := s.lookup(ctx, `SELECT user_id, method, expires_at FROM pending_sign_ins WHERE hash = ?`, []any{hash},
+		&p.User, &p.Method, (*storedTime)(&p.ExpiresAt))
+	return p, unlessFound(found, err, account.ErrNotFound)
+}
+
+// DropPendingSignIns deletes pending sign-ins that expired before a time.
+func (s *Store) DropPendingSignIns(ctx context.Context, before time.Time, limit int) (int, error) {
+	return s.dropOldest(ctx, "pending_sign_ins", "hash", "expires_at", before, limit)
+}
