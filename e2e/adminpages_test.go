@@ -92,7 +92,7 @@ func TestAdministratorsPagesSayWhatHappened(t *testing.T) {
 	testkit.Same(t, "the key", decode[client.Key](t, s.must("GET "+path, ""), 200), want)
 
 	b.open("/-/docs")
-	b.click("#post-events summary")
+	b.follow(`[href$="#post-events-text"]`)
 	testkit.Contains(t, b.text("#post-events"), "Scope: scores:write")
 }
 

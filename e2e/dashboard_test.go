@@ -332,12 +332,18 @@ func TestTheReferenceHasEveryOperation(t *testing.T) {
 	operations := regexp.MustCompile(`"operationId":"([^"]+)"`).FindAllStringSubmatch(s.visit("/api/v1/openapi.json").body,
 		-1)
 	testkit.Same(t, "operations", strings.Count(page, `class="method `), len(operations))
-	for _, target := range regexp.MustCompile(`href="#([^"]+)"`).FindAllStringSubmatch(page, -1) {
-		testkit.Contains(t, page, `id="`+target[1]+`"`)
+	pages := map[string]string{"": page}
+	var check func(body string)
+	check = func(body string) {
+		for _, target := range regexp.MustCompile(`href="(\?show=[^#"]+)?#([^"]+)"`).FindAllStringSubmatch(body, -1) {
+			if pages[target[1]] == "" {
+				pages[target[1]] = s.visit("/-/docs" + target[1]).body
+				check(pages[target[1]])
+			}
+			testkit.Contains(t, pages[target[1]], `id="`+target[2]+`"`)
+		}
 	}
-	objects := s.visit("/-/docs?show=objects").body
-	for _, target := range regexp.MustCompile(`href="\?show=objects#([^"]+)"`).FindAllStringSubmatch(page+objects, -1) {
-		testkit.Contains(t, objects, `id="`+target[1]+`"`)
-	}
-	testkit.Contains(t, page, "The destination, up to 32 KiB", "#object-Link")
+	check(page)
+	testkit.Contains(t, pages["?show=Links"], "The destination, up to 32 KiB", "#object-Link")
+	testkit.Same(t, "a chapter that does not exist", s.visit("/-/docs?show=none").status, 404)
 }

@@ -151,7 +151,8 @@ func TestEveryPageWithSampleData(t *testing.T) {
 		"/-/links/early-bird?range=12m",
 		"boards", "/-/boards", "board", "/-/boards/arcade", "past", "/-/boards/arcade?period=previous", "board-settings",
 		"/-/boards/arcade/settings",
-		"screen", "/-/boards/arcade/screen", "user", "/-/users/support@example.com", "docs", "/-/docs")
+		"screen", "/-/boards/arcade/screen", "user", "/-/users/support@example.com", "docs", "/-/docs",
+		"docs-boards", "/-/docs?show=Boards", "docs-links", "/-/docs?show=Links")
 	r.click("#create-link summary")
 	r.check("docs-open")
 	r.see("objects", "/-/docs?show=objects")

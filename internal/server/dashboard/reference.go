@@ -17,13 +17,16 @@ import (
 	"shortlist/internal/server/respond"
 )
 
-// chapterOrder lists the API's tags in the order in which a reader needs them. Any other tag comes first.
-var chapterOrder = []string{"Links", "Statistics", "Boards", "Transfer", "Jobs", "Keys", "Users", "Administration"}
+// chapterOrder lists the API's tags in the order in which a reader needs them. Any other tag comes last.
+var chapterOrder = []string{
+	"Links", "Tags", "Statistics", "Boards", "Transfer", "Jobs", "Workspaces", "Keys", "Users", "Administration",
+}
 
 // reference is the API's description, laid out for reading.
 type reference struct {
 	Server   string
 	Chapters []chapter
+	Chapter  *chapter // the one that is shown, or nil
 	Codes    []errorCode
 	Objects  []object
 }
@@ -69,38 +72,50 @@ type property struct {
 // typeName is a type in words, such as "list of ", and then the name of an object if it ends in one.
 type typeName struct{ Words, Object string }
 
-// objectsPage is the part of the reference that describes the objects in requests and answers.
-func objectsPage(v *viewContext) *view {
-	var r reference
-	schemas := v.API.Components.Schemas.Map()
-	for _, name := range slices.Sorted(maps.Keys(schemas)) {
-		r.Objects = append(r.Objects, object{name, properties(schemas[name])})
+// referencePage shows what the query's show names: a chapter, or the objects. Without it, it shows the basics, an index
+// of the routes and the errors. All of them together would be too large for one page.
+func referencePage(v *viewContext) (*view, error) {
+	r := reference{Server: v.Links.Domains.BaseURL(), Chapters: v.chapters()}
+	title, show := "API reference", v.Query("show")
+	switch i := slices.IndexFunc(r.Chapters, func(c chapter) bool { return c.Name == show }); {
+	case i >= 0:
+		title, r.Chapter = "API reference: "+show, &r.Chapters[i]
+	case show == "objects":
+		title = "The API's objects"
+		schemas := v.API.Components.Schemas.Map()
+		for _, name := range slices.Sorted(maps.Keys(schemas)) {
+			r.Objects = append(r.Objects, object{name, properties(schemas[name])})
+		}
+	case show != "":
+		return nil, fault.RouteNotFound.New("the API's reference has no such chapter")
+	default:
+		for status, code := range respond.CodesByStatus() {
+			r.Codes = append(r.Codes, errorCode{code, status})
+		}
 	}
-	return &view{Template: "reference", Title: "The API's objects", Section: "docs", Data: r}
+	return &view{Template: "reference", Title: title, Section: "docs", Data: r}, nil
 }
 
-func referencePage(v *viewContext) (*view, error) {
-	if v.Query("show") == "objects" {
-		return objectsPage(v), nil
-	}
-	r := reference{Server: v.Links.Domains.BaseURL()}
-	byTag := map[string][]operation{}
-	for _, address := range slices.Sorted(maps.Keys(v.API.Paths)) {
-		item := v.API.Paths[address]
+// chapters returns the API's operations by their tag.
+func (c *Config) chapters() (chapters []chapter) {
+	server, byTag := c.Links.Domains.BaseURL(), map[string][]operation{}
+	for _, address := range slices.Sorted(maps.Keys(c.API.Paths)) {
+		item := c.API.Paths[address]
 		for _, op := range []*huma.Operation{item.Post, item.Get, item.Put, item.Patch, item.Delete} {
 			if op != nil {
-				byTag[op.Tags[0]] = append(byTag[op.Tags[0]], describeOperation(op, r.Server, v.API.Components.Schemas))
+				byTag[op.Tags[0]] = append(byTag[op.Tags[0]], describeOperation(op, server, c.API.Components.Schemas))
 			}
 		}
 	}
-	byUse := func(a, b string) int { return slices.Index(chapterOrder, a) - slices.Index(chapterOrder, b) }
-	for _, tag := range slices.SortedFunc(maps.Keys(byTag), byUse) {
-		r.Chapters = append(r.Chapters, chapter{tag, byTag[tag]})
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(byTag)), func(tag string) bool {
+		return slices.Contains(chapterOrder, tag)
+	})
+	for _, tag := range slices.Concat(chapterOrder, others) {
+		if byTag[tag] != nil {
+			chapters = append(chapters, chapter{tag, byTag[tag]})
+		}
 	}
-	for status, code := range respond.CodesByStatus() {
-		r.Codes = append(r.Codes, errorCode{code, status})
-	}
-	return &view{Template: "reference", Title: "API reference", Section: "docs", Data: r}, nil
+	return chapters
 }
 
 func describeOperation(op *huma.Operation, server string, schemas huma.Registry) operation {
