@@ -132,6 +132,7 @@ func (s *Service) cachedCaller(
 func hasExpired(deadline, now time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
 
 func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
+	loadedAt := s.changes.Load()
 	k, err := s.store.Key(ctx, ref)
 	if err != nil {
 		return Anonymous, err
@@ -139,23 +140,39 @@ func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
 	if !k.RevokedAt.IsZero() {
 		return Anonymous, fault.KeyRevoked.New("the API key has been revoked")
 	}
-	c, err := s.callerOfUser(ctx, k.User)
+	c, err := s.callerOfKeyOwner(ctx, &k)
 	if err != nil {
 		return Anonymous, err
 	}
+	c.loadedBy, c.loadedAt = s, loadedAt
 	c.Key, c.expires, c.MissingScopes = k.ID, k.ExpiresAt, allScopes&^k.Scopes.granted()
 	c.Admin, c.yourlsOnly = c.Admin && c.MissingScopes == 0, k.ForYOURLS()
 	chain, err := s.quotaChain(ctx, &k)
 	if err != nil {
 		return Anonymous, err
 	}
-	c.meters, c.parentsOfNewKeys = s.metersOnCreates(chain), parentsOfKeyMadeBy(chain, c.Admin)
+	s.setQuotas(&c, chain)
 	s.lastUses.note(&k, s.now())
 	return c, nil
 }
 
+func (s *Service) callerOfKeyOwner(ctx context.Context, k *Key) (Caller, error) {
+	if !k.ForWorkspace {
+		return s.callerOfUser(ctx, k.Owner)
+	}
+	w, err := s.store.Workspace(ctx, WorkspaceRef{ID: k.Owner})
+	return Caller{User: w.ID, Email: "(a key of " + w.Slug + ")", WorkspaceKey: true, named: w}, err
+}
+
 func (s *Service) callerOfUser(ctx context.Context, user int64) (Caller, error) {
+	loadedAt := s.changes.Load()
 	u, err := s.store.User(ctx, UserRef{ID: user})
-	return Caller{User: u.ID, Email: u.Email, Groups: u.Groups, Unverified: u.Unverified, Admin: u.Admin},
-		cmp.Or(err, u.checkActive())
+	c := Caller{
+		User: u.ID, Email: u.Email, Groups: u.Groups, Unverified: u.Unverified, Admin: u.Admin,
+		loadedBy: s, loadedAt: loadedAt,
+	}
+	if err = cmp.Or(err, u.checkActive()); err == nil {
+		c.roles, err = s.store.Roles(ctx, &u)
+	}
+	return c, err
 }

@@ -1,5 +1,5 @@
-// Package account knows who is calling, and what they may do: users, their API keys and sessions, quotas, and the audit
-// log. A user is either an administrator or an ordinary user, whom the docs call a member.
+// Package account knows who is calling, and what they may do: users and their sessions, workspaces and their members,
+// API keys, quotas, and the audit log. A user is either an administrator or an ordinary user.
 //
 // A key here is always an API key: the stored Key, or in a field its ID. What a client sends is the key's secret.
 package account
@@ -64,19 +64,29 @@ func (s Scopes) granted() Scopes {
 
 // Caller is who is behind a request.
 type Caller struct {
+	// User is a user's ID. A WorkspaceKey has no user behind it, and so has its workspace's ID here, and a label as Email.
 	User   int64
 	Email  string
 	Groups []string
 	// Unverified keeps what is shared by email or group from reaching the caller; see User.
 	Unverified    bool
 	Key           int64  // the ID of the API key that was used, or 0
+	WorkspaceKey  bool   // that key belongs to a shared workspace
 	Admin         bool   // an administrator, whose key allows it
 	MissingScopes Scopes // the scopes that the key lacks
 	// Address is the IP address of a caller without an account, for rate limits.
 	Address netip.Addr
 
+	roles map[int64]Role // in shared workspaces, by their IDs
+	named Workspace      // see InWorkspace
+	// loadedBy is the service that has read the caller from the store, and loadedAt its count of changes before that.
+	loadedBy *Service
+	loadedAt uint64
+
 	expires time.Time // of the key or the session; zero is never
 	meters  []Meter   // the quotas that the links it creates are charged to
+	// hasDefaultQuota says that the first of the meters is the server's default quota.
+	hasDefaultQuota bool
 	// parentsOfNewKeys become the QuotaParents of any key that the caller makes.
 	parentsOfNewKeys []int64
 	yourlsOnly       bool // the key is for the YOURLS API alone
@@ -111,9 +121,6 @@ func (c *Caller) Require(scope Scopes) error {
 		return nil
 	}
 }
-
-// MayManage reports whether the caller may see and change what owner owns. It does not check scopes.
-func (c *Caller) MayManage(owner int64) bool { return c.Admin || c.Known() && c.User == owner }
 
 // Context returns a context whose work counts against the caller's share of every throttle.Pool.
 // All keys and sessions of a user have one share. A caller without an account has that of their address.

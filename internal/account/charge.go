@@ -21,11 +21,13 @@ type Charge struct {
 	Usages, Totals []Usage
 }
 
-// Charge returns what creating some links costs the caller.
+// Charge returns what creating some links in their Workspace costs the caller.
 func (c *Caller) Charge(links int, now time.Time) *Charge {
 	charge := &Charge{}
-	for i := 0; i < len(c.meters) && links > 0; i++ {
-		charge.Usages = append(charge.Usages, Usage{c.meters[i], int64(links), now})
+	if links > 0 {
+		for _, m := range c.metersHere() {
+			charge.Usages = append(charge.Usages, Usage{m, int64(links), now})
+		}
 	}
 	return charge
 }

@@ -100,11 +100,9 @@ func (s *Service) heirOf(ctx context.Context, u *User, email string) (User, erro
 		return User{}, errRootProtected
 	}
 	if email == "" {
-		for _, resources := range s.OwnedResources {
-			if owns, err := resources.OwnedBy(ctx, u.ID); err != nil || owns {
-				return User{},
-					cmp.Or[error](err, fault.Required.Field("transfer_to", "is required, since the user owns links or boards"))
-			}
+		if owns, err := s.ownsAnything(ctx, u.ID); err != nil || owns {
+			return User{},
+				cmp.Or[error](err, fault.Required.Field("transfer_to", "is required, since the user owns links or boards"))
 		}
 		return User{}, nil
 	}

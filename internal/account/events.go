@@ -2,7 +2,7 @@ package account
 
 import "shortlist/internal/lib/event"
 
-// The events that accounts add to the feed. Their owner is the user, and their subject the user or the key.
+// The events that accounts add to the feed. Their subject is the user, the key or the workspace.
 var (
 	UserCreated  = event.Define[event.NoData]("user.created")
 	UserUpdated  = event.Define[event.NoData]("user.updated")
@@ -12,6 +12,10 @@ var (
 	KeyUpdated   = event.Define[event.NoData]("key.updated")
 	// KeyRevoked is published for the key that was named, and not for those that are revoked with it.
 	KeyRevoked = event.Define[event.NoData]("key.revoked")
+
+	WorkspaceCreated = event.Define[event.NoData]("workspace.created")
+	WorkspaceUpdated = event.Define[event.NoData]("workspace.updated") // or its members or groups
+	WorkspaceDeleted = event.Define[event.NoData]("workspace.deleted")
 )
 
 type feedEventType = event.Type[event.NoData]

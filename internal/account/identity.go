@@ -8,13 +8,23 @@ import (
 )
 
 // Identity names a caller without any secret, so that a job can act for them later.
-type Identity struct{ User, Key int64 }
+type Identity struct {
+	User, Key int64
+	Workspace int64 `json:",omitempty"` // the shared workspace that the request named, or 0
+}
 
 // Identity returns what Service.CallerOf takes.
-func (c *Caller) Identity() Identity { return Identity{c.User, c.Key} }
+func (c *Caller) Identity() Identity {
+	id := Identity{User: c.User, Key: c.Key}
+	if c.InSharedWorkspace() {
+		id.Workspace = c.named.ID
+	}
+	return id
+}
 
-// CallerOf returns a caller with the rights and quotas that they have now. It fails if their key has been revoked, or
-// their account locked or deleted. That the key or session has expired since does not matter.
+// CallerOf returns a caller with the rights and quotas that they have now. It fails if their key has been revoked, their
+// account locked or deleted, or their role in the workspace taken away. That the key or session has expired since
+// does not matter.
 func (s *Service) CallerOf(ctx context.Context, id Identity) (caller Caller, err error) {
 	if id.Key != 0 {
 		caller, err = s.callerOfKey(ctx, KeyRef{ID: id.Key})
@@ -24,15 +34,30 @@ func (s *Service) CallerOf(ctx context.Context, id Identity) (caller Caller, err
 	if errors.Is(err, ErrNotFound) {
 		err = fault.InvalidCredentials.New("the account has been deleted")
 	}
-	return caller, err
+	if err != nil || id.Workspace == 0 {
+		return caller, err
+	}
+	return s.InWorkspaceByID(ctx, caller, id.Workspace)
+}
+
+// Current is CallerOf for a request that takes long, such as an export, which calls it before each step. It reads
+// nothing unless some user, key or workspace has changed.
+func (c *Caller) Current(ctx context.Context) (Caller, error) {
+	if c.loadedBy == nil || c.loadedBy.changes.Load() == c.loadedAt {
+		return *c, nil
+	}
+	current, err := c.loadedBy.CallerOf(ctx, c.Identity())
+	if current.Address = c.Address; !c.InSharedWorkspace() {
+		current.named = c.named
+	}
+	return current, err
 }
 
 // sessionCaller returns the caller that a user is when signed in, as opposed to using a key.
 func (s *Service) sessionCaller(ctx context.Context, user int64) (Caller, error) {
 	c, err := s.callerOfUser(ctx, user)
 	if !c.Admin {
-		own := []Key{{ID: meterOfUser(c.User)}}
-		c.meters, c.parentsOfNewKeys = s.metersOnCreates(own), parentsOfKeyMadeBy(own, false)
+		s.setQuotas(&c, []Key{{ID: meterOfOwner(c.User)}})
 	}
 	return c, err
 }

@@ -14,6 +14,31 @@ import (
 // Say Amy signs in and makes key A, and A makes key B. B's QuotaParents are then Amy's meter and A, and its quota chain
 // is [Amy, A, B]. A link that B creates counts against each of the three that has a quota, and is refused if any is
 // used up. Only the first of a chain gets the server's default quota, so all of Amy's keys share that one.
+//
+// A workspace's key has the workspace's meter as its only parent, whoever has made it.
+
+// setQuotas gives a caller the quotas of a chain.
+func (s *Service) setQuotas(c *Caller, chain []Key) {
+	c.meters, c.parentsOfNewKeys = s.metersOnCreates(chain), parentsOfKeyMadeBy(chain, c.Admin)
+	c.hasDefaultQuota = len(c.meters) > 0 && c.meters[0].ID == chain[0].ID && chain[0].Quota.Creates == nil
+}
+
+// metersHere returns the quotas that a link is charged to if the caller creates it in their Workspace. A workspace's
+// own quota takes the place of a person's default one.
+func (c *Caller) metersHere() []Meter {
+	own, limited := new(c.named.asQuotaParent()).ownMeter(Creates)
+	switch {
+	case !limited || c.WorkspaceKey: // such a key has it among its parents
+		return c.meters
+	case c.hasDefaultQuota:
+		return append([]Meter{own}, c.meters[1:]...)
+	default:
+		return append([]Meter{own}, c.meters...)
+	}
+}
+
+// asQuotaParent returns the workspace as it appears in a quota chain.
+func (w Workspace) asQuotaParent() Key { return Key{ID: meterOfOwner(w.ID), Quota: w.Quota} }
 
 // isLooser reports whether a key's own quotas may allow anything that they did not allow before an edit.
 func (s *Service) isLooser(k, old *Key) bool {
@@ -34,6 +59,10 @@ func (s *Service) isLooser(k, old *Key) bool {
 // quotaChain returns the keys whose quotas a key is charged to: its QuotaParents, and then itself. A user's meter, or a
 // parent that has been deleted, appears as a Key with nothing but an ID, and so has no quota of its own.
 func (s *Service) quotaChain(ctx context.Context, k *Key) (chain []Key, _ error) {
+	if k.ForWorkspace {
+		w, err := s.store.Workspace(ctx, WorkspaceRef{ID: k.Owner})
+		return []Key{w.asQuotaParent(), *k}, err
+	}
 	for _, id := range k.QuotaParents {
 		parent, err := s.store.Key(ctx, KeyRef{ID: id})
 		if err != nil && !errors.Is(err, ErrNotFound) {
@@ -91,7 +120,8 @@ func (s *Service) checkQuota(ctx context.Context, k *Key, f KeyFields) error {
 	for _, parent := range s.allMeters(chain[:len(chain)-1]) {
 		if own, limited := k.ownMeter(parent.Resource); limited && own.Limit > parent.Limit && own.rate() > parent.rate() {
 			return fault.ExceedsOwnRights.Field("quota."+string(own.Resource),
-				"cannot go beyond that of whoever made the key, which is %d per %s", parent.Limit, duration.Format(parent.Per))
+				"cannot go beyond that of the key's maker or workspace, which is %d per %s",
+				parent.Limit, duration.Format(parent.Per))
 		}
 	}
 	return nil

@@ -29,13 +29,16 @@ var errKeyNotFound = fault.KeyNotFound.New("there is no such key")
 // Key is an API key. Of its secret it has only the hash, unless it is for YOURLS.
 type Key struct {
 	ID, Version int64
-	User        int64
-	Hash        []byte
-	Hint        string
-	Name        string
-	Scopes      Scopes // 0 means all of its user's rights
-	Quota       Quota
-	MadeBy      int64 // the key that made it, or 0
+	// Owner is the ID of the key's user or, if it is ForWorkspace, of its shared workspace.
+	Owner        int64
+	ForWorkspace bool
+	CreatedBy    string // the email that the maker of a workspace's key had then
+	Hash         []byte
+	Hint         string
+	Name         string
+	Scopes       Scopes // 0 means all of its user's rights
+	Quota        Quota
+	MadeBy       int64 // the key that made it, or 0
 	// QuotaParents are the IDs of the meters that the key is charged to beside its own: those of its maker, that one's
 	// maker and so on, the earliest first. See inheritance.go.
 	QuotaParents []int64
@@ -102,7 +105,7 @@ func (s *Service) CreateKey(
 	}
 	secret = newKeySecret()
 	k = Key{
-		User: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
+		Owner: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
 		MadeBy: caller.Key, QuotaParents: caller.parentsOfNewKeys,
 	}
 	if f.YOURLS {
@@ -131,7 +134,7 @@ func (s *Service) CreateKey(
 // saveKey commits a key together with an event and an audit entry.
 func (s *Service) saveKey(ctx context.Context, k *Key, t feedEventType, entry *AuditEntry) error {
 	save := &SaveKey{Key: k}
-	err := s.commit(ctx, save, entry, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, k.User, save.ID) }))
+	err := s.commit(ctx, save, entry, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, k.Owner, save.ID) }))
 	if err == nil {
 		k.ID, k.Version = save.ID, k.Version+1
 	}
@@ -205,7 +208,7 @@ func (s *Service) Key(ctx context.Context, caller Caller, id int64) (Key, error)
 		return Key{}, err
 	}
 	ancestor := caller.onlyKeysUnder()
-	if err != nil || !k.RevokedAt.IsZero() || !caller.MayManage(k.User) ||
+	if err != nil || !k.RevokedAt.IsZero() || caller.RoleIn(k.Owner) != Owner ||
 		ancestor != 0 && k.ID != ancestor && !slices.Contains(k.QuotaParents, ancestor) {
 		return Key{}, errKeyNotFound
 	}
@@ -282,7 +285,7 @@ func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64, keepCh
 	d.Add(keepChildren, "keep_children", true)
 	d.Add(!keepChildren && descendants > 0, "keys revoked with it", descendants)
 	entry := caller.Audit(s.now(), "key.revoke", k.auditSubject(owner.Email), d.String())
-	return s.commit(ctx, RevokeKey{id, keepChildren, s.now()}, s.newFeedEvent(KeyRevoked, k.User, id), entry)
+	return s.commit(ctx, RevokeKey{id, keepChildren, s.now()}, s.newFeedEvent(KeyRevoked, k.Owner, id), entry)
 }
 
 // CountDescendants returns how many other keys would be revoked with one.
@@ -298,6 +301,6 @@ func (s *Service) keyAndOwner(ctx context.Context, caller Caller, id int64) (Key
 	if err != nil {
 		return Key{}, User{}, err
 	}
-	owner, err := s.User(ctx, caller, strconv.FormatInt(k.User, 10))
+	owner, err := s.User(ctx, caller, strconv.FormatInt(k.Owner, 10))
 	return k, owner, err
 }

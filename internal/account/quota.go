@@ -50,10 +50,15 @@ func checkLimit(field string, limit *int64) error {
 // BoardQuotas limit one owner's boards, and the members (players) of those boards over all kept periods. 0 is no limit.
 type BoardQuotas struct{ Boards, Members int64 }
 
-// BoardQuotas returns the quotas that an administrator has set for a user, or else the server's defaults. The defaults
-// do not apply to administrators.
-func (s *Service) BoardQuotas(ctx context.Context, user int64, server BoardQuotas) (BoardQuotas, error) {
-	u, err := s.store.User(ctx, UserRef{ID: user})
+// BoardQuotas returns the quotas that an administrator has set for a user or a shared workspace, or else the server's
+// defaults. The defaults do not apply to an administrator's personal workspace.
+func (s *Service) BoardQuotas(ctx context.Context, owner int64, server BoardQuotas) (BoardQuotas, error) {
+	u, err := s.store.User(ctx, UserRef{ID: owner})
+	if errors.Is(err, ErrNotFound) {
+		var w Workspace
+		w, err = s.store.Workspace(ctx, WorkspaceRef{ID: owner})
+		u.BoardQuota, u.MemberQuota = w.BoardQuota, w.MemberQuota
+	}
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return BoardQuotas{}, err
 	}
@@ -81,15 +86,15 @@ const (
 // Meter is one quota: a Limit on a Resource in each window of Per. A window opens with the first use after the end of
 // the one before.
 type Meter struct {
-	ID       int64 // a key's, or meterOfUser
+	ID       int64 // a key's, or meterOfOwner
 	Resource Resource
 	Limit    int64
 	Per      time.Duration
 }
 
-// meterOfUser returns the ID of the meter that an ordinary user's sessions share with the keys that they make.
-// It is negative, so that it is no key's ID.
-func meterOfUser(user int64) int64 { return -user }
+// meterOfOwner returns the ID of a shared workspace's meter, or of the one that an ordinary user's sessions share with
+// the keys that they make. It is negative, so that it is no key's ID.
+func meterOfOwner(id int64) int64 { return -id }
 
 // ownMeter returns the key's own quota of a resource. A quota on redirects ends when the key is revoked, since nobody
 // could lift it afterwards.

@@ -77,8 +77,7 @@ func (s *Service) reload(ctx context.Context) error {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
 	old := s.restrictions.Load()
-	s.callers.InvalidateAll()
-	s.lastSeenKeys.InvalidateAll()
+	s.forget()
 	disabled, keys, err := s.store.Restrictions(ctx)
 	if err != nil {
 		return err

@@ -41,10 +41,10 @@ type Policy struct {
 	Now         func() time.Time
 }
 
-// OwnedResources is a kind of thing that users own, such as links or boards.
+// OwnedResources is a kind of thing that workspaces own, such as links or boards.
 type OwnedResources interface {
-	// OwnedBy reports whether a user has any.
-	OwnedBy(ctx context.Context, user int64) (bool, error)
+	// OwnedBy reports whether a workspace has any.
+	OwnedBy(ctx context.Context, workspace int64) (bool, error)
 	// Transfer gives all of a user's to another. After an error, call it again. It calls check before each batch, and
 	// stops with any error from that.
 	Transfer(ctx context.Context, t Transfer, check func() error) error
@@ -63,6 +63,8 @@ type Service struct {
 	Passwords *Passwords
 	// OwnedResources is set before the service is used.
 	OwnedResources []OwnedResources
+	// MailInvitation is set before the service is used, if the server sends mail.
+	MailInvitation InvitationMailer
 
 	store                       Store
 	localSecret                 string
@@ -72,6 +74,11 @@ type Service struct {
 	yourlsKeys                  *cache.Cache[struct{}, []YOURLSKey] // all of them, as one entry
 	signUps, newKeys, wrongKeys *throttle.Limiter
 	lastUses                    lastUses
+
+	workspacesBySlug *cache.Cache[string, Workspace]
+	workspacesByID   *cache.Cache[int64, Workspace]
+	invitations      *throttle.Limiter
+	changes          atomic.Uint64 // counts the calls of forget
 
 	follower     *event.Follower
 	syncing      sync.Mutex // held by reload and saveRedirects
@@ -89,13 +96,17 @@ func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 		lastSeenKeys: cache.New[string, seenKey](cache.Options{MaxSize: maxCachedCallers}),
 		yourlsKeys:   cache.New[struct{}, []YOURLSKey](cache.Options{MaxSize: 1, Lifetime: callerCacheLife}),
 		callers:      cache.New[string, Caller](cache.Options{MaxSize: maxCachedCallers, Lifetime: callerCacheLife}),
+
+		workspacesBySlug: cache.New[string, Workspace](cache.Options{MaxSize: MaxWorkspaces, Lifetime: callerCacheLife}),
+		workspacesByID:   cache.New[int64, Workspace](cache.Options{MaxSize: 2 * MaxWorkspaces}),
+		invitations:      throttle.New(invitationsADay, duration.Day).Sharing(policy.Limits, "invitations"),
 	}
 	s.restrictions.Store(&restrictions{})
 	s.follower = feed.Follow(event.Subscription{
 		Name: "accounts",
 		Types: []string{
 			UserCreated.Name, UserUpdated.Name, UserDisabled.Name, UserDeleted.Name,
-			KeyCreated.Name, KeyUpdated.Name, KeyRevoked.Name,
+			KeyCreated.Name, KeyUpdated.Name, KeyRevoked.Name, WorkspaceUpdated.Name, WorkspaceDeleted.Name,
 		},
 		Apply: func(ctx context.Context, _ []event.Event) error { return s.reload(ctx) },
 		Reset: func(ctx context.Context, _ int64) error { return s.reload(ctx) },
@@ -113,12 +124,20 @@ func (s *Service) SaveUsage(ctx context.Context) error {
 	return errors.Join(s.saveRedirects(ctx), s.saveLastUses(ctx))
 }
 
-// commit stores a change to a user or a key, and makes it take effect on this node at once. It does that even after an
-// error, since a commit that has timed out may have happened.
-func (s *Service) commit(ctx context.Context, writes ...unit.Write) error {
-	err := s.store.Commit(ctx, writes...)
+// forget drops all that is cached of callers and workspaces.
+func (s *Service) forget() {
+	s.workspacesBySlug.InvalidateAll()
+	s.workspacesByID.InvalidateAll()
+	s.changes.Add(1)
 	s.callers.InvalidateAll()
 	s.lastSeenKeys.InvalidateAll()
+}
+
+// commit stores a change to a user, a key or a workspace, and makes it take effect on this node at once. It does that
+// even after an error, since a commit that has timed out may have happened.
+func (s *Service) commit(ctx context.Context, writes ...unit.Write) error {
+	err := s.store.Commit(ctx, writes...)
+	s.forget()
 	s.yourlsKeys.InvalidateAll()
 	_ = s.follower.Sync(ctx) // if this fails, the next poll catches up
 	return err

@@ -18,6 +18,7 @@ var (
 // Store keeps users and their sessions, API keys, the use of quotas, and the audit log.
 type Store interface {
 	unit.Committer
+	WorkspaceStore
 	MakerStore
 
 	// User returns a user, or ErrNotFound.

@@ -49,7 +49,7 @@ func Tightest(usages []Usage, r Resource) (tightest *Usage) {
 // QuotaOnCreates returns the caller's quota on new links that has the least left, or nil if the caller has none.
 func (s *Service) QuotaOnCreates(ctx context.Context, caller Caller) (*Usage, error) {
 	var usages []Usage
-	for _, m := range caller.meters {
+	for _, m := range caller.metersHere() {
 		u, err := s.store.Usage(ctx, m)
 		if err != nil {
 			return nil, err

@@ -224,7 +224,7 @@ func (s *Service) User(ctx context.Context, caller Caller, who string) (User, er
 		ref.ID, _ = strconv.ParseInt(who, 10, 64) // what is no number finds nobody
 	}
 	u, err := s.store.User(ctx, ref)
-	if errors.Is(err, ErrNotFound) || err == nil && !caller.MayManage(u.ID) {
+	if errors.Is(err, ErrNotFound) || err == nil && caller.RoleIn(u.ID) != Owner {
 		return User{}, errUserNotFound
 	}
 	return u, err

@@ -23,7 +23,7 @@ var errYOURLSOnly = fault.InvalidCredentials.New("this key works only in the YOU
 
 // YOURLSKey is a key for the YOURLS API alone.
 type YOURLSKey struct {
-	User   int64
+	Owner  int64
 	Secret string
 }
 
@@ -52,7 +52,7 @@ func (s *Service) checkYOURLSKeyLimits(ctx context.Context, caller *Caller, k *K
 	}
 	own := 0
 	for _, other := range keys {
-		if other.User == k.User {
+		if other.Owner == k.Owner {
 			own++
 		}
 	}

@@ -183,7 +183,7 @@ func (cached *cachedBoard) reserveTimestamps(n int, earliest, latest int64) int6
 	}
 }
 
-// findManaged returns a board that the caller may manage, if they have the scope.
+// findManaged returns a board in whose workspace the caller may use the scope.
 func (s *Service) findManaged(
 	ctx context.Context, caller account.Caller, scope account.Scopes, name string,
 ) (*cachedBoard, *settings, error) {
@@ -191,10 +191,13 @@ func (s *Service) findManaged(
 		return nil, nil, err
 	}
 	cached, b, err := s.find(ctx, name)
-	if err == nil && !caller.MayManage(b.Owner) {
-		return nil, nil, ErrNotFound
+	if err == nil {
+		err = caller.RequireIn(b.Owner, scope, ErrNotFound)
 	}
-	return cached, b, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return cached, b, nil
 }
 
 // findReadable returns a board whose ranking the caller may read.
@@ -216,7 +219,7 @@ func (s *Service) findForPost(
 	cached, b, err := s.findManaged(ctx, caller, account.WriteScores, name)
 	if s.Intake.toleratesError(err) {
 		if cached, found := s.cache.GetIfPresent(name); found {
-			if b := cached.latest.Load(); b != nil && caller.MayManage(b.Owner) {
+			if b := cached.latest.Load(); b != nil && caller.RequireIn(b.Owner, account.WriteScores, ErrNotFound) == nil {
 				return cached, b, nil
 			}
 		}

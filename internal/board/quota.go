@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,16 +27,16 @@ type Usage struct {
 	Quotas          account.BoardQuotas
 }
 
-// Usage returns the caller's usage. If counting takes long, Members is that of the previous count.
+// Usage returns that of the caller's workspace. If counting takes long, Members is that of the previous count.
 func (s *Service) Usage(ctx context.Context, caller account.Caller) (u Usage, err error) {
-	if err := caller.Require(account.ReadBoards); err != nil {
+	if err := cmp.Or(caller.RequireHere(account.ReadBoards), caller.RequireOneWorkspace()); err != nil {
 		return u, err
 	}
-	if u.Quotas, err = s.Quotas(ctx, caller.User); err != nil {
+	if u.Quotas, err = s.Quotas(ctx, caller.Workspace()); err != nil {
 		return u, err
 	}
-	s.memberQuotaOf(caller.User).requestCount().waitBriefly(ctx)
-	u.Boards, u.Members, err = s.Store.BoardUsage(ctx, caller.User)
+	s.memberQuotaOf(caller.Workspace()).requestCount().waitBriefly(ctx)
+	u.Boards, u.Members, err = s.Store.BoardUsage(ctx, caller.Workspace())
 	return u, err
 }
 

@@ -87,23 +87,23 @@ func (s *Service) Close() {
 	s.background.Wait()
 }
 
-// Create makes a board that the caller owns.
+// Create makes a board in the caller's workspace.
 func (s *Service) Create(ctx context.Context, caller account.Caller, d Draft) (Board, error) {
 	b, err := d.board()
-	if err = cmp.Or(caller.Require(account.WriteBoards), err); err != nil {
+	if err = cmp.Or(caller.RequireHere(account.WriteBoards), err); err != nil {
 		return Board{}, err
 	}
-	quotas, err := s.Quotas(ctx, caller.User)
+	quotas, err := s.Quotas(ctx, caller.Workspace())
 	if err != nil {
 		return Board{}, err
 	}
-	b.Owner, b.CreatedAt = caller.User, clock.Storable(s.Now())
+	b.Owner, b.CreatedAt = caller.Workspace(), clock.Storable(s.Now())
 	b.Partition = int(xxhash.Sum64String(b.Name) % uint64(s.Intake.partitions()))
 	defer s.cache.Invalidate(b.Name) // another node may just have deleted a board of this name
 
 	created := unit.Deferred(func() unit.Write { return s.feedEvent(Created, &b) }) // once b has its ID
 	entry := caller.Audit(b.CreatedAt, "board.create", b.Name, d.describe(&b))
-	err = s.Store.Commit(ctx, CreateBoard{&b, quotas.Boards}, created, entry)
+	err = s.Store.Commit(ctx, caller.NamedWorkspace().Addition(), CreateBoard{&b, quotas.Boards}, created, entry)
 	switch {
 	case errors.Is(err, ErrTaken):
 		err = fault.BoardNameTaken.Field("name", "%q is taken", b.Name)
@@ -132,19 +132,15 @@ func (s *Service) IsPublic(ctx context.Context, name string) (bool, error) {
 	return err == nil && b.Public, err
 }
 
-// List returns the caller's boards, or all for an administrator, by name.
+// List returns a workspace's boards by name. An administrator who names none gets all.
 func (s *Service) List(
 	ctx context.Context, caller account.Caller, cursor string, limit int,
 ) (boards []Board, next string, err error) {
 	after, err := paging.ParseText(cursor)
-	if err = cmp.Or(caller.Require(account.ReadBoards), err); err != nil {
+	if err = cmp.Or(caller.RequireHere(account.ReadBoards), err); err != nil {
 		return nil, "", err
 	}
-	owner := caller.User
-	if caller.Admin {
-		owner = 0
-	}
-	boards, err = s.Store.Boards(ctx, owner, after, limit+1)
+	boards, err = s.Store.Boards(ctx, caller.WorkspaceOrAll(), after, limit+1)
 	boards, next = paging.Cut(boards, limit, func(b *Board) string { return paging.Text(b.Name) })
 	return boards, next, err
 }

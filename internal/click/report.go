@@ -50,12 +50,12 @@ type Reports struct {
 	Now   func() time.Time
 }
 
-// Overview returns the statistics of all of the caller's links.
+// Overview returns the statistics of all links of the caller's workspace.
 func (r Reports) Overview(ctx context.Context, caller account.Caller, q Query) (Report, error) {
-	if err := caller.Require(account.ReadLinks); err != nil {
+	if err := caller.RequireHere(account.ReadLinks); err != nil {
 		return Report{}, err
 	}
-	return r.Report(ctx, OfOwner(caller.User), q)
+	return r.Report(ctx, OfOwner(caller.Workspace()), q)
 }
 
 // OfLink returns the statistics of a link, given the URLs of its numbered destinations. It does not check permissions:

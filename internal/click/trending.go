@@ -201,16 +201,13 @@ func (l *trendingLists) mergeAndEncode(stored []trendingLists, days currentDays)
 	return ledger.Seal(data, trendingVersion)
 }
 
-// Trending returns the caller's most clicked links of the current day, week or month. An administrator gets those of
-// all owners. Some of the links may have been deleted since.
+// Trending returns a workspace's most clicked links of the current day, week or month. An administrator who names none
+// gets those of all. Some of the links may have been deleted since.
 func (r Reports) Trending(ctx context.Context, caller account.Caller, period calendar.Unit) ([]TrendingLink, error) {
-	if err := caller.Require(account.ReadLinks); err != nil {
+	if err := caller.RequireHere(account.ReadLinks); err != nil {
 		return nil, err
 	}
-	owner := caller.User
-	if caller.Admin {
-		owner = AllOwners
-	}
+	owner := caller.WorkspaceOrAll()
 	data, err := r.Store.TrendingLists(ctx, owner)
 	if err != nil {
 		return nil, err

@@ -68,8 +68,10 @@ type Job struct {
 	Kind    string
 	Subject string // what it works on, for people: a file's name, say
 	Owner   int64  // the user who asked for it
-	APIKey  int64  // the ID of the API key that they used, or 0
-	Email   string // the owner's, at that time
+	// Workspace is the one whose members see the job; see Spec.InWorkspace.
+	Workspace int64
+	APIKey    int64  // the ID of the API key that they used, or 0
+	Email     string // the owner's, at that time
 	// Scope is what an API key needs to see or cancel the job.
 	Scope      account.Scopes
 	Args       json.RawMessage
@@ -135,7 +137,7 @@ var (
 
 // Filter selects jobs for a list, which has the newest first.
 type Filter struct {
-	Owner         int64          // 0 for everyone's
+	Workspace     int64          // or account.AllWorkspaces
 	MissingScopes account.Scopes // leaves out the jobs that need one of these
 	Before        int64          // an ID, or 0 for the newest
 	Limit         int

@@ -19,6 +19,9 @@ type Spec struct {
 	Scope account.Scopes // what an API key needs to see or cancel such a job
 	// ResultScope, unless it is 0, is what a key also needs to see the result of a job that it has not started itself.
 	ResultScope account.Scopes
+	// InWorkspace makes a job belong to the workspace that its request names, whose viewers can see it and whose editors
+	// can cancel it. Any other job belongs to its starter's personal workspace.
+	InWorkspace bool
 	// Local is for a job that a request waits for. It runs on the node that enqueued it, and if that has gone, on another
 	// node that serves requests. All other jobs run on worker nodes.
 	Local bool
@@ -64,6 +67,9 @@ func (k *Kind[A, R]) New(caller account.Caller, subject string, args A) *Job {
 	j := &Job{
 		Kind: k.spec.Name, Subject: subject, Owner: caller.User, APIKey: caller.Key, Email: caller.Email,
 		Scope: k.spec.Scope, Args: encode(args), State: Queued, RunAt: time.Now(), CreatedAt: k.runner.now(),
+	}
+	if j.Workspace = caller.User; k.spec.InWorkspace && caller.InSharedWorkspace() {
+		j.Workspace = caller.Workspace()
 	}
 	if k.spec.Local {
 		j.Node, j.RunAt = k.runner.id, j.RunAt.Add(k.runner.TakeOverAfter)

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 
 	"shortlist/internal/account"
@@ -18,7 +19,7 @@ func (r *Runner) Enqueue(ctx context.Context, j *Job) error {
 	return r.Store.Commit(ctx, j)
 }
 
-// Get returns one of the caller's jobs, or for an administrator anyone's.
+// Get returns a job of a workspace in which the caller has a role.
 func (r *Runner) Get(ctx context.Context, caller account.Caller, id int64) (Job, error) {
 	if !caller.Known() {
 		return Job{}, account.ErrNoKey
@@ -27,7 +28,7 @@ func (r *Runner) Get(ctx context.Context, caller account.Caller, id int64) (Job,
 	if err != nil {
 		return Job{}, err
 	}
-	if !caller.MayManage(j.Owner) {
+	if caller.RoleIn(j.Workspace) == account.Outsider {
 		return Job{}, ErrNotFound
 	}
 	if err := caller.Require(j.Scope); err != nil {
@@ -44,18 +45,15 @@ func (r *Runner) hideResult(caller *account.Caller, j *Job) {
 	}
 }
 
-// List returns a page of the jobs that Get would give to the caller, newest first.
+// List returns a page of a workspace's jobs, newest first. An administrator who names none gets everyone's.
 func (r *Runner) List(ctx context.Context, caller account.Caller, cursor string, limit int) ([]Job, string, error) {
-	if !caller.Known() {
-		return nil, "", account.ErrNoKey
-	}
 	before, err := paging.ParseNumber(cursor)
-	if err != nil {
+	if err = cmp.Or(caller.RequireHere(0), err); err != nil {
 		return nil, "", err
 	}
-	f := Filter{Before: before, Limit: limit, MaxBytes: maxPageBytes}
+	f := Filter{Workspace: caller.WorkspaceOrAll(), Before: before, Limit: limit, MaxBytes: maxPageBytes}
 	if !caller.Admin {
-		f.Owner, f.MissingScopes = caller.User, caller.MissingScopes|account.Admin
+		f.MissingScopes = caller.MissingScopes | account.Admin
 	}
 	jobs, more, err := r.Store.Jobs(ctx, f)
 	for i := range jobs {
@@ -71,7 +69,8 @@ func (r *Runner) List(ctx context.Context, caller account.Caller, cursor string,
 // checkpoints, and its node stops it at the next heartbeat. Cancelling a job twice is no error.
 func (r *Runner) Cancel(ctx context.Context, caller account.Caller, id int64) error {
 	return unit.Retry("job", func() error {
-		switch j, err := r.Get(ctx, caller, id); {
+		j, err := r.Get(ctx, caller, id)
+		switch err = cmp.Or(err, caller.RequireRole(j.Workspace, account.Editor, ErrNotFound)); {
 		case err != nil, j.State == Cancelled:
 			return err
 		case j.State.Finished():

@@ -32,7 +32,7 @@ func (s *Service) Shorten(ctx context.Context, caller account.Caller, d Draft, k
 			"must be random and have at least %d characters, since all who have no API key share these", minAnonymousKeyLength)
 	}
 	d.Tags = &[]string{AnonymousTag}
-	record, err := s.newIdempotencyRecord(0, key, []Draft{d})
+	record, err := s.newIdempotencyRecord(account.Identity{}, key, []Draft{d})
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -39,8 +39,8 @@ type bulkArgs struct {
 // NewBulkChanger returns a changer, and registers its job.
 func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 	b := &BulkChanger{links: links, jobs: runner}
-	b.kind = job.Register(runner, job.Spec{Name: BulkJob, Scope: account.WriteLinks, ResultScope: account.ReadLinks},
-		b.run)
+	b.kind = job.Register(runner,
+		job.Spec{Name: BulkJob, Scope: account.WriteLinks, ResultScope: account.ReadLinks, InWorkspace: true}, b.run)
 	return b
 }
 
@@ -49,7 +49,7 @@ func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 func (b *BulkChanger) Start(
 	ctx context.Context, caller account.Caller, q Query, c BulkChange, asOf time.Time,
 ) (*job.Job, error) {
-	if err := cmp.Or(caller.Require(account.WriteLinks), c.Check()); err != nil {
+	if err := cmp.Or(caller.RequireHere(account.WriteLinks), c.Check()); err != nil {
 		return nil, err
 	}
 	q.Cursor, q.ByClicks, q.Limit = "", false, 1
@@ -110,7 +110,7 @@ func (b *BulkChanger) changeBatch(
 ) error {
 	s, c := b.links, &args.Change
 	page, err := s.List(ctx, caller, args.Query)
-	if err = cmp.Or(caller.Require(account.WriteLinks), err); err != nil {
+	if err = cmp.Or(caller.RequireHere(account.WriteLinks), err); err != nil {
 		return err
 	}
 	var changes Changes

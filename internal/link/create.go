@@ -67,10 +67,10 @@ type createRequest struct {
 // Create makes a link of each valid draft, all in one unit of work. A request that is repeated under the same
 // idempotency key changes nothing, and gets the outcome of the first. The key may be empty.
 func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Draft, key string) (Outcome, error) {
-	if err := cmp.Or(caller.Require(account.WriteLinks), CheckBatch(len(drafts))); err != nil {
+	if err := cmp.Or(caller.RequireHere(account.WriteLinks), CheckBatch(len(drafts))); err != nil {
 		return Outcome{}, err
 	}
-	record, err := s.newIdempotencyRecord(caller.User, key, drafts)
+	record, err := s.newIdempotencyRecord(caller.Identity(), key, drafts)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -169,8 +169,9 @@ func (s *fieldSetter) build(d Draft, now time.Time) (l Link, err error) {
 	if d.Fault != nil {
 		return l, d.Fault
 	}
-	l = Link{
-		Version: 1, Kind: Generated, Owner: s.caller.User, APIKey: s.caller.Key, Status: http.StatusFound, CreatedAt: now,
+	l = Link{Version: 1, Kind: Generated, Owner: s.caller.Workspace(), Status: http.StatusFound, CreatedAt: now}
+	if l.Owner == s.caller.User { // a personal key's quota on redirects must not stop a shared workspace's link
+		l.APIKey = s.caller.Key
 	}
 	l.setOwner(l.Owner, s.caller.Maker())
 	if d.URL == nil {

@@ -40,7 +40,7 @@ func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 		if l.DisabledByAdmin && !*f.Disabled && !s.caller.Admin {
 			return l, fault.AdminRequired.Field("disabled", "was set by an administrator, and only one can clear it")
 		}
-		l.DisabledByAdmin = *f.Disabled && (l.DisabledByAdmin || s.caller.User != l.Owner)
+		l.DisabledByAdmin = *f.Disabled && (l.DisabledByAdmin || s.caller.RoleAsMember(l.Owner) < account.Editor)
 	}
 	l.Version++
 	err := s.set(&l, f, now)
@@ -88,7 +88,11 @@ func (s *Service) update(
 // commit stores changes with their events, after any other writes. It drops the old links from the cache even on an
 // error, since a commit that has timed out may still have happened.
 func (s *Service) commit(ctx context.Context, changes Changes, others ...unit.Write) error {
-	err := s.store.Commit(ctx, append(others, changes, changes.Events(s.Now()))...)
+	others, err := s.withAdditions(ctx, changes, others)
+	if err != nil {
+		return err
+	}
+	err = s.store.Commit(ctx, append(others, changes, changes.Events(s.Now()))...)
 	for i := range changes {
 		if old := changes[i].Old; old != nil && !old.Removed() {
 			s.cache.Invalidate(old)

@@ -45,7 +45,7 @@ func (s *Service) Export(ctx context.Context, caller account.Caller, user string
 
 func (s *Service) owners(ctx context.Context, caller account.Caller, user string) iter.Seq2[account.User, error] {
 	return func(yield func(account.User, error) bool) {
-		if err := caller.Require(account.ReadLinks); err != nil {
+		if err := caller.RequireHere(account.ReadLinks); err != nil {
 			yield(account.User{}, err)
 			return
 		}
@@ -80,10 +80,10 @@ func (s *Service) owners(ctx context.Context, caller account.Caller, user string
 // Count is a number of links, and their clicks, the imported ones included.
 type Count struct{ Links, Clicks int64 }
 
-// Count counts the caller's links.
+// Count counts the links of the caller's workspace.
 func (s *Service) Count(ctx context.Context, caller account.Caller) (Count, error) {
-	if err := caller.Require(account.ReadLinks); err != nil {
+	if err := caller.RequireHere(account.ReadLinks); err != nil {
 		return Count{}, err
 	}
-	return s.store.Count(ctx, caller.User)
+	return s.store.Count(ctx, caller.Workspace())
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/optional"
@@ -17,7 +18,7 @@ import (
 const maxResponseBytes = 6 << 20
 
 // newIdempotencyRecord returns a request's record without its Response, or nil if there is no key.
-func (s *Service) newIdempotencyRecord(owner int64, key string, drafts []Draft) (*idempotency.Record, error) {
+func (s *Service) newIdempotencyRecord(by account.Identity, key string, drafts []Draft) (*idempotency.Record, error) {
 	if key == "" {
 		return nil, nil
 	}
@@ -39,8 +40,12 @@ func (s *Service) newIdempotencyRecord(owner int64, key string, drafts []Draft) 
 		request.Write(text)
 	}
 	request.Write([]byte("]\n"))
+	scope := fmt.Sprint("links/", by.User)
+	if by.Workspace != 0 {
+		scope += fmt.Sprint("/", by.Workspace)
+	}
 	return &idempotency.Record{
-		Scope: fmt.Sprint("links/", owner), Key: key, Fingerprint: request.Sum(nil),
+		Scope: scope, Key: key, Fingerprint: request.Sum(nil),
 		ExpiresAt: s.Clock.Latest().Add(idempotency.Life),
 	}, nil
 }

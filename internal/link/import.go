@@ -61,7 +61,7 @@ func (s *Service) NewImport(caller account.Caller, o ImportOptions) (*Import, er
 		service: s, options: o, pacer: pace.Pacer{TimeSlice: pace.LongTimeSlice}, memory: spill.New(maxMemoryBytes),
 	}
 	im.caller.Store(&caller)
-	return im, caller.Require(account.WriteLinks)
+	return im, caller.RequireHere(account.WriteLinks)
 }
 
 // SetCaller has an import that has begun go on with its caller's present rights and quotas. It fails if those rights
@@ -71,7 +71,7 @@ func (im *Import) SetCaller(caller account.Caller) error {
 	if im.isForAnother() {
 		return caller.Require(account.Admin)
 	}
-	return caller.Require(account.WriteLinks)
+	return caller.RequireHere(account.WriteLinks)
 }
 
 // Begin finds the links' owner, and may refuse them. It must come before any rows.

@@ -9,7 +9,7 @@ import (
 )
 
 // isForAnother reports whether an administrator is importing for another user.
-func (im *Import) isForAnother() bool { return im.owner.ID != im.caller.Load().User }
+func (im *Import) isForAnother() bool { return im.owner.ID != im.caller.Load().Workspace() }
 
 // checkOwner refuses to import for a user who is being deleted, since no heir would get the links.
 func (im *Import) checkOwner(ctx context.Context) error {

@@ -57,10 +57,10 @@ type Page struct {
 	Next  string // the cursor of the next page; empty on the last
 }
 
-// List returns the caller's links, the newest or the most clicked first.
+// List returns the links of the caller's workspace, the newest or the most clicked first.
 func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Page, error) {
 	filter, err := s.filter(q)
-	if err = cmp.Or(caller.Require(account.ReadLinks), err); err != nil {
+	if err = cmp.Or(caller.RequireHere(account.ReadLinks), err); err != nil {
 		return Page{}, err
 	}
 	owner, err := s.owner(ctx, caller, q.User)
@@ -91,7 +91,7 @@ func (f *Filter) page(links []Link) Page {
 	return Page{links, links[len(links)-1].Position().cursor()}
 }
 
-// EachByID yields the links with these IDs that the caller may manage, in order. It keeps few in memory at a time.
+// EachByID yields the links with these IDs that the caller may read, in order. It keeps few in memory at a time.
 func (s *Service) EachByID(ctx context.Context, caller account.Caller, ids []int64) iter.Seq2[*Link, error] {
 	return func(yield func(*Link, error) bool) {
 		for some := range slices.Chunk(ids, ReadChunkSize) {
@@ -110,8 +110,16 @@ func (s *Service) EachByID(ctx context.Context, caller account.Caller, ids []int
 	}
 }
 
-// owner returns the user with an email, or without one the caller. Only an administrator may name another.
+// owner returns the user with an email, whom only an administrator may name if it is not the caller. Without an email
+// it returns the caller's workspace, which has an Email only if it is personal.
 func (s *Service) owner(ctx context.Context, caller account.Caller, email string) (account.User, error) {
+	if caller.InSharedWorkspace() || caller.RequireOneWorkspace() != nil {
+		if email != "" {
+			return account.User{}, fault.IncompatibleFields.Field("user",
+				"names a personal workspace, and so cannot be given together with another workspace")
+		}
+		return account.User{ID: caller.Workspace()}, nil
+	}
 	if email == "" || strings.EqualFold(email, caller.Email) {
 		return account.User{ID: caller.User, Email: caller.Email}, nil
 	}

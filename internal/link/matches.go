@@ -34,7 +34,7 @@ func (s *Service) CountMatchesQuickly(ctx context.Context, caller account.Caller
 func (s *Service) countMatches(ctx context.Context, caller account.Caller, q Query, quick bool) (Matches, error) {
 	q.Cursor, q.ByClicks, q.Limit = "", false, MaxPage
 	f, err := s.filter(q)
-	if err = cmp.Or(caller.Require(account.ReadLinks), err); err != nil {
+	if err = cmp.Or(caller.RequireHere(account.ReadLinks), err); err != nil {
 		return Matches{}, err
 	}
 	owner, err := s.owner(ctx, caller, q.User)

@@ -44,3 +44,21 @@ func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func()
 		}
 	}
 }
+
+// withAdditions adds to writes the Addition of each workspace that the changes bring a link into, so that none can be
+// deleted meanwhile.
+func (s *Service) withAdditions(ctx context.Context, changes Changes, writes []unit.Write) ([]unit.Write, error) {
+	var last int64
+	for i := range changes {
+		old, l := changes[i].Old, &changes[i].New
+		if l.Owner == last || l.Removed() || old != nil && !old.Removed() && old.Owner == l.Owner {
+			continue
+		}
+		w, err := s.Accounts.WorkspaceByID(ctx, l.Owner)
+		if err != nil {
+			return nil, err
+		}
+		writes, last = append(writes, w.Addition()), l.Owner
+	}
+	return writes, nil
+}

@@ -19,7 +19,7 @@ const (
 // Protection says who may open a link.
 type Protection struct {
 	Private bool `json:"private,omitempty"`
-	// These users and groups may open a private link, as may its owner.
+	// These users and groups may open a private link, as may the members of its workspace.
 	AllowedUsers []AllowedUser `json:"guests,omitempty"`
 	Groups       []string      `json:"groups,omitempty"`
 	PasswordHash string        `json:"password_hash,omitempty"`
@@ -56,7 +56,7 @@ func (l *Link) Protected() bool { return l.Private || l.PasswordHash != "" || l.
 
 // Allows reports whether a known caller may open a private link. An administrator is no exception.
 func (l *Link) Allows(c *account.Caller) bool {
-	return c.User == l.Owner || l.allowsUser(c.User) ||
+	return c.RoleAsMember(l.Owner) >= account.Viewer || l.allowsUser(c.User) ||
 		slices.ContainsFunc(l.Groups, func(group string) bool { return slices.Contains(c.Groups, group) })
 }
 

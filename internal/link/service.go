@@ -106,7 +106,7 @@ func (s *Service) LoadDomains(ctx context.Context, store DomainStore, log *slog.
 	return err
 }
 
-// Get returns a link that the caller may manage.
+// Get returns a link that the caller may read.
 func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
 	l, err := s.findManaged(ctx, &caller, account.ReadLinks, domain, code)
 	if err != nil {
@@ -145,7 +145,7 @@ func (s *Service) FindByShortURL(ctx context.Context, domain, address string) (L
 	return l, err
 }
 
-// findManaged returns a link as it is stored, if the caller may manage it and has the scope.
+// findManaged returns a link as it is stored, if the caller may use the scope in its workspace.
 func (s *Service) findManaged(
 	ctx context.Context, caller *account.Caller, scope account.Scopes, domain, code string,
 ) (Link, error) {
@@ -158,7 +158,10 @@ func (s *Service) findManaged(
 		return Link{}, unserved
 	}
 	l, err := Find(ctx, s.store, domain, code)
-	if errors.Is(err, ErrNotFound) || err == nil && !caller.MayManage(l.Owner) {
+	if err == nil {
+		err = caller.RequireIn(l.Owner, scope, ErrNotFound)
+	}
+	if errors.Is(err, ErrNotFound) {
 		return Link{}, cmp.Or[error](unserved, ErrNotFound)
 	}
 	return l, err
@@ -184,7 +187,7 @@ func (s *Service) addDetails(ctx context.Context, links []Link) error {
 	return s.addNames(ctx, &account.Anonymous, named)
 }
 
-// ByID returns those of the links with these IDs that the caller may manage.
+// ByID returns those of the links with these IDs that the caller may read.
 func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) (map[int64]*Link, error) {
 	if err := caller.Require(account.ReadLinks); err != nil {
 		return nil, err
@@ -192,7 +195,7 @@ func (s *Service) ByID(ctx context.Context, caller account.Caller, ids []int64) 
 	links, err := s.store.LinksByID(ctx, ids)
 	byID := make(map[int64]*Link, len(links))
 	for i := range links {
-		if caller.MayManage(links[i].Owner) {
+		if caller.RoleIn(links[i].Owner) >= account.Viewer {
 			byID[links[i].ID] = &links[i]
 		}
 	}

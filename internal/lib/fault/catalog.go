@@ -38,7 +38,7 @@ var (
 	OutOfRange = define(Invalid, "out_of_range",
 		"A number or a time is outside its range.")
 	LimitReached = define(Invalid, "limit_reached",
-		"There is no room for another ban, group, member or blocked domain.")
+		"There is no room for another ban, group, member, workspace or blocked domain.")
 	InvalidCursor = define(Invalid, "invalid_cursor",
 		"The cursor did not come from this list.")
 	IdempotencyKeyReused = define(Invalid, "idempotency_key_reused",
@@ -95,6 +95,8 @@ var (
 var (
 	AdminRequired = define(Forbidden, "admin_required",
 		"Only an administrator may do this.")
+	RoleRequired = define(Forbidden, "role_required",
+		"The caller's role in the workspace does not allow this.")
 	ScopeRequired = define(Forbidden, "scope_required",
 		"The API key lacks the scope for this.")
 	ExceedsOwnRights = define(Forbidden, "exceeds_own_rights",
@@ -123,6 +125,10 @@ var (
 		"The member has no score in this period.")
 	UserNotFound = define(NotFound, "user_not_found",
 		"There is no such user.")
+	WorkspaceNotFound = define(NotFound, "workspace_not_found",
+		"There is no such workspace, or the caller is not a member of it.")
+	MembershipNotFound = define(NotFound, "membership_not_found",
+		"The user or group has no role in the workspace.")
 	KeyNotFound = define(NotFound, "key_not_found",
 		"There is no such API key.")
 	JobNotFound = define(NotFound, "job_not_found",
@@ -145,6 +151,12 @@ var (
 		"Another board has the name.")
 	EmailTaken = define(Conflict, "email_taken",
 		"Another account has the email.")
+	SlugTaken = define(Conflict, "slug_taken",
+		"Another workspace has the slug.")
+	WorkspaceNotEmpty = define(Conflict, "workspace_not_empty",
+		"The workspace still has links or boards.")
+	LastOwner = define(Conflict, "last_owner",
+		"The workspace would be left without an owner.")
 	KeyLimitReached = define(Conflict, "key_limit_reached",
 		"The user has had as many API keys as are allowed.")
 	JobFinished = define(Conflict, "job_finished",

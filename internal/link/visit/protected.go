@@ -137,7 +137,7 @@ func (s *Service) checkPrivate(ctx context.Context, l *link.Link, r *AccessReque
 		return fmt.Errorf("%w: %w", ErrSignInRequired, err)
 	case err != nil:
 		return err
-	case caller.Unverified && caller.User != l.Owner:
+	case caller.Unverified && caller.RoleAsMember(l.Owner) == account.Outsider:
 		return ErrUnverified
 	case !l.Allows(&caller):
 		return ErrNotAllowed

@@ -99,7 +99,7 @@ func (s *server) keyResponse(ctx context.Context, k *account.Key, err error) (*b
 }
 
 func (s *server) presentKey(ctx context.Context, k *account.Key) (client.Key, error) {
-	email, emailErr := s.Accounts.Email(ctx, k.User)
+	email, emailErr := s.Accounts.Email(ctx, k.Owner)
 	usages, usageErr := s.Accounts.Usages(ctx, k)
 	shown := client.Key{
 		ID: k.ID, Name: k.Name, Hint: k.Hint, User: email, MadeBy: nilIfZero(k.MadeBy), Scopes: k.Scopes.Names(),

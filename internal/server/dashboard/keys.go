@@ -26,7 +26,7 @@ func keysPage(v *viewContext) (*view, error) {
 	list := listPage[shownKey]{v.form("create", formValues("user", v.Query("user"))), make([]shownKey, len(keys)), next}
 	for i := 0; i < len(keys) && err == nil; i++ {
 		k := &keys[i]
-		email, emailErr := v.Accounts.Email(v.Context(), k.User)
+		email, emailErr := v.Accounts.Email(v.Context(), k.Owner)
 		usages, usageErr := v.Accounts.Usages(v.Context(), k)
 		expired := !k.ExpiresAt.IsZero() && !v.Now.Before(k.ExpiresAt)
 		list.Items[i], err = shownKey{*k, email, usages, expired}, cmp.Or(emailErr, usageErr)

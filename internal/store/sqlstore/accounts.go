@@ -74,13 +74,18 @@ func (s executor) saveUser(w *account.SaveUser) error {
 
 // save inserts a row if id is 0, with the next ID from the table's counter. Otherwise it replaces the row, provided
 // that it still has this version. The columns must begin with id and version.
-func (s executor) save(table, columns string, id, version int64, rest ...any) (_ int64, err error) {
+func (s executor) save(table, columns string, id, version int64, rest ...any) (int64, error) {
+	return s.saveWithCounter(table, table, columns, id, version, rest...)
+}
+
+// saveWithCounter is save for a table that takes its IDs from another's counter.
+func (s executor) saveWithCounter(counter, table, columns string, id, version int64, rest ...any) (_ int64, err error) {
 	if id != 0 {
 		n, err := s.exec(`UPDATE `+table+` SET (`+columns+`) = `+tuple(columns)+` WHERE id = ? AND version = ?`,
 			append(append([]any{id, version + 1}, rest...), id, version)...)
 		return id, unlessChanged(n, err, unit.ErrConflict)
 	}
-	if id, err = s.incrementCounter(table); err == nil {
+	if id, err = s.incrementCounter(counter); err == nil {
 		_, err = s.insert(table, columns, ``, append([]any{id, version + 1}, rest...))
 	}
 	return id, err
@@ -88,10 +93,6 @@ func (s executor) save(table, columns string, id, version int64, rest ...any) (_
 
 func (s executor) deleteUser(w account.DeleteUser) error {
 	if err := s.lockAccounts(); err != nil {
-		return err
-	}
-	if _, err := s.exec(`DELETE FROM quota_usage WHERE meter = ? OR meter IN (SELECT id FROM api_keys WHERE user_id = ?)`,
-		-w.ID, w.ID); err != nil {
 		return err
 	}
 	// This user's keys may have made keys for other users. Those now descend from whichever key made this user's.
@@ -102,7 +103,10 @@ func (s executor) deleteUser(w account.DeleteUser) error {
 		WHERE id IN (SELECT id FROM adopted)`, w.ID, w.ID, w.ID); err != nil {
 		return err
 	}
-	n, err := s.exec(`DELETE FROM users WHERE id = ? AND version = ?`, w.ID, w.Version) // with their keys and sessions
+	if err := s.dropKeysOf(w.ID); err != nil {
+		return err
+	}
+	n, err := s.exec(`DELETE FROM users WHERE id = ? AND version = ?`, w.ID, w.Version) // with their sessions and roles
 	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
 		return err
 	}

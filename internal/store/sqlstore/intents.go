@@ -3,8 +3,11 @@ package sqlstore
 import (
 	"context"
 	"errors"
+	"math"
+	"time"
 
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/pace"
 	"shortlist/internal/lib/unit"
 	"shortlist/internal/link"
 )
@@ -95,6 +98,22 @@ func (s *Store) UnfinishedIntents(
 	return list(ctx, s, oneField[int64], `SELECT id FROM link_intents
 		WHERE id > ? AND (id < ? AND data IS NOT NULL OR id < ?) ORDER BY id LIMIT ?`,
 		after, committedBefore, openBefore, limit)
+}
+
+// AwaitLinkLists implements account.WorkspaceStore. Only on Cassandra are lists written after the commit, and until
+// then the change has an intent.
+func (s *Store) AwaitLinkLists(ctx context.Context) error {
+	const poll, timeout = 20 * time.Millisecond, 5 * time.Second
+	for last, start := int64(math.MaxInt64), time.Now(); ; {
+		found, err := s.lookup(ctx, `SELECT id FROM link_intents WHERE data IS NOT NULL AND id <= ? ORDER BY id DESC LIMIT 1`,
+			[]any{last}, &last)
+		if !found {
+			return err
+		}
+		if time.Since(start) > timeout || !pace.Wait(ctx, poll) {
+			return unit.Contended("links")
+		}
+	}
 }
 
 // saveVisitLimit stores the version of a link whose visits are counted against MaxClicks, or have been.

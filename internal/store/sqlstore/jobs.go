@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	jobSummaryColumns = `id, kind, subject, owner, api_key, email, scope, input_bytes, state, version, heartbeat, failures,
-		run_at, node, done, total, created_at, finished_at, error`
+	jobSummaryColumns = `id, kind, subject, owner, workspace, api_key, email, scope, input_bytes, state, version,
+		heartbeat, failures, run_at, node, done, total, created_at, finished_at, error`
 	jobColumns = jobSummaryColumns + `, args, resume, result`
 
 	// droppedChunks is how many chunks of a job's input one transaction deletes.
@@ -24,8 +24,8 @@ const (
 
 func jobSummaryFields(j *job.Job) []any {
 	return []any{
-		&j.ID, &j.Kind, &j.Subject, &j.Owner, &j.APIKey, &j.Email, &j.Scope, &j.InputBytes, &j.State, &j.Version,
-		&j.Heartbeat, &j.Failures, (*storedTime)(&j.RunAt), &j.Node, &j.Done, &j.Total,
+		&j.ID, &j.Kind, &j.Subject, &j.Owner, &j.Workspace, &j.APIKey, &j.Email, &j.Scope, &j.InputBytes, &j.State,
+		&j.Version, &j.Heartbeat, &j.Failures, (*storedTime)(&j.RunAt), &j.Node, &j.Done, &j.Total,
 		(*storedTime)(&j.CreatedAt), (*storedTime)(&j.FinishedAt),
 		storedJSON{&j.Error},
 	}
@@ -67,10 +67,10 @@ func (s executor) addJob(j *job.Job) (err error) {
 		return err
 	}
 	_, err = s.insert(`jobs`,
-		`id, kind, subject, owner, api_key, email, scope, input_bytes, state, run_at, node, created_at, args`,
+		`id, kind, subject, owner, workspace, api_key, email, scope, input_bytes, state, run_at, node, created_at, args`,
 		``, []any{
-			j.ID, j.Kind, j.Subject, j.Owner, j.APIKey, j.Email, int64(j.Scope), j.InputBytes, string(j.State), micros(j.RunAt),
-			j.Node, j.CreatedAt.UnixMicro(), string(j.Args),
+			j.ID, j.Kind, j.Subject, j.Owner, j.Workspace, j.APIKey, j.Email, int64(j.Scope), j.InputBytes, string(j.State),
+			micros(j.RunAt), j.Node, j.CreatedAt.UnixMicro(), string(j.Args),
 		})
 	return err
 }
@@ -113,8 +113,8 @@ func (s *Store) Job(ctx context.Context, id int64) (j job.Job, _ error) {
 func (s *Store) Jobs(ctx context.Context, f job.Filter) (jobs []job.Job, more bool, err error) {
 	query := `SELECT id, octet_length(result) FROM jobs WHERE id < ? AND scope & ? = 0`
 	args := []any{cmp.Or(f.Before, math.MaxInt64), int64(f.MissingScopes)}
-	if f.Owner != 0 {
-		query, args = query+` AND owner = ?`, append(args, f.Owner)
+	if f.Workspace != 0 {
+		query, args = query+` AND workspace = ?`, append(args, f.Workspace)
 	}
 	var (
 		ids   []int64
@@ -136,11 +136,9 @@ func (s *Store) Jobs(ctx context.Context, f job.Filter) (jobs []job.Job, more bo
 	return jobs, more && len(jobs) > 0, err
 }
 
-// UnfinishedJobs implements job.Store. It uses the pool for lookups, since searches may fill the one for scans.
+// UnfinishedJobs implements job.Store.
 func (s *Store) UnfinishedJobs(ctx context.Context) ([]job.Job, error) {
-	ctx, cancel := s.withTimeout(ctx, lookupTimeout)
-	defer cancel()
-	return listIn(executor{ctx, s, s.lookups}, jobSummaryFields,
+	return quickList(ctx, s, jobSummaryFields,
 		`SELECT `+jobSummaryColumns+` FROM jobs WHERE finished_at IS NULL ORDER BY id`)
 }
 

@@ -9,14 +9,14 @@ import (
 )
 
 const keyColumns = `id, version, user_id, hash, hint, name, scopes, creates, redirects, per, made_by, parents,
-	yourls_secret, created_at, expires_at, revoked_at`
+	yourls_secret, for_workspace, created_by, created_at, expires_at, revoked_at`
 
 func keyFields(k *account.Key) []any {
 	return []any{
-		&k.ID, &k.Version, &k.User, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects, &k.Quota.Per,
-		&k.MadeBy,
+		&k.ID, &k.Version, &k.Owner, &k.Hash, &k.Hint, &k.Name, &k.Scopes, &k.Quota.Creates, &k.Quota.Redirects,
+		&k.Quota.Per, &k.MadeBy,
 		storedJSON{&k.QuotaParents},
-		&k.YOURLSSecret,
+		&k.YOURLSSecret, &k.ForWorkspace, &k.CreatedBy,
 		(*storedTime)(&k.CreatedAt), (*storedTime)(&k.ExpiresAt), (*storedTime)(&k.RevokedAt), (*storedTime)(&k.UsedAt),
 	}
 }
@@ -47,7 +47,7 @@ func (s *Store) Keys(ctx context.Context, user, family, after int64, limit int) 
 
 // YOURLSKeys implements account.Store.
 func (s *Store) YOURLSKeys(ctx context.Context) ([]account.YOURLSKey, error) {
-	return list(ctx, s, func(k *account.YOURLSKey) []any { return []any{&k.User, &k.Secret} },
+	return list(ctx, s, func(k *account.YOURLSKey) []any { return []any{&k.Owner, &k.Secret} },
 		`SELECT user_id, yourls_secret FROM api_keys WHERE yourls_secret <> '' AND revoked_at IS NULL`)
 }
 
@@ -62,16 +62,27 @@ func (s executor) saveKey(w *account.SaveKey) error {
 	if err := s.lockAccounts(); err != nil {
 		return err
 	}
-	found, err := s.row(`SELECT 1 FROM users WHERE id = ?`, []any{k.User}, new(int))
+	found, err := s.row(`SELECT 1 FROM users WHERE id = ? UNION ALL SELECT 1 FROM workspaces WHERE id = ? AND NOT deleted`,
+		[]any{k.Owner, k.Owner}, new(int))
 	if found && k.ID == 0 && k.MadeBy != 0 {
 		found, err = s.row(`SELECT 1 FROM api_keys WHERE id = ? AND revoked_at IS NULL`, []any{k.MadeBy}, new(int))
 	}
 	if err := unlessFound(found, err, unit.ErrConflict); err != nil {
 		return err
 	}
-	w.ID, err = s.save("api_keys", keyColumns, k.ID, k.Version, k.User, k.Hash, k.Hint, k.Name, int64(k.Scopes),
+	w.ID, err = s.save("api_keys", keyColumns, k.ID, k.Version, k.Owner, k.Hash, k.Hint, k.Name, int64(k.Scopes),
 		k.Quota.Creates, k.Quota.Redirects, int64(k.Quota.Per), k.MadeBy, jsonList(k.QuotaParents), k.YOURLSSecret,
-		micros(k.CreatedAt), micros(k.ExpiresAt), micros(k.RevokedAt))
+		k.ForWorkspace, k.CreatedBy, micros(k.CreatedAt), micros(k.ExpiresAt), micros(k.RevokedAt))
+	return err
+}
+
+// dropKeysOf deletes the keys of a user or a workspace, and their use of quotas.
+func (s executor) dropKeysOf(owner int64) error {
+	_, err := s.exec(`DELETE FROM quota_usage WHERE meter = ? OR meter IN (SELECT id FROM api_keys WHERE user_id = ?)`,
+		-owner, owner)
+	if err == nil {
+		_, err = s.exec(`DELETE FROM api_keys WHERE user_id = ?`, owner)
+	}
 	return err
 }
 

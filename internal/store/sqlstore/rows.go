@@ -41,6 +41,13 @@ func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query str
 	return listIn(executor{ctx, s, s.scans}, fields, query, args...)
 }
 
+// quickList is list for a query that reads few rows. It uses the pool for lookups, since searches may fill the other.
+func quickList[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	ctx, cancel := s.withTimeout(ctx, lookupTimeout)
+	defer cancel()
+	return listIn(executor{ctx, s, s.lookups}, fields, query, args...)
+}
+
 // listIn is list on a given connection or transaction.
 func listIn[T any](s executor, fields func(*T) []any, query string, args ...any) (items []T, err error) {
 	err = s.rows(query, args, func(rows *sql.Rows) error {

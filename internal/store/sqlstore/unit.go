@@ -79,6 +79,18 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.saveKey, w)
 	case account.RevokeKey:
 		return bind(executor.revokeKey, w)
+	case *account.SaveWorkspace:
+		return bind(executor.saveWorkspace, w)
+	case account.DeleteWorkspace:
+		return bind(executor.deleteWorkspace, w)
+	case account.AddToWorkspace:
+		return bind(executor.addToWorkspace, w)
+	case account.SetMember:
+		return bind(executor.setMember, w)
+	case account.SetGroupRole:
+		return bind(executor.setGroupRole, w)
+	case account.RequireOwner:
+		return bind(executor.requireOwner, w)
 	case account.TouchKeys:
 		return bind(executor.touchKeys, w)
 
