@@ -14,7 +14,7 @@ type Maker struct {
 
 // Maker returns the caller as the maker of something.
 func (c *Caller) Maker() Maker {
-	if c.User == 0 {
+	if c.User == 0 || c.WorkspaceKey {
 		return Maker{Key: c.Key, Anonymous: c.Key == 0}
 	}
 	return Maker{User: c.User}
