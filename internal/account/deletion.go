@@ -86,6 +86,7 @@ func (s *Service) HandOver(ctx context.Context, d Deletion) error {
 		_, err := s.userToDelete(ctx, d)
 		return err
 	}
+	d.Transfer.By = Caller{User: d.Audit.User, Email: d.Audit.Email, Key: d.Audit.Key}
 	for _, resources := range s.OwnedResources {
 		if err := resources.Transfer(ctx, d.Transfer, check); err != nil {
 			return err

@@ -54,6 +54,8 @@ type OwnedResources interface {
 type Transfer struct {
 	From, To int64
 	Disable  bool // turns the links off
+	// By is the administrator who is deleting the user, for the links' histories. It has no rights.
+	By Caller `json:"-"`
 }
 
 // Service keeps accounts.

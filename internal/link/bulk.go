@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ type Action string
 const (
 	AddTag      Action = "add_tag"
 	RemoveTag   Action = "remove_tag"
+	ReplaceTag  Action = "replace_tag"
 	NeverExpire Action = "never_expire"
 	Disable     Action = "disable"
 	Enable      Action = "enable"
@@ -26,10 +28,11 @@ const (
 // maxBulkProblems bounds the failures that a BulkResult describes.
 const maxBulkProblems = 20
 
-// BulkChange is an action, with the tag that AddTag and RemoveTag need.
+// BulkChange is an action, with what that needs.
 type BulkChange struct {
 	Action Action
-	Tag    string
+	Tag    string // for AddTag, RemoveTag and ReplaceTag
+	NewTag string `json:",omitempty"` // for ReplaceTag
 }
 
 // BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.
@@ -53,13 +56,15 @@ type BulkProblem struct {
 
 // Check trims the tag, and refuses a change that could be made to no link.
 func (c *BulkChange) Check() error {
-	c.Tag = strings.TrimSpace(c.Tag)
+	c.Tag, c.NewTag = strings.TrimSpace(c.Tag), strings.TrimSpace(c.NewTag)
+	if c.NewTag != "" && c.Action != ReplaceTag {
+		return fault.IncompatibleFields.Field("new_tag", "is only for replacing a tag")
+	}
 	switch c.Action {
 	case AddTag, RemoveTag:
-		if FoldCase(c.Tag) == "" {
-			return fault.Required.Field("tag", "is required")
-		}
-		return CheckText("tag", c.Tag, MaxTagLength)
+		return checkTag("tag", c.Tag)
+	case ReplaceTag:
+		return cmp.Or(checkTag("tag", c.Tag), checkTag("new_tag", c.NewTag))
 	case NeverExpire, Disable, Enable, Delete:
 		if c.Tag != "" {
 			return fault.IncompatibleFields.Field("tag", "is only for adding or removing one; to select by tags, give tags")
@@ -68,6 +73,13 @@ func (c *BulkChange) Check() error {
 	default:
 		return fault.InvalidValue.Field("action", "%.40q is not known", c.Action)
 	}
+}
+
+func checkTag(field, tag string) error {
+	if FoldCase(tag) == "" {
+		return fault.Required.Field(field, "is required")
+	}
+	return CheckText(field, tag, MaxTagLength)
 }
 
 func (c *BulkChange) auditAction() string {
@@ -85,6 +97,12 @@ func (c *BulkChange) fields(l *Link) Fields {
 		return Fields{Tags: new(append(slices.Clone(l.Tags), c.Tag))}
 	case c.Action == RemoveTag && slices.ContainsFunc(l.Tags, isTag):
 		return Fields{Tags: new(slices.DeleteFunc(slices.Clone(l.Tags), isTag))}
+	case c.Action == ReplaceTag && slices.ContainsFunc(l.Tags, isTag):
+		tags := slices.Clone(l.Tags)
+		if tags[slices.IndexFunc(tags, isTag)] = c.NewTag; slices.Equal(tags, l.Tags) {
+			return Fields{}
+		}
+		return Fields{Tags: &tags} // of two that are now the same, setTags keeps the first
 	case c.Action == NeverExpire && !l.ExpiresAt.IsZero():
 		return Fields{ExpiresAt: &time.Time{}}
 	case c.Action == Disable, c.Action == Enable && l.Disabled:

@@ -132,7 +132,7 @@ func (b *BulkChanger) changeBatch(
 	if changes == nil {
 		err = s.store.Commit(ctx, checkpoint)
 	} else {
-		err = s.commit(ctx, changes, append(writes, checkpoint)...)
+		err = s.commit(ctx, &author{caller: caller}, changes, append(writes, checkpoint)...)
 	}
 	if err == nil {
 		*result, args.Query.Cursor = r, page.Next

@@ -80,7 +80,7 @@ func (c *Cleaner) removeExpired(ctx context.Context, now time.Time) (int, error)
 	for i := range links {
 		changes[i] = Change{Old: &links[i], New: links[i].tombstone(clock.Storable(c.links.Clock.Latest()))}
 	}
-	err = c.links.commit(ctx, changes)
+	err = c.links.commit(ctx, &author{}, changes)
 	if unit.IsConflict(err) {
 		return cleanupBatch, nil // one has just been edited: read them again
 	}

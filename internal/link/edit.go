@@ -69,7 +69,15 @@ type updateFunc func(old Link, now time.Time) (next Link, details string, err er
 // update replaces a link with its next version, and returns that. It starts over if another change comes first.
 func (s *Service) update(
 	ctx context.Context, caller *account.Caller, action, domain, code string, makeNext updateFunc,
+) (Link, error) {
+	return s.updateBy(ctx, &author{caller: *caller}, action, domain, code, makeNext)
+}
+
+// updateBy is update for any author.
+func (s *Service) updateBy(
+	ctx context.Context, by *author, action, domain, code string, makeNext updateFunc,
 ) (updated Link, _ error) {
+	caller := &by.caller
 	err := unit.Retry("link", func() (err error) {
 		if updated, err = s.findManaged(ctx, caller, account.WriteLinks, domain, code); err != nil {
 			return err
@@ -80,15 +88,16 @@ func (s *Service) update(
 			return err
 		}
 		updated = next
-		return s.commit(ctx, Changes{{Old: &old, New: next}}, caller.Audit(now, action, s.Domains.ShortURL(&old), details))
+		entry := caller.Audit(now, action, s.Domains.ShortURL(&old), details)
+		return s.commit(ctx, by, Changes{{Old: &old, New: next}}, entry)
 	})
 	return updated, err
 }
 
-// commit stores changes with their events, after any other writes. It drops the old links from the cache even on an
-// error, since a commit that has timed out may still have happened.
-func (s *Service) commit(ctx context.Context, changes Changes, others ...unit.Write) error {
-	others, err := s.withAdditions(ctx, changes, others)
+// commit stores changes with their revisions and events, after any other writes. It drops the old links from the cache
+// even on an error, since a commit that has timed out may still have happened.
+func (s *Service) commit(ctx context.Context, by *author, changes Changes, others ...unit.Write) error {
+	others, err := s.withAdditions(ctx, changes, append(others, by.record(changes, s.Now())...))
 	if err != nil {
 		return err
 	}

@@ -115,5 +115,5 @@ func (s *Service) renew(ctx context.Context, ids []int64) error {
 	if err != nil || changes == nil {
 		return err
 	}
-	return s.commit(ctx, changes)
+	return s.commit(ctx, &author{unrecorded: true}, changes)
 }

@@ -71,6 +71,8 @@ type Extras struct {
 	DateZone string `json:"date_zone,omitempty"`
 	// ImportedAt is when the link came in, in Unix microseconds, if its CreatedAt is from a file. Otherwise it is 0.
 	ImportedAt int64 `json:"imported_at,omitempty"`
+	// UnrecordedVersions counts the changes that are not in the link's history, such as renewals; see HistoryVersion.
+	UnrecordedVersions int64 `json:"unrecorded,omitempty"`
 }
 
 // addedAt returns when the link was made on this server.

@@ -37,7 +37,7 @@ func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func()
 		if err := check(); err != nil {
 			return err
 		}
-		if err := s.commit(ctx, changes); err == nil {
+		if err := s.commit(ctx, &author{caller: t.By}, changes); err == nil {
 			f.After = links[len(links)-1].Position()
 		} else if !unit.IsConflict(err) {
 			return err

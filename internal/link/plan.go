@@ -203,7 +203,8 @@ func (p *plan) commit(ctx context.Context, others ...unit.Write) error {
 	for i, c := range p.changes {
 		changes[i] = Change{Old: c.Old, New: c.New, ConflictKey: c.New.conflictKey()}
 	}
-	err := p.service.commit(ctx, changes, append(others, p.reuseClaims())...)
+	// A plan needs no author: of a stored link it changes only the Kind, which is in no history.
+	err := p.service.commit(ctx, &author{}, changes, append(others, p.reuseClaims())...)
 	if conflict, ok := errors.AsType[*ConflictError](err); ok {
 		if origin := p.changes[conflict.Change].origin; origin != nil {
 			origin.link.ID = 0 // its generated code may be somebody's alias, so it takes the next number

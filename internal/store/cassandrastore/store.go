@@ -40,6 +40,7 @@ const (
 // Delegated has the methods that a Store passes on to the SQL store unchanged.
 type Delegated interface {
 	idempotency.Store
+	link.HistoryStore
 	ReuseClaims(ctx context.Context, hashes []int64) (map[int64]int64, error)
 	UpdateTrendingLists(
 		ctx context.Context, owners []int64, update func(owner int64, old []byte) ([]byte, error),

@@ -97,6 +97,10 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 	case link.Changes:
 		m.large = m.large || len(w) >= largeChange
 		return changeLinks(w)
+	case link.Revisions:
+		return addRevisions(w)
+	case link.DropHistory:
+		return bind(executor.dropHistory, w)
 	case link.ReuseClaims:
 		return bind(executor.saveReuseClaims, w)
 	case link.UseVisit:
