@@ -24,7 +24,7 @@ type NewUser struct {
 	Email    string   `json:"email" example:"name@example.com" doc:"Kept in lower case. No mail is ever sent to it."`
 	Name     string   `json:"name,omitempty"`
 	Password string   `json:"password,omitempty" doc:"At least 8 characters. Without one, the answer has an invitation."`
-	Role     string   `json:"role,omitempty" enum:"admin,member" doc:"member by default. The first administrator inherits the first key and its links."`
+	Role     string   `json:"role,omitempty" enum:"admin,member" doc:"member, an ordinary user, by default. The first administrator inherits the first key and its links."`
 	Groups   []string `json:"groups,omitempty" doc:"Up to 100 names, kept in lower case. Naming a group creates it."`
 }
 
@@ -41,7 +41,7 @@ type PasswordLink struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// UserPatch changes a user. A field that is left out is unchanged. A member may change only
+// UserPatch changes a user. A field that is left out is unchanged. An ordinary user may change only
 // their own name and password.
 type UserPatch struct {
 	Email           Optional[string]   `json:"email,omitzero"`
@@ -54,7 +54,7 @@ type UserPatch struct {
 	BoardQuota      Optional[int64]    `json:"board_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
 	MemberQuota     Optional[int64]    `json:"member_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
 	Password        Optional[string]   `json:"password,omitzero" doc:"Also ends the user's sessions."`
-	CurrentPassword string             `json:"current_password,omitempty" doc:"What a member needs to change their password."`
+	CurrentPassword string             `json:"current_password,omitempty" doc:"What an ordinary user needs to change their password."`
 }
 
 // UserPage is one page of a list of users.
@@ -63,7 +63,7 @@ type UserPage struct {
 	NextCursor *string `json:"next_cursor" doc:"The cursor of the next page; null on the last."`
 }
 
-// Me is the calling user, with the key that they have used.
+// Me is the calling user, with the key that they have used. For a workspace's key, the User is empty.
 type Me struct {
 	User
 
@@ -75,7 +75,9 @@ type Key struct {
 	ID         int64      `json:"id"`
 	Name       string     `json:"name"`
 	Hint       string     `json:"hint" doc:"How the key begins."`
-	User       string     `json:"user" doc:"An email."`
+	User       string     `json:"user" doc:"An email. Empty for a workspace's key."`
+	Workspace  string     `json:"workspace" doc:"A slug, or personal for a user's key, which reaches all of their workspaces."`
+	CreatedBy  string     `json:"created_by,omitempty" doc:"For a workspace's key: the email that its maker had."`
 	MadeBy     *int64     `json:"made_by" doc:"The id of the key that made it, if one did."`
 	Scopes     []string   `json:"scopes" nullable:"false" doc:"With none, the key has its user's rights."`
 	YOURLS     bool       `json:"yourls,omitempty" doc:"Whether it is for the YOURLS API alone."`
@@ -116,6 +118,7 @@ type Usage struct {
 type NewKey struct {
 	Name      string              `json:"name,omitempty"`
 	User      string              `json:"user,omitempty" doc:"An email; the caller by default. Only an administrator may name another."`
+	Workspace string              `json:"workspace,omitempty" doc:"A slug. The key then belongs to that workspace, reaches only it, and outlives its maker. For its owners."`
 	Scopes    []string            `json:"scopes,omitempty" enum:"links:read,links:write,boards:read,boards:write,scores:write,admin" doc:"With none, the key has its user's rights."`
 	ExpiresAt Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"By default, when the caller's key does."`
 	Quota     Optional[Quota]     `json:"quota,omitzero"`

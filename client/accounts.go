@@ -87,7 +87,7 @@ func (c *Client) SignOut(ctx context.Context, user string) error {
 
 // CreateKey makes an API key.
 func (c *Client) CreateKey(ctx context.Context, key NewKey) (CreatedKey, error) {
-	return call[CreatedKey](ctx, c, request{method: http.MethodPost, path: "/keys", body: key})
+	return call[CreatedKey](ctx, c, request{method: http.MethodPost, path: "/keys", query: c.withWorkspace(nil), body: key})
 }
 
 // Key returns an API key, without its secret.
@@ -98,7 +98,7 @@ func (c *Client) Key(ctx context.Context, id int64) (Key, error) {
 // AllKeys yields the keys that the caller may manage. If user is an email, it yields only that user's. An error is the
 // last thing that it yields.
 func (c *Client) AllKeys(ctx context.Context, user string) iter.Seq2[Key, error] {
-	return allItems[Key](ctx, c, "/keys", url.Values{"user": {user}})
+	return allItems[Key](ctx, c, "/keys", c.withWorkspace(url.Values{"user": {user}}))
 }
 
 // EditKey changes a key, and returns it as it now is.

@@ -37,7 +37,7 @@ func (p Paging) addTo(r request) request {
 
 // CreateBoard makes a board.
 func (c *Client) CreateBoard(ctx context.Context, board NewBoard) (Board, error) {
-	return call[Board](ctx, c, request{method: http.MethodPost, path: "/boards", body: board})
+	return call[Board](ctx, c, request{method: http.MethodPost, path: "/boards", query: c.withWorkspace(nil), body: board})
 }
 
 // Board returns a board's settings.
@@ -47,17 +47,17 @@ func (c *Client) Board(ctx context.Context, name string) (Board, error) {
 
 // BoardUsage returns how many boards and members the caller has, with their quotas.
 func (c *Client) BoardUsage(ctx context.Context) (BoardUsage, error) {
-	return call[BoardUsage](ctx, c, request{method: http.MethodGet, path: "/board-usage"})
+	return call[BoardUsage](ctx, c, request{method: http.MethodGet, path: "/board-usage", query: c.withWorkspace(nil)})
 }
 
 // ListBoards returns one page of the caller's boards, by name.
 func (c *Client) ListBoards(ctx context.Context, p Paging) (BoardPage, error) {
-	return call[BoardPage](ctx, c, p.addTo(request{method: http.MethodGet, path: "/boards", query: url.Values{}}))
+	return call[BoardPage](ctx, c, p.addTo(request{method: http.MethodGet, path: "/boards", query: c.withWorkspace(nil)}))
 }
 
 // AllBoards yields the boards of every page in turn. An error is the last thing that it yields.
 func (c *Client) AllBoards(ctx context.Context) iter.Seq2[Board, error] {
-	return allItems[Board](ctx, c, "/boards", nil)
+	return allItems[Board](ctx, c, "/boards", c.withWorkspace(nil))
 }
 
 // EditBoard changes a board, and returns it as it now is.

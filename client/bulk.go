@@ -47,12 +47,13 @@ type BulkProblem struct {
 // CountLinks counts the links that ListLinks gives for a query, on all of its pages.
 func (c *Client) CountLinks(ctx context.Context, q LinkQuery) (LinkCount, error) {
 	query := url.Values{"q": {q.Search}, "user": {q.User}, "tag": q.Tags, "state": {q.State}}
-	return call[LinkCount](ctx, c, request{method: http.MethodGet, path: "/link-count", query: query})
+	return call[LinkCount](ctx, c, request{method: http.MethodGet, path: "/link-count", query: c.withWorkspace(query)})
 }
 
 // ChangeLinks starts a job that makes one change to all links that match. See WaitForJob and Job.BulkResult.
 func (c *Client) ChangeLinks(ctx context.Context, change BulkChange) (Job, error) {
-	return call[Job](ctx, c, request{method: http.MethodPost, path: "/links/bulk", body: change})
+	r := request{method: http.MethodPost, path: "/links/bulk", query: c.withWorkspace(nil), body: change}
+	return call[Job](ctx, c, r)
 }
 
 // BulkResult returns what a job that ChangeLinks has started has done so far.

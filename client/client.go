@@ -34,6 +34,7 @@ type Client struct {
 	HTTP *http.Client
 
 	server, key string
+	workspace   string // see InWorkspace
 }
 
 // New returns a client of the server at a URL such as https://sho.rt. Without a key it can read public boards.

@@ -52,7 +52,7 @@ func (c *Client) Job(ctx context.Context, id int64) (Job, error) {
 
 // AllJobs yields the jobs that the caller may see, newest first. An error is the last thing that it yields.
 func (c *Client) AllJobs(ctx context.Context) iter.Seq2[Job, error] {
-	return allItems[Job](ctx, c, "/jobs", nil)
+	return allItems[Job](ctx, c, "/jobs", c.withWorkspace(nil))
 }
 
 // CancelJob stops a job. What the job has done so far stays.

@@ -32,14 +32,16 @@ type LinkQuery struct {
 
 // CreateLink makes a link.
 func (c *Client) CreateLink(ctx context.Context, link NewLink, options ...Option) (Link, error) {
-	return call[Link](ctx, c, request{method: http.MethodPost, path: "/links", body: link, options: options})
+	return call[Link](ctx, c, request{
+		method: http.MethodPost, path: "/links", query: c.withWorkspace(nil), body: link, options: options,
+	})
 }
 
 // CreateLinks makes up to 1,000 links. One that is refused does not stop the rest.
 func (c *Client) CreateLinks(ctx context.Context, links []NewLink, options ...Option) ([]LinkResult, error) {
 	body := map[string][]NewLink{"links": append([]NewLink{}, links...)}
 	response, err := call[LinkResults](ctx, c, request{
-		method: http.MethodPost, path: "/links/batch", body: body, options: options,
+		method: http.MethodPost, path: "/links/batch", query: c.withWorkspace(nil), body: body, options: options,
 	})
 	return response.Results, err
 }
@@ -55,7 +57,7 @@ func (c *Client) ListLinks(ctx context.Context, q LinkQuery) (LinkPage, error) {
 		"q": {q.Search}, "user": {q.User}, "tag": q.Tags, "state": {q.State},
 		"sort": {q.Sort}, "cursor": {q.Cursor}, "limit": {emptyIfZero(q.Limit)},
 	}
-	return call[LinkPage](ctx, c, request{method: http.MethodGet, path: "/links", query: query})
+	return call[LinkPage](ctx, c, request{method: http.MethodGet, path: "/links", query: c.withWorkspace(query)})
 }
 
 // AllLinks yields the links of every page in turn. An error is the last thing that it yields.

@@ -62,8 +62,8 @@ type StatsQuery struct {
 }
 
 // request asks for the statistics of a link, or of all the caller's links if ref is nil.
-func (q StatsQuery) request(ref *LinkRef, format string) request {
-	r := request{method: http.MethodGet, path: "/stats", query: url.Values{}}
+func (q StatsQuery) request(c *Client, ref *LinkRef, format string) request {
+	r := request{method: http.MethodGet, path: "/stats", query: c.withWorkspace(nil)}
 	if ref != nil {
 		r = ref.request(http.MethodGet, "/stats")
 	}
@@ -78,12 +78,12 @@ func (q StatsQuery) request(ref *LinkRef, format string) request {
 
 // Stats returns the statistics of a link, or of all the caller's links if ref is nil.
 func (c *Client) Stats(ctx context.Context, ref *LinkRef, q StatsQuery) (Stats, error) {
-	return call[Stats](ctx, c, q.request(ref, ""))
+	return call[Stats](ctx, c, q.request(c, ref, ""))
 }
 
 // StatsCSV returns what Stats does, as CSV for a spreadsheet.
 func (c *Client) StatsCSV(ctx context.Context, ref *LinkRef, q StatsQuery) ([]byte, error) {
-	return c.send(ctx, q.request(ref, "csv"))
+	return c.send(ctx, q.request(c, ref, "csv"))
 }
 
 // TrendingLink is a link's place among the most clicked.
@@ -102,7 +102,8 @@ type Trending struct {
 // "month" in UTC: up to limit of them, or 100 for 0.
 func (c *Client) Trending(ctx context.Context, period string, limit int) ([]TrendingLink, error) {
 	trending, err := call[Trending](ctx, c, request{
-		method: http.MethodGet, path: "/trending", query: url.Values{"period": {period}, "limit": {emptyIfZero(limit)}},
+		method: http.MethodGet, path: "/trending",
+		query: c.withWorkspace(url.Values{"period": {period}, "limit": {emptyIfZero(limit)}}),
 	})
 	return trending.Items, err
 }

@@ -110,20 +110,20 @@ func sumParts(parts iter.Seq2[ImportReport, error]) (report ImportReport, _ erro
 
 // StartImport uploads a file of links, and returns the job that imports it. See WaitForJob and Job.ImportReport.
 func (c *Client) StartImport(ctx context.Context, file io.Reader, o ImportOptions) (Job, error) {
-	return call[Job](ctx, c, o.request(file, "async"))
+	return call[Job](ctx, c, o.request(c, file, "async"))
 }
 
 // request returns the request that uploads a file. The mode is the parameter that says how to answer.
-func (o ImportOptions) request(file io.Reader, mode string) request {
-	return request{method: http.MethodPost, path: "/imports", file: file, noTimeout: true, query: url.Values{
+func (o ImportOptions) request(c *Client, file io.Reader, mode string) request {
+	return request{method: http.MethodPost, path: "/imports", file: file, noTimeout: true, query: c.withWorkspace(url.Values{
 		"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "tz": {o.Zone}, "encoding": {o.Encoding},
 		"domain": {o.Domain}, "prefix": {o.Prefix}, "user": {o.User}, "map": {o.Map}, mode: {"true"},
-	}}
+	})}
 }
 
 // ImportInParts is Import that yields its report piece by piece. An error is the last thing that it yields.
 func (c *Client) ImportInParts(ctx context.Context, file io.Reader, o ImportOptions) iter.Seq2[ImportReport, error] {
-	return c.reportParts(ctx, o.request(file, "parts"))
+	return c.reportParts(ctx, o.request(c, file, "parts"))
 }
 
 func (c *Client) reportParts(ctx context.Context, r request) iter.Seq2[ImportReport, error] {
@@ -153,7 +153,8 @@ func (c *Client) reportParts(ctx context.Context, r request) iter.Seq2[ImportRep
 // user's email, or to "all". Reading the file fails if it was cut short.
 func (c *Client) Export(ctx context.Context, format, user string) (io.ReadCloser, error) {
 	return c.open(ctx, request{
-		method: http.MethodGet, path: "/export", query: url.Values{"format": {format}, "user": {user}}, noTimeout: true,
+		method: http.MethodGet, path: "/export", noTimeout: true,
+		query: c.withWorkspace(url.Values{"format": {format}, "user": {user}}),
 	})
 }
 

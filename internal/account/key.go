@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"shortlist/internal/lib/clock"
@@ -94,24 +92,27 @@ func (f KeyFields) describe(k *Key) string {
 	return d.String()
 }
 
-// CreateKey makes a key for the caller, or for the user with an email, and returns its secret. It can do no more than
-// the caller, and lasts no longer.
+// CreateKey makes a key for the caller's workspace, or for the user with an email, and returns its secret. It can do no
+// more than the caller, and lasts no longer.
 func (s *Service) CreateKey(
 	ctx context.Context, caller Caller, email string, f KeyFields,
 ) (k Key, secret string, err error) {
-	owner, err := s.keyOwner(ctx, caller, email)
-	if err != nil {
+	owner, err := s.namedKeyOwner(ctx, caller, email)
+	if err = cmp.Or(err, caller.RequireOneWorkspace()); err != nil {
 		return k, "", err
 	}
 	secret = newKeySecret()
 	k = Key{
-		Owner: owner.ID, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
+		Owner: owner.id, Hash: hash(secret), Hint: hint(secret), CreatedAt: s.now(), ExpiresAt: caller.latestKeyExpiry(),
 		MadeBy: caller.Key, QuotaParents: caller.parentsOfNewKeys,
+	}
+	if owner.workspace {
+		k.ForWorkspace, k.CreatedBy, k.QuotaParents = true, caller.Email, []int64{meterOfOwner(owner.id)}
 	}
 	if f.YOURLS {
 		k.YOURLSSecret = secret
 	}
-	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, &owner), s.checkQuota(ctx, &k, f),
+	if err := cmp.Or(k.set(f, k.CreatedAt), caller.checkMayGrant(&k, owner), s.checkQuota(ctx, &k, f),
 		s.checkYOURLSKeyLimits(ctx, &caller, &k)); err != nil {
 		return k, "", err
 	}
@@ -120,13 +121,13 @@ func (s *Service) CreateKey(
 			maxQuotaParents)
 	}
 	if !caller.Admin {
-		if err := s.checkKeyLimits(ctx, owner.ID); err != nil {
+		if err := s.checkKeyLimits(ctx, owner.id); err != nil {
 			return k, "", err
 		}
 	}
-	entry := caller.Audit(k.CreatedAt, "key.create", k.auditSubject(owner.Email), f.describe(&k))
+	entry := caller.Audit(k.CreatedAt, "key.create", k.auditSubject(owner), f.describe(&k))
 	if err = s.saveKey(ctx, &k, KeyCreated, entry); unit.IsConflict(err) {
-		err = fault.UserNotFound.New("the user has just been deleted, or the key that you are using revoked")
+		err = fault.UserNotFound.New("the key's owner has just been deleted, or the key that you are using revoked")
 	}
 	return k, secret, err
 }
@@ -149,19 +150,7 @@ func (s *Service) checkKeyLimits(ctx context.Context, user int64) error {
 	return fault.Throttle(s.newKeys.Take(throttledUser(user), s.Now()), "you have made too many keys")
 }
 
-func (k *Key) auditSubject(email string) string {
-	return fmt.Sprintf("%s… of %s", k.Hint, cmp.Or(email, "the first account"))
-}
-
-func (s *Service) keyOwner(ctx context.Context, caller Caller, email string) (User, error) {
-	if email == "" || caller.Known() && normalizeName(email) == caller.Email {
-		return s.User(ctx, caller, strconv.FormatInt(caller.User, 10))
-	}
-	if err := caller.Require(Admin); err != nil {
-		return User{}, err
-	}
-	return s.UserByEmail(ctx, "user", email)
-}
+func (k *Key) auditSubject(owner keyOwner) string { return k.Hint + "… of " + owner.name }
 
 // latestKeyExpiry is when the keys that the caller makes must expire by; zero is never.
 func (c *Caller) latestKeyExpiry() time.Time {
@@ -174,13 +163,13 @@ func (c *Caller) latestKeyExpiry() time.Time {
 // outlives reports whether expiry a is later than expiry b. The zero time is never.
 func outlives(a, b time.Time) bool { return !b.IsZero() && (a.IsZero() || a.After(b)) }
 
-func (c *Caller) checkMayGrant(k *Key, owner *User) error {
+func (c *Caller) checkMayGrant(k *Key, owner keyOwner) error {
 	switch {
 	case k.Scopes.granted()&c.MissingScopes != 0, k.Scopes&Admin != 0 && !c.Admin:
 		return fault.ExceedsOwnRights.Field("scopes",
 			"cannot go beyond those of the key that you are using; a key that names none has all of its user's rights")
-	case k.Scopes&Admin != 0 && !owner.Admin:
-		return fault.InvalidValue.Field("scopes", "cannot have admin, since the user is not an administrator")
+	case k.Scopes&Admin != 0 && !owner.admin:
+		return fault.InvalidValue.Field("scopes", "cannot have admin, which is only for an administrator's own keys")
 	case outlives(k.ExpiresAt, c.latestKeyExpiry()):
 		return fault.ExceedsOwnRights.Field("expires_at",
 			"cannot be after the key that you are using expires, at %s", c.expires.Format(time.RFC3339))
@@ -208,27 +197,31 @@ func (s *Service) Key(ctx context.Context, caller Caller, id int64) (Key, error)
 		return Key{}, err
 	}
 	ancestor := caller.onlyKeysUnder()
-	if err != nil || !k.RevokedAt.IsZero() || caller.RoleIn(k.Owner) != Owner ||
+	if err != nil || !k.RevokedAt.IsZero() ||
 		ancestor != 0 && k.ID != ancestor && !slices.Contains(k.QuotaParents, ancestor) {
 		return Key{}, errKeyNotFound
+	}
+	if err := caller.RequireRole(k.Owner, Owner, errKeyNotFound); err != nil && k.ID != caller.Key {
+		return Key{}, err
 	}
 	s.lastUses.apply(&k)
 	return k, nil
 }
 
-// Keys lists the keys that the caller may manage, or only those of a user's email.
+// Keys lists the keys of the caller's workspace, or of the user with an email. An administrator who names neither gets
+// all keys.
 func (s *Service) Keys(
 	ctx context.Context, caller Caller, email, cursor string, limit int,
 ) (keys []Key, next string, err error) {
-	owner, err := s.keyOwner(ctx, caller, email)
-	if caller.Admin && email == "" {
-		owner.ID = 0
+	owner, err := s.namedKeyOwner(ctx, caller, email)
+	if caller.WorkspaceOrAll() == AllWorkspaces && email == "" {
+		owner.id = AllWorkspaces
 	}
 	after, cursorErr := paging.ParseNumber(cursor)
 	if err = cmp.Or(err, cursorErr); err != nil {
 		return nil, "", err
 	}
-	keys, err = s.store.Keys(ctx, owner.ID, caller.onlyKeysUnder(), after, limit+1)
+	keys, err = s.store.Keys(ctx, owner.id, caller.onlyKeysUnder(), after, limit+1)
 	keys, next = paging.Cut(keys, limit, func(k *Key) string { return paging.Number(k.ID) })
 	for i := range keys {
 		s.lastUses.apply(&keys[i])
@@ -240,19 +233,19 @@ func (s *Service) Keys(
 // able to create such a key.
 func (s *Service) EditKey(ctx context.Context, caller Caller, id int64, f KeyFields) (k Key, _ error) {
 	err := unit.Retry("account", func() (err error) {
-		var owner User
+		var owner keyOwner
 		if k, owner, err = s.keyAndOwner(ctx, caller, id); err != nil {
 			return err
 		}
-		if err := s.editKey(ctx, caller, &k, &owner, f); err != nil {
+		if err := s.editKey(ctx, caller, &k, owner, f); err != nil {
 			return err
 		}
-		return s.saveKey(ctx, &k, KeyUpdated, caller.Audit(s.now(), "key.edit", k.auditSubject(owner.Email), f.describe(&k)))
+		return s.saveKey(ctx, &k, KeyUpdated, caller.Audit(s.now(), "key.edit", k.auditSubject(owner), f.describe(&k)))
 	})
 	return k, err
 }
 
-func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner *User, f KeyFields) error {
+func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner keyOwner, f KeyFields) error {
 	old := *k
 	if err := k.set(f, s.Now()); err != nil {
 		return err
@@ -261,9 +254,10 @@ func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner *Use
 	if !moreScopes && !outlives(k.ExpiresAt, old.ExpiresAt) && !s.isLooser(k, &old) {
 		return nil
 	}
-	// The key must be charged to every quota that the caller is, or the caller could escape one through it.
+	// The key must be charged to every quota that the caller is, or the caller could escape one through it. A
+	// workspace's key stays under the workspace's quota, whatever its owners give it.
 	escapes := func(meter int64) bool { return !slices.Contains(k.QuotaParents, meter) }
-	if slices.ContainsFunc(caller.parentsOfNewKeys, escapes) {
+	if (!k.ForWorkspace || caller.WorkspaceKey) && slices.ContainsFunc(caller.parentsOfNewKeys, escapes) {
 		return fault.ExceedsOwnRights.New(
 			"only whoever made this key may give it more, or an administrator whose own key has no quota")
 	}
@@ -277,15 +271,16 @@ func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64, keepCh
 	if err != nil {
 		return err
 	}
-	descendants, err := s.store.CountDescendants(ctx, id)
+	descendants, err := s.store.CountDescendants(ctx, caller.keyFamily(id))
 	if err != nil {
 		return err
 	}
 	var d AuditDetails
 	d.Add(keepChildren, "keep_children", true)
 	d.Add(!keepChildren && descendants > 0, "keys revoked with it", descendants)
-	entry := caller.Audit(s.now(), "key.revoke", k.auditSubject(owner.Email), d.String())
-	return s.commit(ctx, RevokeKey{id, keepChildren, s.now()}, s.newFeedEvent(KeyRevoked, k.Owner, id), entry)
+	entry := caller.Audit(s.now(), "key.revoke", k.auditSubject(owner), d.String())
+	revoke := RevokeKey{caller.keyFamily(id), keepChildren, s.now()}
+	return s.commit(ctx, revoke, s.newFeedEvent(KeyRevoked, k.Owner, id), entry)
 }
 
 // CountDescendants returns how many other keys would be revoked with one.
@@ -293,14 +288,5 @@ func (s *Service) CountDescendants(ctx context.Context, caller Caller, id int64)
 	if _, err := s.Key(ctx, caller, id); err != nil {
 		return 0, err
 	}
-	return s.store.CountDescendants(ctx, id)
-}
-
-func (s *Service) keyAndOwner(ctx context.Context, caller Caller, id int64) (Key, User, error) {
-	k, err := s.Key(ctx, caller, id)
-	if err != nil {
-		return Key{}, User{}, err
-	}
-	owner, err := s.User(ctx, caller, strconv.FormatInt(k.Owner, 10))
-	return k, owner, err
+	return s.store.CountDescendants(ctx, caller.keyFamily(id))
 }

@@ -63,8 +63,9 @@ type Service struct {
 	Policy
 
 	Passwords *Passwords
-	// OwnedResources is set before the service is used.
+	// These two are set before the service is used.
 	OwnedResources []OwnedResources
+	CountLinks     LinkCounter
 	// MailInvitation is set before the service is used, if the server sends mail.
 	MailInvitation InvitationMailer
 

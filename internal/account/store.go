@@ -36,15 +36,15 @@ type Store interface {
 
 	// Key returns a key, even a revoked one, or ErrNotFound.
 	Key(ctx context.Context, ref KeyRef) (Key, error)
-	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless user is 0, it lists only that
-	// user's. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
-	Keys(ctx context.Context, user, ancestor, after int64, limit int) ([]Key, error)
+	// Keys lists the keys that are not revoked, in order of ID, after the given one. Unless owner is 0, it lists only
+	// theirs. Unless ancestor is 0, it lists only the key with that ID and those that have it among their QuotaParents.
+	Keys(ctx context.Context, owner, ancestor, after int64, limit int) ([]Key, error)
 	// YOURLSKeys returns the keys that are for the YOURLS API alone, and are not revoked.
 	YOURLSKeys(ctx context.Context) ([]YOURLSKey, error)
 	// CountKeys counts a user's keys, the revoked ones included.
 	CountKeys(ctx context.Context, user int64) (int, error)
-	// CountDescendants counts the keys that descend from one, and are not revoked.
-	CountDescendants(ctx context.Context, id int64) (int, error)
+	// CountDescendants counts the keys that are in a family beside its first, and are not revoked.
+	CountDescendants(ctx context.Context, family KeyFamily) (int, error)
 	// SetRootKey creates the root user if there is none, and gives it the key. A key that it already has stays, unless
 	// replace is set. Replacing also clears the key's scopes, quota, expiry and revocation.
 	SetRootKey(ctx context.Context, hash []byte, hint string, replace bool, now time.Time) error
@@ -95,15 +95,23 @@ type AddPendingSignIn struct {
 // TakePendingSignIn is the write that drops a pending sign-in. It is a conflict if that is gone.
 type TakePendingSignIn struct{ Hash []byte }
 
-// SaveKey is like SaveUser. It is also a conflict if the user is gone, or if the maker of a new key has been revoked.
+// SaveKey is like SaveUser. It is also a conflict if the owner is gone, or if the maker of a new key has been revoked.
 type SaveKey struct {
 	Key *Key
 	ID  int64 // the result
 }
 
-// RevokeKey is the write that revokes a key and, unless KeepChildren is set, all that descend from it by MadeBy.
+// KeyFamily is a key, and all that descend from it by MadeBy.
+type KeyFamily struct {
+	ID int64
+	// Workspaces, unless it is nil, leaves out the keys of any other shared workspace.
+	Workspaces []int64
+}
+
+// RevokeKey is the write that revokes a key and, unless KeepChildren is set, the rest of its family.
 type RevokeKey struct {
-	ID           int64
+	KeyFamily
+
 	KeepChildren bool
 	At           time.Time
 }

@@ -29,6 +29,10 @@ type WorkspaceStore interface {
 	Members(ctx context.Context, workspace int64, after string, limit int) ([]Member, error)
 	// GroupRoles returns the groups that have a role in a workspace, in order of name.
 	GroupRoles(ctx context.Context, workspace int64) ([]GroupRole, error)
+	// WorkspaceSummaries is Workspaces for all of them, with every count but that of links.
+	WorkspaceSummaries(ctx context.Context, after string, limit int) ([]WorkspaceSummary, error)
+	// ServerTotals counts the users who have an email, the workspaces that are not deleted, and the boards.
+	ServerTotals(ctx context.Context) (Totals, error)
 	// AwaitLinkLists returns once the lists of links show every change that was committed before the call.
 	AwaitLinkLists(ctx context.Context) error
 }

@@ -49,6 +49,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 		return err
 	}
 	a.accounts.OwnedResources = []account.OwnedResources{a.links, a.boards}
+	a.accounts.CountLinks = a.links.CountForOverview
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireJobs()
 	a.wireWorkerLeases()

@@ -28,6 +28,14 @@ func (s *Service) Export(
 ) iter.Seq2[[]Entry, error] {
 	return func(yield func([]Entry, error) bool) {
 		err := s.export(ctx, caller, name, period, sorter, func(page []Entry) error {
+			// The reader may lose access while the export runs, or the board be moved.
+			var err error
+			if caller, err = caller.Current(ctx); err == nil {
+				_, _, err = s.findReadable(ctx, caller, name)
+			}
+			if err != nil {
+				return err
+			}
 			if !yield(page, nil) {
 				return errStopped
 			}

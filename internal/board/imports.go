@@ -76,6 +76,9 @@ func (s *Service) NewImport(ctx context.Context, caller account.Caller, name, id
 	}, nil
 }
 
+// Workspace returns the ID of the workspace that the board is in.
+func (im *Import) Workspace() int64 { return im.board.Owner }
+
 // SetCaller has the import go on with its caller's present rights, and fails if those are not enough.
 func (im *Import) SetCaller(ctx context.Context, caller account.Caller) error {
 	im.caller = caller

@@ -69,6 +69,7 @@ type boardCreate struct {
 	Zone     string `name:"tz" help:"The IANA time zone of the periods, such as Europe/Berlin. By default, UTC."`
 	graceFlag
 	Public bool `help:"Let anyone read it."`
+	InWorkspace
 }
 
 func (b *boardCreate) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -82,7 +83,7 @@ func (b *boardCreate) Run(ctx context.Context, c console, r *remote, server *cli
 	return r.print(c, made, boardRows(made))
 }
 
-type boardList struct{}
+type boardList struct{ InWorkspace }
 
 func (*boardList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	boards, err := collect(server.AllBoards(ctx))
@@ -96,7 +97,7 @@ func (*boardList) Run(ctx context.Context, c console, r *remote, server *client.
 	return r.print(c, boards, boardRows(boards...))
 }
 
-type boardUsage struct{}
+type boardUsage struct{ InWorkspace }
 
 func (*boardUsage) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	u, err := server.BoardUsage(ctx)

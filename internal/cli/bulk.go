@@ -19,6 +19,7 @@ type filterFlags struct {
 	Tags  []string `name:"tag" short:"t" help:"Only links with this tag."`
 	State string   `help:"Only links that are active, scheduled, expired, exhausted or disabled."`
 	User  string   `placeholder:"EMAIL" help:"As an administrator: this user's links."`
+	InWorkspace
 }
 
 type linkCount struct {

@@ -24,6 +24,7 @@ type jobCommand struct {
 
 type jobList struct {
 	Limit uint `short:"n" default:"50" help:"The most to list; 0 is all."`
+	InWorkspace
 }
 
 func (l *jobList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

@@ -60,6 +60,7 @@ type keyAdd struct {
 	User   string `placeholder:"EMAIL" help:"Whose it is. By default, yours."`
 	YOURLS bool   `name:"yourls" help:"Make it for the YOURLS API alone, where it can then sign with a timestamp."`
 	keyFlags
+	InWorkspace
 }
 
 func (a *keyAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -81,6 +82,7 @@ func (a *keyAdd) Run(ctx context.Context, c console, r *remote, server *client.C
 
 type keyList struct {
 	User string `placeholder:"EMAIL" help:"Only this user's."`
+	InWorkspace
 }
 
 func (l *keyList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -92,7 +94,7 @@ func (l *keyList) Run(ctx context.Context, c console, r *remote, server *client.
 }
 
 func keyRows(keys ...client.Key) [][]string {
-	rows := [][]string{{"ID", "KEY", "NAME", "USER", "SCOPES", "EXPIRES", "LAST USED", "QUOTAS", "MADE BY KEY"}}
+	rows := [][]string{{"ID", "KEY", "NAME", "OWNER", "SCOPES", "EXPIRES", "LAST USED", "QUOTAS", "MADE BY KEY"}}
 	for _, k := range keys {
 		var quotas []string
 		for _, u := range k.Usage {
@@ -103,12 +105,16 @@ func keyRows(keys ...client.Key) [][]string {
 		if k.YOURLS {
 			scopes += " (YOURLS only)"
 		}
+		owner := k.User
+		if k.CreatedBy != "" {
+			owner = k.Workspace + " (made by " + k.CreatedBy + ")"
+		}
 		maker := ""
 		if k.MadeBy != nil {
 			maker = strconv.FormatInt(*k.MadeBy, 10)
 		}
 		rows = append(rows, []string{
-			strconv.FormatInt(k.ID, 10), k.Hint + "…", truncate(k.Name, 40), k.User, scopes,
+			strconv.FormatInt(k.ID, 10), k.Hint + "…", truncate(k.Name, 40), owner, scopes,
 			formatTime(k.ExpiresAt, "never"), formatTime(k.LastUsedAt, "never"), strings.Join(quotas, "; "), maker,
 		})
 	}

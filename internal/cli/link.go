@@ -83,6 +83,7 @@ type linkAdd struct {
 	Reuse    bool `help:"Return your live link to exactly this URL, if there is one."`
 	LongCode bool `help:"Use 22 random characters, which cannot be found by guessing."`
 	accessFlags
+	InWorkspace
 }
 
 func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -127,6 +128,7 @@ type linkList struct {
 	User   string   `placeholder:"EMAIL" help:"As an administrator: list this user's links."`
 	Sort   string   `default:"newest" enum:"newest,clicks" help:"Which come first: the newest, or those with the most clicks."`
 	Limit  uint     `short:"n" default:"50" help:"The most to list; 0 is all."`
+	InWorkspace
 }
 
 func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

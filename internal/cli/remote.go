@@ -8,6 +8,8 @@ import (
 	"iter"
 	"net/url"
 
+	"github.com/alecthomas/kong"
+
 	"shortlist/client"
 )
 
@@ -20,9 +22,18 @@ type remote struct {
 	JSON    bool   `help:"Print JSON, for scripts."`
 }
 
-// ProvideClient is called by kong to give the subcommands a client. That is for the server that the flags name, or else
-// for the one that runs on this machine. A local server's key is never sent to another server.
-func (r *remote) ProvideClient(ctx context.Context) (*client.Client, error) {
+// ProvideClient is called by kong to give the subcommands a client.
+func (r *remote) ProvideClient(ctx context.Context, parsed *kong.Context) (*client.Client, error) {
+	server, err := r.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return server.InWorkspace(namedWorkspace(parsed)), nil
+}
+
+// connect returns a client of the server that the flags name, or else of the one that runs on this machine. A local
+// server's key is never sent to another server.
+func (r *remote) connect(ctx context.Context) (*client.Client, error) {
 	if err := readSecret(&r.Key, "key", r.KeyFile); err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ type linkStats struct {
 	Browser  string `group:"Filters" help:"Only clicks with this browser."`
 	System   string `group:"Filters" help:"Only clicks on this system."`
 	Device   string `group:"Filters" help:"Only clicks on a desktop, mobile, tablet or other."`
+	InWorkspace
 }
 
 func (s *linkStats) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -108,6 +109,7 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 type linkTrending struct {
 	Period string `short:"p" default:"day" enum:"day,week,month" help:"The present day, week or month, in UTC."`
 	Limit  int    `short:"n" default:"20" help:"How many to list, up to 100."`
+	InWorkspace
 }
 
 func (t *linkTrending) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

@@ -25,6 +25,7 @@ type linkImport struct {
 	User      string `placeholder:"EMAIL" help:"For an administrator: the user who is to own the links."`
 	Prefix    string `placeholder:"keep|drop" help:"Whether what the short URLs have before their codes, such as /yourls/, becomes part of the codes."`
 	Async     bool   `help:"Have the server import it in the background, and print the job's ID. For up to 256 MiB."`
+	InWorkspace
 }
 
 func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -120,6 +121,7 @@ type linkExport struct {
 	exportFlags
 
 	User string `placeholder:"EMAIL" help:"As an administrator: export this user's links, or with all, everyone's."`
+	InWorkspace
 }
 
 func (e *linkExport) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

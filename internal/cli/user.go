@@ -65,7 +65,7 @@ type userAdd struct {
 	UserArg
 
 	Name     string   `help:"Their name."`
-	Role     string   `default:"member" enum:"admin,member" help:"admin or member. The first administrator inherits the first key and its links."`
+	Role     string   `default:"member" enum:"admin,member" help:"admin, or member for an ordinary user. The first administrator inherits the first key and its links."`
 	Groups   []string `name:"group" short:"g" help:"A group. Repeat it, or separate groups with commas."`
 	Password bool     `help:"Ask for a password, or read it from standard input, in place of an invitation."`
 }
@@ -138,6 +138,9 @@ func (s *userShow) Run(ctx context.Context, c console, r *remote, server *client
 		if err != nil {
 			return err
 		}
+		if me.ID == 0 && me.Key != nil { // a workspace's key
+			return r.print(c, me, keyRows(*me.Key))
+		}
 		return r.print(c, me, userRows(me.User))
 	}
 	u, err := server.User(ctx, s.User)
@@ -152,7 +155,7 @@ type userEdit struct {
 
 	Email       *string   `help:"A new email."`
 	Name        *string   `help:"A new name."`
-	Role        *string   `help:"admin or member."`
+	Role        *string   `help:"admin, or member for an ordinary user."`
 	Groups      *[]string `name:"group" short:"g" help:"Replace the groups; \"\" clears them."`
 	Locked      *bool     `negatable:"unlocked" help:"Stop their keys and sessions, as for someone who has left. Their links go on."`
 	Disabled    *bool     `negatable:"enabled" help:"Stop their keys, sessions and links, as for a spammer."`

@@ -31,6 +31,12 @@ func (s *Service) CountMatchesQuickly(ctx context.Context, caller account.Caller
 	return s.countMatches(ctx, caller, q, true)
 }
 
+// CountForOverview is an account.LinkCounter. Where counting means reading the links, it is quick.
+func (s *Service) CountForOverview(ctx context.Context, caller account.Caller) (count int64, exact bool, _ error) {
+	m, err := s.countMatches(ctx, caller, Query{}, !s.CanSearch())
+	return m.Count, m.Exact, err
+}
+
 func (s *Service) countMatches(ctx context.Context, caller account.Caller, q Query, quick bool) (Matches, error) {
 	q.Cursor, q.ByClicks, q.Limit = "", false, MaxPage
 	f, err := s.filter(q)

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -96,6 +97,13 @@ func jsonLinesWriter[T any](w io.Writer) func([]T) error {
 func ExportLinks(ctx context.Context, links *link.Service, caller account.Caller, user, format string) Export {
 	return newExport("links", format, linkColumns, func(yield func([]client.ExportedLink, error) bool) {
 		for owned, err := range links.Export(ctx, caller, user) {
+			if err == nil {
+				err = checkMayGoOn(ctx, &caller, user)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
 			page, now := make([]client.ExportedLink, len(owned.Links)), links.Now()
 			for i := range page {
 				l := &owned.Links[i]
@@ -104,11 +112,20 @@ func ExportLinks(ctx context.Context, links *link.Service, caller account.Caller
 					CaseSensitive: l.Kind != link.Alias, PasswordHash: l.PasswordHash,
 				}
 			}
-			if !yield(page, err) {
+			if !yield(page, nil) {
 				return
 			}
 		}
 	})
+}
+
+// checkMayGoOn brings the caller of an export up to date, and returns an error if they have lost access since it began.
+func checkMayGoOn(ctx context.Context, caller *account.Caller, user string) (err error) {
+	ofAnother := user != "" && caller.Admin
+	if *caller, err = caller.Current(ctx); err == nil && ofAnother {
+		err = caller.Require(account.Admin)
+	}
+	return cmp.Or(err, caller.RequireHere(account.ReadLinks))
 }
 
 type exported = client.ExportedLink

@@ -41,7 +41,13 @@ func (im *Importer) Run(
 	if err != nil {
 		return err
 	}
-	run.report = report
+	run.report = func(progress Progress) error {
+		err := report(progress)
+		if err == nil { // the caller's rights may have changed since the last batch
+			caller, err = caller.Current(ctx)
+		}
+		return cmp.Or(err, run.linkImport.SetCaller(caller))
+	}
 	return im.importFile(ctx, caller, run, func(file io.Writer) (int64, error) {
 		return table.CopyUpload(file, upload, MaxFileBytes)
 	})

@@ -48,7 +48,7 @@ func UserOfJob(j *job.Job) string {
 func (im *Importer) registerJobs() {
 	// A report shows where links lead, protected ones too.
 	spec := func(name string) job.Spec {
-		return job.Spec{Name: name, Scope: account.WriteLinks, ResultScope: account.ReadLinks}
+		return job.Spec{Name: name, Scope: account.WriteLinks, ResultScope: account.ReadLinks, InWorkspace: true}
 	}
 	im.importJobs = job.Register(im.jobs, spec(ImportJob), im.runJob)
 	im.dryRunJobs = job.Register(im.jobs, spec(DryRunJob), im.runJob)

@@ -55,7 +55,16 @@ func (im *Importer) RunScores(
 	if err != nil {
 		return err
 	}
-	run.report = report
+	run.report = func(progress Progress) error {
+		err := report(progress)
+		if err == nil { // the caller's rights may have changed since the last batch
+			run.caller, err = run.caller.Current(ctx)
+		}
+		if err == nil {
+			err = run.boardImport.SetCaller(ctx, run.caller)
+		}
+		return err
+	}
 	return im.importScores(ctx, run, func(file io.Writer) (int64, error) {
 		return table.CopyUpload(file, upload, MaxScoreFileBytes)
 	})

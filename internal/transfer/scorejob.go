@@ -35,7 +35,7 @@ func BoardOfJob(j *job.Job) string {
 
 func (im *Importer) registerScoreJobs() {
 	spec := func(name string) job.Spec {
-		return job.Spec{Name: name, Scope: account.WriteScores, ResultScope: account.ReadBoards}
+		return job.Spec{Name: name, Scope: account.WriteScores, ResultScope: account.ReadBoards, InWorkspace: true}
 	}
 	im.scoreJobs = job.Register(im.jobs, spec(ScoreImportJob), im.runScoreJob)
 	im.scoreDryRunJobs = job.Register(im.jobs, spec(ScoreDryRunJob), im.runScoreJob)
@@ -46,7 +46,11 @@ func (im *Importer) StartScores(
 	ctx context.Context, caller account.Caller, name string, options client.ScoreImportOptions, fileName string,
 	upload io.Reader, once job.Once,
 ) (*job.Job, error) {
-	if _, err := im.newScoreImport(ctx, caller, name, options); err != nil {
+	run, err := im.newScoreImport(ctx, caller, name, options)
+	if err == nil {
+		caller, err = im.accounts.InWorkspaceByID(ctx, caller, run.boardImport.Workspace())
+	}
+	if err != nil {
 		return nil, err
 	}
 	kind := im.scoreJobs

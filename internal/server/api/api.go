@@ -76,13 +76,14 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 		Services: services, mux: mux, messages: newMessages(), log: log, outages: rate.Sometimes{Interval: 10 * time.Second},
 	}
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
-	s.huma.UseMiddleware(s.authenticate, checkLength, checkRepeats)
+	s.huma.UseMiddleware(s.authenticate, checkLength, checkRepeats, s.enterWorkspace)
 	s.linkRoutes()
 	s.statsRoutes()
 	s.boardRoutes()
 	s.transferRoutes()
 	s.jobRoutes()
 	s.userRoutes()
+	s.workspaceRoutes()
 	s.keyRoutes()
 	s.abuseRoutes()
 	mux.HandleFunc("/", noRoute(mux.ServeMux))
@@ -128,6 +129,7 @@ func config(baseURL string) huma.Config {
 	describeAs[client.Optional[[]client.Rule], []client.Rule](schemas)
 	describeAs[client.Optional[client.AllowPatch], client.AllowPatch](schemas)
 	describeAs[client.Optional[client.Quota], client.Quota](schemas)
+	describeAs[client.Optional[client.WorkspaceQuota], client.WorkspaceQuota](schemas)
 	describeAs[problem, client.Problem](schemas)
 	return c
 }

@@ -19,9 +19,10 @@ const (
 
 func (s *server) boardRoutes() {
 	op := operations("Boards", "boards:read", "boards:write")
-	route(s, s.createBoard, op("create-board", "POST /boards", "Create a board", conflict).creating(maxBoardBytes))
-	route(s, s.listBoards, op("list-boards", "GET /boards", "List your boards"))
-	route(s, s.boardUsage, op("get-board-usage", "GET /board-usage", "Get your use of the quotas on boards"))
+	route(s, s.createBoard, op("create-board", "POST /boards", "Create a board", conflict).inWorkspace().
+		creating(maxBoardBytes))
+	route(s, s.listBoards, op("list-boards", "GET /boards", "List your boards").inWorkspace())
+	route(s, s.boardUsage, op("get-board-usage", "GET /board-usage", "Get your use of the quotas on boards").inWorkspace())
 
 	// onBoard makes an operation whose path follows /boards/{name}.
 	onBoard := func(id, method, path, summary string) operation {

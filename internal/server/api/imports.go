@@ -15,7 +15,7 @@ import (
 )
 
 func (s *server) importRoutes(op func(id, pattern, summary string, errors ...int) operation) {
-	route(s, s.importLinks, s.takingFile(op("import-links", "POST /imports", "Import a file of links"),
+	route(s, s.importLinks, s.takingFile(op("import-links", "POST /imports", "Import a file of links").inWorkspace(),
 		transfer.MaxFileBytes, "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines, YAML, a list of URLs, "+
 			"a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache. "+
 			"A bad row is reported, and the rest goes in. It may be repeated."))

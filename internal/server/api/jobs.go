@@ -10,7 +10,8 @@ import (
 
 func (s *server) jobRoutes() {
 	op := operations("Jobs", jobsScope, jobsScope)
-	route(s, s.listJobs, op("list-jobs", "GET /jobs", "List your jobs, or as an administrator everyone's").needs(anyScope))
+	route(s, s.listJobs, op("list-jobs", "GET /jobs", "List your jobs, or as an administrator everyone's").
+		inWorkspace().needs(anyScope))
 	route(s, s.getJob, op("get-job", "GET /jobs/{id}", "Get a job, with its progress and result", notFound))
 	route(s, s.cancelJob, op("cancel-job", "DELETE /jobs/{id}", "Cancel a job", notFound, conflict))
 }

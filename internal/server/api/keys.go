@@ -7,12 +7,14 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/fault"
 )
 
 func (s *server) keyRoutes() {
 	op := operations("Keys", anyScope, anyScope)
-	route(s, s.createKey, op("create-key", "POST /keys", "Create an API key", conflict).creating(maxAccountBytes))
-	route(s, s.listKeys, op("list-keys", "GET /keys", "List your keys, or as an administrator everyone's"))
+	route(s, s.createKey, op("create-key", "POST /keys", "Create an API key", conflict).inWorkspace().
+		creating(maxAccountBytes))
+	route(s, s.listKeys, op("list-keys", "GET /keys", "List your keys, or as an administrator everyone's").inWorkspace())
 	route(s, s.getKey, op("get-key", "GET /keys/{id}", "Get a key, with its use of quotas", notFound))
 	route(s, s.editKey, op("edit-key", "PATCH /keys/{id}", "Change a key", notFound).withBody(maxAccountBytes))
 	route(s, s.revokeKey, op("revoke-key", "DELETE /keys/{id}", "Revoke a key, and the keys that it has made", notFound))
@@ -37,6 +39,14 @@ func (s *server) createKey(
 	ctx context.Context, caller account.Caller, in *body[client.NewKey],
 ) (*body[client.CreatedKey], error) {
 	n := in.Body
+	named := caller.NamedWorkspace().Slug
+	caller, err := s.Accounts.InWorkspace(ctx, caller, n.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	if named != "" && named != caller.NamedWorkspace().Slug {
+		return nil, fault.IncompatibleFields.Field("workspace", "differs between the body and the query")
+	}
 	f := keyFields(&client.KeyPatch{ExpiresAt: n.ExpiresAt, Quota: n.Quota})
 	f.Name, f.Scopes, f.YOURLS = nilIfZero(n.Name), listField(n.Scopes), n.YOURLS
 	k, secret, err := s.Accounts.CreateKey(ctx, caller, n.User, f)
@@ -100,10 +110,12 @@ func (s *server) keyResponse(ctx context.Context, k *account.Key, err error) (*b
 
 func (s *server) presentKey(ctx context.Context, k *account.Key) (client.Key, error) {
 	email, emailErr := s.Accounts.Email(ctx, k.Owner)
+	workspace, workspaceErr := s.Accounts.WorkspaceByID(ctx, k.Owner)
 	usages, usageErr := s.Accounts.Usages(ctx, k)
 	shown := client.Key{
 		ID: k.ID, Name: k.Name, Hint: k.Hint, User: email, MadeBy: nilIfZero(k.MadeBy), Scopes: k.Scopes.Names(),
 		CreatedAt: k.CreatedAt, ExpiresAt: nilIfZero(k.ExpiresAt), LastUsedAt: nilIfZero(k.UsedAt), YOURLS: k.ForYOURLS(),
+		Workspace: workspace.Slug, CreatedBy: k.CreatedBy,
 		Usage: mapSlice(usages, func(u account.Usage) client.Usage {
 			return client.Usage{
 				Of: string(u.Resource), Used: u.Used, Limit: u.Limit, Per: duration.Format(u.Per), ResetsAt: u.ResetsAt().UTC(),
@@ -115,5 +127,5 @@ func (s *server) presentKey(ctx context.Context, k *account.Key) (client.Key, er
 			Creates: orNull(q.Creates), Redirects: orNull(q.Redirects), Per: client.Set(duration.Format(q.Per)),
 		}
 	}
-	return shown, cmp.Or(emailErr, usageErr)
+	return shown, cmp.Or(emailErr, workspaceErr, usageErr)
 }

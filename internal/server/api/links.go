@@ -19,21 +19,22 @@ const (
 
 func (s *server) linkRoutes() {
 	op := operations("Links", "links:read", "links:write")
-	create := op("create-link", "POST /links", "Create a link", conflict).creating(maxLinkBytes).
+	create := op("create-link", "POST /links", "Create a link", conflict).inWorkspace().creating(maxLinkBytes).
 		withResponse("The link, or for Accept: text/plain its short URL", schemaOf[client.Link](s), "text/plain")
 	if s.Links.AnonymousLimit > 0 {
 		create.Security = keyOptional
 	}
 	route(s, s.createLink, create)
-	s.batchRoute(op("create-links", "POST /links/batch", "Create up to 1,000 links").withBody(maxBatchBytes))
+	s.batchRoute(op("create-links", "POST /links/batch", "Create up to 1,000 links").inWorkspace().withBody(maxBatchBytes))
 
-	list := op("list-links", "GET /links", "List your links", http.StatusNotImplemented)
+	list := op("list-links", "GET /links", "List your links", http.StatusNotImplemented).inWorkspace()
 	list.Description = "A server with its links on Cassandra lists them only newest first, all or with one tag. " +
 		"It answers 501 to q, state, sort=clicks and a second tag."
 	route(s, s.listLinks, list)
-	route(s, s.countLinks, op("count-links", "GET /link-count", "Count the links that match", http.StatusNotImplemented))
+	route(s, s.countLinks, op("count-links", "GET /link-count", "Count the links that match", http.StatusNotImplemented).
+		inWorkspace())
 	route(s, s.changeLinks, bulkOperation(
-		op("change-links", "POST /links/bulk", "Change all links that match", http.StatusNotImplemented)))
+		op("change-links", "POST /links/bulk", "Change all links that match", http.StatusNotImplemented).inWorkspace()))
 
 	route(s, s.getLink, op("get-link", "GET /links/{code}", "Get a link", notFound))
 	route(s, s.editLink, op("edit-link", "PATCH /links/{code}", "Change a link", notFound).withBody(maxLinkBytes))

@@ -20,11 +20,11 @@ func (s *server) statsRoutes() {
 	stats := schemaOf[client.Stats](s)
 	route(s, s.linkStats, op("get-link-stats", "GET /links/{code}/stats", "Get a link's statistics", notFound).
 		withResponse("The statistics", stats, "text/csv"))
-	route(s, s.overview, op("get-stats", "GET /stats", "Get the statistics of all your links").
+	route(s, s.overview, op("get-stats", "GET /stats", "Get the statistics of all your links").inWorkspace().
 		withResponse("The statistics", stats, "text/csv"))
 
-	trending := op("get-trending", "GET /trending", "Get your most clicked links of the day, week or month")
-	trending.Description = "An administrator gets those of all users."
+	trending := op("get-trending", "GET /trending", "Get your most clicked links of the day, week or month").inWorkspace()
+	trending.Description = "An administrator who names no workspace gets those of all."
 	route(s, s.trending, trending.withResponse("OK", schemaOf[client.Trending](s)))
 }
 

@@ -15,7 +15,7 @@ import (
 func (s *server) transferRoutes() {
 	op := operations("Transfer", "links:read", "links:write")
 	s.importRoutes(op)
-	route(s, s.exportLinks, op("export-links", "GET /export", "Export your links").
+	route(s, s.exportLinks, op("export-links", "GET /export", "Export your links").inWorkspace().
 		withResponse("The file", nil, "text/csv", "application/jsonl"))
 	route(s, s.exportBoard, op("export-board", "GET /boards/{name}/export", "Export a ranking", notFound).
 		needs("boards:read").

@@ -32,7 +32,13 @@ type UserRef struct {
 }
 
 func (s *server) me(ctx context.Context, caller account.Caller, _ *struct{}) (*body[client.Me], error) {
-	u, err := s.Accounts.User(ctx, caller, strconv.FormatInt(caller.User, 10))
+	var (
+		u   account.User
+		err error
+	)
+	if !caller.WorkspaceKey {
+		u, err = s.Accounts.User(ctx, caller, strconv.FormatInt(caller.User, 10))
+	}
 	me := client.Me{User: presentUser(u)}
 	if err != nil || caller.Key == 0 {
 		return &body[client.Me]{me}, err

@@ -86,28 +86,37 @@ func (s executor) dropKeysOf(owner int64) error {
 	return err
 }
 
-// keyFamily selects the ID of a key, and of all that descend from it, even through keys that are revoked.
-const keyFamily = `(WITH RECURSIVE family (id) AS (
-	SELECT id FROM api_keys WHERE id = ? UNION SELECT k.id FROM api_keys k JOIN family ON k.made_by = family.id
-) SELECT id FROM family)`
+// keyFamily returns the condition for the keys of a family that are not revoked. It reaches them even through keys that
+// are.
+func keyFamily(f account.KeyFamily) conditions {
+	where := condition(`revoked_at IS NULL AND id IN (WITH RECURSIVE family (id) AS (
+		SELECT id FROM api_keys WHERE id = ? UNION SELECT k.id FROM api_keys k JOIN family ON k.made_by = family.id
+	) SELECT id FROM family)`, f.ID)
+	if f.Workspaces != nil {
+		in, args := inList(f.Workspaces)
+		where.add(`(NOT for_workspace OR user_id IN `+in+`)`, args...)
+	}
+	return where
+}
 
 func (s executor) revokeKey(w account.RevokeKey) error {
-	ids := keyFamily
+	where := keyFamily(w.KeyFamily)
 	if w.KeepChildren {
-		ids = `(?)`
+		where.add(`id = ?`, w.ID)
 	}
 	if err := s.lockAccounts(); err != nil {
 		return err
 	}
-	_, err := s.exec(`UPDATE api_keys SET version = version + 1, revoked_at = ?
-		WHERE revoked_at IS NULL AND id IN `+ids, micros(w.At), w.ID)
+	_, err := s.exec(`UPDATE api_keys SET version = version + 1, revoked_at = ? WHERE `+where.String(),
+		append([]any{micros(w.At)}, where.args...)...)
 	return err
 }
 
 // CountDescendants implements account.Store.
-func (s *Store) CountDescendants(ctx context.Context, id int64) (n int, err error) {
-	_, err = s.lookup(ctx, `SELECT count(*) FROM api_keys WHERE revoked_at IS NULL AND id <> ? AND id IN `+keyFamily,
-		[]any{id, id}, &n)
+func (s *Store) CountDescendants(ctx context.Context, family account.KeyFamily) (n int, err error) {
+	where := keyFamily(family)
+	where.add(`id <> ?`, family.ID)
+	_, err = s.lookup(ctx, `SELECT count(*) FROM api_keys WHERE `+where.String(), where.args, &n)
 	return n, err
 }
 

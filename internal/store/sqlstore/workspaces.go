@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"context"
+	"database/sql"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/unit"
@@ -39,6 +40,28 @@ func (s *Store) Workspaces(ctx context.Context, ids []int64, after string, limit
 	}
 	return quickList(ctx, s, workspaceFields, selectWorkspaces+` WHERE `+where.String()+` ORDER BY slug LIMIT ?`,
 		append(where.args, limit)...)
+}
+
+// WorkspaceSummaries implements account.WorkspaceStore.
+func (s *Store) WorkspaceSummaries(ctx context.Context, after string, limit int) ([]account.WorkspaceSummary, error) {
+	fields := func(w *account.WorkspaceSummary) []any {
+		return append(workspaceFields(&w.Workspace), &w.Members, &w.Groups, &w.Keys, &w.Boards, &w.HasOwner)
+	}
+	return list(ctx, s, fields, `SELECT `+workspaceColumns+`, additions, deleted,
+			(SELECT count(*) FROM workspace_members WHERE workspace = w.id),
+			(SELECT count(*) FROM workspace_groups WHERE workspace = w.id),
+			(SELECT count(*) FROM api_keys WHERE user_id = w.id AND revoked_at IS NULL),
+			(SELECT count(*) FROM boards WHERE owner = w.id),
+			EXISTS (`+ownersOf(`w.id`)+`)
+		FROM workspaces w WHERE NOT deleted AND slug > ? ORDER BY slug LIMIT ?`, after, limit)
+}
+
+// ServerTotals implements account.WorkspaceStore.
+func (s *Store) ServerTotals(ctx context.Context) (t account.Totals, err error) {
+	err = s.scan(ctx, `SELECT (SELECT count(*) FROM users WHERE email <> ''),
+		(SELECT count(*) FROM workspaces WHERE NOT deleted), (SELECT count(*) FROM boards)`, nil,
+		func(rows *sql.Rows) error { return rows.Scan(&t.Users, &t.Workspaces, &t.Boards) })
+	return t, err
 }
 
 func (s executor) saveWorkspace(write *account.SaveWorkspace) error {
