@@ -15,8 +15,9 @@ type LinkCount struct {
 
 // BulkChange is one change to all links that match its filters.
 type BulkChange struct {
-	Action string `json:"action" enum:"add_tag,remove_tag,never_expire,disable,enable,delete"`
-	Tag    string `json:"tag,omitempty" doc:"The tag to add or remove."`
+	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,delete"`
+	Tag    string `json:"tag,omitempty" doc:"The tag to add, remove or replace."`
+	NewTag string `json:"new_tag,omitempty" doc:"For replace_tag: the tag that takes its place."`
 
 	Search string   `json:"q,omitempty" doc:"Words, each of which must be in the code, the URL, the title or a tag."`
 	Tags   []string `json:"tags,omitempty" doc:"Tags that the links must all have."`
@@ -35,6 +36,16 @@ type BulkResult struct {
 	Obstacles map[string]int64 `json:"obstacles,omitempty"`
 	Problems  []BulkProblem    `json:"problems,omitempty"` // of the first 20 that failed
 	More      bool             `json:"more,omitempty"`     // the job has stopped at its limit, and more links may match
+	// UndoID is what UndoChange takes. It is empty if there is nothing to undo.
+	UndoID string `json:"undo_id,omitempty"`
+	// Skipped counts the links that UndoChange has left alone, because they had been changed since.
+	Skipped      int64    `json:"skipped,omitempty"`
+	SkippedCodes []string `json:"skipped_codes,omitempty"` // of the first 20
+}
+
+// Undo names the bulk change to take back.
+type Undo struct {
+	UndoID string `json:"undo_id" doc:"From the result of the change."`
 }
 
 // BulkProblem says why a link could not be changed.
@@ -56,7 +67,12 @@ func (c *Client) ChangeLinks(ctx context.Context, change BulkChange) (Job, error
 	return call[Job](ctx, c, r)
 }
 
-// BulkResult returns what a job that ChangeLinks has started has done so far.
+// UndoChange starts a job that takes back a bulk change, given the UndoID of its result. It is safe to repeat.
+func (c *Client) UndoChange(ctx context.Context, undoID string) (Job, error) {
+	return call[Job](ctx, c, request{method: http.MethodPost, path: "/links/bulk/undo", body: Undo{undoID}})
+}
+
+// BulkResult returns what a job that ChangeLinks or UndoChange has started has done so far.
 func (j *Job) BulkResult() (result BulkResult, err error) {
 	if j.Result != nil {
 		err = json.Unmarshal(j.Result, &result)

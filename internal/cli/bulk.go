@@ -78,6 +78,23 @@ func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client
 	if err != nil {
 		return err
 	}
+	return awaitBulkJob(ctx, c, r, server, j)
+}
+
+type linkUndo struct {
+	ID string `arg:"" name:"undo-id" help:"What the change has printed, or the undo_id of its job's result."`
+}
+
+func (u *linkUndo) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	j, err := server.UndoChange(ctx, u.ID)
+	if err != nil {
+		return err
+	}
+	return awaitBulkJob(ctx, c, r, server, j)
+}
+
+// awaitBulkJob waits for a job that changes many links, and prints its result.
+func awaitBulkJob(ctx context.Context, c console, r *remote, server *client.Client, j client.Job) (err error) {
 	fmt.Fprintf(c.err, "This is job %d. It goes on if you stop waiting; shortlist job cancel %[1]d stops it.\n", j.ID)
 	if j, err = (&jobShow{ID: j.ID, Wait: true}).fetch(ctx, c, server); err != nil {
 		return err
@@ -106,11 +123,20 @@ func printBulkResult(c console, r *remote, result *client.BulkResult) error {
 		{"Already so", humanize.Comma(result.Unchanged)},
 		{"Failed", humanize.Comma(result.Failed)},
 	}
+	if result.Skipped > 0 {
+		rows = append(rows, []string{"Left alone", humanize.Comma(result.Skipped)})
+	}
+	for _, code := range result.SkippedCodes {
+		fmt.Fprintln(c.err, printable(code)+": has been changed since, and is left alone")
+	}
+	if result.UndoID != "" {
+		defer fmt.Fprintln(c.err, "To undo this: shortlist link undo", printable(result.UndoID))
+	}
 	for _, reason := range slices.Sorted(maps.Keys(result.Obstacles)) {
 		rows = append(rows, []string{"Still stopped: " + reason, humanize.Comma(result.Obstacles[reason])})
 	}
 	for _, p := range result.Problems {
-		fmt.Fprintln(c.err, printable(p.Code+": "+strings.TrimSpace(p.Field+" "+p.Message)))
+		fmt.Fprintln(c.err, printable(cmp.Or(p.Code, "a link")+": "+strings.TrimSpace(p.Field+" "+p.Message)))
 	}
 	return r.print(c, result, rows)
 }

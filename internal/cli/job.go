@@ -106,7 +106,7 @@ func printJobResult(c console, r *remote, j *client.Job) error {
 		out.one, out.many = "link", "links"
 	case transfer.ScoreImportJob, transfer.ScoreDryRunJob:
 		out.one, out.many = "score", "scores"
-	case link.BulkJob:
+	case link.BulkJob, link.UndoJob:
 		result, err := j.BulkResult()
 		return cmp.Or(err, printBulkResult(c, r, &result))
 	default:

@@ -28,6 +28,9 @@ type linkCommand struct {
 	QR       linkQR       `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
 	Bulk     linkBulk     `cmd:"" help:"Change or delete all links that match."`
+	Undo     linkUndo     `cmd:"" help:"Take back a change to many links."`
+	History  linkHistory  `cmd:"" help:"Show who has changed what of a link, and when."`
+	Revert   linkRevert   `cmd:"" help:"Make a link as it was at a version of its history."`
 	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
 	Import   linkImport   `cmd:"" help:"Bring links in from a table, a list, a dump or a file of redirects."`
 	Export   linkExport   `cmd:"" help:"Write your links to a file."`

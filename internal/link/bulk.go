@@ -45,6 +45,27 @@ type BulkResult struct {
 	Problems  []BulkProblem      `json:"problems,omitempty"`
 	// More says that a job has stopped at MaxBulkChanges.
 	More bool `json:"more,omitempty"`
+	// UndoID is for BulkChanger.Undo. It is empty if there is nothing to undo.
+	UndoID string `json:"undo_id,omitempty"`
+	// Skipped counts the links that an undo has left alone, because they had been changed since.
+	Skipped      int64    `json:"skipped,omitempty"`
+	SkippedCodes []string `json:"skipped_codes,omitempty"` // of the first few
+}
+
+func (r *BulkResult) seen() int64 { return r.Changed + r.Unchanged + r.Skipped + r.Failed }
+
+// countChange counts a link whose revision has an UndoID, which is 0 if it cannot be undone.
+func (r *BulkResult) countChange(id UndoID) {
+	if r.Changed++; id != 0 {
+		r.UndoID = id.String()
+	}
+}
+
+func (r *BulkResult) countFailure(code string, failure error) {
+	if r.Failed++; len(r.Problems) < maxBulkProblems {
+		f := fault.From(failure)
+		r.Problems = append(r.Problems, BulkProblem{code, f.Field, f.Message})
+	}
 }
 
 // BulkProblem says why a link could not be changed.
@@ -127,20 +148,8 @@ func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, 
 	return next, f.describe(&old, &next), nil
 }
 
-// count adds one link to a result, given the link as it now is.
-func (s *Service) count(r *BulkResult, c *BulkChange, l *Link, changed bool, failure error) {
-	switch {
-	case failure != nil:
-		if r.Failed++; len(r.Problems) < maxBulkProblems {
-			f := fault.From(failure)
-			r.Problems = append(r.Problems, BulkProblem{l.Code, f.Field, f.Message})
-		}
-		return
-	case changed:
-		r.Changed++
-	default:
-		r.Unchanged++
-	}
+// countObstacles adds to a result what keeps a link from redirecting, after a change that should have let it.
+func (s *Service) countObstacles(r *BulkResult, c *BulkChange, l *Link) {
 	if c.Action != Enable && c.Action != NeverExpire {
 		return
 	}
@@ -160,19 +169,26 @@ func (s *Service) ChangeEach(
 	if err := c.Check(); err != nil {
 		return r, err
 	}
-	setter := s.newFieldSetter(ctx, &caller)
+	setter, by := s.newFieldSetter(ctx, &caller), &author{caller: caller, undoID: newUndoID()}
 	for _, ref := range links {
 		changed := false
-		l, failure := s.update(ctx, &caller, c.auditAction(), ref.Domain, ref.Key,
+		l, failure := s.updateBy(ctx, by, c.auditAction(), ref.Domain, ref.Key,
 			func(old Link, now time.Time) (Link, string, error) {
 				next, details, err := setter.apply(&c, old, now)
 				changed = details != ""
 				return next, details, err
 			})
-		l.Code = ref.Key
-		if s.count(&r, &c, &l, changed, failure); err == nil {
-			err = failure
+		switch {
+		case failure != nil:
+			r.countFailure(ref.Key, failure)
+			err = cmp.Or(err, failure)
+			continue
+		case changed:
+			r.countChange(by.undoID)
+		default:
+			r.Unchanged++
 		}
+		s.countObstacles(&r, &c, &l)
 	}
 	if r.Changed+r.Unchanged > 0 {
 		return r, nil

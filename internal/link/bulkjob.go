@@ -3,13 +3,11 @@ package link
 import (
 	"cmp"
 	"context"
-	"maps"
 	"strings"
 	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/job"
-	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/unit"
 )
 
@@ -18,15 +16,14 @@ const (
 	BulkJob = "link.bulk"
 	// MaxBulkChanges is about how many links one such job changes. Another can then do the rest.
 	MaxBulkChanges = 1_000_000
-	// bulkBatch is how many links a job changes in one transaction.
-	bulkBatch = 100
 )
 
-// BulkChanger changes all links that match a query, as a job.
+// BulkChanger changes all links that match a query, as a job, and undoes bulk changes.
 type BulkChanger struct {
-	links *Service
-	jobs  *job.Runner
-	kind  *job.Kind[bulkArgs, BulkResult]
+	links    *Service
+	jobs     *job.Runner
+	kind     *job.Kind[bulkArgs, BulkResult]
+	undoKind *job.Kind[undoArgs, BulkResult]
 }
 
 type bulkArgs struct {
@@ -34,13 +31,17 @@ type bulkArgs struct {
 	Query  Query
 	Change BulkChange
 	AsOf   time.Time // links that were added later are left alone
+	UndoID UndoID
 }
 
-// NewBulkChanger returns a changer, and registers its job.
+// NewBulkChanger returns a changer, and registers its jobs.
 func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 	b := &BulkChanger{links: links, jobs: runner}
 	b.kind = job.Register(runner,
 		job.Spec{Name: BulkJob, Scope: account.WriteLinks, ResultScope: account.ReadLinks, InWorkspace: true}, b.run)
+	// This one is its starter's own, since its links may be in several workspaces.
+	b.undoKind = job.Register(runner,
+		job.Spec{Name: UndoJob, Scope: account.WriteLinks, ResultScope: account.ReadLinks}, b.runUndo)
 	return b
 }
 
@@ -64,7 +65,7 @@ func (b *BulkChanger) Start(
 		}
 	}
 	subject := strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
-	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf})
+	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf, newUndoID()})
 	return j, b.jobs.Enqueue(ctx, j)
 }
 
@@ -93,8 +94,6 @@ func (b *BulkChanger) run(ctx context.Context, attempt *job.Attempt, args bulkAr
 	return r, nil
 }
 
-func (r *BulkResult) seen() int64 { return r.Changed + r.Unchanged + r.Failed }
-
 // total returns how many links a job has to go through, or 0 if they are too many to count or some are done already.
 func (b *BulkChanger) total(ctx context.Context, caller account.Caller, q Query, r *BulkResult) (int64, error) {
 	m, err := b.links.CountMatches(ctx, caller, q)
@@ -113,29 +112,21 @@ func (b *BulkChanger) changeBatch(
 	if err = cmp.Or(caller.RequireHere(account.WriteLinks), err); err != nil {
 		return err
 	}
-	var changes Changes
-	var writes []unit.Write
-	r, now, setter := *result, clock.Storable(s.Now()), s.newFieldSetter(ctx, &caller)
-	r.Obstacles = maps.Clone(r.Obstacles)
+	batch := s.newBatch(ctx, &author{caller: caller, undoID: args.UndoID}, result)
+	apply := func(old Link, now time.Time) (Link, string, error) { return batch.apply(c, old, now) }
 	for i := range page.Links {
-		old := &page.Links[i]
-		if old.addedAt().After(args.AsOf) {
+		if page.Links[i].addedAt().After(args.AsOf) {
 			continue
 		}
-		next, details, err := setter.apply(c, *old, now)
-		if s.count(&r, c, &next, details != "", err); details != "" {
-			changes = append(changes, Change{Old: old, New: next})
-			writes = append(writes, caller.Audit(now, c.auditAction(), s.Domains.ShortURL(old), details))
+		if l, err := batch.add(c.auditAction(), &page.Links[i], apply); err != nil {
+			return err
+		} else if l != nil {
+			s.countObstacles(&batch.result, c, l)
 		}
 	}
-	checkpoint := attempt.Checkpoint(r.seen(), r, page.Next)
-	if changes == nil {
-		err = s.store.Commit(ctx, checkpoint)
-	} else {
-		err = s.commit(ctx, &author{caller: caller}, changes, append(writes, checkpoint)...)
+	if err := batch.commit(attempt, page.Next); err != nil {
+		return err
 	}
-	if err == nil {
-		*result, args.Query.Cursor = r, page.Next
-	}
-	return err
+	*result, args.Query.Cursor = batch.result, page.Next
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
@@ -18,8 +19,12 @@ type FieldDiff struct {
 	To    json.RawMessage `json:"to"`
 }
 
-// DeletedField is the one field in the Diff of deleting or restoring a link.
-const DeletedField = "deleted"
+const (
+	// DeletedField is the one field in the Diff of deleting or restoring a link.
+	DeletedField = "deleted"
+	// WorkspaceField is the field in the Diff of moving a link, or of handing it over.
+	WorkspaceField = "workspace"
+)
 
 // trackedField is a field of a link that its history follows.
 type trackedField struct {
@@ -45,7 +50,7 @@ var trackedFields = func() []trackedField {
 		{"has_password", func(l *Link) []any { return []any{&l.PasswordHash} }},
 		{"max_clicks", func(l *Link) []any { return []any{&l.MaxClicks} }},
 		{"rules", func(l *Link) []any { return []any{&l.Rules} }},
-		{"workspace", func(l *Link) []any { return []any{&l.Owner} }},
+		{WorkspaceField, func(l *Link) []any { return []any{&l.Owner} }},
 	}...)
 }()
 
@@ -99,4 +104,41 @@ func (d Diff) size() (size int) {
 		size += len(`{"f":"","from":,"to":},`) + len(f.Field) + len(f.From) + len(f.To)
 	}
 	return size
+}
+
+func (d Diff) fields() (names []string) {
+	for _, f := range d {
+		names = append(names, f.Field)
+	}
+	return names
+}
+
+func (d Diff) kind() EntryKind {
+	switch {
+	case len(d) != 1 || d[0].Field != DeletedField:
+		return EntryEdited
+	case string(d[0].To) == "true":
+		return EntryDeleted
+	default:
+		return EntryRestored
+	}
+}
+
+// undo gives the fields their values from before the change.
+func (d Diff) undo(l *Link) error {
+	return d.set(l, func(f FieldDiff) json.RawMessage { return f.From })
+}
+
+// redo gives the fields their values from after the change.
+func (d Diff) redo(l *Link) error { return d.set(l, func(f FieldDiff) json.RawMessage { return f.To }) }
+
+func (d Diff) set(l *Link, value func(FieldDiff) json.RawMessage) error {
+	for _, changed := range d {
+		if i := slices.IndexFunc(trackedFields, func(f trackedField) bool { return f.name == changed.Field }); i >= 0 {
+			if err := trackedFields[i].decode(l, value(changed)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code 
 // edit returns the next version of a link.
 func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 	// The clean-up must not remove a link because of a mistyped year.
-	if at := f.ExpiresAt; at != nil && !at.IsZero() && at.Before(now.Add(-s.KeepExpired)) {
+	if f.ExpiresAt != nil && s.isLongPast(*f.ExpiresAt, now) {
 		return l, fault.OutOfRange.Field("expires_at",
 			"is so far in the past that the link would be removed at once; delete it instead")
 	}

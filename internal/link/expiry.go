@@ -59,6 +59,11 @@ func (s *Service) setLifetime(l *Link, f Fields, now time.Time) error {
 	return nil
 }
 
+// isLongPast reports whether the clean-up would at once remove a link with this expiry.
+func (s *Service) isLongPast(expiry, now time.Time) bool {
+	return !expiry.IsZero() && expiry.Before(now.Add(-s.KeepExpired))
+}
+
 func setTime(dst, t *time.Time, field string) error {
 	if t == nil {
 		return nil

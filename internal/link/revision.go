@@ -20,13 +20,13 @@ const revisionBytes = 60
 
 // Revision is one stored change in a link's history. A link's creation has none, so that creates cost no more.
 type Revision struct {
-	Link      int64 // its ID
-	Version   int64 // the HistoryVersion that the change gave it
-	At        time.Time
-	User, Key int64  // who made the change, as in an account.AuditEntry
-	Email     string // the user's at the time
-	UndoID    int64  // of the bulk change that this is part of, or 0
-	Diff      Diff
+	Link    int64 // its ID
+	Version int64 // the HistoryVersion that the change gave it
+	At      time.Time
+	By      account.Maker // zero for the server itself
+	Email   string        // of that user, at the time
+	UndoID  UndoID        // of the bulk change that this is part of, or 0
+	Diff    Diff
 }
 
 // Revisions is the write that adds to links' histories, and trims them to MaxRevisions and MaxHistoryBytes.
@@ -40,9 +40,9 @@ type HistoryStore interface {
 	// Revisions returns all that are kept of a link, newest first.
 	Revisions(ctx context.Context, id int64) ([]Revision, error)
 	// RevisionsToUndo returns those of one bulk change, in the order of their links' IDs.
-	RevisionsToUndo(ctx context.Context, undoID, afterLink int64, limit int) ([]Revision, error)
+	RevisionsToUndo(ctx context.Context, id UndoID, afterLink int64, limit int) ([]Revision, error)
 	// CountRevisionsToUndo counts them.
-	CountRevisionsToUndo(ctx context.Context, undoID int64) (int64, error)
+	CountRevisionsToUndo(ctx context.Context, id UndoID) (int64, error)
 }
 
 // HistoryVersion returns the number by which the link's history knows its present version. Unlike Version, it has no
@@ -52,7 +52,7 @@ func (l *Link) HistoryVersion() int64 { return l.Version - l.UnrecordedVersions 
 // author is who makes a change, for the links' histories. The zero author is the server itself.
 type author struct {
 	caller account.Caller
-	undoID int64 // of the bulk change that is being made, or 0
+	undoID UndoID // of the bulk change that is being made, or 0
 	// unrecorded keeps the change out of the history, and free keeps it from counting against the caller's quota.
 	unrecorded, free bool
 }
@@ -79,8 +79,9 @@ func (by *author) record(changes Changes, now time.Time) []unit.Write {
 			}
 			charged += revisionBytes + len(by.caller.Email) + r.Diff.size()
 		}
-		r.At, r.UndoID = clock.Storable(now), by.undoID
-		r.User, r.Key, r.Email = by.caller.User, by.caller.Key, by.caller.Email
+		if r.At, r.UndoID = clock.Storable(now), by.undoID; by.caller.User != 0 {
+			r.By, r.Email = by.caller.Maker(), by.caller.Email
+		}
 		revisions = append(revisions, r)
 	}
 	if revisions == nil {

@@ -117,6 +117,8 @@ var (
 		"There is no such route or page.")
 	LinkNotFound = define(NotFound, "link_not_found",
 		"There is no such link.")
+	UndoNotFound = define(NotFound, "undo_not_found",
+		"No bulk change with this `undo_id` has a link left that the caller may see.")
 	BoardNotFound = define(NotFound, "board_not_found",
 		"There is no such board.")
 	PeriodNotFound = define(NotFound, "period_not_found",

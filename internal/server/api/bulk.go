@@ -45,7 +45,7 @@ func (s *server) changeLinks(
 		return nil, fault.Required.Field("all", "must be true to change every link; or give q, tags or state")
 	}
 	filter := LinkFilter{c.Search, c.Tags, c.State, c.User}
-	change := link.BulkChange{Action: link.Action(c.Action), Tag: c.Tag}
+	change := link.BulkChange{Action: link.Action(c.Action), Tag: c.Tag, NewTag: c.NewTag}
 	j, err := s.BulkChanges.Start(ctx, caller, filter.query(), change, s.Links.Now())
 	if err != nil {
 		return nil, err

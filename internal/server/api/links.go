@@ -42,6 +42,8 @@ func (s *server) linkRoutes() {
 	route(s, s.linkQR, op("get-link-qr", "GET /links/{code}/qr", "Get a link's QR code", notFound).
 		withResponse("The short URL as a QR code", nil, "image/png", "image/svg+xml"))
 
+	s.historyRoutes()
+
 	for _, setting := range link.Settings {
 		if p := s.huma.OpenAPI().Components.Schemas.Map()["LinkPatch"].Properties[setting.Name]; p.Enum != nil {
 			p.Enum = append(p.Enum, nil) // a struct tag cannot allow null in an enum

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -147,13 +148,15 @@ func (v *viewContext) changeNow(action *bulkAction, change link.BulkChange, refs
 	text := strings.TrimSpace(strings.Join(append(sentences, obstacles), " "))
 	next := v.LocalPath("next", v.URL.RequestURI())
 	if r.Changed == 0 || r.Failed > 0 || obstacles != "" {
+		v.offerUndo(r.UndoID)
 		return v.redirectWithWarning(next, text)
 	}
-	return v.redirectAfter(nil, next, text)
+	return v.redirectWithUndo(next, text, r.UndoID)
 }
 
 func describeProblem(p link.BulkProblem) string {
-	return truncate(80, p.Code) + ": " + errorSentence(fault.InvalidValue.Field(p.Field, "%s", p.Message))
+	return truncate(80, cmp.Or(p.Code, "A link out of your reach")) + ": " +
+		errorSentence(fault.InvalidValue.Field(p.Field, "%s", p.Message))
 }
 
 // describeBulkResult says in some sentences what a job has done so far.
@@ -165,13 +168,18 @@ func describeBulkResult(r *link.BulkResult) []string {
 	if r.More {
 		sentences = append(sentences, "One job changes no more than that. Start another for the rest.")
 	}
+	sentences = append(sentences, describeFailures(r)...)
+	return slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+}
+
+func describeFailures(r *link.BulkResult) (sentences []string) {
 	if r.Failed > 0 {
 		sentences = append(sentences, plural("link", r.Failed)+" could not be changed, such as:")
 	}
 	for _, p := range r.Problems {
 		sentences = append(sentences, describeProblem(p))
 	}
-	return slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+	return sentences
 }
 
 // describeMatches writes a number of links, with a plus if there may be more.

@@ -74,7 +74,9 @@ const uploadForm = "import"
 
 func routes() []route {
 	return []route{
-		{"{$}", signedIn, linksPage, forms{"shorten": createLink, "revive": reviveLink, "bulk": changeLinks}},
+		{"{$}", signedIn, linksPage, forms{
+			"shorten": createLink, "revive": reviveLink, "bulk": changeLinks, "undo": undoChange,
+		}},
 		{"links/{code}", signedIn, linkStatsPage, forms{"revive": reviveLink}},
 		{"links/{code}/edit", signedIn, editPage, forms{"edit": editLink, "revive": reviveLink, "bulk": changeLinks}},
 		{"links/{code}/qr", signedIn, qrPage, forms{"revive": reviveLink, "bulk": changeLinks}},

@@ -20,6 +20,8 @@ type shownJob struct {
 	Imported *importReport
 	// Outcome says in some sentences what a change to many links has done so far. It is set only there too.
 	Outcome []string
+	// UndoID is that of such a change. It too is set only there.
+	UndoID string
 }
 
 // Board returns the name of the board that the job imports scores into, or "".
@@ -43,7 +45,7 @@ func (j shownJob) Title() string { return cmp.Or(jobTitles[j.Kind], j.Kind) }
 
 var jobTitles = map[string]string{
 	transfer.ImportJob: "Import", transfer.DryRunJob: "Dry run of an import",
-	link.BulkJob:            "Change to many links",
+	link.BulkJob: "Change to many links", link.UndoJob: "Undoing of a change to many links",
 	transfer.ScoreImportJob: "Import of scores", transfer.ScoreDryRunJob: "Dry run of an import of scores",
 	handover.DeleteUserJob: "Deletion of a user", board.RebuildJob: "Rebuild of a board",
 }
@@ -85,12 +87,14 @@ func jobPage(v *viewContext) (*view, error) {
 		return nil, err
 	}
 	shown := shownJob{Job: j}
-	if j.Kind == link.BulkJob && j.Result != nil {
+	if (j.Kind == link.BulkJob || j.Kind == link.UndoJob) && j.Result != nil {
 		var result link.BulkResult
 		if err := json.Unmarshal(j.Result, &result); err != nil {
 			return nil, err
 		}
-		shown.Outcome = describeBulkResult(&result)
+		if shown.Outcome, shown.UndoID = describeBulkResult(&result), result.UndoID; j.Kind == link.UndoJob {
+			shown.Outcome = describeUndoResult(&result)
+		}
 	}
 	if shown.IsImport() && j.State.Finished() && j.Result != nil {
 		var whole transfer.Progress

@@ -64,4 +64,8 @@ func (v *viewContext) takeNotice() {
 			v.SetSiteCookie(cookie, "", 0)
 		}
 	}
+	if id := v.SiteCookie(undoCookie); id != "" && !v.Posted() {
+		v.UndoID = id
+		v.SetSiteCookie(undoCookie, "", 0)
+	}
 }

@@ -35,6 +35,7 @@ type viewContext struct {
 	Notice string    // the message that says what the last form did
 	// Warning takes the place of Notice if something still stands in the way.
 	Warning string
+	UndoID  string // of the bulk change that Notice or Warning is about, if it can be undone
 	View    *view
 	Main    template.HTML // the view, once it is rendered
 	Nonce   string        // see contentPolicy
