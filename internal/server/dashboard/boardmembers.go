@@ -48,7 +48,7 @@ func addScore(v *viewContext) error {
 	if in.err != nil {
 		return in.err
 	}
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func banByName(v *viewContext) error {
 // ban bans a member, and redirects to back. Period is the one in which the user saw their score, or "". The member
 // leaves that too, even if it is final.
 func (v *viewContext) ban(member, period, back string) error {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return err
 	}

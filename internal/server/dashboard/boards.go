@@ -4,11 +4,21 @@ import (
 	"net/url"
 	"strings"
 
+	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/lib/duration"
 )
 
 func boardPath(name string) string { return "/-/boards/" + name }
+
+// board returns the board that the page is about, and puts the page in its workspace.
+func (v *viewContext) board() (board.Board, error) {
+	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	if err == nil {
+		err = v.enterWorkspaceOf(b.Owner)
+	}
+	return b, err
+}
 
 type boardList struct {
 	Form   *form
@@ -20,7 +30,7 @@ type boardList struct {
 func boardsPage(v *viewContext) (_ *view, err error) {
 	list := &boardList{Form: v.form("create", formValues("zone", v.Now.Location().String()))}
 	list.Boards, list.Next, err = v.Boards.List(v.Context(), v.Caller, v.Query("cursor"), pageSize)
-	if err == nil && !v.Caller.Admin { // an administrator's list has everyone's boards, so their own quota would mislead
+	if err == nil && v.Caller.WorkspaceOrAll() != account.AllWorkspaces {
 		list.Usage, err = v.Boards.Usage(v.Context(), v.Caller)
 	}
 	return &view{Template: "boards", Title: "Boards", Section: "boards", Data: list}, err
@@ -65,7 +75,7 @@ func boardValues(b *board.Board) url.Values {
 }
 
 func boardSettingsPage(v *viewContext) (*view, error) {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +90,7 @@ func boardSettingsPage(v *viewContext) (*view, error) {
 }
 
 func editBoard(v *viewContext) error {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err == nil {
 		err = v.mergeEdits(boardValues(&b))
 	}
@@ -100,7 +110,7 @@ func editBoard(v *viewContext) error {
 }
 
 func deleteBoard(v *viewContext) error {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return err
 	}

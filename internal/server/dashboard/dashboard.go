@@ -54,6 +54,8 @@ type access int
 const (
 	anyone access = iota
 	signedIn
+	// inWorkspace is for a page of the workspace that its URL names, which the user must have a role in.
+	inWorkspace
 	administrators
 )
 
@@ -74,7 +76,7 @@ const uploadForm = "import"
 
 func routes() []route {
 	return []route{
-		{"{$}", signedIn, linksPage, forms{
+		{"{$}", inWorkspace, linksPage, forms{
 			"shorten": createLink, "revive": reviveLink, "bulk": changeLinks, "undo": undoChange,
 		}},
 		{"links/{code}", signedIn, linkStatsPage, forms{"revive": reviveLink}},
@@ -82,11 +84,11 @@ func routes() []route {
 		{"links/{code}/qr", signedIn, qrPage, forms{"revive": reviveLink, "bulk": changeLinks}},
 		{"links/{code}/qr/{format}", signedIn, qrPicture, nil},
 		{"links/{code}/trend", signedIn, trendPicture, nil},
-		{"stats", signedIn, overviewPage, nil},
-		{"import", signedIn, linkImportPage, forms{uploadForm: importLinks}},
-		{"export", signedIn, exportLinks, nil},
+		{"stats", inWorkspace, overviewPage, nil},
+		{"import", inWorkspace, linkImportPage, forms{uploadForm: importLinks}},
+		{"export", inWorkspace, exportLinks, nil},
 
-		{"boards", signedIn, boardsPage, forms{"create": createBoard}},
+		{"boards", inWorkspace, boardsPage, forms{"create": createBoard}},
 		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeMember, "unban": liftBan}},
 		{"boards/{name}/settings", signedIn, boardSettingsPage, forms{
 			"edit": editBoard, "ban": banByName, "unban": liftBan, "delete": deleteBoard,
@@ -100,7 +102,7 @@ func routes() []route {
 		}},
 		{"keys", signedIn, keysPage, forms{"create": createKey, "revoke": revokeKey}},
 		{"keys/{id}", signedIn, keyPage, forms{"edit": editKey}},
-		{"jobs", signedIn, jobsPage, nil},
+		{"jobs", inWorkspace, jobsPage, nil},
 		{"jobs/{id}", signedIn, jobPage, forms{"cancel": cancelJob}},
 		{"users", administrators, usersPage, forms{"invite": inviteUser}},
 		{"users/{user}", administrators, userPage, forms{

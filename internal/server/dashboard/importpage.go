@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"shortlist/client"
+	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/job"
 	"shortlist/internal/transfer"
@@ -41,8 +43,8 @@ func importLinks(v *viewContext) error {
 		}
 	}
 	return v.importInto(&importTarget{
-		noun: "link", key: "links of " + strings.ToLower(v.option("user")), fields: transfer.Fields(),
-		previewRows: 20_000,
+		noun: "link", key: fmt.Sprint("links of ", strings.ToLower(v.option("user")), " in ", v.Caller.Workspace()),
+		fields: transfer.Fields(), previewRows: 20_000,
 		dryRun: func(file io.Reader, report func(transfer.Progress) error) error {
 			return v.Imports.Run(v.Context(), v.Caller, options(true), file, report)
 		},
@@ -53,7 +55,7 @@ func importLinks(v *viewContext) error {
 }
 
 func importScores(v *viewContext) error {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return err
 	}
@@ -124,7 +126,7 @@ func (v *viewContext) importData(zone string) *importData {
 
 func linkImportPage(v *viewContext) (*view, error) {
 	data := v.importData(v.Now.Location().String())
-	if v.Caller.Admin {
+	if v.Caller.Admin && v.Workspace.Slug == account.PersonalSlug {
 		users, next, err := v.Accounts.Users(v.Context(), v.Caller, "", maxOwnerChoices)
 		if err != nil {
 			return nil, err
@@ -140,8 +142,8 @@ func linkImportPage(v *viewContext) (*view, error) {
 }
 
 func scoreImportPage(v *viewContext) (*view, error) {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
-	if err != nil {
+	b, err := v.board()
+	if err = cmp.Or(err, v.Caller.RequireRole(b.Owner, account.Editor, nil)); err != nil {
 		return nil, err
 	}
 	data := v.importData(b.Zone.String())

@@ -83,6 +83,9 @@ func jobPath(id int64) string { return fmt.Sprint("/-/jobs/", id) }
 
 func jobPage(v *viewContext) (*view, error) {
 	j, err := v.Jobs.Get(v.Context(), v.Caller, v.jobID())
+	if err == nil {
+		err = v.enterWorkspaceOf(j.Workspace)
+	}
 	if err != nil {
 		return nil, err
 	}

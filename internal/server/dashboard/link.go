@@ -13,9 +13,12 @@ import (
 // qrSize is in pixels: about 9 cm at the usual resolution of print.
 const qrSize = 1024
 
-// link returns the link that the page is about.
+// link returns the link that the page is about, and puts the page in its workspace.
 func (v *viewContext) link() (*link.Link, error) {
 	l, err := v.Links.Get(v.Context(), v.Caller, v.Query("domain"), v.PathValue("code"))
+	if err == nil {
+		err = v.enterWorkspaceOf(l.Owner)
+	}
 	return &l, err
 }
 

@@ -92,7 +92,7 @@ func (v *viewContext) rowLimit(byDefault int) (int, error) {
 }
 
 func rankingPage(v *viewContext) (*view, error) {
-	b, err := v.Boards.Get(v.Context(), v.Caller, v.PathValue("name"))
+	b, err := v.board()
 	if err != nil {
 		return nil, err
 	}

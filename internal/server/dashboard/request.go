@@ -31,8 +31,10 @@ type viewContext struct {
 	*page.Request
 
 	Caller account.Caller
-	Now    time.Time // in the viewer's zone
-	Notice string    // the message that says what the last form did
+	// Workspace is the one that the page is in; see workspace.go.
+	Workspace shownWorkspace
+	Now       time.Time // in the viewer's zone
+	Notice    string    // the message that says what the last form did
 	// Warning takes the place of Notice if something still stands in the way.
 	Warning string
 	UndoID  string // of the bulk change that Notice or Warning is about, if it can be undone
@@ -45,8 +47,9 @@ type viewContext struct {
 	errorShown bool         // whether a field has shown formError
 	otherEdits []otherEdit  // what others have changed while the posted form was open
 	responded  bool
-	imported   *importPreview // the preview that the posted form has made
-	releases   []func()       // each gives back room that acquire has taken
+	imported   *importPreview   // the preview that the posted form has made
+	switchable *otherWorkspaces // nil until hasSwitcher has read them
+	releases   []func()         // each gives back room that acquire has taken
 }
 
 func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
@@ -61,6 +64,9 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 		return
 	}
 	defer v.releaseAll()
+	if err = cmp.Or(err, v.findWorkspace(route.access)); v.responded {
+		return
+	}
 	if err == nil && v.Posted() {
 		err = v.acquire(c.Pools.Changes)
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 // In this file a path is what the server sees, and starts with /-/. A URL is what the browser sees, and has the site's
-// prefix before that. An argument named pairs is a list of name, value, name, value.
+// prefix before that. An argument named pairs is a list of name, value, name, value. The URLs that a viewContext
+// returns lead to the same workspace, unless pairs names another.
 
 // withQuery sets pairs in a query, and returns the path with that query. An empty value removes its name.
 func withQuery(path string, query url.Values, pairs ...string) string {
@@ -26,7 +27,12 @@ func withQuery(path string, query url.Values, pairs ...string) string {
 
 // PageURL returns the URL of a page, given the part of its path after /-/ and the pairs of its query.
 func (v *viewContext) PageURL(page string, pairs ...string) string {
-	return withQuery(v.Site.Path+"/-/"+page, url.Values{}, pairs...)
+	return v.Site.Path + v.PagePath(page, pairs...)
+}
+
+// PagePath is PageURL for a path, such as the one that a form leads to next.
+func (v *viewContext) PagePath(page string, pairs ...string) string {
+	return v.withWorkspace(withQuery("/-/"+page, url.Values{}, pairs...))
 }
 
 // URLWith returns this page's URL with some pairs changed. It drops the position in the list, unless pairs sets one.
@@ -36,8 +42,8 @@ func (v *viewContext) URLWith(pairs ...string) string {
 
 // CurrentURL is URLWith, but keeps the position in the list.
 func (v *viewContext) CurrentURL(pairs ...string) string {
-	return withQuery(v.Site.Path+v.URL.EscapedPath(), v.URL.Query(),
-		append([]string{"part", "", secretParam, ""}, pairs...)...)
+	return v.Site.Path + v.withWorkspace(withQuery(v.URL.EscapedPath(), v.URL.Query(),
+		append([]string{"part", "", secretParam, ""}, pairs...)...))
 }
 
 // Query returns a value of the page's own query.
@@ -49,7 +55,17 @@ func (v *viewContext) QueryWithout(names ...string) url.Values {
 	for _, name := range append(names, "cursor", "part", "made", "on", "count") {
 		query.Del(name)
 	}
+	if !needsNoWorkspace.MatchString(v.URL.Path) && v.workspaceSlug() != "" {
+		query.Set(workspaceParam, v.workspaceSlug())
+	}
 	return query
+}
+
+// HasQuery reports whether the page's URL says more than which workspace it is in.
+func (v *viewContext) HasQuery() bool {
+	query := v.URL.Query()
+	query.Del(workspaceParam)
+	return len(query) > 0
 }
 
 // part returns the name of the template that a script has asked for in place of the whole page, or "".

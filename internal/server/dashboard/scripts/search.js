@@ -14,7 +14,7 @@ export function searchWhileTyping(form) {
   let latest = new AbortController();
   let timer = 0;
   const search = async () => {
-    const address = new URL(form.action);
+    const address = Object.assign(new URL(form.action), { search: "" });
     for (const [name, value] of new FormData(form)) {
       if (value) address.searchParams.append(name, String(value));
     }

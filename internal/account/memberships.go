@@ -1,0 +1,36 @@
+package account
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// Membership is a shared workspace, with the role that a user has in it by name or through a group.
+type Membership struct {
+	Workspace
+
+	Role Role
+}
+
+// IsMember reports whether the caller has a role in any shared workspace, without the rights of an administrator.
+func (c *Caller) IsMember() bool { return len(c.roles) > 0 }
+
+// Memberships returns the first of a user's shared workspaces by slug, and how many they have in all. It is for
+// administrators.
+func (s *Service) Memberships(
+	ctx context.Context, caller Caller, u *User, limit int,
+) (memberships []Membership, total int, _ error) {
+	if err := caller.Require(Admin); err != nil {
+		return nil, 0, err
+	}
+	roles, err := s.store.Roles(ctx, u)
+	if err != nil || len(roles) == 0 {
+		return nil, 0, err
+	}
+	workspaces, err := s.store.Workspaces(ctx, slices.Collect(maps.Keys(roles)), "", limit)
+	for _, w := range workspaces {
+		memberships = append(memberships, Membership{w, roles[w.ID]})
+	}
+	return memberships, len(roles), err
+}
