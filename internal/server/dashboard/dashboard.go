@@ -82,6 +82,7 @@ func routes() []route {
 		{"links/{code}", signedIn, linkStatsPage, forms{"revive": reviveLink}},
 		{"links/{code}/edit", signedIn, editPage, forms{"edit": editLink, "revive": reviveLink, "bulk": changeLinks}},
 		{"links/{code}/qr", signedIn, qrPage, forms{"revive": reviveLink, "bulk": changeLinks}},
+		{"links/{code}/history", signedIn, historyPage, forms{"revert": revertLink, "revive": reviveLink}},
 		{"links/{code}/qr/{format}", signedIn, qrPicture, nil},
 		{"links/{code}/trend", signedIn, trendPicture, nil},
 		{"stats", inWorkspace, overviewPage, nil},

@@ -23,6 +23,8 @@ var obstacleTexts = []struct {
 	{link.NotStarted, "Its start is still to come.", "yet to start"},
 }
 
+const notWorking = "The link does not work yet. "
+
 // describeObstacles says why a link does not redirect, or returns "" if it does.
 func describeObstacles(counts map[link.Obstacle]int64) string {
 	var sentences []string
@@ -34,7 +36,7 @@ func describeObstacles(counts map[link.Obstacle]int64) string {
 	if sentences == nil {
 		return ""
 	}
-	return "The link does not work yet. " + strings.Join(sentences, " ")
+	return notWorking + strings.Join(sentences, " ")
 }
 
 // countObstacles is describeObstacles for several links.

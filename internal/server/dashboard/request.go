@@ -172,7 +172,9 @@ type confirmation struct {
 	Text, Button string
 	// Option, unless it is empty, labels a checkbox that is posted under the name optionField.
 	Option string
-	Values url.Values
+	// Changes are what would become of a link's fields.
+	Changes []shownChange
+	Values  url.Values
 }
 
 const optionField = "option"
