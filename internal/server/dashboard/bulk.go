@@ -148,7 +148,7 @@ func (v *viewContext) changeNow(action *bulkAction, change link.BulkChange, refs
 	text := strings.TrimSpace(strings.Join(append(sentences, obstacles), " "))
 	next := v.LocalPath("next", v.URL.RequestURI())
 	if r.Changed == 0 || r.Failed > 0 || obstacles != "" {
-		v.offerUndo(r.UndoID)
+		v.UndoID = r.UndoID
 		return v.redirectWithWarning(next, text)
 	}
 	return v.redirectWithUndo(next, text, r.UndoID)

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"encoding/base64"
+	"strings"
 	"time"
 )
 
@@ -50,7 +51,11 @@ func (v *viewContext) saved(err error, in *input) error {
 }
 
 func (v *viewContext) redirectWith(cookie, path, text string) {
-	v.SetSiteCookie(cookie, base64.RawURLEncoding.EncodeToString([]byte(truncate(maxNoticeLength, text))), time.Minute)
+	kept := base64.RawURLEncoding.EncodeToString([]byte(truncate(maxNoticeLength, text)))
+	if v.UndoID != "" {
+		kept += "." + v.UndoID
+	}
+	v.SetSiteCookie(cookie, kept, time.Minute)
 	v.Redirect(path)
 	v.responded = true
 }
@@ -59,13 +64,10 @@ func (v *viewContext) redirectWith(cookie, path, text string) {
 func (v *viewContext) takeNotice() {
 	for cookie, shown := range map[string]*string{noticeCookie: &v.Notice, warningCookie: &v.Warning} {
 		if kept := v.SiteCookie(cookie); kept != "" && !v.Posted() {
+			kept, v.UndoID, _ = strings.Cut(kept, ".")
 			text, _ := base64.RawURLEncoding.DecodeString(kept) // a cookie that cannot be decoded shows nothing
 			*shown = string(text)
 			v.SetSiteCookie(cookie, "", 0)
 		}
-	}
-	if id := v.SiteCookie(undoCookie); id != "" && !v.Posted() {
-		v.UndoID = id
-		v.SetSiteCookie(undoCookie, "", 0)
 	}
 }

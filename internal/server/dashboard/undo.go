@@ -2,24 +2,14 @@ package dashboard
 
 import (
 	"strings"
-	"time"
 
 	"shortlist/internal/link"
 )
 
-// undoCookie is the suffix of the cookie that goes with a notice or a warning, to make it offer Undo.
-const undoCookie = "-undo"
-
-// redirectWithUndo is redirectAfter for a bulk change, given the UndoID of its result.
+// redirectWithUndo is redirectAfter for a bulk change, given the UndoID of its result. The notice offers Undo.
 func (v *viewContext) redirectWithUndo(path, notice, undoID string) error {
-	v.offerUndo(undoID)
+	v.UndoID = undoID
 	return v.redirectAfter(nil, path, notice)
-}
-
-func (v *viewContext) offerUndo(undoID string) {
-	if undoID != "" {
-		v.SetSiteCookie(undoCookie, undoID, time.Minute)
-	}
 }
 
 // undoChange takes back a bulk change, and returns to the page that has offered that. It leaves many links to a job.
