@@ -15,6 +15,7 @@ type User struct {
 	BoardQuota   *int64     `json:"board_quota" doc:"The boards that they may own; 0 is no limit, and null the server's quota."`
 	MemberQuota  *int64     `json:"member_quota" doc:"The same for those boards' members, over all kept periods."`
 	HasPassword  bool       `json:"has_password"`
+	TwoFactor    bool       `json:"two_factor" doc:"Whether signing in takes a code from an authenticator app."`
 	CreatedAt    time.Time  `json:"created_at"`
 	LastSignInAt *time.Time `json:"last_sign_in_at"`
 }

@@ -51,14 +51,39 @@ var dashboardForms = [][]string{
 	{"groups leave", "group", "staff", "email", zed},
 	{"users/{user} edit", "name", "Zed"},
 	{"users/{user} reset"},
+	{"users/{user}/sign-ins end", "session", zedsSession},
+	{"users/{user} reset-two-factor"},
 	{"users/{user} sign-out"},
 	{"users/{user} delete"},
 	{"blocklist block", "domains", "evil.example"},
 	{"blocklist unblock", "domain", "evil.example"},
 	{"account profile", "name", "Amy"},
 	{"account password", "current_password", password, "password", password},
+	{"two-factor/set-up set-up", "secret", appSecret, "new_otp", nextCode},
+	{"two-factor recovery-codes", "otp", nextCode},
+	{"two-factor turn-off", "otp", nextCode},
+	{"sign-ins end", "session", amysSession},
+	{"sign-ins end-others"},
+	{"two-factor/set-up sign-out"},
 	{"account sign-out"},
 	{"account sign-out-everywhere"},
+}
+
+// These stand for values that are known only when their form is posted.
+const nextCode, amysSession, zedsSession = "(a code)", "(a session of Amy's)", "(a session of Zed's)"
+
+func (s *server) fillIn(fields []string) {
+	for i, value := range fields {
+		switch value {
+		case nextCode:
+			fields[i] = s.nextCode(appSecret)
+		case amysSession:
+			fields[i] = s.plantSession(amy)
+		case zedsSession:
+			fields[i] = s.plantSession(zed)
+			s.plantSecondFactor(zed)
+		}
+	}
 }
 
 func TestEveryDashboardFormRedirects(t *testing.T) {
@@ -82,6 +107,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 		if !s.signedIn(v.cookie) {
 			v.cookie = s.signIn(amy)
 		}
+		s.fillIn(fields)
 		var r reply
 		switch {
 		case name == "import":
@@ -121,6 +147,11 @@ func TestEveryPublicFormRedirects(t *testing.T) {
 	redirects("/-/sign-in", "email", zed, "password", password)
 	redirects("/-/reset", "token", tokenOf(v.follow(v.post("/-/users/"+zed, "do", "reset")).secret()), "password",
 		password)
+	s.plantSecondFactor(zed)
+	testkit.Same(t, "/-/sign-in/code", s.giveCode(s.signIn(zed), s.nextCode(appSecret)).status, http.StatusSeeOther)
+	link, err := s.as(s.localKey).NewSignInLink(t.Context(), amy)
+	testkit.OK(t, err)
+	redirects("/-/operator", "token", tokenOf(link.URL))
 	s.shorten(client.NewLink{URL: example, Alias: "locked", Password: "p"})
 	s.shorten(client.NewLink{URL: example, Alias: "once", MaxClicks: client.Set[int64](1)})
 	redirects("/locked", "password", "p")

@@ -71,6 +71,11 @@ func checkStore(t *testing.T, path string, place enginetest.Place) {
 
 	leadsTo(t, s.visit("/SALE", "Host", "b.example"), example+"/b")
 	leadsTo(t, s.visit("/plan", "Cookie", kept.Cookie), example)
+	sessions, err := s.Sessions(t.Context(), zed)
+	testkit.OK(t, err)
+	testkit.Same(t, "the session's age", []any{len(sessions), sessions[0].ExpiresAt.Sub(sessions[0].CreatedAt).Hours()},
+		[]any{1, 30 * 24.0})
+	testkit.Contains(t, s.visit("/-/sign-ins", "Cookie", kept.Cookie).body, "This browser", "with the password")
 	testkit.Same(t, "a password, a limit and an expiry",
 		[]int{
 			s.submit("/secret", []string{"password", password}).status, s.visit("/once").status, s.visit("/brief").status,

@@ -35,6 +35,8 @@ type server struct {
 	clock *testkit.Clock
 	stop  func()
 	log   *bytes.Buffer // to be read once it has stopped
+
+	localKey string // that of commands on the server's own machine
 }
 
 // serverFlags returns the flags that every test's server has.
@@ -76,7 +78,7 @@ func startWith(t *testing.T, clock *testkit.Clock, place enginetest.Place, confi
 
 	s := &server{
 		Client: client.New(a.URL, adminKey), t: t, url: a.URL, key: adminKey, setUp: a.SetUpURL, place: place, clock: clock,
-		log: &log,
+		log: &log, localKey: a.LocalKey,
 	}
 	s.HTTP.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
 	s.stop = sync.OnceFunc(func() {

@@ -104,6 +104,7 @@ var settingsPages = []string{
 	"account", "/-/account", "keys", "/-/keys", "jobs", "/-/jobs", "users", "/-/users", "groups", "/-/groups",
 	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit",
 	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed",
+	"sign-ins", "/-/sign-ins", "two-factor", "/-/two-factor", "two-factor-set-up", "/-/two-factor/set-up",
 }
 
 func TestEveryPageWithNoData(t *testing.T) {

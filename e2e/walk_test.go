@@ -13,9 +13,10 @@ import (
 
 // What a route needs, beside a scope by its name.
 const (
-	anyKey  = "any key"
-	fullKey = "a key without scopes"    // one with scopes gets 403
-	ownKey  = "a key that may see that" // one with scopes gets 404
+	anyKey   = "any key"
+	fullKey  = "a key without scopes"    // one with scopes gets 403
+	ownKey   = "a key that may see that" // one with scopes gets 404
+	localKey = "the server's own key"    // every API key gets 403
 )
 
 var expectations = map[string]struct{ needs, body string }{
@@ -57,19 +58,23 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /jobs/{id}":    {"links:write", ""},
 	"DELETE /jobs/{id}": {"links:write", ""},
 
-	"GET /me":                       {anyKey, ""},
-	"POST /users":                   {"admin", `{"email": "new-{name}@example.com"}`},
-	"GET /users":                    {"admin", ""},
-	"GET /users/{user}":             {anyKey, ""},
-	"PATCH /users/{user}":           {fullKey, `{"name": "New"}`},
-	"DELETE /users/{user}":          {"admin", ""},
-	"POST /users/{user}/reset":      {"admin", ""},
-	"DELETE /users/{user}/sessions": {fullKey, ""},
-	"POST /keys":                    {fullKey, `{}`},
-	"GET /keys":                     {anyKey, ""},
-	"GET /keys/{id}":                {ownKey, ""},
-	"PATCH /keys/{id}":              {ownKey, `{"name": "new"}`},
-	"DELETE /keys/{id}":             {ownKey, ""},
+	"GET /me":                                 {anyKey, ""},
+	"POST /users":                             {"admin", `{"email": "new-{name}@example.com"}`},
+	"GET /users":                              {"admin", ""},
+	"GET /users/{user}":                       {anyKey, ""},
+	"PATCH /users/{user}":                     {fullKey, `{"name": "New"}`},
+	"DELETE /users/{user}":                    {"admin", ""},
+	"POST /users/{user}/reset":                {"admin", ""},
+	"DELETE /users/{user}/sessions":           {fullKey, ""},
+	"GET /users/{user}/sessions":              {fullKey, ""},
+	"DELETE /users/{user}/sessions/{session}": {fullKey, ""},
+	"DELETE /users/{user}/two-factor":         {"admin", ""},
+	"POST /users/{user}/sign-in-link":         {localKey, ""},
+	"POST /keys":                              {fullKey, `{}`},
+	"GET /keys":                               {anyKey, ""},
+	"GET /keys/{id}":                          {ownKey, ""},
+	"PATCH /keys/{id}":                        {ownKey, `{"name": "new"}`},
+	"DELETE /keys/{id}":                       {ownKey, ""},
 
 	"GET /blocklist":             {"admin", ""},
 	"POST /blocklist":            {"admin", `{"domains": ["new.example"]}`},
@@ -109,8 +114,14 @@ func (w *walker) newOwner() {
 		id = owner.awaitJob(owner.startImport("", "example.com").ID, "done").ID
 		w.place.Exec(w.t, fmt.Sprint("UPDATE jobs SET state = 'cancelled' WHERE id = ", id))
 	}
+	session := ""
+	if strings.HasSuffix(w.path, "/{session}") {
+		session = w.plantSession(w.owner)
+	} else if strings.HasSuffix(w.path, "/two-factor") {
+		w.plantSecondFactor(w.owner)
+	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
-		fmt.Sprint(id), "{domain}", "blocked.example")
+		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session)
 }
 
 // expected returns the refusal that a caller must get, or 0 for none.
@@ -119,6 +130,8 @@ func expected(needs, path, caller string) int {
 	switch {
 	case caller == "nobody" || caller == "a wrong key":
 		return http.StatusUnauthorized
+	case needs == localKey:
+		return http.StatusForbidden
 	case caller == "admin":
 		return 0
 	case needs == "admin":

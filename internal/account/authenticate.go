@@ -65,7 +65,7 @@ func (s *Service) authenticateAnyKey(ctx context.Context, from netip.Addr, secre
 		return Anonymous, ErrNoKey
 	}
 	if subtle.ConstantTimeCompare([]byte(secret), []byte(s.localSecret)) == 1 {
-		return Caller{User: Root.User, Email: localKeyLabel, Admin: true}, nil
+		return Caller{User: Root.User, Email: localKeyLabel, Admin: true, Local: true}, nil
 	}
 	err = s.LimitGuesses(from, secret, func() (err error) {
 		caller, err = s.cachedCaller(ctx, "API key", secret, s.loadKey)

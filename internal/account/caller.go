@@ -74,6 +74,8 @@ type Caller struct {
 	WorkspaceKey  bool   // that key belongs to a shared workspace
 	Admin         bool   // an administrator, whose key allows it
 	MissingScopes Scopes // the scopes that the key lacks
+	// Local says that the request has the key of the server's own command line; see Service.LocalKey.
+	Local bool
 	// Address is the IP address of a caller without an account, for rate limits.
 	Address netip.Addr
 
@@ -83,6 +85,7 @@ type Caller struct {
 	loadedBy *Service
 	loadedAt uint64
 
+	session []byte    // the hash of the session's token, if the caller came by one
 	expires time.Time // of the key or the session; zero is never
 	meters  []Meter   // the quotas that the links it creates are charged to
 	// hasDefaultQuota says that the first of the meters is the server's default quota.

@@ -50,6 +50,11 @@ func (c *Caller) Current(ctx context.Context) (Caller, error) {
 	if current.Address = c.Address; !c.InSharedWorkspace() {
 		current.named = c.named
 	}
+	if current.session = c.session; err == nil && c.session != nil {
+		if _, err = c.loadedBy.store.Session(ctx, c.session); errors.Is(err, ErrNotFound) {
+			err = errNotSignedIn
+		}
+	}
 	return current, err
 }
 

@@ -76,7 +76,8 @@ type Service struct {
 	validKeys                   *cache.Cache[keyUse, struct{}]      // see LimitGuesses
 	yourlsKeys                  *cache.Cache[struct{}, []YOURLSKey] // all of them, as one entry
 	signUps, newKeys, wrongKeys *throttle.Limiter
-	lastUses                    lastUses
+	lastUses                    lastUses[int64] // of keys
+	sessionUses                 lastUses[string]
 
 	workspacesBySlug *cache.Cache[string, Workspace]
 	workspacesByID   *cache.Cache[int64, Workspace]

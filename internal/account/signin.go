@@ -122,12 +122,12 @@ func (s *Service) PendingSignIn(ctx context.Context, token string) (p PendingSig
 	}
 }
 
-// FinishSignIn turns a pending sign-in into a session, in one unit with the write that records its last step. The
+// FinishSignIn turns a pending sign-in into a session, in one unit with the writes that record its last step. The
 // caller must have checked that step. It returns unit.ErrConflict if anything has changed since PendingSignIn.
 func (s *Service) FinishSignIn(
-	ctx context.Context, p *PendingSignIn, u *User, from Browser, lastStep unit.Write,
+	ctx context.Context, p *PendingSignIn, u *User, from Browser, lastStep ...unit.Write,
 ) (SignIn, error) {
-	return s.startSession(ctx, u, p.Method, from, TakePendingSignIn{p.Hash}, lastStep)
+	return s.startSession(ctx, u, p.Method, from, append(lastStep, TakePendingSignIn{p.Hash})...)
 }
 
 // startSession asks for no second factor. It returns unit.ErrConflict if the user has changed.

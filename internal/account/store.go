@@ -27,10 +27,8 @@ type Store interface {
 	Users(ctx context.Context, after string, limit int) ([]User, error)
 	// Session returns a session, or ErrNotFound.
 	Session(ctx context.Context, hash []byte) (Session, error)
-	// CountSessions counts a user's sessions that have not expired.
-	CountSessions(ctx context.Context, user int64, now time.Time) (int, error)
-	// EndSession drops a session.
-	EndSession(ctx context.Context, hash []byte) error
+	// Sessions lists a user's sessions that have not expired, newest first.
+	Sessions(ctx context.Context, user int64, now time.Time) ([]Session, error)
 	// PendingSignIn returns one, even if it has expired, or ErrNotFound.
 	PendingSignIn(ctx context.Context, hash []byte) (PendingSignIn, error)
 
@@ -84,6 +82,19 @@ type StartSession struct {
 
 	UserVersion int64
 }
+
+// EndSession is the write that drops one session, by the hash of its token.
+type EndSession struct{ Hash []byte }
+
+// EndSessions is the write that drops a user's sessions and pending sign-ins. It keeps the session whose hash is
+// Except, if that is set, and is then a conflict if that session has ended.
+type EndSessions struct {
+	User   int64
+	Except []byte
+}
+
+// TouchSessions is the write that sets when sessions were last used, by their hashes.
+type TouchSessions map[string]time.Time
 
 // AddPendingSignIn is like StartSession, and keeps the user's latest MaxPendingSignIns.
 type AddPendingSignIn struct {

@@ -16,6 +16,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/account/handover"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
 	"shortlist/internal/demo"
@@ -70,6 +71,7 @@ type App struct {
 	jobs         *job.Runner
 	imports      *transfer.Importer
 	handovers    *handover.Service
+	factors      *twofactor.Service
 	bulkChanges  *link.BulkChanger
 	rebuilds     *board.Rebuilder
 	periodic     *job.Periodic

@@ -92,6 +92,8 @@ func (a *App) cleanups() []func(context.Context) {
 	cleanups := []func(context.Context){
 		p.Every("remove expired links", a.cleaner.Interval(), a.cleaner.Sweep),
 		p.Expire("reuse claims", link.ReuseClaimLife, a.store.DropReuseClaims),
+		p.Expire("expired sessions", 0, a.store.DropSessions),
+		p.Expire("unfinished sign-ins", 0, a.store.DropPendingSignIns),
 		p.Expire("finished jobs", job.KeepFinished, a.store.DropJobs),
 		p.Trim("idempotency records", trimIdempotencyRecords),
 		p.Trim("the event feed", a.store.DropEvents),

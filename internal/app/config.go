@@ -37,6 +37,8 @@ type Config struct {
 	SignUp        bool   `group:"Access" help:"Let anyone make a member's account."`
 	Anonymous     bool   `group:"Access" help:"Let anyone make plain links without a key."`
 
+	RequireTwoFactor bool `group:"Access" help:"Make everyone who signs in with a password set up a second factor."`
+
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
 	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or a member that has no other quota; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`

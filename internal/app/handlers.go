@@ -28,7 +28,8 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
 
 	apiHandler, description := api.New(api.Services{
-		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
+		SecondFactors: a.factors,
+		Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 		Imports: a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 	}, a.log)
@@ -39,7 +40,8 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		MetricsKey: strings.TrimSpace(c.MetricsKey), PublicMetrics: c.PublicMetrics,
 	})
 	publicPages := public.Config{
-		Accounts: a.accounts, Links: links, AbuseReports: a.abuseReports, Proxies: proxies, Log: a.log,
+		SecondFactors: a.factors,
+		Accounts:      a.accounts, Links: links, AbuseReports: a.abuseReports, Proxies: proxies, Log: a.log,
 	}
 	if c.Sample {
 		publicPages.Sample = &public.Credentials{Email: demo.Email, Password: demo.Password}
@@ -47,7 +49,8 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	public.Register(pages, publicPages)
 	if c.hasRole(roleAPI) {
 		dashboard.Register(pages, dashboard.Config{
-			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
+			SecondFactors: a.factors,
+			Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			Imports: a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shortlist/internal/account"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
 	"shortlist/internal/demo"
@@ -35,7 +36,9 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.feed, policy.ImportBatchSize, policy.Searcher = event.NewFeed(a.store), a.importBatchSize, a.searcher
 	a.accounts = account.NewService(account.Policy{
 		SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), Limits: policy.Limits, Now: policy.Now,
+		RequireTwoFactor: c.RequireTwoFactor,
 	}, a.store, a.feed)
+	a.factors = twofactor.NewService(a.accounts, a.store)
 	a.blocklist = moderation.NewBlocklist(a.store, a.feed, policy.Now)
 	policy.Accounts, policy.Blocklist = a.accounts, a.blocklist
 	if err := a.wireLinks(ctx, policy, locate); err != nil {

@@ -23,8 +23,12 @@ type userCommand struct {
 	Show    userShow    `cmd:"" help:"Show a user, or yourself."`
 	Edit    userEdit    `cmd:"" help:"Change, lock, disable or verify a user."`
 	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password."`
-	SignOut userSignOut `cmd:"" help:"End all of a user's sessions."`
+	SignOut userSignOut `cmd:"" help:"End all of a user's sessions, or one."`
 	Rm      userRemove  `cmd:"" help:"Delete a user, with their keys."`
+
+	Sessions       userSessions       `cmd:"" help:"List where a user is signed in."`
+	ResetTwoFactor userResetTwoFactor `cmd:"" help:"Remove the second factor of a user who has lost it."`
+	SignInLink     userSignInLink     `cmd:"" help:"On the server's own machine: print a link that signs an administrator in."`
 }
 
 // UserArg names a user on the command line.
@@ -97,7 +101,7 @@ func (r *remote) printPasswordLink(c console, result any, link *client.PasswordL
 }
 
 func userRows(users ...client.User) [][]string {
-	rows := [][]string{{"EMAIL", "NAME", "ROLE", "GROUPS", "STATE", "LAST SIGN-IN"}}
+	rows := [][]string{{"EMAIL", "NAME", "ROLE", "GROUPS", "STATE", "LAST SIGN-IN", "SECOND FACTOR"}}
 	for _, u := range users {
 		state := "active"
 		switch {
@@ -110,9 +114,13 @@ func userRows(users ...client.User) [][]string {
 		case !u.HasPassword:
 			state = "no password"
 		}
+		secondFactor := ""
+		if u.TwoFactor {
+			secondFactor = "on"
+		}
 		rows = append(rows, []string{
 			cmp.Or(u.Email, "(no account yet)"), truncate(u.Name, 40), u.Role,
-			truncate(strings.Join(u.Groups, ", "), 60), state, formatTime(u.LastSignInAt, "never"),
+			truncate(strings.Join(u.Groups, ", "), 60), state, formatTime(u.LastSignInAt, "never"), secondFactor,
 		})
 	}
 	return rows
@@ -207,9 +215,16 @@ func (u *userReset) Run(ctx context.Context, c console, r *remote, server *clien
 	return r.printPasswordLink(c, link, &link, u.User)
 }
 
-type userSignOut struct{ UserArg }
+type userSignOut struct {
+	UserArg
+
+	Session *string `placeholder:"ID" help:"End only this session, from 'user sessions'."`
+}
 
 func (u *userSignOut) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	if u.Session != nil {
+		return u.endOne(ctx, c, r, server)
+	}
 	ended, err := server.EndSessions(ctx, u.User)
 	if err != nil {
 		return err

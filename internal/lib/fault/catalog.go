@@ -89,6 +89,8 @@ var (
 		"An administrator has disabled the account.")
 	AccountLocked = define(Unauthenticated, "account_locked",
 		"An administrator has locked the account.")
+	TwoFactorRequired = define(Unauthenticated, "two_factor_required",
+		"The session opens nothing until its user has set up a second factor.")
 )
 
 // The caller is known, but may not do this.
@@ -103,6 +105,10 @@ var (
 		"A key cannot be given more than its maker has.")
 	WrongPassword = define(Forbidden, "wrong_password",
 		"The current password is missing or wrong.")
+	WrongCode = define(Forbidden, "wrong_code",
+		"The code from the second factor is wrong, or has been used.")
+	LocalKeyRequired = define(Forbidden, "local_key_required",
+		"Only a command on the server's own machine may do this, and no API key.")
 	SignUpClosed = define(Forbidden, "sign_up_closed",
 		"This server takes no sign-ups.")
 	EmailUnverified = define(Forbidden, "email_unverified",
@@ -133,6 +139,8 @@ var (
 		"The user or group has no role in the workspace.")
 	KeyNotFound = define(NotFound, "key_not_found",
 		"There is no such API key.")
+	SessionNotFound = define(NotFound, "session_not_found",
+		"The user has no such session.")
 	JobNotFound = define(NotFound, "job_not_found",
 		"There is no such job, or it is no longer kept.")
 	ReportNotFound = define(NotFound, "report_not_found",

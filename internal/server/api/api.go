@@ -18,6 +18,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/account/handover"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
 	"shortlist/internal/job"
@@ -35,20 +36,21 @@ const Prefix = "/api/v1"
 
 // Services are what the API's handlers call.
 type Services struct {
-	Accounts     *account.Service
-	Links        *link.Service
-	Blocklist    *moderation.Blocklist
-	AbuseReports *moderation.Reports
-	Imports      *transfer.Importer
-	Handovers    *handover.Service
-	BulkChanges  *link.BulkChanger
-	Rebuilds     *board.Rebuilder
-	Jobs         *job.Runner
-	Statistics   click.Reports
-	Boards       *board.Service
-	Streams      *Streams
-	Pools        *limits.Pools
-	Proxies      requester.Proxies
+	Accounts      *account.Service
+	Links         *link.Service
+	Blocklist     *moderation.Blocklist
+	AbuseReports  *moderation.Reports
+	Imports       *transfer.Importer
+	Handovers     *handover.Service
+	SecondFactors *twofactor.Service
+	BulkChanges   *link.BulkChanger
+	Rebuilds      *board.Rebuilder
+	Jobs          *job.Runner
+	Statistics    click.Reports
+	Boards        *board.Service
+	Streams       *Streams
+	Pools         *limits.Pools
+	Proxies       requester.Proxies
 	// Serving is cancelled when the server begins to stop. It ends streams and other requests that have no time limit.
 	Serving context.Context
 }
@@ -84,6 +86,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.jobRoutes()
 	s.userRoutes()
 	s.workspaceRoutes()
+	s.sessionRoutes()
 	s.keyRoutes()
 	s.abuseRoutes()
 	mux.HandleFunc("/", noRoute(mux.ServeMux))

@@ -31,6 +31,7 @@ const (
 	anyScope  = "any"
 	allScopes = "all"
 	jobsScope = "that of the job"
+	localKey  = "the server's own key"
 )
 
 // operations returns a function that makes the operations under one tag, given the scopes that its GETs and its other

@@ -130,6 +130,7 @@ func presentUser(u account.User) client.User {
 		ID: u.ID, Email: u.Email, Name: u.Name, Role: role, Groups: append([]string{}, u.Groups...),
 		Locked: u.Locked || u.Deleting, Disabled: u.Disabled, Verified: !u.Unverified,
 		BoardQuota: u.BoardQuota, MemberQuota: u.MemberQuota,
+		TwoFactor:   u.TwoFactor,
 		HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt, LastSignInAt: nilIfZero(u.SignedInAt),
 	}
 }

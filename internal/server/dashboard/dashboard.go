@@ -14,6 +14,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/account/handover"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
 	"shortlist/internal/job"
@@ -40,6 +41,8 @@ type Config struct {
 	Pools        *limits.Pools
 	Proxies      requester.Proxies
 	Log          *slog.Logger
+	// SecondFactors takes the session's token, where the other services take its caller.
+	SecondFactors *twofactor.Service
 	// Serving is cancelled when the server begins to stop.
 	Serving context.Context
 	// BuiltInCountries says that countries come from the built-in table, whose licence requires a link to its source.
@@ -101,6 +104,9 @@ func routes() []route {
 		{"account", signedIn, accountPage, forms{
 			"profile": editProfile, "password": changePassword, "sign-out": signOut, "sign-out-everywhere": signOutEverywhere,
 		}},
+		{"sign-ins", signedIn, signInsPage, forms{"end": endSignIn, "end-others": endOtherSignIns}},
+		{"two-factor", signedIn, twoFactorPage, forms{"recovery-codes": replaceRecoveryCodes, "turn-off": turnOffTwoFactor}},
+		{"two-factor/set-up", anyone, setUpTwoFactorPage, forms{"set-up": setUpTwoFactor, "sign-out": signOut}},
 		{"keys", signedIn, keysPage, forms{"create": createKey, "revoke": revokeKey}},
 		{"keys/{id}", signedIn, keyPage, forms{"edit": editKey}},
 		{"jobs", inWorkspace, jobsPage, nil},
@@ -108,7 +114,9 @@ func routes() []route {
 		{"users", administrators, usersPage, forms{"invite": inviteUser}},
 		{"users/{user}", administrators, userPage, forms{
 			"edit": editUser, "reset": resetPassword, "sign-out": signUserOut, "delete": deleteUser,
+			"reset-two-factor": resetTwoFactor,
 		}},
+		{"users/{user}/sign-ins", administrators, signInsPage, forms{"end": endSignIn}},
 		{"groups", administrators, groupsPage, forms{"join": joinGroup, "leave": leaveGroup}},
 		{"blocklist", administrators, blocklistPage, forms{"block": block, "unblock": unblock}},
 		{"reports", administrators, reportsPage, forms{"dismiss": closeReport, "bulk": changeLinks}},

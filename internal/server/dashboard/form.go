@@ -127,6 +127,11 @@ var fieldFuncs = template.FuncMap{
 	"focus":    func(focus bool, f *field) *field { f.Focus = f.Focus || focus; return f },
 	// blank makes a password field, and keeps what was typed in it out of the page.
 	"blank": func(f *field) *field { f.Type, f.Value = "password", ""; return f },
+	// oneTimeCode makes a field for a code from a second factor, which starts empty each time.
+	"oneTimeCode": func(f *field) *field {
+		f.Autocomplete, f.Required, f.Value = "one-time-code", true, ""
+		return f
+	},
 	"option": func(value, label string, f *field) *field {
 		f.Type, f.Options = "select", append(f.Options, option{value, label})
 		return f

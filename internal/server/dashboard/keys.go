@@ -57,7 +57,7 @@ func createKey(v *viewContext) error {
 			example = yourls.ExampleCommand
 		}
 		v.showSecret("Your new API key", secret{
-			"Copy it now: it is shown only once.", key, example(v.Links.Domains.BaseURL(), key),
+			Text: "Copy it now: it is shown only once.", Value: key, Example: example(v.Links.Domains.BaseURL(), key),
 		})
 	}
 	return err

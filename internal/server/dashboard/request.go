@@ -60,7 +60,7 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 	request, err := page.ReadRequest(w, r, c.Links.Domains, c.Proxies, limit)
 	v := &viewContext{Config: c, Request: request, Now: c.Links.Now().In(viewersZone(request)), status: http.StatusOK}
 	if err = cmp.Or(err, v.identify(route.access)); fault.Is(err, fault.Unauthenticated) && v.part() == "" {
-		v.askToSignIn()
+		v.askToSignIn(err)
 		return
 	}
 	defer v.releaseAll()
@@ -102,7 +102,11 @@ func (c *Config) serve(w http.ResponseWriter, r *http.Request, route *route) {
 
 // askToSignIn sends the user to the sign-in form. If they have posted a form, it shows a page from which they can post
 // it again after signing in, unless the form may have their password in it.
-func (v *viewContext) askToSignIn() {
+func (v *viewContext) askToSignIn(cause error) {
+	if errors.Is(cause, account.ErrTwoFactorRequired) && !v.Posted() {
+		v.RedirectThrough(page.TwoFactorSetUpPath, v.URL.RequestURI())
+		return
+	}
 	if len(v.PostForm) == 0 || v.PostForm.Has("current_password") || v.PostForm.Get("do") == "sign-out" {
 		v.Redirect(page.SignInPath + "?next=" + url.QueryEscape(v.URL.RequestURI()))
 		return

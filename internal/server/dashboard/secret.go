@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"html/template"
 	"time"
 )
 
@@ -23,6 +24,10 @@ const (
 // secret is a value that is shown only once.
 type secret struct {
 	Text, Value, Example string
+	// Lines takes the place of Value for a secret of several lines.
+	Lines string
+	// Next is where the page leads, if not back to the form.
+	Next template.URL
 }
 
 // sealedSecret is what the cookie holds.
@@ -77,6 +82,7 @@ func secretPage(v *viewContext) (*view, error) {
 		return &view{Template: "secret", Title: s.Title, Data: s.secret}, nil
 	}
 	return &view{Template: "secret", Title: "This was shown only once", Data: secret{
-		Text: "The server keeps no copy of a key, or of a link to set a password. If you have not saved it, make another.",
+		Text: "The server keeps no copy of a key, of recovery codes, or of a link to set a password. " +
+			"If you have not saved it, make another.",
 	}}, nil
 }

@@ -30,6 +30,7 @@ var fieldWords = map[string]string{
 	"groups": "list of groups", "admin": "role of administrator", "verified": "confirmation of the email",
 	"locked": "lock", "disabled": "ban of the account", "transfer_to": "new owner", "scopes": "list of rights",
 	"board_quota": "limit on boards", "member_quota": "limit on members", "domains": "list of domains",
+	"otp": "code", "new_otp": "new app's code",
 	"quota.creates": "limit on new links", "quota.redirects": "limit on visits", "quota.per": "period of the limits",
 
 	"events": "score", "value": "score", "grace": "time for late scores", "public": "public access",

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shortlist/internal/account"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
 	"shortlist/internal/server/page"
@@ -22,6 +23,8 @@ type Config struct {
 	AbuseReports *moderation.Reports
 	Proxies      requester.Proxies
 	Log          *slog.Logger
+	// SecondFactors checks the codes that finish a sign-in.
+	SecondFactors *twofactor.Service
 	// Sample is the account of a demo. The sign-in form shows it filled in.
 	Sample *Credentials
 }
@@ -35,6 +38,8 @@ const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\n"
 // Register adds the pages to a mux, and makes it answer any path that it does not know with a 404 page.
 func Register(mux *http.ServeMux, c Config) {
 	c.handleForm(mux, page.SignInPath, c.signIn)
+	c.handleForm(mux, page.CodePath, c.askForCode)
+	c.handleForm(mux, account.OperatorPath, c.signInOperator)
 	c.handleForm(mux, "/-/sign-up", c.signUp)
 	c.handleForm(mux, account.SetUpPath, c.setUp)
 	c.handleForm(mux, account.ResetPath, c.resetPassword)

@@ -67,7 +67,7 @@ func (s executor) saveUser(w *account.SaveUser) error {
 		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
 		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires))
 	if err == nil && w.EndSessions {
-		err = s.endSessions(w.ID)
+		err = s.endSessions(account.EndSessions{User: w.ID})
 	}
 	return err
 }

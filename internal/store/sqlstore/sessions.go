@@ -2,6 +2,8 @@ package sqlstore
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"shortlist/internal/account"
@@ -40,13 +42,33 @@ func (s executor) keepLatest(table string, user int64, n int) error {
 	return err
 }
 
-// endSessions ends all of a user's sessions, and cancels their pending sign-ins.
-func (s executor) endSessions(user int64) error {
-	if _, err := s.exec(`DELETE FROM pending_sign_ins WHERE user_id = ?`, user); err != nil {
+func (s executor) endSession(w account.EndSession) error {
+	_, err := s.exec(`DELETE FROM sessions WHERE hash = ?`, w.Hash)
+	return err
+}
+
+func (s executor) endSessions(w account.EndSessions) error {
+	if w.Except != nil {
+		found, err := s.row(`SELECT 1 FROM sessions WHERE hash = ?`, []any{w.Except}, new(int))
+		if err := unlessFound(found, err, unit.ErrConflict); err != nil {
+			return err
+		}
+	}
+	if _, err := s.exec(`DELETE FROM pending_sign_ins WHERE user_id = ?`, w.User); err != nil {
 		return err
 	}
-	_, err := s.exec(`DELETE FROM sessions WHERE user_id = ?`, user)
+	_, err := s.exec(`DELETE FROM sessions WHERE user_id = ? AND (NOT ? OR hash <> ?)`, w.User, w.Except != nil, w.Except)
 	return err
+}
+
+// touchSessions goes in order, so that two nodes cannot each wait for a row that the other has.
+func (s executor) touchSessions(w account.TouchSessions) error {
+	for _, hash := range slices.Sorted(maps.Keys(w)) {
+		if _, err := s.exec(`UPDATE sessions SET used_at = ? WHERE hash = ?`, micros(w[hash]), []byte(hash)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Session implements account.Store.
@@ -56,17 +78,10 @@ func (s *Store) Session(ctx context.Context, hash []byte) (session account.Sessi
 	return session, unlessFound(found, err, account.ErrNotFound)
 }
 
-// CountSessions implements account.Store.
-func (s *Store) CountSessions(ctx context.Context, user int64, now time.Time) (n int, err error) {
-	_, err = s.lookup(ctx, `SELECT count(*) FROM sessions WHERE user_id = ? AND expires_at > ?`,
-		[]any{user, micros(now)}, &n)
-	return n, err
-}
-
-// EndSession implements account.Store.
-func (s *Store) EndSession(ctx context.Context, hash []byte) error {
-	_, err := s.execAlone(ctx, `DELETE FROM sessions WHERE hash = ?`, hash)
-	return err
+// Sessions implements account.Store.
+func (s *Store) Sessions(ctx context.Context, user int64, now time.Time) ([]account.Session, error) {
+	return list(ctx, s, sessionFields, `SELECT `+sessionColumns+` FROM sessions WHERE user_id = ? AND expires_at > ?
+		ORDER BY expires_at DESC, hash`, user, micros(now))
 }
 
 // DropSessions deletes sessions that expired before a time.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"shortlist/internal/account"
+	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/event"
@@ -73,6 +74,18 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.addPendingSignIn, w)
 	case account.TakePendingSignIn:
 		return bind(executor.takePendingSignIn, w)
+	case account.EndSession:
+		return bind(executor.endSession, w)
+	case account.EndSessions:
+		return bind(executor.endSessions, w)
+	case account.TouchSessions:
+		return bind(executor.touchSessions, w)
+	case twofactor.AddFactor:
+		return bind(executor.addFactor, w)
+	case twofactor.UpdateFactor:
+		return bind(executor.updateFactor, w)
+	case twofactor.RemoveFactor:
+		return bind(executor.removeFactor, w)
 	case account.EvictHolder:
 		return bind(executor.evictHolder, w)
 	case *account.SaveKey:
