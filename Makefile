@@ -29,6 +29,7 @@ test:
 	@printenv SHORTLIST_TEST_PGBOUNCER >/dev/null || echo 'Not run: the tests behind PgBouncer. First: export $$(scripts/engines up postgres pgbouncer)'
 	@command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null || \
 		echo 'Not run: the browser tests. They need chromium-headless-shell or chromium on PATH.'
+	@[ -d node_modules/oidc-provider ] || echo 'Not run: single sign-on against a real provider. First: npm ci'
 	@printenv SHORTLIST_TEST_PYTHON >/dev/null || echo 'Not run: the Python clients of YOURLS. First: export $$(scripts/yourls-clients)'
 	@printenv SHORTLIST_TEST_RELEASE_1 >/dev/null || echo 'Not run: the upgrade from release 1. Run: make upgrade-test'
 	@[ -d ../shared/data ] && [ -d ../shared/imports ] || \

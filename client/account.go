@@ -18,6 +18,8 @@ type User struct {
 	TwoFactor    bool       `json:"two_factor" doc:"Whether signing in takes a code from an authenticator app."`
 	CreatedAt    time.Time  `json:"created_at"`
 	LastSignInAt *time.Time `json:"last_sign_in_at"`
+
+	SSO *SSOBinding `json:"sso,omitempty" doc:"Present once they have used single sign-on."`
 }
 
 // NewUser is a request for an account. Only Email is required.
@@ -36,7 +38,8 @@ type CreatedUser struct {
 	Invitation *PasswordLink `json:"invitation,omitempty" doc:"For a user without a password."`
 }
 
-// PasswordLink lets whoever has it set a user's password, once.
+// PasswordLink lets whoever has it set a user's password, once. On a server without passwords, an invitation leads to
+// single sign-on instead, and is neither secret nor limited in time.
 type PasswordLink struct {
 	URL       string    `json:"url"`
 	ExpiresAt time.Time `json:"expires_at"`

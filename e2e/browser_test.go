@@ -55,7 +55,8 @@ func (s *server) browse() *browser {
 		chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), // nothing leaves this machine
+		// Nothing leaves this machine.
+		chromedp.Flag("host-resolver-rules", "MAP go.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := &browser{t: t, ctx: ctx, url: s.url}

@@ -53,6 +53,7 @@ var dashboardForms = [][]string{
 	{"users/{user} reset"},
 	{"users/{user}/sign-ins end", "session", zedsSession},
 	{"users/{user} reset-two-factor"},
+	{"users/{user} unbind"},
 	{"users/{user} sign-out"},
 	{"users/{user} delete"},
 	{"blocklist block", "domains", "evil.example"},

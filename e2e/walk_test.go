@@ -64,6 +64,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /users/{user}":                       {anyKey, ""},
 	"PATCH /users/{user}":                     {fullKey, `{"name": "New"}`},
 	"DELETE /users/{user}":                    {"admin", ""},
+	"DELETE /users/{user}/sso":                {"admin", ""},
 	"POST /users/{user}/reset":                {"admin", ""},
 	"DELETE /users/{user}/sessions":           {fullKey, ""},
 	"GET /users/{user}/sessions":              {fullKey, ""},

@@ -33,7 +33,7 @@ need() {
   command -v "$1" >/dev/null || install_debian "$2" || fail "$1 is missing; install it (on Debian: apt-get install $2)"
 }
 
-# need_node_modules installs the packages that check the dashboard.
+# need_node_modules installs the packages that check the dashboard, and the tests' OpenID Connect provider.
 need_node_modules() {
   need npm npm
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2

@@ -22,6 +22,7 @@ func (s *Service) claimAddress(u *User) []unit.Write {
 		return nil
 	}
 	u.Unverified, u.PasswordHash, u.ResetHash, u.ResetExpires = false, "", nil, time.Time{}
+	u.unbind()
 	now, caller := s.now(), Caller{User: u.ID, Email: u.Email}
 	return []unit.Write{
 		EvictHolder{User: u.ID, At: now},

@@ -97,11 +97,11 @@ func (s *Service) SetMembership(
 		if changed = slices.Contains(u.Groups, names[0]) != belongs; !changed {
 			return nil
 		}
-		groups := slices.DeleteFunc(u.Groups, func(name string) bool { return name == names[0] })
+		groups := without(u.Groups, names)
 		if belongs {
 			groups = append(groups, names[0])
 		}
-		if len(groups) > MaxGroups {
+		if belongs && len(u.localGroups()) >= MaxGroups {
 			return fault.LimitReached.Field("email", "is in the limit of %d groups already", MaxGroups)
 		}
 		return s.editUser(ctx, caller, u, UserFields{Groups: &groups})

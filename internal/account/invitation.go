@@ -45,7 +45,7 @@ func (s *Service) inviteIfNeeded(
 		eventType, action = UserCreated, "user.create"
 	}
 	if invitation.Mailed = s.MailInvitation != nil; !invitation.Mailed {
-		invitation.Link = m.newResetLink(s.now().Add(invitationLife))
+		invitation.Link = s.newInvitation(&m.User)
 	}
 	save := &SaveUser{User: new(m.User)}
 	writes = []unit.Write{

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,7 +30,12 @@ type ResetLink struct {
 }
 
 // URL returns the link, given the server's base URL and the page that takes it.
-func (r *ResetLink) URL(base, path string) string { return base + path + "?token=" + r.Token }
+func (r *ResetLink) URL(base, path string) string {
+	if r.Token == "" { // see newInvitation
+		return base + SSOPath
+	}
+	return base + path + "?token=" + r.Token
+}
 
 func (u *User) newResetLink(expires time.Time) *ResetLink {
 	r := &ResetLink{rand.Text(), expires}
@@ -39,7 +45,7 @@ func (u *User) newResetLink(expires time.Time) *ResetLink {
 
 // NewResetLink replaces a user's invitation or reset link. Their password works until the link is used.
 func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (reset *ResetLink, err error) {
-	if err := caller.Require(Admin); err != nil {
+	if err := cmp.Or(caller.Require(Admin), s.checkPasswordsAllowed()); err != nil {
 		return nil, err
 	}
 	_, err = s.changeUser(ctx, caller, who, func(u *User) error {

@@ -33,6 +33,10 @@ const (
 // Policy is the operator's settings for accounts.
 type Policy struct {
 	SignUp bool
+	// SSO says that there is a provider of single sign-on, and NoPasswords that it is the only way to sign in.
+	SSO, NoPasswords bool
+	// SSODomains are those whose verified emails get an account at their first single sign-on, in lower case.
+	SSODomains []string
 	// RequireTwoFactor makes whoever signs in with a password set up a second factor.
 	RequireTwoFactor bool
 	// CreatesADay is the default quota on creates (see inheritance.go); 0 is none.

@@ -49,6 +49,9 @@ func (s *Service) AuthenticateSession(ctx context.Context, token string) (Caller
 		if err != nil {
 			return Anonymous, err
 		}
+		if !s.allowsSession(session.Method) {
+			return Anonymous, ErrNotFound
+		}
 		s.sessionUses.note(&session, s.now())
 		c, err := s.sessionCaller(ctx, session.User)
 		c.session, c.expires = hash, session.ExpiresAt

@@ -51,22 +51,31 @@ func (s *Service) rootBySetUpToken(ctx context.Context, token string) (User, err
 
 // SetUp makes the first account, and signs it in.
 func (s *Service) SetUp(ctx context.Context, from Browser, token, email, name, password string) (SignIn, error) {
-	u, err := s.rootBySetUpToken(ctx, token)
+	u, err := s.MakeFirstAccount(ctx, token, email, name, &password)
 	if err != nil {
 		return SignIn{}, err
 	}
-	f := UserFields{Email: &email, Name: &name, Admin: new(true), Password: &password}
+	return s.BeginSignIn(ctx, &u, ByLink, from)
+}
+
+// MakeFirstAccount uses up a set-up link. The password is nil on a server that has none.
+func (s *Service) MakeFirstAccount(ctx context.Context, token, email, name string, password *string) (User, error) {
+	u, err := s.rootBySetUpToken(ctx, token)
+	if err != nil {
+		return User{}, err
+	}
+	f := UserFields{Email: &email, Name: &name, Admin: new(true), Password: password}
 	if err := s.applyUserFields(ctx, &u, f); err != nil {
-		return SignIn{}, err
+		return User{}, err
 	}
 	u.CreatedAt = s.now()
 	caller := Caller{User: u.ID, Email: u.Email}
 	entry := caller.Audit(u.CreatedAt, "user.create", u.Email, f.describe(&u))
 	switch err := s.saveUser(ctx, &u, false, UserCreated, entry); {
 	case errors.Is(err, unit.ErrConflict): // every change to the root user invalidates the set-up link
-		return SignIn{}, errBadSetUpLink
+		return User{}, errBadSetUpLink
 	case err != nil:
-		return SignIn{}, err
+		return User{}, err
 	}
-	return s.BeginSignIn(ctx, &u, ByLink, from)
+	return u, nil
 }

@@ -63,6 +63,9 @@ type PendingSignIn struct {
 
 // SignIn checks a password, and signs its user in.
 func (s *Service) SignIn(ctx context.Context, from Browser, email, password string) (_ SignIn, err error) {
+	if err := s.checkPasswordsAllowed(); err != nil {
+		return SignIn{}, err
+	}
 	var u User
 	if email, _ = parseEmail("", email); email != "" {
 		if u, err = s.store.User(ctx, UserRef{Email: email}); err != nil && !errors.Is(err, ErrNotFound) {

@@ -23,6 +23,8 @@ type Store interface {
 
 	// User returns a user, or ErrNotFound.
 	User(ctx context.Context, ref UserRef) (User, error)
+	// BoundUser returns the user whose Binding has an issuer and a subject, or ErrNotFound.
+	BoundUser(ctx context.Context, issuer, subject string) (User, error)
 	// Users lists the users who have an email, in order of email, after the given one.
 	Users(ctx context.Context, after string, limit int) ([]User, error)
 	// Session returns a session, or ErrNotFound.
@@ -64,7 +66,7 @@ type Store interface {
 }
 
 // SaveUser is the write that adds a user who has no ID, or replaces one who is still at their Version.
-// It may be refused with ErrEmailTaken.
+// It may be refused with ErrEmailTaken. It is also a conflict if another user is bound to the same subject.
 type SaveUser struct {
 	User        *User
 	EndSessions bool

@@ -31,7 +31,7 @@ type User struct {
 	Email       string // in lower case; empty for the root user until the first account is made
 	Name        string
 	Admin       bool
-	Groups      []string // in lower case, sorted
+	Groups      []string // in lower case, sorted; those of SSO.Groups are among them
 	// A Locked user cannot sign in or use a key. A Disabled one cannot either, and their links stop too.
 	Locked, Disabled bool
 	// Unverified is set by signing up, when nobody has confirmed that the email is the user's own.
@@ -43,6 +43,7 @@ type User struct {
 	// DeletionID is the ID of the latest Deletion that was begun.
 	DeletionID   int64
 	PasswordHash string
+	SSO          Binding
 	// TwoFactor says that the user has a second factor, which package twofactor keeps. Saving a user ignores it.
 	TwoFactor bool
 
@@ -94,7 +95,7 @@ func (s *Service) createUser(
 		return u, nil, err
 	}
 	if u.PasswordHash == "" {
-		invitation = u.newResetLink(u.CreatedAt.Add(invitationLife))
+		invitation = s.newInvitation(&u)
 	}
 	err = unit.Retry("account", func() (err error) {
 		if u.ID, u.Version, err = s.rootIfFirstAdmin(ctx, u.Admin); err != nil {
@@ -139,7 +140,7 @@ func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t fee
 
 var errRootProtected = fault.RootUserProtected.New(
 	"the first account is the way back in, and always stays an administrator; to hand it over, change its email and " +
-		"password, and revoke its keys")
+		"password, revoke its keys, and remove any binding to single sign-on")
 
 func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (err error) {
 	if f.Email != nil {
@@ -153,7 +154,7 @@ func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (e
 		}
 	}
 	if f.Groups != nil {
-		if u.Groups, err = ParseGroups("groups", *f.Groups); err != nil {
+		if err := u.setGroups(*f.Groups); err != nil {
 			return err
 		}
 	}
@@ -167,7 +168,7 @@ func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (e
 		return err
 	}
 	if f.Password != nil {
-		if err := CheckPassword(*f.Password, MinPasswordLength); err != nil {
+		if err := cmp.Or(s.checkPasswordsAllowed(), CheckPassword(*f.Password, MinPasswordLength)); err != nil {
 			return err
 		}
 		u.ResetHash, u.ResetExpires = nil, time.Time{}
@@ -288,6 +289,9 @@ func (s *Service) checkMayEdit(ctx context.Context, caller Caller, u *User, f Us
 }
 
 func (s *Service) checkCurrentPassword(ctx context.Context, caller Caller, u *User, password string) error {
+	if err := s.checkPasswordsAllowed(); err != nil {
+		return err
+	}
 	err := s.Passwords.Check(ctx, caller.Address, u.Email, u.PasswordHash, password)
 	if errors.Is(err, ErrWrongPassword) {
 		return fault.WrongPassword.Field("current_password", "is needed to change your password, and is not right")

@@ -16,6 +16,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/account/handover"
+	"shortlist/internal/account/sso"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
@@ -58,6 +59,7 @@ type App struct {
 	listener     net.Listener
 	clock        *clock.Clock
 	accounts     *account.Service
+	provider     *sso.Provider // nil without single sign-on
 	feed         *event.Feed
 	blocklist    *moderation.Blocklist
 	abuseReports *moderation.Reports
@@ -103,7 +105,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	a.URL = localURL(config.Listen, a.listener.Addr())
 	policy, policyErr := config.linkPolicy(a.URL)
 	proxies, locate, visitorsErr := config.visitorSettings()
-	if err := cmp.Or(policyErr, visitorsErr, config.checkScale()); err != nil {
+	if err := cmp.Or(policyErr, visitorsErr, config.checkScale(), config.checkSSO()); err != nil {
 		return nil, ConfigError{err}
 	}
 	a.BaseURL = policy.Domains.BaseURL()

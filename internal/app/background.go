@@ -33,6 +33,9 @@ func (a *App) runBackground(ctx context.Context) {
 			running.Go(func() { a.boards.FollowLargeViews(ctx) })
 		}
 	}
+	if a.provider != nil {
+		running.Go(func() { a.checkProvider(ctx) })
+	}
 	if a.sample != nil {
 		running.Go(func() { a.sample.Run(ctx, a.log) })
 	}

@@ -39,6 +39,13 @@ type Config struct {
 
 	RequireTwoFactor bool `group:"Access" help:"Make everyone who signs in with a password set up a second factor."`
 
+	OIDCIssuer       string   `group:"Single sign-on" name:"oidc-issuer" placeholder:"URL" help:"Let people sign in through this OpenID Connect provider, such as https://accounts.google.com."`
+	OIDCClientID     string   `group:"Single sign-on" name:"oidc-client-id" placeholder:"ID" help:"This server's client ID there. Register the base URL and /-/sso/callback as its redirect URI."`
+	OIDCClientSecret string   `group:"Single sign-on" name:"oidc-client-secret" placeholder:"TEXT" help:"Its secret, unless it is a public client."`
+	OIDCGroupsClaim  string   `group:"Single sign-on" name:"oidc-groups-claim" default:"groups" help:"The claim with a person's groups, or a path such as realm_access.roles; empty takes none."`
+	OIDCDomains      []string `group:"Single sign-on" name:"oidc-domains" placeholder:"DOMAIN" help:"Domains whose verified emails get a member's account at their first sign-in. Anyone else needs an invitation."`
+	NoPasswords      bool     `group:"Single sign-on" help:"Make the provider the only way to sign in. API keys and links' passwords go on working."`
+
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
 	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or a member that has no other quota; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`

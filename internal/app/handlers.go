@@ -26,6 +26,9 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	reports := click.Reports{Store: a.linkStore, Now: links.Now}
 	metrics := a.newMetrics()
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
+	if a.provider != nil {
+		metrics.Pools(a.provider.Calls)
+	}
 
 	apiHandler, description := api.New(api.Services{
 		SecondFactors: a.factors,
@@ -42,6 +45,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	publicPages := public.Config{
 		SecondFactors: a.factors,
 		Accounts:      a.accounts, Links: links, AbuseReports: a.abuseReports, Proxies: proxies, Log: a.log,
+		Provider: a.provider,
 	}
 	if c.Sample {
 		publicPages.Sample = &public.Credentials{Email: demo.Email, Password: demo.Password}

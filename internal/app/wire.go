@@ -36,9 +36,11 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.feed, policy.ImportBatchSize, policy.Searcher = event.NewFeed(a.store), a.importBatchSize, a.searcher
 	a.accounts = account.NewService(account.Policy{
 		SignUp: c.SignUp, CreatesADay: int64(c.CreateQuota), Limits: policy.Limits, Now: policy.Now,
+		SSO: c.OIDCIssuer != "", NoPasswords: c.NoPasswords, SSODomains: c.ssoDomains(),
 		RequireTwoFactor: c.RequireTwoFactor,
 	}, a.store, a.feed)
 	a.factors = twofactor.NewService(a.accounts, a.store)
+	a.wireSSO()
 	a.blocklist = moderation.NewBlocklist(a.store, a.feed, policy.Now)
 	policy.Accounts, policy.Blocklist = a.accounts, a.blocklist
 	if err := a.wireLinks(ctx, policy, locate); err != nil {

@@ -24,6 +24,7 @@ type userCommand struct {
 	Edit    userEdit    `cmd:"" help:"Change, lock, disable or verify a user."`
 	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password."`
 	SignOut userSignOut `cmd:"" help:"End all of a user's sessions, or one."`
+	Unbind  userUnbind  `cmd:"" help:"Remove a user's binding to single sign-on."`
 	Rm      userRemove  `cmd:"" help:"Delete a user, with their keys."`
 
 	Sessions       userSessions       `cmd:"" help:"List where a user is signed in."`
@@ -93,7 +94,9 @@ func (a *userAdd) Run(ctx context.Context, c console, r *remote, server *client.
 
 // printPasswordLink prints only the link on standard output, so that it can be piped.
 func (r *remote) printPasswordLink(c console, result any, link *client.PasswordLink, email string) error {
-	if !r.JSON {
+	if !r.JSON && strings.HasSuffix(link.URL, account.SSOPath) {
+		defer fmt.Fprintf(c.err, "Send this to %s. It leads to single sign-on.\n", printable(email))
+	} else if !r.JSON {
 		defer fmt.Fprintf(c.err, "Send this to %s. It sets their password once, until %s.\n", printable(email),
 			formatTime(&link.ExpiresAt, ""))
 	}
@@ -111,7 +114,7 @@ func userRows(users ...client.User) [][]string {
 			state = "locked"
 		case !u.Verified:
 			state = "unverified"
-		case !u.HasPassword:
+		case !u.HasPassword && u.SSO == nil:
 			state = "no password"
 		}
 		secondFactor := ""
@@ -149,13 +152,13 @@ func (s *userShow) Run(ctx context.Context, c console, r *remote, server *client
 		if me.ID == 0 && me.Key != nil { // a workspace's key
 			return r.print(c, me, keyRows(*me.Key))
 		}
-		return r.print(c, me, userRows(me.User))
+		return r.printUser(c, me, me.User)
 	}
 	u, err := server.User(ctx, s.User)
 	if err != nil {
 		return err
 	}
-	return r.print(c, u, userRows(u))
+	return r.printUser(c, u, u)
 }
 
 type userEdit struct {

@@ -113,6 +113,10 @@ var (
 		"This server takes no sign-ups.")
 	EmailUnverified = define(Forbidden, "email_unverified",
 		"An administrator has yet to verify the caller's email.")
+	PasswordsDisabled = define(Forbidden, "passwords_disabled",
+		"This server has --no-passwords, so an account cannot have or use a password.")
+	SSORefused = define(Forbidden, "sso_refused",
+		"The single sign-on was cancelled or is stale, or no account may be bound to it.")
 	CrossSiteForm = define(Forbidden, "cross_site_form",
 		"The form was sent from another site.")
 )
@@ -211,6 +215,8 @@ var (
 		"This node is stopping.")
 	JobInterrupted = define(Unavailable, "job_interrupted",
 		"The node that was running the job, or storing its file, has stopped.")
+	ProviderUnavailable = define(Unavailable, "provider_unavailable",
+		"The provider of single sign-on is out of reach, or its answer is not accepted. The log has the cause.")
 	BoardNotReady = define(Unavailable, "board_not_ready",
 		"The board is loading, catching up or being repaired.")
 	BoardDamaged = define(Unavailable, "board_damaged",

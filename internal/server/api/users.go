@@ -22,6 +22,8 @@ func (s *server) userRoutes() {
 	route(s, s.deleteUser, op("delete-user", "DELETE /users/{user}", "Delete a user", notFound, conflict))
 	route(s, s.resetPassword, op("reset-password", "POST /users/{user}/reset",
 		"Make a link by which a user sets their password", notFound, conflict))
+	route(s, s.unbindUser, op("unbind-user", "DELETE /users/{user}/sso",
+		"Remove a user's binding to single sign-on, and end their sessions", notFound))
 	route(s, s.signOut, op("sign-out-user", "DELETE /users/{user}/sessions", "End all of a user's sessions", notFound).
 		needs(allScopes))
 }
@@ -121,6 +123,19 @@ func (s *server) signOut(ctx context.Context, caller account.Caller, in *UserRef
 	return &signOutResponse{ended}, err
 }
 
+func (s *server) unbindUser(ctx context.Context, caller account.Caller, in *UserRef) (*struct{}, error) {
+	return nil, s.Accounts.Unbind(ctx, caller, in.User)
+}
+
+func presentBinding(b account.Binding) *client.SSOBinding {
+	if !b.Bound() {
+		return nil
+	}
+	return &client.SSOBinding{
+		Issuer: b.Issuer, Subject: b.Subject, Groups: append([]string{}, b.Groups...), Warning: b.Warning,
+	}
+}
+
 func presentUser(u account.User) client.User {
 	role := "member"
 	if u.Admin {
@@ -132,6 +147,7 @@ func presentUser(u account.User) client.User {
 		BoardQuota: u.BoardQuota, MemberQuota: u.MemberQuota,
 		TwoFactor:   u.TwoFactor,
 		HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt, LastSignInAt: nilIfZero(u.SignedInAt),
+		SSO: presentBinding(u.SSO),
 	}
 }
 

@@ -115,6 +115,7 @@ func routes() []route {
 		{"users/{user}", administrators, userPage, forms{
 			"edit": editUser, "reset": resetPassword, "sign-out": signUserOut, "delete": deleteUser,
 			"reset-two-factor": resetTwoFactor,
+			"unbind":           unbindUser,
 		}},
 		{"users/{user}/sign-ins", administrators, signInsPage, forms{"end": endSignIn}},
 		{"groups", administrators, groupsPage, forms{"join": joinGroup, "leave": leaveGroup}},

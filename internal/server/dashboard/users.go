@@ -65,6 +65,12 @@ func inviteUser(v *viewContext) error {
 }
 
 func (v *viewContext) showResetLink(title string, r *account.ResetLink) {
+	if v.Accounts.NoPasswords {
+		v.showSecret(title, secret{
+			Text: "Send them this link, which leads to single sign-on.", Value: r.URL(v.Links.Domains.BaseURL(), ""),
+		})
+		return
+	}
 	v.showSecret(title, secret{
 		Text: "Send them this link, by which they choose a password. It works once, until " + v.ExactTime(r.ExpiresAt).Text +
 			", and is shown only now.",
@@ -124,6 +130,14 @@ func signUserOut(v *viewContext) error {
 		return v.reloadAfter(err, "They were not signed in anywhere.")
 	}
 	return v.reloadAfter(err, "They are signed out everywhere.")
+}
+
+func unbindUser(v *viewContext) error {
+	if err := v.confirm("Remove the binding?", "They are signed out, and lose the provider's groups. Whoever next "+
+		"signs in through the provider with their email gets this account.", "Remove the binding"); err != nil {
+		return err
+	}
+	return v.reloadAfter(v.Accounts.Unbind(v.Context(), v.Caller, v.PathValue("user")), "The binding is removed.")
 }
 
 // deleteUser uses v.Serving as its context, since handing millions of links over can outlast a request's own.

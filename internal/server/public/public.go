@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shortlist/internal/account"
+	"shortlist/internal/account/sso"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
@@ -25,6 +26,7 @@ type Config struct {
 	Log          *slog.Logger
 	// SecondFactors checks the codes that finish a sign-in.
 	SecondFactors *twofactor.Service
+	Provider      *sso.Provider // nil without single sign-on
 	// Sample is the account of a demo. The sign-in form shows it filled in.
 	Sample *Credentials
 }
@@ -43,6 +45,8 @@ func Register(mux *http.ServeMux, c Config) {
 	c.handleForm(mux, "/-/sign-up", c.signUp)
 	c.handleForm(mux, account.SetUpPath, c.setUp)
 	c.handleForm(mux, account.ResetPath, c.resetPassword)
+	c.handleForm(mux, account.SSOPath, c.beginSSO)
+	c.handleForm(mux, CallbackPath, c.finishSSO)
 	c.handleForm(mux, "/-/report", c.reportAbuse)
 	mux.Handle("GET /robots.txt", staticFile("text/plain; charset=utf-8", robots))
 	mux.Handle("GET /favicon.ico", staticFile("image/svg+xml", string(page.Logo)))

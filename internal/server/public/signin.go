@@ -30,6 +30,10 @@ func (c *Config) signIn(r *page.Request) (*page.Page, error) {
 		Title: "Sign in", Text: "If you have forgotten your password, ask an administrator for a link to set a new one.",
 		Forms: []page.Form{r.Site.SignInForm(email, "", nextPath(r))},
 	}
+	p.OfferSSO(&c.Accounts.Policy, r.Site.SSOURL(nextPath(r), false))
+	if c.Accounts.NoPasswords {
+		p.Text = "Use your organization's account."
+	}
 	addLink := func(label, path string) { p.Links = append(p.Links, page.Link{Label: label, Href: r.Site.URL(path)}) }
 	if c.Accounts.SignUp {
 		addLink("Make an account", "/-/sign-up?next="+url.QueryEscape(nextPath(r)))
@@ -87,6 +91,9 @@ func (c *Config) setUp(r *page.Request) (*page.Page, error) {
 		Title: "Welcome to Shortlist", Text: "Make the first account, which is an administrator's. Your first link is next.",
 		Forms: accountForm(r, account.SetUpPath, "token", token),
 	}
+	if c.Accounts.NoPasswords {
+		return c.setUpForSSO(r, p, token)
+	}
 	return showOrSignIn(r, p, func() (account.SignIn, error) {
 		return c.Accounts.SetUp(r.Context(), r.Browser(), token, r.PostFormValue("email"), r.PostFormValue("name"),
 			r.PostFormValue("password"))
@@ -94,6 +101,10 @@ func (c *Config) setUp(r *page.Request) (*page.Page, error) {
 }
 
 func (c *Config) resetPassword(r *page.Request) (*page.Page, error) {
+	if c.Accounts.NoPasswords { // the link is from before passwords were turned off
+		r.Redirect(account.SSOPath)
+		return nil, nil
+	}
 	token := r.FormValue("token")
 	u, err := c.Accounts.UserOfResetLink(r.Context(), token)
 	if err != nil {

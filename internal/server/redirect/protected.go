@@ -40,6 +40,15 @@ func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview 
 		if !ok {
 			return h.errorResponse(err)
 		}
+		if notAllowed := errors.Is(err, visit.ErrNotAllowed); notAllowed || errors.Is(err, visit.ErrSignInRequired) {
+			policy := &h.Visits.Accounts.Policy
+			p.OfferSSO(policy, site.SSOURL(here, notAllowed))
+			// With only one way to sign in, a browser has nothing to choose. Scripts and bots still get the 401.
+			if policy.NoPasswords && !notAllowed && request.Intent == visit.Probable && request.APIKey == "" &&
+				strings.Contains(v.Request.Get("Accept"), "text/html") {
+				return Response{Status: http.StatusSeeOther, Location: string(p.Href)}
+			}
+		}
 		p.Links = []page.Link{h.reportLink(site, code)}
 		response := pageResponse(p)
 		response.Headers = respond.RetryHeaders(err, h.Now())

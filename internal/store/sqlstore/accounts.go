@@ -9,7 +9,8 @@ import (
 )
 
 const userColumns = `id, version, email, name, admin, group_names, locked, disabled, unverified, leaving,
-	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires`
+	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires,
+	sso_issuer, sso_subject, sso_email, sso_groups, sso_warning`
 
 // selectedUserColumns adds what is read with a user, but is not written by saveUser.
 const selectedUserColumns = userColumns + `, signed_in_at,
@@ -21,6 +22,9 @@ func userFields(u *account.User) []any {
 		storedJSON{&u.Groups},
 		&u.Locked, &u.Disabled, &u.Unverified, &u.Deleting, &u.DeletionID, &u.BoardQuota, &u.MemberQuota,
 		&u.PasswordHash, (*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires),
+		&u.SSO.Issuer, &u.SSO.Subject, &u.SSO.Email,
+		storedJSON{&u.SSO.Groups},
+		&u.SSO.Warning,
 		(*storedTime)(&u.SignedInAt), &u.TwoFactor,
 	}
 }
@@ -59,13 +63,17 @@ func (s executor) saveUser(w *account.SaveUser) error {
 	if err != nil || taken {
 		return cmp.Or(err, account.ErrEmailTaken)
 	}
+	if err := s.checkBindingIsFree(u); err != nil {
+		return err
+	}
 	var resetHash any
 	if u.ResetHash != nil {
 		resetHash = u.ResetHash
 	}
 	w.ID, err = s.save("users", userColumns, u.ID, u.Version,
 		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
-		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires))
+		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires),
+		u.SSO.Issuer, u.SSO.Subject, u.SSO.Email, jsonList(u.SSO.Groups), u.SSO.Warning)
 	if err == nil && w.EndSessions {
 		err = s.endSessions(account.EndSessions{User: w.ID})
 	}
