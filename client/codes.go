@@ -24,6 +24,8 @@ const (
 	CodeAccountLocked Code = "account_locked"
 	// Only an administrator may do this.
 	CodeAdminRequired Code = "admin_required"
+	// The caller's role in the workspace does not allow this.
+	CodeRoleRequired Code = "role_required"
 	// The API key lacks the scope for this.
 	CodeScopeRequired Code = "scope_required"
 	// A key cannot be given more than its maker has.
@@ -40,6 +42,8 @@ const (
 	CodeRouteNotFound Code = "route_not_found"
 	// There is no such link.
 	CodeLinkNotFound Code = "link_not_found"
+	// No bulk change with this `undo_id` has a link left that the caller may see.
+	CodeUndoNotFound Code = "undo_not_found"
 	// There is no such board.
 	CodeBoardNotFound Code = "board_not_found"
 	// The board no longer keeps this period.
@@ -48,6 +52,10 @@ const (
 	CodeMemberNotFound Code = "member_not_found"
 	// There is no such user.
 	CodeUserNotFound Code = "user_not_found"
+	// There is no such workspace, or the caller is not a member of it.
+	CodeWorkspaceNotFound Code = "workspace_not_found"
+	// The user or group has no role in the workspace.
+	CodeMembershipNotFound Code = "membership_not_found"
 	// There is no such API key.
 	CodeKeyNotFound Code = "key_not_found"
 	// There is no such job, or it is no longer kept.
@@ -70,6 +78,12 @@ const (
 	CodeBoardNameTaken Code = "board_name_taken"
 	// Another account has the email.
 	CodeEmailTaken Code = "email_taken"
+	// Another workspace has the slug.
+	CodeSlugTaken Code = "slug_taken"
+	// The workspace still has links or boards.
+	CodeWorkspaceNotEmpty Code = "workspace_not_empty"
+	// The workspace would be left without an owner.
+	CodeLastOwner Code = "last_owner"
 	// The user has had as many API keys as are allowed.
 	CodeKeyLimitReached Code = "key_limit_reached"
 	// The job is done or has failed, and so cannot be cancelled.
@@ -104,7 +118,7 @@ const (
 	CodeTooManyItems Code = "too_many_items"
 	// A number or a time is outside its range.
 	CodeOutOfRange Code = "out_of_range"
-	// There is no room for another ban, group, member or blocked domain.
+	// There is no room for another ban, group, member, workspace or blocked domain.
 	CodeLimitReached Code = "limit_reached"
 	// The cursor did not come from this list.
 	CodeInvalidCursor Code = "invalid_cursor"

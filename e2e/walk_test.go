@@ -77,6 +77,19 @@ var expectations = map[string]struct{ needs, body string }{
 	"PATCH /keys/{id}":                        {ownKey, `{"name": "new"}`},
 	"DELETE /keys/{id}":                       {ownKey, ""},
 
+	"POST /workspaces":                          {"admin", `{"slug": "new-{name}"}`},
+	"GET /workspaces":                           {anyKey, ""},
+	"GET /workspaces/{slug}":                    {anyKey, ""},
+	"PATCH /workspaces/{slug}":                  {fullKey, `{"name": "New"}`},
+	"DELETE /workspaces/{slug}":                 {fullKey, ""},
+	"GET /workspaces/{slug}/members":            {fullKey, ""},
+	"PUT /workspaces/{slug}/members/{email}":    {fullKey, `{"role": "editor"}`},
+	"DELETE /workspaces/{slug}/members/{email}": {fullKey, ""},
+	"GET /workspaces/{slug}/groups":             {fullKey, ""},
+	"PUT /workspaces/{slug}/groups/{name}":      {fullKey, `{"role": "editor"}`},
+	"DELETE /workspaces/{slug}/groups/{name}":   {fullKey, ""},
+	"GET /overview":                             {"admin", ""},
+
 	"GET /blocklist":             {"admin", ""},
 	"POST /blocklist":            {"admin", `{"domains": ["new.example"]}`},
 	"DELETE /blocklist/{domain}": {"admin", ""},
@@ -86,7 +99,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /audit":                 {"admin", ""},
 }
 
-// walker calls one route, on things that belong to a member.
+// walker calls one route, on things that belong to an ordinary user, or to a shared workspace.
 type walker struct {
 	*server
 
@@ -94,14 +107,26 @@ type walker struct {
 	number       int
 	owner        string
 	fill         *strings.Replacer
+
+	shared, takesWorkspace bool
+	workspace              team // the owner's, if the things are shared or the route is about workspaces
 }
 
-// newOwner makes a member with one of everything.
+// newOwner makes a user with one of everything. If it is shared, a key of their workspace makes it all.
 func (w *walker) newOwner() {
 	w.number++
 	name := fmt.Sprint("mine", w.number)
 	w.owner = name + "@example.com"
 	owner := w.member(client.NewUser{Email: w.owner})
+	if aboutWorkspaces := strings.HasPrefix(w.path, "/workspaces"); aboutWorkspaces || w.shared {
+		w.workspace = w.team(name)
+		w.workspace.give(w.owner, "owner")
+		w.workspace.give("colleague@example.com", "viewer")
+		w.must("PUT "+w.workspace.path("groups", name), `{"role": "viewer"}`)
+		if !aboutWorkspaces { // which have to be empty to be deleted
+			owner = owner.withKey(client.NewKey{Workspace: name})
+		}
+	}
 	owner.shorten(client.NewLink{URL: example, Alias: name})
 	owner.score(owner.board(client.NewBoard{Name: name}), points("amy", 1))
 	w.must("POST /blocklist", `{"domains": ["blocked.example"]}`)
@@ -122,7 +147,8 @@ func (w *walker) newOwner() {
 		w.plantSecondFactor(w.owner)
 	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
-		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session)
+		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session,
+		"{slug}", name, "{email}", "colleague@example.com")
 }
 
 // expected returns the refusal that a caller must get, or 0 for none.
@@ -137,9 +163,9 @@ func expected(needs, path, caller string) int {
 		return 0
 	case needs == "admin":
 		return http.StatusForbidden
-	case caller == "another member" && owned:
+	case caller == "another user" && owned:
 		return http.StatusNotFound
-	case caller == "another member" || caller == "the owner" || caller == needs || needs == anyKey:
+	case caller == "another user" || caller == "the owner" || caller == needs || needs == anyKey:
 		return 0
 	case needs == ownKey:
 		return http.StatusNotFound
@@ -193,7 +219,7 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 			w.newOwner()
 			w.try("nobody", s.as(""))
 			w.try("a wrong key", s.as("x"))
-			w.try("another member", other)
+			w.try("another user", other)
 			for _, scope := range []string{"links:read", "links:write", "boards:read", "boards:write", "scores:write"} {
 				w.try(scope, s.withKey(client.NewKey{User: w.owner, Scopes: []string{scope}}))
 			}
@@ -205,8 +231,15 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 }
 
 func (w *walker) try(caller string, as *server) {
-	route := w.method + " " + w.path
-	want, method, target := expected(expectations[route].needs, w.path, caller), w.method, w.fill.Replace(w.path)
+	w.tryFor(caller, as, expected(expectations[w.method+" "+w.path].needs, w.path, caller))
+}
+
+// tryFor calls the route, which must give the wanted refusal, or with 0 succeed.
+func (w *walker) tryFor(caller string, as *server, want int) {
+	route, method, target := w.method+" "+w.path, w.method, w.fill.Replace(w.path)
+	if w.takesWorkspace {
+		target += "?workspace=" + w.workspace.slug
+	}
 	if strings.HasSuffix(route, "/stream") && want == 0 {
 		method = http.MethodHead // or it would never end
 	} else if route == "DELETE /users/{user}" {
@@ -222,7 +255,7 @@ func (w *walker) try(caller string, as *server) {
 		problem = "something has changed"
 	case want == http.StatusUnauthorized && r.header.Get("WWW-Authenticate") != "Bearer":
 		problem = "it has no challenge"
-	case caller == "another member" && strings.Contains(r.body, `"mine`):
+	case caller == "another user" && strings.Contains(r.body, `"mine`):
 		problem = "that is someone else's"
 	}
 	if problem != "" {

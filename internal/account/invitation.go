@@ -1,7 +1,6 @@
 package account
 
 import (
-	"context"
 	"time"
 
 	"shortlist/internal/lib/fault"
@@ -28,7 +27,7 @@ type InvitationMailer func(from Caller, to *User, into *Workspace) unit.Write
 // inviteIfNeeded returns the writes that invite a member who has no account, or whose invitation has expired or been
 // withdrawn without being used. They set the member's ID.
 func (s *Service) inviteIfNeeded(
-	_ context.Context, caller Caller, w *Workspace, m *Member,
+	caller Caller, w *Workspace, m *Member,
 ) (invitation Invitation, writes []unit.Write, _ error) {
 	isNew := m.ID == 0
 	if !isNew && (!m.hasUnusedInvitation() || m.ResetExpires.After(s.Now())) {

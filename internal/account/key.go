@@ -169,7 +169,7 @@ func (c *Caller) checkMayGrant(k *Key, owner keyOwner) error {
 		return fault.ExceedsOwnRights.Field("scopes",
 			"cannot go beyond those of the key that you are using; a key that names none has all of its user's rights")
 	case k.Scopes&Admin != 0 && !owner.admin:
-		return fault.InvalidValue.Field("scopes", "cannot have admin, which is only for an administrator's own keys")
+		return fault.InvalidValue.Field("scopes", "cannot have admin, since the key's owner is not an administrator")
 	case outlives(k.ExpiresAt, c.latestKeyExpiry()):
 		return fault.ExceedsOwnRights.Field("expires_at",
 			"cannot be after the key that you are using expires, at %s", c.expires.Format(time.RFC3339))

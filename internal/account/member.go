@@ -85,7 +85,7 @@ func (s *Service) SetMember(
 			return err
 		}
 		var writes []unit.Write
-		if invitation, writes, err = s.inviteIfNeeded(ctx, caller, &w, &m); err != nil || m.Role == role && writes == nil {
+		if invitation, writes, err = s.inviteIfNeeded(caller, &w, &m); err != nil || m.Role == role && writes == nil {
 			return err
 		}
 		m.Role = role
@@ -172,7 +172,7 @@ func (s *Service) SetGroupRole(
 func (s *Service) changeMembers(
 	ctx context.Context, caller Caller, w *Workspace, action, details string, writes ...unit.Write,
 ) error {
-	if !caller.Admin {
+	if !caller.Admin && caller.RoleIn(w.ID) == Owner { // anyone else can only leave
 		writes = append(writes, RequireOwner{w.ID})
 	}
 	err := s.saveWorkspace(ctx, w, WorkspaceUpdated, append(writes, caller.Audit(s.now(), action, w.Slug, details))...)

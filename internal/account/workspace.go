@@ -138,6 +138,13 @@ func (s *Service) Workspace(ctx context.Context, caller Caller, slug string) (Wo
 // by a key with scopes.
 func (s *Service) workspaceAs(ctx context.Context, caller Caller, slug string, needed Role) (Workspace, error) {
 	w, err := s.Workspace(ctx, caller, slug)
+	if err == nil && needed == Owner && caller.roles[w.ID] == Owner {
+		// A cached role may be a moment old, which would be enough for a removed owner to put themselves back. This one is
+		// no older than the workspace's version, on which the change depends.
+		var current Caller
+		current, err = s.callerOfUser(ctx, caller.User)
+		caller.roles = current.roles
+	}
 	return w, cmp.Or(err, caller.RequireRole(w.ID, needed, ErrWorkspaceNotFound), caller.requireAllScopes())
 }
 

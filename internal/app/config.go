@@ -34,7 +34,7 @@ type Config struct {
 	AdminKey      string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
 	MetricsKey    string `group:"Access" placeholder:"KEY" help:"A key that opens /-/metrics and nothing else. An administrator's always does."`
 	PublicMetrics bool   `group:"Access" help:"Open /-/metrics to anyone."`
-	SignUp        bool   `group:"Access" help:"Let anyone make a member's account."`
+	SignUp        bool   `group:"Access" help:"Let anyone make an ordinary user's account."`
 	Anonymous     bool   `group:"Access" help:"Let anyone make plain links without a key."`
 
 	RequireTwoFactor bool `group:"Access" help:"Make everyone who signs in with a password set up a second factor."`
@@ -47,7 +47,7 @@ type Config struct {
 	NoPasswords      bool     `group:"Single sign-on" help:"Make the provider the only way to sign in. API keys and links' passwords go on working."`
 
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
-	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or a member that has no other quota; 0 is no limit."`
+	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or an ordinary user that has no other quota, and for all keys of a workspace together; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`
 	KeepAudit      duration.Value `group:"Abuse" default:"2y" help:"How long audit entries and closed abuse reports are kept; 0 is for ever."`
 

@@ -27,7 +27,7 @@ func (s *Store) Roles(ctx context.Context, u *account.User) (map[int64]account.R
 }
 
 // selectMembers selects users with their standing in a workspace, whose ID it takes twice.
-const selectMembers = `SELECT ` + userColumns + `, signed_in_at,
+const selectMembers = `SELECT ` + selectedUserColumns + `,
 	coalesce((SELECT role FROM workspace_members WHERE workspace = ? AND user_id = users.id), 0),
 	EXISTS (SELECT 1 FROM workspace_invitations WHERE workspace = ? AND user_id = users.id) FROM users`
 
