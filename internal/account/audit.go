@@ -29,11 +29,11 @@ type AuditEntry struct {
 	Charge Charge
 }
 
-// Audit returns the entry for something that the caller is doing. Deleting and revoking cost nothing, since they must
-// always be possible, and can be done to each thing only once.
+// Audit returns the entry for something that the caller is doing. Deleting, erasing and revoking cost nothing, since
+// they must always be possible, and can be done again only after something that has a cost.
 func (c *Caller) Audit(at time.Time, action, subject, details string) *AuditEntry {
 	e := &AuditEntry{At: at, User: c.User, Email: c.Email, Key: c.Key, Action: action, Subject: subject, Details: details}
-	if !strings.HasSuffix(action, ".delete") && !strings.HasSuffix(action, ".revoke") {
+	if _, verb, _ := strings.Cut(action, "."); verb != "delete" && verb != "erase" && verb != "revoke" {
 		c.ChargeRecord(&e.Charge, entryBytes+len(c.Email)+len(subject)+len(details), at)
 	}
 	return e

@@ -53,6 +53,7 @@ type Config struct {
 
 	DefaultTTL     duration.Value `group:"Links" default:"2y" help:"Life of a link that names none, which clicks renew; 0 is for ever."`
 	KeepExpired    duration.Value `group:"Links" default:"1y" help:"How long an expired link can be revived before it is removed."`
+	KeepDeleted    duration.Value `group:"Links" default:"30d" help:"How long a deleted link stays in the bin, where it can be restored; 0 is no bin."`
 	RecycleAfter   duration.Value `group:"Links" default:"0" help:"Return removed codes and aliases to use after this quarantine; 0 is never."`
 	CleanupWindow  link.Window    `group:"Links" placeholder:"FROM-TO" help:"Clean up only within these hours: 02:00-05:00 in UTC, or \"02:00-05:00 Europe/Berlin\"."`
 	MaxAliasLength int            `group:"Links" default:"64" help:"Longest alias, in characters, up to 200."`
@@ -137,7 +138,7 @@ func (c *Config) linkPolicy(address string) (link.Policy, error) {
 	p := link.Policy{
 		MaxAliasLength: c.MaxAliasLength, Now: c.Clock.Now,
 		DefaultTTL: time.Duration(c.DefaultTTL), KeepExpired: time.Duration(c.KeepExpired),
-		RecycleAfter: time.Duration(c.RecycleAfter),
+		KeepDeleted: time.Duration(c.KeepDeleted), RecycleAfter: time.Duration(c.RecycleAfter),
 	}
 	if c.Anonymous {
 		p.AnonymousLimit = int(c.AnonymousLimit)

@@ -59,7 +59,7 @@ func (b *BulkChanger) Start(
 		return nil, err
 	}
 	if q.Cursor, q.Limit = first.Next, bulkBatch; len(first.Links) > 0 {
-		q.Cursor = (&Position{CreatedAt: first.Links[0].CreatedAt, ID: first.Links[0].ID + 1}).cursor()
+		q.Cursor = (&Position{CreatedAt: first.Links[0].Position().CreatedAt, ID: first.Links[0].ID + 1}).cursor()
 		if added := first.Links[0].addedAt(); added.After(b.links.Now()) { // under a clock that was ahead
 			asOf = added
 		}

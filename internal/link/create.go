@@ -131,7 +131,9 @@ func (s *Service) tryCreate(
 		}
 	}
 	for i := 0; i < len(p.changes) && err == nil; i++ {
-		fillCache(&p.changes[i].New)
+		if c := p.changes[i]; c.origin != nil {
+			fillCache(&c.New)
+		}
 	}
 	return outcome, err
 }

@@ -47,19 +47,10 @@ func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 	return l, err
 }
 
-// Delete removes a link, and leaves a tombstone in its place.
+// Delete puts a link in the bin, or erases it if the server has none.
 func (s *Service) Delete(ctx context.Context, caller account.Caller, domain, code string) error {
-	_, err := s.update(ctx, &caller, "link.delete", domain, code, s.remove)
+	_, err := s.update(ctx, &caller, "link.delete", domain, code, s.newFieldSetter(ctx, &caller).remove)
 	return err
-}
-
-// remove is the updateFunc that deletes a link.
-func (s *Service) remove(l Link, _ time.Time) (Link, string, error) {
-	var d account.AuditDetails
-	d.Add(true, "url", l.URL)
-	d.Add(true, "created_at", l.CreatedAt)
-	d.Add(l.APIKey != 0, "by key", l.APIKey)
-	return l.tombstone(clock.Storable(s.Clock.Latest())), d.String(), nil
 }
 
 // updateFunc returns the next version of a link, and the details for the audit log. If those are empty, nothing is

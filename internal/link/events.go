@@ -8,9 +8,10 @@ import (
 
 // The events of links. Their subject is the link's ID.
 var (
-	Created = event.Define[event.NoData]("link.created")
-	Updated = event.Define[EventData]("link.updated")
-	Deleted = event.Define[EventData]("link.deleted")
+	Created  = event.Define[event.NoData]("link.created")
+	Updated  = event.Define[EventData]("link.updated")
+	Deleted  = event.Define[EventData]("link.deleted")
+	Restored = event.Define[event.NoData]("link.restored")
 )
 
 // EventData is the domain and the code that a link had before it was updated or deleted.
@@ -20,17 +21,21 @@ type EventData struct {
 	Key    string `json:"key"` // see Ref
 }
 
-// Events returns the event of each change. They belong in the same unit of work.
+// Events returns the event of each change, but none for a link that was removed and stays so. They belong in the
+// same unit of work.
 func (changes Changes) Events(now time.Time) []event.Event {
-	events := make([]event.Event, len(changes))
+	events := make([]event.Event, 0, len(changes))
 	for i := range changes {
 		switch old, l := changes[i].Old, &changes[i].New; {
 		case old == nil || old.ID != l.ID:
-			events[i] = Created.New(now, l.Owner, l.ID, event.NoData{})
+			events = append(events, Created.New(now, l.Owner, l.ID, event.NoData{}))
+		case old.Removed() && l.Removed():
+		case old.Removed():
+			events = append(events, Restored.New(now, l.Owner, l.ID, event.NoData{}))
 		case l.Removed():
-			events[i] = Deleted.New(now, old.Owner, l.ID, old.eventData())
+			events = append(events, Deleted.New(now, old.Owner, l.ID, old.eventData()))
 		default:
-			events[i] = Updated.New(now, l.Owner, l.ID, old.eventData())
+			events = append(events, Updated.New(now, l.Owner, l.ID, old.eventData()))
 		}
 	}
 	return events

@@ -17,7 +17,7 @@ func (p *plan) addImportedCode(ctx context.Context, pending *pendingLink) (RowRe
 	l := &pending.link
 	folded := FoldCase(l.Code)
 	if exact := p.holder(l.Domain, l.Code); exact != nil && l.Code != folded {
-		return p.addOverHolder(pending, CaseVariant, exact), nil
+		return p.addOverHolder(ctx, pending, CaseVariant, exact)
 	}
 	switch holder := p.holder(l.Domain, folded); {
 	case holder == nil:
@@ -25,9 +25,9 @@ func (p *plan) addImportedCode(ctx context.Context, pending *pendingLink) (RowRe
 	case holder.Kind == Alias &&
 		(holder.Removed() || holder.Code == l.Code || holder.Imported == 0 || holder.Owner != l.Owner):
 		// Only an alias that this owner has imported may lose its other spellings.
-		return p.addOverHolder(pending, l.Kind, holder), nil
+		return p.addOverHolder(ctx, pending, l.Kind, holder)
 	case holder.Code == l.Code, holder.Removed() && l.Code == folded:
-		return p.addOverHolder(pending, CaseSensitive, holder), nil
+		return p.addOverHolder(ctx, pending, CaseSensitive, holder)
 	case l.Code == folded: // the new link has no other key, so the holder moves to its own spelling
 		return p.addBesideTwin(ctx, pending, CaseSensitive, holder, CaseVariant)
 	case holder.Kind == Alias:
@@ -38,18 +38,18 @@ func (p *plan) addImportedCode(ctx context.Context, pending *pendingLink) (RowRe
 }
 
 // addOverHolder handles a row whose key is in use. A live link with the same owner and URL is that row's link, from an
-// earlier run. Only a tombstone can be replaced.
-func (p *plan) addOverHolder(pending *pendingLink, kind Kind, holder *Link) RowResult {
+// earlier run. Only a removed link can be replaced.
+func (p *plan) addOverHolder(ctx context.Context, pending *pendingLink, kind Kind, holder *Link) (RowResult, error) {
 	switch l := &pending.link; {
 	case !holder.Removed() && holder.Owner == l.Owner && holder.URL == l.URL:
-		return pending.existsAs(holder)
+		return pending.existsAs(holder), nil
 	case !holder.Removed():
-		return RowResult{Fault: fault.AliasTaken.New("the code %q is taken by another link", l.Code)}
+		return RowResult{Fault: fault.AliasTaken.New("the code %q is taken by another link", l.Code)}, nil
 	case holder.Owner == l.Owner || holder.Kind == Alias && p.service.quarantineIsOver(holder):
-		return p.create(pending, kind, holder)
+		return p.replace(ctx, pending, kind, holder)
 	default:
 		return RowResult{Fault: fault.AliasTaken.New(
-			"the code %q is taken: it belonged to a link that was removed, and may still be in print", l.Code)}
+			"the code %q is taken: it belonged to a link that was removed, and may still be in print", l.Code)}, nil
 	}
 }
 

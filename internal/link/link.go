@@ -65,6 +65,8 @@ type Extras struct {
 
 	// Maker is zero for a link in its maker's personal workspace; see MadeBy.
 	Maker account.Maker `json:"made_by,omitzero"`
+	// Deletion is zero unless the link is in the bin.
+	Deletion Deletion `json:"deletion,omitzero"`
 	// DisabledByAdmin says that it was an administrator who disabled the link.
 	DisabledByAdmin bool `json:"locked,omitempty"`
 	// DateZone names the time zone in which an import has read a date without a time of day; see ZoneOf.
@@ -75,8 +77,11 @@ type Extras struct {
 	UnrecordedVersions int64 `json:"unrecorded,omitempty"`
 }
 
-// addedAt returns when the link was made on this server.
+// addedAt returns when the link joined its list: when it was made on this server, or put in the bin.
 func (l *Link) addedAt() time.Time {
+	if l.InBin() {
+		return l.RemovedAt
+	}
 	if l.ImportedAt != 0 {
 		return time.UnixMicro(l.ImportedAt)
 	}
@@ -121,11 +126,14 @@ func (l *Link) Ref() Ref {
 // hasChosenCode reports whether the code was asked for, and not generated.
 func (l *Link) hasChosenCode() bool { return l.Kind != Generated && l.Kind != Long }
 
-// Removed reports whether l is a tombstone.
+// Removed reports whether l is out of use: either InBin or Erased.
 func (l *Link) Removed() bool { return !l.RemovedAt.IsZero() }
 
-// tombstone returns what remains of l once it is removed.
+// tombstone returns what remains of l once it is erased.
 func (l *Link) tombstone(now time.Time) Link {
+	if l.InBin() {
+		now = l.RemovedAt // its code has been out of use since then
+	}
 	t := Link{
 		ID: l.ID, Version: l.Version + 1, Domain: l.Domain, Code: l.Code, Kind: l.Kind, Owner: l.Owner,
 		CreatedAt: l.CreatedAt, RemovedAt: now,

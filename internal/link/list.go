@@ -68,6 +68,9 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 		return Page{}, err
 	}
 	filter.Owner = owner.ID
+	if filter.State == InBin {
+		return s.listBin(ctx, &caller, filter)
+	}
 	if s.restrictionsMatter(&filter) {
 		return s.filterByState(ctx, filter)
 	}
@@ -184,7 +187,7 @@ func (s *Service) filter(q Query) (Filter, error) {
 		f.Tags = append(f.Tags, FoldCase(strings.TrimSpace(tag)))
 	}
 	var err error
-	if f.After, err = parseCursor(q.Cursor); err == nil && !s.CanSearch() {
+	if f.After, err = parseCursor(q.Cursor); err == nil && !s.CanSearch() && f.State != InBin {
 		err = f.refuseSearch()
 	}
 	return f, err
@@ -224,6 +227,9 @@ func (f *Filter) refuseSearch() error {
 // its start.
 func (l *Link) SearchText() string {
 	parts := append([]string{l.Code, l.Title}, l.Tags...)
+	if l.Deletion.FormerCode != "" {
+		parts = append(parts, l.Deletion.FormerCode)
+	}
 	if !isASCII(l.URL) {
 		parts = append(parts, strings.ToValidUTF8(l.URL[:min(len(l.URL), maxFoldedURL)], ""))
 	}
@@ -231,7 +237,12 @@ func (l *Link) SearchText() string {
 }
 
 // Position returns the link's place in a list.
-func (l *Link) Position() *Position { return &Position{l.CreatedAt, l.ID, l.Clicks} }
+func (l *Link) Position() *Position {
+	if l.InBin() {
+		return &Position{CreatedAt: l.RemovedAt, ID: l.ID}
+	}
+	return &Position{l.CreatedAt, l.ID, l.Clicks}
+}
 
 func (p *Position) cursor() string {
 	fields := [3]int64{p.CreatedAt.UnixMicro(), p.ID, p.Clicks}

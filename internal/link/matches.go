@@ -49,6 +49,12 @@ func (s *Service) countMatches(ctx context.Context, caller account.Caller, q Que
 	}
 	f.Owner = owner.ID
 	switch restricted := s.restrictionsMatter(&f); {
+	case f.State == InBin && quick:
+		return s.countListed(ctx, caller, q, quickListedCount)
+	case f.State == InBin && s.CanSearch():
+		return s.countListed(ctx, caller, q, MaxCount)
+	case f.State == InBin:
+		return s.countListed(ctx, caller, q, MaxPage)
 	case restricted && quick: // even one page may read maxFilteredByState links
 		return Matches{}, nil
 	case restricted:

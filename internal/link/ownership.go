@@ -18,9 +18,19 @@ func (s *Service) OwnedBy(ctx context.Context, user int64) (bool, error) {
 
 // Transfer implements account.OwnedResources.
 func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func() error) error {
+	if err := s.transfer(ctx, s.store.Links, t, check); err != nil {
+		return err
+	}
+	return s.transfer(ctx, s.store.DeletedLinks, t, check)
+}
+
+// transfer gives the links of one list to a new owner.
+func (s *Service) transfer(
+	ctx context.Context, list func(context.Context, Filter) ([]Link, error), t account.Transfer, check func() error,
+) error {
 	// Continuing after the last batch saves the store from scanning the index rows that it has just deleted.
 	for f := (Filter{Owner: t.From, Limit: transferBatch, MaxBytes: MaxPageBytes}); ; {
-		links, err := s.store.Links(ctx, f)
+		links, err := list(ctx, f)
 		if err != nil || len(links) == 0 && f.After == nil {
 			return err
 		}

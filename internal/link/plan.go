@@ -100,7 +100,7 @@ func (p *plan) add(ctx context.Context, pending *pendingLink) (RowResult, error)
 	case l.Imported != 0:
 		return p.addImportedCode(ctx, pending)
 	default:
-		return p.addAlias(pending), nil
+		return p.addAlias(ctx, pending)
 	}
 }
 
@@ -122,22 +122,22 @@ func (p *plan) holder(domain, key string) *Link {
 }
 
 // addAlias creates a link with an alias, which must be free in every letter case.
-func (p *plan) addAlias(pending *pendingLink) RowResult {
+func (p *plan) addAlias(ctx context.Context, pending *pendingLink) (RowResult, error) {
 	l := &pending.link
 	var tombstone *Link
 	for _, ref := range l.possibleRefs() {
 		switch holder := p.holder(ref.Domain, ref.Key); {
 		case holder == nil:
 		case !holder.Removed():
-			return RowResult{Fault: fault.AliasTaken.Field("alias", `"%s" is taken`, l.Code)}
+			return RowResult{Fault: fault.AliasTaken.Field("alias", `"%s" is taken`, l.Code)}, nil
 		case holder.Kind == Alias && (holder.Owner == l.Owner || p.service.quarantineIsOver(holder)):
 			tombstone = holder
 		default:
 			return RowResult{Fault: fault.AliasTaken.Field("alias",
-				`"%s" belonged to a link that was removed, and may still be in print`, l.Code)}
+				`"%s" belonged to a link that was removed, and may still be in print`, l.Code)}, nil
 		}
 	}
-	return p.create(pending, Alias, tombstone)
+	return p.replace(ctx, pending, Alias, tombstone)
 }
 
 // quarantineIsOver reports whether the code of a removed link may be given to another owner.

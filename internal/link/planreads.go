@@ -80,7 +80,9 @@ func (s *Service) readImported(ctx context.Context, rows []*pendingLink, stored 
 	}
 	stored.imported, stored.reusable = map[int64]*Link{}, map[*pendingLink][]*Link{}
 	err := s.store.EachImportedLink(ctx, rows[0].link.Owner, hashes, func(l *Link) {
-		stored.imported[l.Imported] = l.summary("")
+		if !l.Removed() {
+			stored.imported[l.Imported] = l.summary("")
+		}
 	})
 	for i := 0; i < len(rows) && err == nil; i++ {
 		if p := rows[i]; p.reuse && stored.imported[p.link.Imported] == nil {
@@ -118,12 +120,14 @@ func (s *Service) readHolders(ctx context.Context, pending []pendingLink) (holde
 	}
 	found := holders{}
 	err := s.store.EachLinkAt(ctx, refs, func(l *Link) {
-		if l.Removed() {
+		switch {
+		case l.Erased():
 			found[l.Ref()] = new(*l)
-			return
+		case l.InBin():
+			found[l.Ref()] = l.binSummary()
+		default: // a holder's URL may be long, and is only ever compared with those of the pending links
+			found[l.Ref()] = l.summary(urls[l.URL])
 		}
-		// A holder's URL may be long, and is only ever compared with those of the pending links.
-		found[l.Ref()] = l.summary(urls[l.URL])
 	})
 	return found, err
 }

@@ -23,6 +23,7 @@ type Policy struct {
 	MaxAliasLength int           // in characters
 	DefaultTTL     time.Duration // 0 is for ever
 	KeepExpired    time.Duration // how long an expired link is kept, and can be given a new expiry
+	KeepDeleted    time.Duration // how long a deleted link stays in the bin; 0 is no bin
 	RecycleAfter   time.Duration // how long a removed link's code stays out of use (its quarantine); 0 is for ever
 	// ImportBatchSize is how many links an import commits at once, which depends on the store.
 	ImportBatchSize int
@@ -118,11 +119,20 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code s
 // Find returns the link with exactly this code, or else the alias that differs from it only in letter case, or
 // ErrNotFound. The code of a removed link does not fall through to an alias.
 func Find(ctx context.Context, store Reader, domain, code string) (Link, error) {
+	l, err := findHolder(ctx, store, domain, code)
+	if err == nil && l.Removed() {
+		err = ErrNotFound
+	}
+	return l, err
+}
+
+// findHolder is like Find, but also finds a link that has been removed.
+func findHolder(ctx context.Context, store Reader, domain, code string) (Link, error) {
 	if !CouldBeCode(code) {
 		return Link{}, ErrNotFound
 	}
 	l, err := store.Link(ctx, slices.Compact([]Ref{{domain, code}, {domain, FoldCase(code)}})...)
-	if err == nil && (l.Removed() || l.Code != code && l.Kind != Alias) {
+	if err == nil && l.Code != code && l.Kind != Alias {
 		err = ErrNotFound
 	}
 	return l, err
@@ -148,6 +158,14 @@ func (s *Service) FindByShortURL(ctx context.Context, domain, address string) (L
 // findManaged returns a link as it is stored, if the caller may use the scope in its workspace.
 func (s *Service) findManaged(
 	ctx context.Context, caller *account.Caller, scope account.Scopes, domain, code string,
+) (Link, error) {
+	return s.findManagedBy(ctx, Find, caller, scope, domain, code)
+}
+
+// findManagedBy is findManaged with another function in place of Find.
+func (s *Service) findManagedBy(
+	ctx context.Context, find func(context.Context, Reader, string, string) (Link, error),
+	caller *account.Caller, scope account.Scopes, domain, code string,
 ) (Link, error) {
 	if err := caller.Require(scope); err != nil {
 		return Link{}, err

@@ -15,6 +15,7 @@ const (
 	Expired   State = "expired"
 	Exhausted State = "exhausted"
 	Disabled  State = "disabled"
+	InBin     State = "deleted"
 )
 
 // Restriction is a reason outside a link's own fields for which it is disabled. Restrictions are looked up at each
@@ -29,6 +30,9 @@ const (
 
 // State returns the link's state at the given instant.
 func (l *Link) State(now time.Time) State {
+	if l.InBin() {
+		return InBin
+	}
 	a := l.Availability()
 	a.Disabled = a.Disabled || l.Restriction != ""
 	return a.State(now)

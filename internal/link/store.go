@@ -43,6 +43,11 @@ type Store interface {
 	Links(ctx context.Context, filter Filter) ([]Link, error)
 	// LinksByID returns those that exist, without tombstones, in any order.
 	LinksByID(ctx context.Context, ids []int64) ([]Link, error)
+	// DeletedLinks returns a page of the links in the bin, the latest deleted first. Of a filter's conditions it has to
+	// check only the Owner.
+	DeletedLinks(ctx context.Context, filter Filter) ([]Link, error)
+	// DeletedLinksByID returns those that are in the bin, in any order.
+	DeletedLinksByID(ctx context.Context, ids []int64) ([]Link, error)
 	// Count counts an owner's links. A store that is no Searcher may refuse to count many.
 	Count(ctx context.Context, owner int64) (Count, error)
 	// DomainsWithLinks returns the further domains that have any link or tombstone.
@@ -54,7 +59,7 @@ type Store interface {
 // Change writes New at its Ref, if what is stored is as the change expects.
 type Change struct {
 	// Old must match what is stored, by ID and Version. If it is nil, the key must be free. If Old has another Ref than
-	// New, the link moves, and a later change may take its old key.
+	// New, the link moves to that key, which must be free, and a later change may take its old one.
 	Old *Link
 	New Link
 	// ConflictKey is another key of the same domain that must be free, or empty.
@@ -97,7 +102,7 @@ type Filter struct {
 
 // Position is a link's place in a list.
 type Position struct {
-	CreatedAt time.Time
+	CreatedAt time.Time // in the bin, the link's RemovedAt
 	ID        int64
 	Clicks    int64
 }

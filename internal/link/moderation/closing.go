@@ -53,6 +53,11 @@ func (r *Reports) Close(ctx context.Context, caller account.Caller, id int64, no
 		return "", err
 	}
 	closing := Closing{r.links.Now(), caller.Email, outcomeOf(links[report.LinkID]), note}
+	if closing.Outcome == LinkDeleted { // or its owner could delete it until the report is closed, and then restore it
+		if err := r.links.KeepDeletedAsAbuse(ctx, caller, report.LinkID); err != nil {
+			return "", err
+		}
+	}
 	var d account.AuditDetails
 	d.Add(true, "outcome", closing.Outcome)
 	d.Add(note != "", "note", note)

@@ -38,7 +38,7 @@ func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]li
 
 // RecycleCodes implements link.CleanupStore.
 func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (int, error) {
-	tombstones, err := s.nextDueLinks(ctx, &s.removed, by, limit, (*link.Link).Removed)
+	tombstones, err := s.nextDueLinks(ctx, &s.removed, by, limit, (*link.Link).Erased)
 	if err != nil || len(tombstones) == 0 {
 		return 0, err
 	}

@@ -194,7 +194,7 @@ func (s *Store) finish(ctx context.Context, intent int64, changes []link.Change)
 	)
 	for i := range changes {
 		c := &changes[i]
-		if rows = append(rows, difference(rowsOf(c.Old), rowsOf(&c.New))...); c.New.Removed() {
+		if rows = append(rows, difference(rowsOf(c.Old), rowsOf(&c.New))...); c.New.Erased() {
 			removed = append(removed, c.New.ID)
 		}
 	}

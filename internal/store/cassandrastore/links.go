@@ -3,6 +3,7 @@ package cassandrastore
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -97,7 +98,7 @@ func (s *Store) DomainsWithLinks(ctx context.Context) (domains []string, _ error
 const ImportBatchSize = link.MaxBatch / 2
 
 // Links implements link.Store.
-func (s *Store) Links(ctx context.Context, f link.Filter) (links []link.Link, _ error) {
+func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
 	before, list := listCursor{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
@@ -116,13 +117,20 @@ func (s *Store) Links(ctx context.Context, f link.Filter) (links []link.Link, _ 
 		}
 		entries = s.readByURL(ctx, f.Owner, f.URL, before)
 	}
+	return s.loadPage(ctx, entries, f, func(l *link.Link) bool { return matchesFilter(l, &f) })
+}
+
+// loadPage returns the first wanted links that a list points to, as many as a filter takes, with their totals.
+func (s *Store) loadPage(
+	ctx context.Context, entries iter.Seq2[[]listEntry, error], f link.Filter, wanted func(*link.Link) bool,
+) (links []link.Link, _ error) {
 	for some, err := range entries {
 		for len(some) > 0 && err == nil {
 			var more []link.Link
-			wanted := min(len(some), f.Limit, link.ReadChunkSize)
-			more, err = s.loadEntries(ctx, some[:wanted], func(l *link.Link) bool { return matchesFilter(l, &f) })
+			n := min(len(some), f.Limit, link.ReadChunkSize)
+			more, err = s.loadEntries(ctx, some[:n], wanted)
 			more, full := f.Cut(more)
-			if links, some = append(links, more...), some[wanted:]; full {
+			if links, some = append(links, more...), some[n:]; full {
 				return links, s.addTotals(ctx, links)
 			}
 			f.Deduct(more)
@@ -182,6 +190,10 @@ func (s *Store) Count(ctx context.Context, owner int64) (count link.Count, _ err
 
 // LinksByID implements link.Store.
 func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	return s.linksByID(ctx, ids, func(l *link.Link) bool { return !l.Removed() })
+}
+
+func (s *Store) linksByID(ctx context.Context, ids []int64, wanted func(*link.Link) bool) ([]link.Link, error) {
 	entries := make([]listEntry, len(ids))
 	if err := inParallel(len(ids), func(i int) (err error) {
 		query := s.session.Query(`SELECT subject, domain, key FROM heads WHERE family = ? AND subject = ?`, ids[i], ids[i])
@@ -191,7 +203,7 @@ func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error)
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(e listEntry) bool { return e.Key == "" })
-	links, err := s.loadEntries(ctx, entries, func(l *link.Link) bool { return !l.Removed() })
+	links, err := s.loadEntries(ctx, entries, wanted)
 	if err != nil {
 		return nil, err
 	}

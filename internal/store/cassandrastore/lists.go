@@ -74,11 +74,16 @@ func rowsOf(l *link.Link) (rows []row) {
 		add(blockTable, 0, list, hour, block)
 		add(hourTable, 0, list, hour)
 	}
-	if add(domainTable, 0, domainPartition(l.Domain)); l.Removed() {
+	if add(domainTable, 0, domainPartition(l.Domain)); l.Erased() {
 		addToList(removals, l.RemovedAt)
 		return rows
 	}
 	add(linkByIDTable, l.Version, l.ID, l.ID, l.Owner, l.Domain, key)
+	if l.InBin() {
+		addToList(binList(l.Owner), l.RemovedAt)
+		addToList(deletions, l.RemovedAt)
+		return rows
+	}
 	bucket := l.ID % urlBuckets
 	if l.HasRowHash() {
 		bucket += urlBuckets // so that an import never pushes out an older link that its second run will look for

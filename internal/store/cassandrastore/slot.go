@@ -64,21 +64,28 @@ type slotEdit struct {
 	indexes []int // of the changes, among all of the intent's
 }
 
-// erases reports whether a change leaves nothing in Old's place, not even a tombstone. Only RecycleCodes makes those.
-func erases(c *link.Change) bool { return c.New.ID == 0 }
+// vacates reports whether a change leaves nothing in Old's place, not even a tombstone.
+func vacates(c *link.Change) bool { return c.New.ID == 0 }
 
 // refOf returns the key at which a change's condition must hold.
 func refOf(c *link.Change) link.Ref { return cmp.Or(c.Old, &c.New).Ref() }
 
 func editsOf(changes []link.Change) (edits []slotEdit) {
 	places := map[slotID]int{}
-	for i := range changes {
-		id := slotOf(refOf(&changes[i]))
+	add := func(i int, c link.Change) {
+		id := slotOf(refOf(&c))
 		if _, found := places[id]; !found {
 			places[id], edits = len(edits), append(edits, slotEdit{slotID: id})
 		}
 		e := &edits[places[id]]
-		e.changes, e.indexes = append(e.changes, changes[i]), append(e.indexes, i)
+		e.changes, e.indexes = append(e.changes, c), append(e.indexes, i)
+	}
+	for i, c := range changes {
+		if !vacates(&c) && slotOf(refOf(&c)) != slotOf(c.New.Ref()) { // the link leaves one slot, and enters another
+			add(i, link.Change{Old: c.Old})
+			c.Old = nil
+		}
+		add(i, c)
 	}
 	return edits
 }
@@ -97,7 +104,7 @@ func (e *slotEdit) applyTo(before slotLinks) (slotLinks, error) {
 		if stored.ID != old.ID || stored.Version != old.Version {
 			return nil, &link.ConflictError{Change: e.indexes[i]}
 		}
-		if delete(after, key); !erases(c) {
+		if delete(after, key); !vacates(c) {
 			after[c.New.Ref().Key] = encodeLink(c.New)
 		}
 	}
@@ -157,7 +164,7 @@ func (s *Store) publish(ctx context.Context, e *slotEdit, intent int64) error {
 	put, erased := map[string]string{}, []string{}
 	for i := range e.changes {
 		c := &e.changes[i]
-		if erased = append(erased, refOf(c).Key); !erases(c) {
+		if erased = append(erased, refOf(c).Key); !vacates(c) {
 			put[c.New.Ref().Key] = encodeLink(c.New)
 		}
 	}

@@ -79,9 +79,9 @@ type Store struct {
 	slotLocks [1024]chan struct{}
 	seed      maphash.Seed
 	// directoryCache has the rows of directories that this node has written within directoryCacheTTL.
-	directoryCache   *cache.Cache[string, struct{}]
-	expired, removed cleanupQueue
-	takeovers        atomic.Uint64
+	directoryCache            *cache.Cache[string, struct{}]
+	expired, deleted, removed cleanupQueue
+	takeovers                 atomic.Uint64
 }
 
 func newStore(session *gocql.Session, sqlStore SQLStore, log *slog.Logger) *Store {
@@ -90,6 +90,7 @@ func newStore(session *gocql.Session, sqlStore SQLStore, log *slog.Logger) *Stor
 		Clock:          clock.New(clock.System{}, clock.State{}),
 		directoryCache: cache.New[string, struct{}](cache.Options{MaxSize: directoryCacheSize, Lifetime: directoryCacheTTL}),
 		expired:        cleanupQueue{list: expiries}, removed: cleanupQueue{list: removals},
+		deleted: cleanupQueue{list: deletions},
 	}
 	for i := range s.slotLocks {
 		s.slotLocks[i] = make(chan struct{}, 1)

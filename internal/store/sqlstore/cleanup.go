@@ -10,7 +10,8 @@ import (
 
 // ExpiredLinks implements link.CleanupStore.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
-	return s.scanLinks(ctx, withTotals+` WHERE expires_at <= ? ORDER BY expires_at LIMIT ?`, by.UnixMicro(), limit)
+	return s.scanLinks(ctx, withTotals+` WHERE expires_at <= ? AND removed_at IS NULL ORDER BY expires_at LIMIT ?`,
+		by.UnixMicro(), limit)
 }
 
 // RecycleCodes implements link.CleanupStore.
@@ -18,8 +19,8 @@ func (s *Store) RecycleCodes(ctx context.Context, by time.Time, limit int) (drop
 	err = s.transact(ctx, func(tx executor) error {
 		var generated []string
 		// The outer condition spares a tombstone that its owner has just taken back.
-		err := tx.rows(`DELETE FROM links WHERE removed_at IS NOT NULL
-			AND id IN (SELECT id FROM links WHERE removed_at <= ? ORDER BY removed_at LIMIT ?) RETURNING code, kind`,
+		err := tx.rows(`DELETE FROM links WHERE url = '' AND id IN (
+			SELECT id FROM links WHERE removed_at <= ? AND `+isTombstone+` ORDER BY removed_at LIMIT ?) RETURNING code, kind`,
 			[]any{by.UnixMicro(), limit}, func(rows *sql.Rows) error {
 				var l link.Link
 				err := rows.Scan(&l.Code, &l.Kind)

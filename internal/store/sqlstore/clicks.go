@@ -105,8 +105,8 @@ func (s executor) updateOpenRollups(
 	return err
 }
 
-// lockOpenRollups returns the open roll-up of each subject, or an empty one if it has none yet. It leaves out removed
-// links. Its row locks keep a link from being removed until its roll-up is written.
+// lockOpenRollups returns the open roll-up of each subject, or an empty one if it has none yet. It leaves out erased
+// links. Its row locks keep a link from being erased until its roll-up is written.
 func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*click.OpenRollup, error) {
 	ids := make([]any, len(subjects))
 	for i, subject := range subjects {
@@ -138,7 +138,7 @@ func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*
 		return rollups, err
 	}
 	list, args = inList(ids)
-	query := `SELECT id, owner FROM links WHERE id IN ` + list + ` AND removed_at IS NULL FOR UPDATE`
+	query := `SELECT id, owner FROM links WHERE id IN ` + list + ` AND ` + notErased + ` FOR UPDATE`
 	return rollups, s.rows(query, args, func(rows *sql.Rows) error {
 		var id, owner int64
 		err := rows.Scan(&id, &owner)
@@ -151,7 +151,7 @@ func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*
 	})
 }
 
-// dropStatistics is part of removing a link. It deletes the link's open roll-ups, without which nothing reads its
+// dropStatistics is part of erasing a link. It deletes the link's open roll-ups, without which nothing reads its
 // pages. The pages may be too many for one transaction, so they are left to DropOrphanPages.
 func (s executor) dropStatistics(linkID int64) error {
 	var subjects []any

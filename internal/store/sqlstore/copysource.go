@@ -55,7 +55,7 @@ func (s *Store) MarkLinksMoved(ctx context.Context, token int64) error {
 		DELETE FROM `+searchCursor+`;
 		TRUNCATE link_search, link_search_backfill;
 		INSERT INTO link_limits (id, version, used) SELECT id, version, used FROM links
-			WHERE removed_at IS NULL AND (max_clicks > 0 OR used > 0)`, token))
+			WHERE `+notErased+` AND (max_clicks > 0 OR used > 0)`, token))
 	if err != nil {
 		return err
 	}

@@ -119,7 +119,7 @@ func (s *Store) AwaitLinkLists(ctx context.Context) error {
 // saveVisitLimit stores the version of a link whose visits are counted against MaxClicks, or have been.
 func (s executor) saveVisitLimit(c *link.Change) (err error) {
 	switch l := &c.New; {
-	case l.Removed():
+	case l.Erased():
 		_, err = s.exec(`DELETE FROM link_limits WHERE id = ?`, l.ID)
 	case l.MaxClicks > 0 || c.Old != nil && c.Old.MaxClicks > 0:
 		_, err = s.exec(`INSERT INTO link_limits (id, version, used) VALUES (?, ?, ?)

@@ -56,18 +56,23 @@ func (c *conditions) addFilters(f link.Filter) {
 		c.add(`EXISTS (SELECT 1 FROM link_tags t WHERE t.owner = links.owner AND t.tag = ?
 			AND t.created_at = links.created_at AND t.id = links.id LIMIT 1 OFFSET 0)`, tag)
 	}
-	var words conditions
-	for _, word := range f.Words {
-		words.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, containing(word), containing(word))
-	}
-	if len(f.Words) > 0 {
-		// The CASE hides the words from PostgreSQL's planner, which would read the whole table for one that it thinks rare.
-		c.add(`CASE WHEN `+words.String()+` THEN TRUE ELSE FALSE END`, words.args...)
-	}
+	c.addWords(f.Words)
 	if !f.ExpiresBy.IsZero() {
 		c.add(`expires_at <= ?`, micros(f.ExpiresBy))
 	}
 	c.addState(f.State, f.Now.UnixMicro())
+}
+
+// addWords selects the links that have all of some words.
+func (c *conditions) addWords(words []string) {
+	var each conditions
+	for _, word := range words {
+		each.add(`(search LIKE ? ESCAPE '\' OR url ILIKE ? ESCAPE '\')`, containing(word), containing(word))
+	}
+	if len(words) > 0 {
+		// The CASE hides the words from PostgreSQL's planner, which would read the whole table for one that it thinks rare.
+		c.add(`CASE WHEN `+each.String()+` THEN TRUE ELSE FALSE END`, each.args...)
+	}
 }
 
 // addState selects the links for which link.Link.State gives state.

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -78,14 +79,20 @@ func (s executor) insertLinks(writes []linkWrite) error {
 
 // updateLinkStatement may also put a new link in a tombstone's row.
 var updateLinkStatement = `UPDATE links SET (` + writtenLinkColumns + `) = ` + tuple(writtenLinkColumns) + `,
-	used = CASE WHEN removed_at IS NULL THEN used ELSE 0 END WHERE id = ? AND version = ?`
+	used = CASE WHEN ` + notErased + ` THEN used ELSE 0 END WHERE id = ? AND version = ?`
 
 func (s executor) updateLink(w linkWrite) error {
+	if to := w.New.Ref(); to != w.Old.Ref() {
+		taken, err := s.row(`SELECT 1 FROM links WHERE domain = ? AND key = ?`, []any{to.Domain, to.Key}, new(int))
+		if taken || err != nil {
+			return cmp.Or[error](err, &link.ConflictError{Change: w.index})
+		}
+	}
 	n, err := s.exec(updateLinkStatement, slices.Concat(w.values, []any{w.Old.ID, w.Old.Version})...)
 	if n == 0 && err == nil {
 		err = &link.ConflictError{Change: w.index}
 	}
-	if err == nil && len(w.Old.Tags) > 0 {
+	if err == nil && len(w.Old.Tags) > 0 && !w.Old.Removed() {
 		list, tags := inList(foldedTags(w.Old))
 		_, err = s.exec(`DELETE FROM link_tags WHERE owner = ? AND created_at = ? AND id = ? AND tag IN `+list,
 			append([]any{w.Old.Owner, micros(w.Old.CreatedAt), w.Old.ID}, tags...)...)
@@ -93,7 +100,7 @@ func (s executor) updateLink(w linkWrite) error {
 	if err != nil {
 		return err
 	}
-	if w.New.Removed() {
+	if w.New.Erased() {
 		return s.dropStatistics(w.New.ID)
 	}
 	if w.New.Owner != w.Old.Owner {
@@ -138,8 +145,11 @@ func foldedTags(l *link.Link) (tags []any) {
 	return tags
 }
 
-// tagValues returns the values of l's rows in link_tags, as one flat list.
+// tagValues returns the values of l's rows in link_tags, as one flat list. A link in the bin has none.
 func tagValues(l *link.Link) (values []any) {
+	if l.Removed() {
+		return nil
+	}
 	for _, tag := range foldedTags(l) {
 		values = append(values, l.Owner, tag, micros(l.CreatedAt), l.ID)
 	}

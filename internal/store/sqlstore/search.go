@@ -108,7 +108,7 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 	var exact []candidates // from the ordinary indexes, which are never behind
 	if by := expiryBound(f); !by.IsZero() {
 		exact = append(exact, candidates{
-			query: `SELECT id AS candidate FROM links WHERE expires_at <= ?`, args: []any{micros(by)},
+			query: `SELECT id AS candidate FROM links WHERE expires_at <= ? AND removed_at IS NULL`, args: []any{micros(by)},
 		})
 	}
 	words := indexedWords(f)

@@ -67,7 +67,8 @@ const documentColumns = `CASE WHEN removed_at IS NULL THEN links.owner END,
 const searchCursor = `event_cursors WHERE name = 'search'`
 
 // isLinkEvent selects the events after which a link's document may be out of date.
-var isLinkEvent = fmt.Sprintf(`type IN ('%s', '%s', '%s')`, link.Created.Name, link.Updated.Name, link.Deleted.Name)
+var isLinkEvent = fmt.Sprintf(`type IN ('%s', '%s', '%s', '%s')`,
+	link.Created.Name, link.Updated.Name, link.Deleted.Name, link.Restored.Name)
 
 // RunIndexer keeps the search index up to date until ctx ends.
 func (s *Store) RunIndexer(ctx context.Context, log *slog.Logger) {

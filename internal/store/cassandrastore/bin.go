@@ -1,0 +1,39 @@
+package cassandrastore
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"shortlist/internal/link"
+)
+
+// deletions names the list of all links in the bin. Like an owner's binList, it is in order of their deletion.
+const deletions = "deletions"
+
+func binList(owner int64) string { return fmt.Sprint(owner, " bin") }
+
+// DeletedLinks implements link.Store. It ignores the filter's words.
+func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	before := listCursor{math.MaxInt64, math.MaxInt64}
+	if f.After != nil {
+		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
+	}
+	return s.loadPage(ctx, s.readNewestFirst(ctx, binList(f.Owner), before, f.Limit), f,
+		func(l *link.Link) bool { return l.InBin() && l.Owner == f.Owner })
+}
+
+// DeletedLinksByID implements link.Store.
+func (s *Store) DeletedLinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	return s.linksByID(ctx, ids, (*link.Link).InBin)
+}
+
+// OldestDeletedLinks implements link.CleanupStore. The links are ordered only by the hour of their deletion.
+func (s *Store) OldestDeletedLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
+	return s.nextDueLinks(ctx, &s.deleted, by, limit, func(l *link.Link) bool {
+		return l.InBin() && !l.RemovedAt.After(by)
+	})
+}

@@ -1,0 +1,42 @@
+package sqlstore
+
+import (
+	"context"
+	"time"
+
+	"shortlist/internal/link"
+)
+
+// A query must have one of these conditions word for word to use the partial indexes of the bin or of tombstones.
+const (
+	inBin       = `removed_at IS NOT NULL AND url <> ''`
+	isTombstone = `removed_at IS NOT NULL AND url = ''`
+	notErased   = `(removed_at IS NULL OR url <> '')`
+)
+
+// DeletedLinks implements link.Store.
+func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
+	where := condition(`owner = ? AND `+inBin, f.Owner)
+	if f.After != nil {
+		where.add(`(removed_at, id) < `+seekPair, micros(f.After.CreatedAt), f.After.ID)
+	}
+	where.addWords(f.Words)
+	return s.scanLinksUpTo(ctx, f.MaxBytes, withTotals+` WHERE `+where.String()+
+		` ORDER BY removed_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
+}
+
+// DeletedLinksByID implements link.Store.
+func (s *Store) DeletedLinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	list, args := inList(ids)
+	// Adding 0 keeps the planners off the indexes of the bin.
+	return s.scanLinks(ctx, withTotals+` WHERE id IN `+list+` AND removed_at + 0 IS NOT NULL AND url <> ''`, args...)
+}
+
+// OldestDeletedLinks implements link.CleanupStore.
+func (s *Store) OldestDeletedLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
+	return s.scanLinks(ctx, withTotals+` WHERE removed_at <= ? AND `+inBin+` ORDER BY removed_at LIMIT ?`,
+		by.UnixMicro(), limit)
+}
