@@ -15,13 +15,13 @@ type LinkCount struct {
 
 // BulkChange is one change to all links that match its filters.
 type BulkChange struct {
-	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,delete"`
+	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,delete,restore,erase"`
 	Tag    string `json:"tag,omitempty" doc:"The tag to add, remove or replace."`
 	NewTag string `json:"new_tag,omitempty" doc:"For replace_tag: the tag that takes its place."`
 
 	Search string   `json:"q,omitempty" doc:"Words, each of which must be in the code, the URL, the title or a tag."`
 	Tags   []string `json:"tags,omitempty" doc:"Tags that the links must all have."`
-	State  string   `json:"state,omitempty" enum:"active,scheduled,expired,exhausted,disabled"`
+	State  string   `json:"state,omitempty" enum:"active,scheduled,expired,exhausted,disabled,deleted"`
 	User   string   `json:"user,omitempty" doc:"For an administrator: the email of the user whose links to change."`
 	All    bool     `json:"all,omitempty" doc:"Must be true if there is no q, tags or state."`
 }
@@ -31,8 +31,8 @@ type BulkResult struct {
 	Changed   int64 `json:"changed"`
 	Unchanged int64 `json:"unchanged"` // they were as the change would leave them
 	Failed    int64 `json:"failed"`
-	// Obstacles counts the links that still do not redirect after enable or never_expire, by each reason: blocklist,
-	// account, disabled, expired, exhausted or scheduled.
+	// Obstacles counts the links that still do not redirect after enable, never_expire or restore, by each reason:
+	// blocklist, account, disabled, expired, exhausted or scheduled.
 	Obstacles map[string]int64 `json:"obstacles,omitempty"`
 	Problems  []BulkProblem    `json:"problems,omitempty"` // of the first 20 that failed
 	More      bool             `json:"more,omitempty"`     // the job has stopped at its limit, and more links may match

@@ -15,7 +15,7 @@ type Link struct {
 	ForwardQuery   bool   `json:"forward_query" doc:"What follows ? in a visit is added to the destination."`
 
 	Tags           []string   `json:"tags" nullable:"false"`
-	State          string     `json:"state" enum:"active,scheduled,expired,exhausted,disabled"`
+	State          string     `json:"state" enum:"active,scheduled,expired,exhausted,disabled,deleted"`
 	CreatedAt      time.Time  `json:"created_at"`
 	StartsAt       *time.Time `json:"starts_at" doc:"Null if it worked from its creation."`
 	ExpiresAt      *time.Time `json:"expires_at" doc:"Null if it never expires."`
@@ -35,6 +35,17 @@ type Link struct {
 	Clicks         int64      `json:"clicks" doc:"By people, of all time."`
 	Bots           int64      `json:"bots" doc:"Visits by programs, of all time."`
 	ImportedClicks int64      `json:"imported_clicks" doc:"From before it was imported. They are in no statistics."`
+
+	Deletion *Deletion `json:"deletion,omitempty" doc:"Only for a link in the bin."`
+}
+
+// Deletion says how a link came to be in the bin.
+type Deletion struct {
+	At              time.Time `json:"at"`
+	By              *string   `json:"by" doc:"A user's email, or a workspace key's name. Null if that account is gone."`
+	ByAdministrator bool      `json:"by_administrator" doc:"If true, only an administrator can restore it."`
+	ErasesAt        time.Time `json:"erases_at" doc:"Until when it can be restored."`
+	FormerCode      string    `json:"former_code,omitempty" doc:"The code that it had, if a newer link has taken that."`
 }
 
 // Allow is who may open a private link, besides its owner.

@@ -77,9 +77,21 @@ func (c *Client) EditLink(ctx context.Context, ref LinkRef, patch LinkPatch) (Li
 	return call[Link](ctx, c, r)
 }
 
-// DeleteLink removes a link for good.
+// DeleteLink puts a link in the bin. A LinkQuery with the State "deleted" lists that.
 func (c *Client) DeleteLink(ctx context.Context, ref LinkRef) error {
 	return c.do(ctx, ref.request(http.MethodDelete, ""))
+}
+
+// RestoreLink takes a link out of the bin, with its statistics, and returns it.
+func (c *Client) RestoreLink(ctx context.Context, ref LinkRef) (Link, error) {
+	return call[Link](ctx, c, ref.request(http.MethodPost, "/restore"))
+}
+
+// EraseLink removes a link and its statistics for good, whether or not it is in the bin.
+func (c *Client) EraseLink(ctx context.Context, ref LinkRef) error {
+	r := ref.request(http.MethodDelete, "")
+	r.query.Set("erase", "true")
+	return c.do(ctx, r)
 }
 
 // LinkQR returns the QR code of a short URL as "png" or "svg", size pixels

@@ -34,47 +34,42 @@ func (l *Link) InBin() bool { return l.Removed() && l.URL != "" }
 // Erased reports whether l is a tombstone.
 func (l *Link) Erased() bool { return l.Removed() && l.URL == "" }
 
-// Erase replaces a link with a tombstone, whether it is in use or in the bin. Its statistics go with it.
+// The audit log's actions that apply to a link in the bin.
+const (
+	auditRestore = "link.restore"
+	auditErase   = "link.erase"
+)
+
+// Erase replaces a link with a tombstone, whether it is in use or in the bin. Its statistics and history go with it.
 func (s *Service) Erase(ctx context.Context, caller account.Caller, domain, code string) error {
-	_, err := s.updateWithBin(ctx, &caller, "link.erase", domain, code, s.newFieldSetter(ctx, &caller).erase)
+	_, err := s.update(ctx, &caller, auditErase, domain, code, s.newFieldSetter(ctx, &caller).erase)
 	return err
 }
 
-// Restore takes a link out of the bin, and returns it. If a newer link has taken its code, the link is found by the code
+// Restore takes a link out of the bin, and returns it. If a newer link has taken its code, the link is found by the one
 // that it got instead. It then gets its former code back, unless that is in use.
 func (s *Service) Restore(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
-	setter := s.newFieldSetter(ctx, &caller)
-	restored, err := s.updateWithBin(ctx, &caller, "link.restore", domain, code, setter.restoreAnyCode)
-	if err != nil {
-		return Link{}, err
-	}
-	return s.withTotals(ctx, restored)
-}
-
-// updateWithBin is like update, but also finds a link in the bin.
-func (s *Service) updateWithBin(
-	ctx context.Context, caller *account.Caller, action, domain, code string, makeNext updateFunc,
-) (updated Link, _ error) {
+	var changes Changes
 	err := unit.Retry("link", func() error {
-		old, err := s.findManagedBy(ctx, s.findWithBin, caller, account.WriteLinks, domain, code)
+		old, err := s.findManagedBy(ctx, s.findWithBin, &caller, account.WriteLinks, domain, code)
 		if err != nil {
 			return err
 		}
 		now := clock.Storable(s.Now())
-		next, details, err := makeNext(old, now)
+		next, details, err := s.newFieldSetter(ctx, &caller).restoreAnyCode(old, now)
+		if changes = (Changes{{Old: &old, New: next}}); err == nil && old.Deletion.FormerCode != "" {
+			changes, err = s.withFormerCode(ctx, changes[0])
+		}
 		if err != nil {
 			return err
 		}
-		changes := Changes{{Old: &old, New: next}}
-		if !next.Removed() && old.Deletion.FormerCode != "" {
-			if changes, err = s.withFormerCode(ctx, changes[0]); err != nil {
-				return err
-			}
-		}
-		updated = changes[len(changes)-1].New
-		return s.commit(ctx, changes, caller.Audit(now, action, s.Domains.ShortURL(&updated), details))
+		entry := caller.Audit(now, auditRestore, s.Domains.ShortURL(&changes[len(changes)-1].New), details)
+		return s.commit(ctx, &author{caller: caller}, changes, entry)
 	})
-	return updated, err
+	if err != nil {
+		return Link{}, err
+	}
+	return s.withTotals(ctx, changes[len(changes)-1].New)
 }
 
 // findWithBin is like Find, but also finds a link in the bin.
@@ -100,7 +95,7 @@ func (s *fieldSetter) remove(l Link, now time.Time) (Link, string, error) {
 		return s.erase(l, now)
 	}
 	l.Version, l.RemovedAt = l.Version+1, clock.Storable(s.Clock.Latest())
-	l.Deletion = Deletion{By: s.caller.Maker(), ByAdmin: s.caller.User != l.Owner}
+	l.Deletion = Deletion{By: s.caller.Maker(), ByAdmin: s.caller.RoleAsMember(l.Owner) < account.Editor}
 	return l, describeRemoved(&l), nil
 }
 
@@ -122,6 +117,9 @@ func describeRemoved(l *Link) string {
 // restore is the updateFunc that restores one of many links. It leaves alone a link whose code a newer one has taken,
 // since nobody would notice that it has come back under another.
 func (s *fieldSetter) restore(l Link, now time.Time) (Link, string, error) {
+	if !l.Removed() {
+		return l, "", nil
+	}
 	if former := l.Deletion.FormerCode; former != "" {
 		return l, "", fault.AliasTaken.New("a newer link has taken its code %q; restore it by itself", former)
 	}
@@ -187,6 +185,6 @@ func (s *Service) KeepDeletedAsAbuse(ctx context.Context, caller account.Caller,
 		}
 		l := links[0]
 		l.Version, l.Deletion.ByAdmin = l.Version+1, true
-		return s.commit(ctx, Changes{{Old: &links[0], New: l}})
+		return s.commit(ctx, &author{}, Changes{{Old: &links[0], New: l}})
 	})
 }

@@ -23,6 +23,8 @@ const (
 	Disable     Action = "disable"
 	Enable      Action = "enable"
 	Delete      Action = "delete"
+	Restore     Action = "restore"
+	Erase       Action = "erase"
 )
 
 // maxBulkProblems bounds the failures that a BulkResult describes.
@@ -40,7 +42,7 @@ type BulkResult struct {
 	Changed   int64 `json:"changed"`
 	Unchanged int64 `json:"unchanged"`
 	Failed    int64 `json:"failed"`
-	// Obstacles counts the links that still do not redirect after Enable or NeverExpire, by each reason.
+	// Obstacles counts the links that still do not redirect after Enable, NeverExpire or Restore, by each reason.
 	Obstacles map[Obstacle]int64 `json:"obstacles,omitempty"`
 	Problems  []BulkProblem      `json:"problems,omitempty"`
 	// More says that a job has stopped at MaxBulkChanges.
@@ -86,7 +88,7 @@ func (c *BulkChange) Check() error {
 		return checkTag("tag", c.Tag)
 	case ReplaceTag:
 		return cmp.Or(checkTag("tag", c.Tag), checkTag("new_tag", c.NewTag))
-	case NeverExpire, Disable, Enable, Delete:
+	case NeverExpire, Disable, Enable, Delete, Restore, Erase:
 		if c.Tag != "" {
 			return fault.IncompatibleFields.Field("tag", "is only for adding or removing one; to select by tags, give tags")
 		}
@@ -104,10 +106,16 @@ func checkTag(field, tag string) error {
 }
 
 func (c *BulkChange) auditAction() string {
-	if c.Action == Delete {
+	switch c.Action {
+	case Delete:
 		return "link.delete"
+	case Restore:
+		return auditRestore
+	case Erase:
+		return auditErase
+	default:
+		return "link.edit"
 	}
-	return "link.edit"
 }
 
 // fields returns the edit that the change makes to a link.
@@ -135,8 +143,14 @@ func (c *BulkChange) fields(l *Link) Fields {
 
 // apply is the updateFunc of a change. Its details are empty if the link is as the change would leave it.
 func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, details string, err error) {
-	if c.Action == Delete {
+	switch c.Action {
+	case Delete:
 		return s.remove(old, now)
+	case Restore:
+		return s.restore(old, now)
+	case Erase:
+		return s.erase(old, now)
+	default:
 	}
 	f := c.fields(&old)
 	if next, err = s.edit(old, f, now); err != nil {
@@ -150,7 +164,7 @@ func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, 
 
 // countObstacles adds to a result what keeps a link from redirecting, after a change that should have let it.
 func (s *Service) countObstacles(r *BulkResult, c *BulkChange, l *Link) {
-	if c.Action != Enable && c.Action != NeverExpire {
+	if c.Action != Enable && c.Action != NeverExpire && c.Action != Restore {
 		return
 	}
 	for _, obstacle := range s.Obstacles(l) {
@@ -169,7 +183,7 @@ func (s *Service) ChangeEach(
 	if err := c.Check(); err != nil {
 		return r, err
 	}
-	setter, by := s.newFieldSetter(ctx, &caller), &author{caller: caller, undoID: newUndoID()}
+	setter, by := s.newFieldSetter(ctx, &caller), &author{caller: caller, undoID: s.undoIDFor(c.Action)}
 	for _, ref := range links {
 		changed := false
 		l, failure := s.updateBy(ctx, by, c.auditAction(), ref.Domain, ref.Key,

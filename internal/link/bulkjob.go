@@ -50,7 +50,7 @@ func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 func (b *BulkChanger) Start(
 	ctx context.Context, caller account.Caller, q Query, c BulkChange, asOf time.Time,
 ) (*job.Job, error) {
-	if err := cmp.Or(caller.RequireHere(account.WriteLinks), c.Check()); err != nil {
+	if err := cmp.Or(caller.RequireHere(account.WriteLinks), c.Check(), c.checkState(q.State)); err != nil {
 		return nil, err
 	}
 	q.Cursor, q.ByClicks, q.Limit = "", false, 1
@@ -65,7 +65,7 @@ func (b *BulkChanger) Start(
 		}
 	}
 	subject := strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
-	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf, newUndoID()})
+	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf, b.links.undoIDFor(c.Action)})
 	return j, b.jobs.Enqueue(ctx, j)
 }
 

@@ -68,9 +68,12 @@ func (s *Service) update(
 func (s *Service) updateBy(
 	ctx context.Context, by *author, action, domain, code string, makeNext updateFunc,
 ) (updated Link, _ error) {
-	caller := &by.caller
+	caller, find := &by.caller, Find
+	if action == auditRestore || action == auditErase {
+		find = s.findWithBin
+	}
 	err := unit.Retry("link", func() (err error) {
-		if updated, err = s.findManaged(ctx, caller, account.WriteLinks, domain, code); err != nil {
+		if updated, err = s.findManagedBy(ctx, find, caller, account.WriteLinks, domain, code); err != nil {
 			return err
 		}
 		old, now := updated, clock.Storable(s.Now())

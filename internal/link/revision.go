@@ -61,17 +61,19 @@ type author struct {
 // among the UnrecordedVersions of the change's new link.
 func (by *author) record(changes Changes, now time.Time) []unit.Write {
 	var revisions Revisions
+	var erased DropHistory
 	charged := 0
 	for i := range changes {
 		old, l := changes[i].Old, &changes[i].New
 		r := Revision{Link: l.ID, Version: l.HistoryVersion()}
-		switch wasLive := old != nil && old.ID == l.ID && !old.Removed(); {
-		case wasLive && l.Removed() && !by.unrecorded:
-			r.Version, r.Diff = old.HistoryVersion()+1, deletionDiff(true)
-		case l.Removed() || l.Version == 1: // it is being erased, or is new
+		switch {
+		case l.Version == 1: // it is new
 			continue
-		case !wasLive:
-			r.Diff = deletionDiff(false)
+		case l.Erased():
+			erased = append(erased, l.ID)
+			continue
+		case old.InBin() != l.InBin():
+			r.Diff = deletionDiff(l.InBin())
 		default:
 			if r.Diff = diffOf(old, l); by.unrecorded || len(r.Diff) == 0 {
 				l.UnrecordedVersions = old.UnrecordedVersions + l.Version - old.Version
@@ -84,12 +86,12 @@ func (by *author) record(changes Changes, now time.Time) []unit.Write {
 		}
 		revisions = append(revisions, r)
 	}
-	if revisions == nil {
+	if revisions == nil && erased == nil {
 		return nil
 	}
 	charge := &account.Charge{}
 	if !by.free {
 		by.caller.ChargeRecord(charge, charged, now)
 	}
-	return []unit.Write{revisions, charge}
+	return []unit.Write{revisions, erased, charge}
 }

@@ -175,7 +175,7 @@ func (s *Service) findManagedBy(
 	if unserved != nil && domain == "" {
 		return Link{}, unserved
 	}
-	l, err := Find(ctx, s.store, domain, code)
+	l, err := find(ctx, s.store, domain, code)
 	if err == nil {
 		err = caller.RequireIn(l.Owner, scope, ErrNotFound)
 	}

@@ -36,6 +36,12 @@ func PresentLink(domains *link.Domains, l *link.Link, now time.Time) client.Link
 	if l.MaxClicks > 0 {
 		shown.ClicksLeft = new(max(l.MaxClicks-l.Used, 0))
 	}
+	if d := &l.Deletion; l.InBin() {
+		shown.Deletion = &client.Deletion{
+			At: l.RemovedAt, By: unlessZero(d.ByName), ByAdministrator: d.ByAdmin, ErasesAt: d.ErasesAt,
+			FormerCode: d.FormerCode,
+		}
+	}
 	return shown
 }
 

@@ -15,7 +15,7 @@ import (
 type LinkFilter struct {
 	Search string   `query:"q" doc:"Words, each of which must be in the code, the URL, the title or a tag. Case is ignored."`
 	Tags   []string `query:"tag,explode" doc:"A tag that the links must have. Repeat it to require several."`
-	State  string   `query:"state" enum:"active,scheduled,expired,exhausted,disabled"`
+	State  string   `query:"state" enum:"active,scheduled,expired,exhausted,disabled,deleted" doc:"Links in the bin are listed only with deleted, the latest deleted first."`
 	User   string   `query:"user" doc:"For an administrator: the email of the user whose links to list."`
 }
 

@@ -39,6 +39,7 @@ func (s *server) linkRoutes() {
 	route(s, s.getLink, op("get-link", "GET /links/{code}", "Get a link", notFound))
 	route(s, s.editLink, op("edit-link", "PATCH /links/{code}", "Change a link", notFound).withBody(maxLinkBytes))
 	route(s, s.deleteLink, op("delete-link", "DELETE /links/{code}", "Delete a link", notFound))
+	route(s, s.restoreLink, op("restore-link", "POST /links/{code}/restore", "Restore a deleted link", notFound, conflict))
 	route(s, s.linkQR, op("get-link-qr", "GET /links/{code}/qr", "Get a link's QR code", notFound).
 		withResponse("The short URL as a QR code", nil, "image/png", "image/svg+xml"))
 
@@ -147,8 +148,21 @@ func rulesField(given *[]client.Rule) *[]link.Rule {
 	}))
 }
 
-func (s *server) deleteLink(ctx context.Context, caller account.Caller, in *LinkRef) (*struct{}, error) {
+type deleteLinkRequest struct {
+	LinkRef
+
+	Erase bool `query:"erase" doc:"Remove it for good, and not to the bin. This also works on a link in the bin."`
+}
+
+func (s *server) deleteLink(ctx context.Context, caller account.Caller, in *deleteLinkRequest) (*struct{}, error) {
+	if in.Erase {
+		return nil, s.Links.Erase(ctx, caller, in.Domain, in.Code)
+	}
 	return nil, s.Links.Delete(ctx, caller, in.Domain, in.Code)
+}
+
+func (s *server) restoreLink(ctx context.Context, caller account.Caller, in *LinkRef) (*body[client.Link], error) {
+	return s.linkResponse(s.Links.Restore(ctx, caller, in.Domain, in.Code))
 }
 
 func (s *server) linkResponse(l link.Link, err error) (*body[client.Link], error) {
