@@ -20,20 +20,21 @@ const (
 )
 
 var expectations = map[string]struct{ needs, body string }{
-	"POST /links":             {"links:write", `{"url": "example.com"}`},
-	"POST /links/batch":       {"links:write", `{"links": [{"url": "example.com"}]}`},
-	"GET /links":              {"links:read", ""},
-	"GET /link-count":         {"links:read", ""},
-	"POST /links/bulk":        {fullKey, `{"action": "enable", "tags": ["none"]}`}, // it needs two scopes
-	"GET /links/{code}":       {"links:read", ""},
-	"PATCH /links/{code}":     {"links:write", `{"title": "new"}`},
-	"DELETE /links/{code}":    {"links:write", ""},
-	"GET /links/{code}/qr":    {"links:read", ""},
-	"GET /links/{code}/stats": {"links:read", ""},
-	"GET /stats":              {"links:read", ""},
-	"POST /imports":           {"links:write", "example.com"},
-	"GET /export":             {"links:read", ""},
-	"GET /trending":           {"links:read", ""},
+	"POST /links":                {"links:write", `{"url": "example.com"}`},
+	"POST /links/batch":          {"links:write", `{"links": [{"url": "example.com"}]}`},
+	"GET /links":                 {"links:read", ""},
+	"GET /link-count":            {"links:read", ""},
+	"POST /links/bulk":           {fullKey, `{"action": "enable", "tags": ["none"]}`}, // it needs two scopes
+	"GET /links/{code}":          {"links:read", ""},
+	"PATCH /links/{code}":        {"links:write", `{"title": "new"}`},
+	"DELETE /links/{code}":       {"links:write", ""},
+	"POST /links/{code}/restore": {"links:write", ""},
+	"GET /links/{code}/qr":       {"links:read", ""},
+	"GET /links/{code}/stats":    {"links:read", ""},
+	"GET /stats":                 {"links:read", ""},
+	"POST /imports":              {"links:write", "example.com"},
+	"GET /export":                {"links:read", ""},
+	"GET /trending":              {"links:read", ""},
 
 	"POST /boards":                           {"boards:write", `{"name": "new-{name}"}`},
 	"POST /boards/{name}/imports":            {"scores:write", "amy,1"},
@@ -145,6 +146,9 @@ func (w *walker) newOwner() {
 		session = w.plantSession(w.owner)
 	} else if strings.HasSuffix(w.path, "/two-factor") {
 		w.plantSecondFactor(w.owner)
+	}
+	if strings.HasSuffix(w.path, "/restore") {
+		owner.must("DELETE /links/"+name, "")
 	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
 		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session,

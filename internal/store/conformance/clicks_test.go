@@ -89,7 +89,7 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 		testkit.Same(t, "pages", n.pagesOfLinks(), 4)
 
 		testkit.OK(t, n.clicks(r, deleted, 5)) // still in the ledger when the link goes
-		testkit.OK(t, n.Delete(t.Context(), member, "", "again"))
+		testkit.OK(t, n.Erase(t.Context(), member, "", "again"))
 		n.sweep("")
 		reborn := n.make(member, draft("again", ""))
 		n.aggregate()

@@ -50,9 +50,10 @@ func newNode(t *testing.T, place enginetest.Place, recycleAfter time.Duration) *
 	feed := event.NewFeed(n.store)
 	n.start(link.Policy{
 		Domains: domains, MaxAliasLength: 64, KeepExpired: duration.Day, RecycleAfter: recycleAfter, Now: n.clock.Now,
-		Clock:     clock.New(n.clock, clock.State{}),
-		Accounts:  account.NewService(account.Policy{Now: n.clock.Now}, n.store, feed),
-		Blocklist: moderation.NewBlocklist(n.store, feed, n.clock.Now),
+		KeepDeleted: 30 * duration.Day,
+		Clock:       clock.New(n.clock, clock.State{}),
+		Accounts:    account.NewService(account.Policy{Now: n.clock.Now}, n.store, feed),
+		Blocklist:   moderation.NewBlocklist(n.store, feed, n.clock.Now),
 	}, n.links)
 	return n
 }
