@@ -21,6 +21,7 @@ func TestSingleSignOn(t *testing.T) {
 		"binds an account":           testSSOBinding,
 		"refuses strangers":          testSSORefusals,
 		"evicts a squatter":          testSSOEviction,
+		"asks for a second factor":   testSSOWithSecondFactor,
 		"gives groups":               testSSOGroups,
 		"opens private links":        testSSOPrivateLinks,
 		"is tied to its browser":     testSSOAttempts,
@@ -114,20 +115,39 @@ func testSSOEviction(t *testing.T, p *provider) {
 		[]any{"Amy", true, false, false, 401})
 }
 
+func testSSOWithSecondFactor(t *testing.T, p *provider) {
+	s := start(t, enginetest.SQLite(t), p.flags("--oidc-domains=example.com", "--require-two-factor")...)
+	f := s.surfer(p)
+	shows(t, f.signIn(subject(t, "amy"), verified(amy)), 200, "Bound to") // she need not have one
+	f.request("https://sho.rt"+setUpPage,
+		url.Values{"do": {"set-up"}, "secret": {appSecret}, "new_otp": {s.nextCode(appSecret)}})
+
+	f = s.surfer(p)
+	form := f.signIn(subject(t, "amy"), verified(amy)).form("")
+	testkit.Same(t, "signed in without a code", f.signedIn(), false)
+	form.Set("otp", s.nextCode(appSecret))
+	r, _ := f.follow("https://sho.rt/-/sign-in/code", form, example)
+	shows(t, r, 200, "Bound to")
+}
+
 func testSSOGroups(t *testing.T, p *provider) {
 	s := start(t, enginetest.SQLite(t), p.flags()...)
 	s.must("POST /users", `{"email": "amy@example.com", "groups": ["staff"]}`)
 	s.must("POST /links", `{"url": "`+example+`", "alias": "plans", "visibility": "private",
 		"allow": {"groups": ["design"]}}`)
-	who, f := subject(t, "amy"), s.surfer(p)
-	f.signIn(who, verified(amy, "Design", "staff"))
+	s.must("POST /workspaces", `{"slug": "web", "name": "Web"}`)
+	s.must("PUT /workspaces/web/groups/"+url.PathEscape("/design/web"), `{"role": "viewer"}`)
+	who, f, key := subject(t, "amy"), s.surfer(p), s.withKey(client.NewKey{User: amy})
+	f.signIn(who, verified(amy, "Design", "/Design/Web", "staff"))
+	key.must("GET /links?workspace=web", "")
 	_, end := f.open("https://sho.rt/plans")
 	testkit.Same(t, "the groups, and where the link leads", []any{s.account(amy).Groups, end},
-		[]any{[]string{"design", "staff"}, example})
+		[]any{[]string{"/design/web", "design", "staff"}, example})
 
 	shows(t, s.surfer(p).signIn(who, verified(amy, "sales", strings.Repeat("x", 65))), 200, "were left out: 1")
 	closed, _ := f.open("https://sho.rt/plans")
 	shows(t, closed, 403, "not shared with you", "switch=1")
+	testkit.Same(t, "the workspace", key.api("GET", "/links?workspace=web", "").status, 404)
 	testkit.Same(t, "the groups", s.account(amy).Groups, []string{"sales", "staff"})
 	s.stop()
 	testkit.Contains(t, s.log.String(), "single sign-on left something out")
@@ -362,15 +382,19 @@ func TestSingleSignOnInABrowser(t *testing.T) {
 	s.must("POST /links", `{"url": "`+s.url+`/robots.txt", "alias": "plans", "domain": "`+further+`",
 		"visibility": "private", "allow": {"groups": ["design"]}}`)
 
-	b := s.browse()
+	b := s.tour("sso")
 	b.url = "http://" + further
 	testkit.Same(t, "the private link's status", b.open("/plans"), 401)
+	b.check("private")
 	b.follow("a.button")
-	b.submit("#claims", verified(amy, "design").String(), "#subject", "amy")
+	b.submit("#claims", verified(amy, "design", strings.Repeat("W", 65)).String(), "#subject", "amy")
 	b.await("body", "User-agent")
 
 	b.url = s.url // the provider knows her by now
 	b.open("/-/account")
 	b.follow("a.button")
+	b.awaitTimeZone()
 	b.await("main", "Bound to the subject amy")
+	s.must("PATCH /users/"+amy, `{"role": "admin"}`)
+	b.see("user", "/-/users/"+amy, "failed", "/-/sso/callback")
 }

@@ -21,7 +21,8 @@ import Provider from "oidc-provider";
  */
 
 const form = `<!doctype html><title>Provider</title><link rel="icon" href="data:,">
-<form method="post"><input id="claims" name="claims"><input id="subject" name="subject"><button>Sign in</button></form>`;
+<form method="post"><input id="claims" name="claims"><input id="subject" name="subject">
+<button>Sign in</button></form>`;
 
 /** @type {Map<string, object>} */
 const claimsBySubject = new Map();

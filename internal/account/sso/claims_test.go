@@ -14,11 +14,12 @@ func TestClaimsAreReadAsEachProviderMeansThem(t *testing.T) {
 	const (
 		amy      = `"email": "amy@example.com"`
 		verified = amy + `, "email_verified": true`
+		gmail    = `"email": "amy@gmail.com", "email_verified": true`
 	)
 	for name, c := range map[string]struct{ issuer, groupsClaim, token, userInfo, want, problem string }{
 		"Google Workspace":     {issuer: googleIssuer, token: verified + `, "hd": "example.com"`, want: "true []"},
 		"Google, personal":     {issuer: googleIssuer, token: verified, want: "false []"},
-		"Gmail":                {issuer: googleIssuer, token: `"email": "a@gmail.com", "email_verified": true`, want: "true []"},
+		"Gmail":                {issuer: googleIssuer, token: gmail, want: "true []"},
 		"Entra, by default":    {token: amy, userInfo: amy, want: "false []"},
 		"Entra, with xms_edov": {token: amy + `, "xms_edov": true, "groups": ["0760"]`, userInfo: amy, want: "true [0760]"},
 		"Entra, overage": {

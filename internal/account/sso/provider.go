@@ -70,7 +70,9 @@ type endpoints struct {
 
 // New returns a provider without calling it, so that one that is down cannot keep a server from starting.
 func New(c Config) *Provider {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, MaxResponseHeaderBytes: maxAnswerBytes,
+	}
 	return &Provider{
 		Config: c,
 		Calls: throttle.NewPool(throttle.PoolLimits{
@@ -138,7 +140,7 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 // unavailable returns the error for a step that went wrong at the provider. Its cause is for the operator, and is cut
 // short because it may quote a whole page.
 func unavailable(step string, cause error) error {
-	return fault.ProviderUnavailable.New("the provider of single sign-on cannot be reached, or is not set up rightly; " +
+	return fault.ProviderUnavailable.New("the provider of single sign-on cannot be reached, or is not set up correctly; " +
 		"try again, and if that fails, ask an administrator to look in the server's log").
 		WithCause(fmt.Errorf("%s: %.500s", step, cause.Error()))
 }

@@ -56,7 +56,7 @@ func (s *Service) proofToSetUp(session *account.Session, u *account.User) Proof 
 		return CurrentCode
 	case s.now().Sub(session.StartedAt) < recentSignIn:
 		return NoProof
-	case u.PasswordHash != "":
+	case u.PasswordHash != "" && !s.accounts.NoPasswords:
 		return CurrentPassword
 	default:
 		return NewSignIn

@@ -71,7 +71,8 @@ func TestASubjectHasOneAccountAndAnAccountOneSubject(t *testing.T) {
 		testkit.Same(t, "the subjects that got one email", bound, map[bool]int{true: 1, false: 3})
 
 		twin := account.User{Email: "twin@example.com", CreatedAt: amy.CreatedAt, SSO: amy.SSO}
-		testkit.Same(t, "a second account", unit.IsConflict(s.store.Commit(t.Context(), &account.SaveUser{User: &twin})), true)
+		err := s.store.Commit(t.Context(), &account.SaveUser{User: &twin})
+		testkit.Same(t, "a second account is a conflict", unit.IsConflict(err), true)
 		for _, other := range [][2]string{{"https://id.example", "Amy"}, {"https://other.example", "amy"}, {"", ""}} {
 			_, err := s.store.BoundUser(t.Context(), other[0], other[1])
 			testkit.Same(t, fmt.Sprint("the user of ", other), err, account.ErrNotFound)
