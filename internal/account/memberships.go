@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"shortlist/internal/lib/fault"
 )
 
 // Membership is a shared workspace, with the role that a user has in it by name or through a group.
@@ -33,4 +35,17 @@ func (s *Service) Memberships(
 		memberships = append(memberships, Membership{w, roles[w.ID]})
 	}
 	return memberships, len(roles), err
+}
+
+// Member returns one of those whom Members lists.
+func (s *Service) Member(ctx context.Context, caller Caller, slug, email string) (Member, error) {
+	w, err := s.workspaceAs(ctx, caller, slug, Viewer)
+	if err != nil {
+		return Member{}, err
+	}
+	m, err := s.member(ctx, &w, email)
+	if err == nil && m.Role == Outsider {
+		return Member{}, fault.MembershipNotFound.New("%q has no role of their own in the workspace", m.Email)
+	}
+	return m, err
 }

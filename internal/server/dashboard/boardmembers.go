@@ -86,8 +86,8 @@ func addScore(v *viewContext) error {
 	}
 }
 
-// removeMember handles both buttons beside a member. It leads back to the member, where they can still be banned.
-func removeMember(v *viewContext) error {
+// removeScore handles both buttons beside a member. It leads back to the member, where they can still be banned.
+func removeScore(v *viewContext) error {
 	name, period := v.PathValue("name"), v.PostFormValue("period")
 	member, err := v.postedMember()
 	if err != nil {

@@ -93,13 +93,23 @@ func routes() []route {
 		{"export", inWorkspace, exportLinks, nil},
 
 		{"boards", inWorkspace, boardsPage, forms{"create": createBoard}},
-		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeMember, "unban": liftBan}},
+		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeScore, "unban": liftBan}},
 		{"boards/{name}/settings", signedIn, boardSettingsPage, forms{
 			"edit": editBoard, "ban": banByName, "unban": liftBan, "delete": deleteBoard,
 		}},
 		{"boards/{name}/import", signedIn, scoreImportPage, forms{uploadForm: importScores}},
 		{"boards/{name}/export", signedIn, exportBoard, nil},
 		{"boards/{name}/screen", anyone, screenPage, nil},
+
+		{"workspaces", signedIn, workspacesPage, forms{"create": createWorkspace}},
+		{"workspaces/{slug}", inWorkspace, membersPage, forms{
+			"invite": inviteMember, "role": changeRole, "remove": removeMember, "leave": leaveWorkspace,
+			"add-group": setGroupRole, "group-role": setGroupRole, "remove-group": removeGroup,
+		}},
+		{"workspaces/{slug}/keys", inWorkspace, workspaceKeysPage, forms{"create": createKey, "revoke": revokeKey}},
+		{"workspaces/{slug}/settings", inWorkspace, workspaceSettingsPage, forms{
+			"edit": editWorkspace, "delete": deleteWorkspace,
+		}},
 
 		{"account", signedIn, accountPage, forms{
 			"profile": editProfile, "password": changePassword, "sign-out": signOut, "sign-out-everywhere": signOutEverywhere,
@@ -152,6 +162,17 @@ func redirectTo(location string) http.HandlerFunc {
 		w.Header().Set("Location", location)
 		w.WriteHeader(http.StatusFound)
 	}
+}
+
+// Pages lists the path of every page that needs a sign-in, so that a test can open them all.
+func Pages() (paths []string) {
+	for _, route := range routes() {
+		if route.access != anyone {
+			paths = append(paths, route.path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // Forms lists every form as its page's path and its name, as in "keys create", so that a test can try them all.

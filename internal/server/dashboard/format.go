@@ -19,6 +19,7 @@ var formatFuncs = template.FuncMap{
 	"plural": plural, "roughDuration": roughDuration, "truncate": truncate, "withoutScheme": withoutScheme,
 	"per":    func(d time.Duration) string { return "per " + strings.TrimPrefix(roughDuration(d), "1 ") },
 	"escape": url.PathEscape, "join": strings.Join, "joinList": joinList,
+	"capitalize": capitalize, "withArticle": withArticle,
 	"logo":    func() template.HTML { return page.Logo },
 	"first":   func(n int, list []string) []string { return list[:min(n, len(list))] },
 	"after":   func(n int, list []string) []string { return list[min(n, len(list)):] },

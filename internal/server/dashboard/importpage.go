@@ -138,7 +138,11 @@ func linkImportPage(v *viewContext) (*view, error) {
 			}
 		}
 	}
-	return &view{Template: "import", Title: "Import and export", Section: "links", Data: data}, nil
+	title := "Import and export"
+	if !v.MayCreate() {
+		title = "Export"
+	}
+	return &view{Template: "import", Title: title, Section: "links", Data: data}, nil
 }
 
 func scoreImportPage(v *viewContext) (*view, error) {

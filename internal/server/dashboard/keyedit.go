@@ -15,7 +15,19 @@ func (v *viewContext) key() (account.Key, error) {
 	if err != nil {
 		return account.Key{}, fault.KeyNotFound.New("there is no such key")
 	}
-	return v.Accounts.Key(v.Context(), v.Caller, id)
+	k, err := v.Accounts.Key(v.Context(), v.Caller, id)
+	if err == nil && k.ForWorkspace {
+		err = v.enterWorkspaceOf(k.Owner)
+	}
+	return k, err
+}
+
+// keysPath returns the path of the list that has a key.
+func (v *viewContext) keysPath(k *account.Key) string {
+	if k.ForWorkspace {
+		return teamPath(v.Workspace.Slug) + "/keys"
+	}
+	return v.PagePath("keys")
 }
 
 func (v *viewContext) keyValues(k *account.Key) url.Values {
@@ -32,10 +44,11 @@ func (v *viewContext) keyValues(k *account.Key) url.Values {
 
 func keyPage(v *viewContext) (*view, error) {
 	k, err := v.key()
-	return settingsView("key", cmp.Or(k.Name, "Unnamed key"), struct {
+	return keysView(k.ForWorkspace, "key", cmp.Or(k.Name, "Unnamed key"), struct {
 		Key  account.Key
 		Form *form
-	}{k, v.form("edit", v.keyValues(&k))}), err
+		List string
+	}{k, v.form("edit", v.keyValues(&k)), v.Site.Path + v.keysPath(&k)}), err
 }
 
 func editKey(v *viewContext) error {
@@ -46,7 +59,7 @@ func editKey(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	in := v.input(v.keyValues(&k))
+	in, list := v.input(v.keyValues(&k)), v.keysPath(&k)
 	f := account.KeyFields{
 		Name: in.text("name"), ExpiresAt: in.time("expires_at"),
 		Creates: in.limit("quota.creates"), Redirects: in.limit("quota.redirects"), Per: in.text("quota.per"),
@@ -55,12 +68,14 @@ func editKey(v *viewContext) error {
 		f.Scopes = &scopes
 	}
 	if in.err != nil || f == (account.KeyFields{}) {
-		return v.redirectAfter(in.err, "/-/keys", "Nothing was changed.")
+		return v.redirectAfter(in.err, list, "Nothing was changed.")
 	}
 	k, err = v.Accounts.EditKey(v.Context(), v.Caller, k.ID, f)
 	notice := "Saved."
-	if f.Scopes != nil && k.Scopes == 0 {
+	if f.Scopes != nil && k.Scopes == 0 && k.ForWorkspace {
+		notice += " The key can now do all that an editor can."
+	} else if f.Scopes != nil && k.Scopes == 0 {
 		notice += " The key can now do all that its user can."
 	}
-	return v.redirectAfter(err, "/-/keys", notice)
+	return v.redirectAfter(err, list, notice)
 }

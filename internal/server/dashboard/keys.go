@@ -16,9 +16,24 @@ import (
 type shownKey struct {
 	account.Key
 
-	Email   string
-	Usages  []account.Usage
-	Expired bool
+	OwnerName string
+	Usages    []account.Usage
+	Expired   bool
+}
+
+// keysView is a page about the user's keys, or about those of the page's workspace.
+func keysView(forWorkspace bool, template, title string, data any) *view {
+	if forWorkspace {
+		return teamView(template, title, data)
+	}
+	return settingsView(template, title, data)
+}
+
+func workspaceKeysPage(v *viewContext) (*view, error) {
+	if _, err := v.team(account.Owner); err != nil {
+		return nil, err
+	}
+	return keysPage(v)
 }
 
 func keysPage(v *viewContext) (*view, error) {
@@ -26,12 +41,20 @@ func keysPage(v *viewContext) (*view, error) {
 	list := listPage[shownKey]{v.form("create", formValues("user", v.Query("user"))), make([]shownKey, len(keys)), next}
 	for i := 0; i < len(keys) && err == nil; i++ {
 		k := &keys[i]
-		email, emailErr := v.Accounts.Email(v.Context(), k.Owner)
+		owner, ownerErr := v.keyOwner(k)
 		usages, usageErr := v.Accounts.Usages(v.Context(), k)
 		expired := !k.ExpiresAt.IsZero() && !v.Now.Before(k.ExpiresAt)
-		list.Items[i], err = shownKey{*k, email, usages, expired}, cmp.Or(emailErr, usageErr)
+		list.Items[i], err = shownKey{*k, owner, usages, expired}, cmp.Or(ownerErr, usageErr)
 	}
-	return settingsView("keys", "API keys", list), err
+	return keysView(v.Caller.InSharedWorkspace(), "keys", "API keys", list), err
+}
+
+func (v *viewContext) keyOwner(k *account.Key) (string, error) {
+	if !k.ForWorkspace {
+		return v.Accounts.Email(v.Context(), k.Owner)
+	}
+	w, err := v.Accounts.WorkspaceByID(v.Context(), k.Owner)
+	return "the workspace " + w.Slug, err
 }
 
 func createKey(v *viewContext) error {

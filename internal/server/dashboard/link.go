@@ -28,7 +28,11 @@ func linkView(template, what string, l *link.Link, data any) *view {
 
 func editPage(v *viewContext) (*view, error) {
 	l, err := v.link()
-	return linkView("edit", "Edit ", l, v.linkForm("edit", l)), err
+	what := "Edit "
+	if !v.MayEdit() {
+		what = "Details of "
+	}
+	return linkView("edit", what, l, v.linkForm("edit", l)), err
 }
 
 func editLink(v *viewContext) error {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/link"
 )
@@ -30,6 +31,14 @@ func (v *viewContext) Shown(l *link.Link) *shownLink {
 	shown.Prefix = withoutScheme(strings.TrimSuffix(shown.ShortURL, link.EscapeCode(l.Code)))
 	shown.Expiring = shown.State == link.Active && !l.ExpiresAt.IsZero() && l.ExpiresAt.Sub(v.Now) <= expiringSoon
 	return shown
+}
+
+// MadeBy returns who made a link, or "" where that goes without saying or is no longer known.
+func (v *viewContext) MadeBy(l *link.Link) string {
+	if v.Workspace.Slug == account.PersonalSlug && l.MadeBy() == (account.Maker{User: l.Owner}) {
+		return ""
+	}
+	return l.MakerName
 }
 
 // Lifetime says when a link expires.

@@ -93,18 +93,21 @@ func (v *viewContext) switchURL(slug string) string {
 	}
 }
 
-// WorkspaceName returns what to call the page's workspace. An administrator may be looking at a link or a board in
-// somebody else's personal one.
-func (v *viewContext) WorkspaceName() string {
-	switch w := v.Workspace; {
-	case w.Shared():
-		return w.Name
-	case w.All():
+// WorkspaceName returns what to call the page's workspace.
+func (v *viewContext) WorkspaceName() string { return v.NameOfWorkspace(v.Workspace.ID) }
+
+// NameOfWorkspace returns what to call a workspace, which for an administrator may be somebody else's personal one. A
+// page can do without a name that cannot be read.
+func (v *viewContext) NameOfWorkspace(id int64) string {
+	switch id {
+	case account.AllWorkspaces:
 		return "All workspaces"
-	case w.ID == v.Caller.User:
+	case v.Caller.User:
 		return "Personal"
-	default:
-		email, _ := v.Accounts.Email(v.Context(), w.ID) // the page can do without
-		return "Personal, of " + cmp.Or(email, "another user")
 	}
+	if w, err := v.Accounts.WorkspaceByID(v.Context(), id); err != nil || w.Shared() {
+		return w.Name
+	}
+	email, _ := v.Accounts.Email(v.Context(), id)
+	return "Personal (" + cmp.Or(email, "another user") + ")"
 }

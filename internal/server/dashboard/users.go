@@ -82,13 +82,25 @@ func (v *viewContext) user() (account.User, error) {
 	return v.Accounts.User(v.Context(), v.Caller, v.PathValue("user"))
 }
 
+// maxShownMemberships is how many of their workspaces a user's page names.
+const maxShownMemberships = 100
+
 func userPage(v *viewContext) (*view, error) {
 	u, err := v.user()
+	if err != nil {
+		return nil, err
+	}
+	workspaces, total, err := v.Accounts.Memberships(v.Context(), v.Caller, &u, maxShownMemberships)
 	return settingsView("user", u.Email, struct {
-		User         account.User
-		First        bool // the root user, who cannot be deleted
-		Edit, Delete *form
-	}{u, u.ID == account.Root.User, v.form("edit", userValues(&u)), v.form("delete", nil)}), err
+		User           account.User
+		First          bool // the root user, who cannot be deleted
+		Edit, Delete   *form
+		Workspaces     []account.Membership
+		MoreWorkspaces int
+	}{
+		u, u.ID == account.Root.User, v.form("edit", userValues(&u)), v.form("delete", nil),
+		workspaces, total - len(workspaces),
+	}), err
 }
 
 func editUser(v *viewContext) error {
@@ -151,7 +163,7 @@ func deleteUser(v *viewContext) error {
 	}
 	text := "Their keys and sign-ins end. "
 	if heir.Email != "" {
-		text += "Their links and boards go to " + heir.Email + ". "
+		text += "Their personal links and boards go to " + heir.Email + ". "
 	}
 	if heir.Email != "" && u.Disabled && !heir.KeepDisabled {
 		text += "Their links will work again. "

@@ -8,6 +8,8 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/duration"
+	"shortlist/internal/link"
+	"shortlist/internal/server/page"
 )
 
 // A page's workspace is in its URL, so that each tab has its own, and a URL opens the same view for a colleague. A
@@ -23,12 +25,7 @@ const (
 var needsNoWorkspace = regexp.MustCompile(`^/-/((links|boards|jobs|workspaces)/|sign-in|report$)|^/[^-]`)
 
 // shownWorkspace is the workspace that a page is in.
-type shownWorkspace struct {
-	account.Workspace
-
-	// named says that the request has named it, rather than leaving it to the default.
-	named bool
-}
+type shownWorkspace struct{ account.Workspace }
 
 // All reports whether this is an administrator's view of every workspace.
 func (w shownWorkspace) All() bool { return w.Slug == account.AllSlug }
@@ -58,19 +55,17 @@ func (v *viewContext) findWorkspace(needed access) error {
 		return nil
 	}
 	opened := !v.Posted() && v.part() == ""
-	if slug == "" && last != "" && opened && v.Query("user") == "" {
-		if _, err := v.enterWorkspace(last); err == nil { // otherwise their access to it has ended
-			v.Redirect(v.URL.RequestURI())
-			v.responded = true
-			return nil
-		}
+	if slug == "" && opened && v.Query("user") == "" && v.returnToWorkspace(last) {
+		v.Redirect(v.URL.RequestURI())
+		v.responded = true
+		return nil
 	}
 	caller, err := v.enterWorkspace(cmp.Or(slug, v.workspaceSlug()))
 	if err != nil {
 		return err
 	}
-	if v.Caller = caller; opened && !v.Workspace.All() {
-		v.rememberWorkspace()
+	if v.Caller = caller; opened && !v.Workspace.All() && v.workspaceSlug() != last {
+		v.SetSiteCookie(workspaceCookie, v.workspaceSlug(), duration.Year)
 	}
 	return nil
 }
@@ -79,7 +74,7 @@ func (v *viewContext) findWorkspace(needed access) error {
 func (v *viewContext) enterWorkspace(slug string) (account.Caller, error) {
 	caller, err := v.Accounts.InWorkspace(v.Context(), v.Caller, slug)
 	if err == nil && slug != "" {
-		v.Workspace = shownWorkspace{caller.NamedWorkspace(), true}
+		v.Workspace = shownWorkspace{caller.NamedWorkspace()}
 	}
 	return caller, err
 }
@@ -93,31 +88,37 @@ func (v *viewContext) enterWorkspaceOf(owner int64) error {
 	return err
 }
 
-func (v *viewContext) rememberWorkspace() {
-	slug := ""
-	if v.Workspace.Shared() {
-		slug = v.Workspace.Slug
+// returnToWorkspace enters the workspace that the user was last in, and reports whether that is a shared one. If there
+// is none that they can open, someone without personal links starts in their team's, as one who was invited expects.
+func (v *viewContext) returnToWorkspace(last string) bool {
+	if _, err := v.enterWorkspace(last); err == nil && last != "" {
+		return v.Workspace.Shared()
 	}
-	if slug != v.SiteCookie(workspaceCookie) {
-		v.SetSiteCookie(workspaceCookie, slug, duration.Year)
+	if v.URL.Path != page.HomePath || v.HasQuery() || !v.Caller.IsMember() {
+		return false
 	}
+	own, err := v.Links.List(v.Context(), v.Caller, link.Query{Limit: 1})
+	if err == nil && len(own.Links) == 0 && v.hasSwitcher() && len(v.switchable.some) > 0 {
+		v.Workspace.Workspace = v.switchable.some[0]
+	}
+	return v.Workspace.Shared()
 }
 
 // workspaceSlug returns what the page's URLs have as workspaceParam. That is "" for someone with only a personal one.
 func (v *viewContext) workspaceSlug() string {
-	if v.Workspace.named || v.hasSwitcher() {
-		return v.Workspace.Slug
+	if v.Workspace.Slug == account.PersonalSlug && v.Query(workspaceParam) != account.PersonalSlug && !v.hasSwitcher() {
+		return ""
 	}
-	return ""
+	return v.Workspace.Slug
 }
 
 // withWorkspace adds the page's workspace to a path, unless that names one or needs none.
 func (v *viewContext) withWorkspace(path string) string {
 	path, fragment, hasFragment := strings.Cut(path, "#")
-	page, rawQuery, _ := strings.Cut(path, "?")
+	bare, rawQuery, _ := strings.Cut(path, "?")
 	query, _ := url.ParseQuery(rawQuery) // a page would not read the pairs that this leaves out either
-	if query.Get(workspaceParam) == "" && !needsNoWorkspace.MatchString(page) && v.workspaceSlug() != "" {
-		path = withQuery(page, query, workspaceParam, v.workspaceSlug())
+	if query.Get(workspaceParam) == "" && !needsNoWorkspace.MatchString(bare) && v.workspaceSlug() != "" {
+		path = withQuery(bare, query, workspaceParam, v.workspaceSlug())
 	}
 	if hasFragment {
 		return path + "#" + fragment
