@@ -35,8 +35,9 @@ func (d *demoCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	defer writeServerFilesOrWarn(server, log)()
-	fmt.Fprintf(c.out, "Shortlist is serving sample data, which is thrown away when it stops. Open\n\n  %s/-/\n\n"+
-		"and sign in as %s, with the password %s. Its API key is %s.\n",
-		server.URL, demo.Email, demo.Password, server.NewAdminKey)
+	fmt.Fprintf(c.out, "Shortlist is serving sample data, which is thrown away when it stops. Open\n\n"+
+		"  %s/-/?workspace=%s\n\nand sign in as %s, with the password %s. Its API key is %s.\n"+
+		"The others on its team have the same password: %s is a viewer, for example.\n",
+		server.URL, demo.Workspace, demo.Email, demo.Password, server.NewAdminKey, demo.Viewer)
 	return server.Run(ctx)
 }

@@ -34,13 +34,14 @@ func (d *Data) player() []byte {
 }
 
 func (d *Data) createBoards(ctx context.Context) error {
-	_, err := d.Boards.Create(ctx, d.owner, board.Draft{
+	caller, err := d.caller(ctx, lead, Workspace)
+	_, arcadeErr := d.Boards.Create(ctx, caller, board.Draft{
 		Name: arcade, Period: "day", Changes: board.Changes{Public: new(true)},
 	})
-	_, trialErr := d.Boards.Create(ctx, d.owner, board.Draft{
+	_, trialErr := d.Boards.Create(ctx, caller, board.Draft{
 		Name: timeTrial, Scoring: board.Scoring{Operator: board.Best, Order: board.Ascending},
 	})
-	return cmp.Or(err, trialErr)
+	return cmp.Or(err, arcadeErr, trialErr)
 }
 
 func (d *Data) postScores(ctx context.Context, name string, count int, event func() (member []byte, value int)) error {

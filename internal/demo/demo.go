@@ -1,4 +1,5 @@
-// Package demo fills a temporary server with generated links, clicks and boards, and keeps adding clicks and scores.
+// Package demo fills a temporary server with a generated team and its links, clicks and boards, and keeps adding clicks
+// and scores.
 package demo
 
 import (
@@ -19,7 +20,7 @@ import (
 	"shortlist/internal/link/moderation"
 )
 
-// The account that owns the sample data. Its password is public.
+// The administrator's account. Its password is public.
 const (
 	Email    = "demo@example.com"
 	Password = "sample-data"
@@ -56,6 +57,7 @@ type Data struct {
 
 	random  *rand.Rand
 	owner   account.Caller
+	users   map[string]int64 // their IDs, by email
 	created []createdLink
 }
 
@@ -66,16 +68,17 @@ func (d *Data) Fill(ctx context.Context) error {
 	for age := historyDays; age >= 0; age-- {
 		d.Clock.behind.Store(int64(age) * int64(duration.Day))
 		if age == historyDays {
-			if err := cmp.Or(d.createUsers(ctx), d.createBoards(ctx)); err != nil {
+			if err := cmp.Or(d.createUsers(ctx), d.createWorkspaces(ctx), d.createBoards(ctx)); err != nil {
 				return err
 			}
 		}
 		d.recordDayOfClicks()
-		if err := cmp.Or(d.createLinks(ctx, age), d.postDayOfScores(ctx, age), d.Recorder.Flush(ctx)); err != nil {
+		if err := cmp.Or(d.createLinks(ctx, age), d.editLinks(ctx, age), d.postDayOfScores(ctx, age),
+			d.Recorder.Flush(ctx)); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(d.Aggregator.Aggregate(ctx), d.createAbuseReport(ctx))
+	return cmp.Or(d.Aggregator.Aggregate(ctx), d.createAbuseReport(ctx), d.invite(ctx))
 }
 
 // Run adds clicks and scores until ctx ends.
@@ -88,26 +91,9 @@ func (d *Data) Run(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-func (d *Data) createUsers(ctx context.Context) error {
-	u, _, err := d.Accounts.CreateUser(ctx, account.Root, account.UserFields{
-		Email: new(Email), Name: new("Demo"), Admin: new(true), Password: new(Password),
-	})
-	d.owner = account.Caller{User: u.ID, Email: u.Email, Admin: true}
-	for _, team := range []string{"design", "marketing", "support"} {
-		_, _, userErr := d.Accounts.CreateUser(ctx, d.owner, account.UserFields{
-			Email: new(team + "@example.com"), Groups: &[]string{"staff", team},
-		})
-		err = cmp.Or(err, userErr)
-	}
-	_, _, keyErr := d.Accounts.CreateKey(ctx, d.owner, "", account.KeyFields{
-		Name: new("Game server"), Scopes: &[]string{"scores:write", "boards:read"},
-	})
-	return cmp.Or(err, keyErr)
-}
-
 // createAbuseReport reports a link and fills the blocklist. It also leaves an API key with part of its quota used.
 func (d *Data) createAbuseReport(ctx context.Context) error {
-	_, key, keyErr := d.Accounts.CreateKey(ctx, d.owner, "support@example.com", account.KeyFields{
+	_, key, keyErr := d.Accounts.CreateKey(ctx, d.owner, support, account.KeyFields{
 		Name: new("Help desk"), Creates: new(new(int64(5))),
 	})
 	caller, callerErr := d.Accounts.Authenticate(ctx, netip.IPv6Loopback(), key)

@@ -15,6 +15,7 @@ import (
 // sampleLink describes a link that was created age days ago, and gets about the given number of clicks a day.
 type sampleLink struct {
 	age, clicks       int
+	maker, workspace  string // an email, and a slug or ""
 	alias, title, url string
 	tags              []string
 	fields            link.Fields
@@ -22,52 +23,95 @@ type sampleLink struct {
 
 var sampleLinks = []sampleLink{
 	{
-		70, 210, "docs", "Documentation", "https://docs.example.com/getting-started",
+		70, 210, developer, product, "docs", "Documentation", "https://docs.example.com/getting-started",
 		[]string{"product"},
 		link.Fields{ExpiresAt: &time.Time{}},
 	},
-	{68, 120, "app", "Get the app", "https://example.com/download", []string{"product"}, link.Fields{Rules: &[]link.Rule{
-		{URL: "https://apps.example.com/ios", Systems: []string{"iOS"}},
-		{URL: "https://apps.example.com/android", Systems: []string{"Android"}},
-	}}},
-	{64, 45, "jobs", "Open positions", "https://example.com/careers", nil, link.Fields{}},
 	{
-		55, 60, "early-bird", "Early-bird tickets", "https://events.example.com/conference/tickets?tier=early",
+		68, 120, lead, Workspace, "app", "Get the app", "https://example.com/download",
+		[]string{"product"},
+		link.Fields{Rules: &[]link.Rule{
+			{URL: "https://apps.example.com/ios", Systems: []string{"iOS"}},
+			{URL: "https://apps.example.com/android", Systems: []string{"Android"}},
+		}},
+	},
+	{64, 45, Email, Workspace, "jobs", "Open positions", "https://example.com/careers", nil, link.Fields{}},
+	{
+		55, 60, lead, Workspace, "early-bird", "Early-bird tickets",
+		"https://events.example.com/conference/tickets?tier=early",
 		[]string{"events"},
 		link.Fields{ExpiresIn: new("45d")},
 	},
 	{
-		47, 12, "handbook", "Team handbook", "https://wiki.example.com/handbook",
+		47, 12, Email, "", "handbook", "Team handbook", "https://wiki.example.com/handbook",
 		[]string{"internal"},
 		link.Fields{Groups: &[]string{"staff"}},
 	},
-	{40, 35, "", "", "https://blog.example.com/how-we-made-search-ten-times-faster", []string{"blog"}, link.Fields{}},
 	{
-		33, 8, "press", "Press kit", "https://files.example.com/press-kit.zip",
+		40, 35, developer, product, "", "", "https://blog.example.com/how-we-made-search-ten-times-faster",
+		[]string{"blog"},
+		link.Fields{},
+	},
+	{
+		33, 8, lead, Workspace, "press", "Press kit", "https://files.example.com/press-kit.zip",
 		nil,
 		link.Fields{Password: new(link.Password(Password))},
 	},
 	{
-		26, 70, "survey", "Customer survey", "https://forms.example.com/f/customer-survey",
+		26, 70, Email, Workspace, "survey", "Customer survey", "https://forms.example.com/f/customer-survey",
 		[]string{"research"},
 		link.Fields{ExpiresIn: new("29d")},
 	},
 	{
-		19, 260, "launch", "Launch announcement", "https://blog.example.com/launch?utm_source=social&utm_campaign=launch",
-		[]string{"blog", "launch"},
+		19, 260, copywriter, Workspace, "launch", "Launch announcement", "https://blog.example.com/launch",
+		[]string{"blog"},
 		link.Fields{},
 	},
-	{12, 55, "", "Webinar recording", "https://video.example.com/watch/7f3a9c", []string{"events"}, link.Fields{}},
 	{
-		8, 30, "menu", "Lunch menu, for the poster", "https://example.com/canteen/menu.pdf",
+		12, 55, copywriter, Workspace, "", "Webinar recording", "https://video.example.com/watch/7f3a9c",
+		[]string{"events"},
+		link.Fields{},
+	},
+	{
+		8, 30, Email, "", "menu", "Lunch menu, for the poster", "https://example.com/canteen/menu.pdf",
 		[]string{"print"},
 		link.Fields{ExpiresAt: &time.Time{}},
 	},
 	{
-		4, 140, "sale", "End-of-season sale", "https://shop.example.com/sale?utm_source=newsletter&utm_medium=email",
+		4, 140, copywriter, Workspace, "sale", "End-of-season sale",
+		"https://shop.example.com/sale?utm_source=newsletter&utm_medium=email",
 		[]string{"newsletter"},
 		link.Fields{},
 	},
+}
+
+// sampleEdits give a link a history: what was changed age days ago, and by whom.
+var sampleEdits = []struct {
+	age           int
+	editor, alias string
+	fields        link.Fields
+}{
+	{18, lead, "launch", link.Fields{Tags: &[]string{"blog", "launch"}}},
+	{9, copywriter, "launch", link.Fields{
+		URL: new("https://blog.example.com/launch?utm_source=social&utm_campaign=launch"),
+	}},
+	{2, Email, "launch", link.Fields{ExpiresAt: &time.Time{}}},
+}
+
+func (d *Data) editLinks(ctx context.Context, age int) error {
+	for _, e := range sampleEdits {
+		if e.age != age {
+			continue
+		}
+		caller, err := d.caller(ctx, e.editor, "")
+		if err == nil {
+			_, err = d.Links.Edit(ctx, caller, "", e.alias, e.fields)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type createdLink struct {
@@ -83,7 +127,11 @@ func (d *Data) createLinks(ctx context.Context, age int) error {
 		}
 		p.fields.URL, p.fields.Tags = &p.url, &p.tags
 		p.fields.Set(link.Title, p.title)
-		outcome, err := d.Links.Create(ctx, d.owner, []link.Draft{{Alias: p.alias, Fields: p.fields}}, "")
+		caller, err := d.caller(ctx, p.maker, p.workspace)
+		if err != nil {
+			return err
+		}
+		outcome, err := d.Links.Create(ctx, caller, []link.Draft{{Alias: p.alias, Fields: p.fields}}, "")
 		if err != nil {
 			return err
 		}
