@@ -43,6 +43,19 @@ var dashboardForms = [][]string{
 	{"boards/{name}/import import", "member,score\nkim,1"},
 	{"boards/{name}/settings delete"},
 
+	{"workspaces create", "name", "Mine", "join", "on"},
+	{"workspaces/{slug} invite", "email", "new@example.com", "role", "viewer"},
+	{"workspaces/{slug} role", "email", "new@example.com", "role", "editor"},
+	{"workspaces/{slug} remove", "email", "new@example.com"},
+	{"workspaces/{slug} add-group", "group", "staff", "role", "viewer"},
+	{"workspaces/{slug} group-role", "group", "staff", "role", "editor"},
+	{"workspaces/{slug} remove-group", "group", "staff"},
+	{"workspaces/{slug} leave"},
+	{"workspaces/{slug}/keys create", "name", "Ours"},
+	{"workspaces/{slug}/keys revoke", "id", "3"},
+	{"workspaces/{slug}/settings edit", "name", "Ours", "board_quota", "5"},
+	{"workspaces/{slug}/settings delete"},
+
 	{"keys create", "name", "New"},
 	{"keys/{id} edit", "name", "First"},
 	{"keys revoke", "id", "2"},
@@ -100,7 +113,8 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 	s.awaitJob(s.startImport("", "example.com").ID, "done")
 	s.place.Exec(t, "UPDATE jobs SET state = 'cancelled'") // which can be cancelled again, and cannot finish meanwhile
 
-	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{id}", "1", "{user}", zed)
+	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{id}", "1", "{user}", zed,
+		"{slug}", "mine")
 	var walked []string
 	for _, form := range dashboardForms {
 		route, name, _ := strings.Cut(form[0], " ")

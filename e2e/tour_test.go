@@ -103,7 +103,7 @@ func (r *tour) audit(name string) {
 var settingsPages = []string{
 	"account", "/-/account", "keys", "/-/keys", "jobs", "/-/jobs", "users", "/-/users", "groups", "/-/groups",
 	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit",
-	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed",
+	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed", "workspaces", "/-/workspaces",
 	"sign-ins", "/-/sign-ins", "two-factor", "/-/two-factor", "two-factor-set-up", "/-/two-factor/set-up",
 }
 
@@ -124,6 +124,8 @@ func TestEveryPageWithNoData(t *testing.T) {
 	r.see("link", "/-/links/first", "no-link", "/-/links/none", "no-match", "/-/?q=none",
 		"board", "/-/boards/new", "board-settings", "/-/boards/new/settings", "screen", "/-/boards/new/screen",
 		"future", "/-/boards/new?period=2031-W01", "no-member", "/-/boards/new?member=amy")
+	s.team("new")
+	r.see("members", "/-/workspaces/new", "no-workspace", "/-/?workspace=none")
 }
 
 func TestEveryPageWithSampleData(t *testing.T) {
@@ -146,7 +148,7 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.see("continue", "/once")
 	r.as(person)
 	r.signIn(demo.Email, demo.Password)
-	r.see("links", "/-/?sort=clicks", "stats", "/-/stats", "stats-filtered",
+	r.see("links", "/-/?sort=clicks&workspace="+demo.Workspace, "stats", "/-/stats", "stats-filtered",
 		"/-/stats?range=today&country=DE&device=mobile", "stats-long", "/-/stats?range=90d&all=countries",
 		"link", "/-/links/app", "edit", "/-/links/app/edit", "qr", "/-/links/survey/qr", "expired",
 		"/-/links/early-bird?range=12m",
@@ -185,6 +187,20 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.check("conflict")
 	r.submit("#edit-title", "Mine")
 	r.check("warning")
+	r.seeTheSampleTeam()
+}
+
+func (r *tour) seeTheSampleTeam() {
+	const team = "/-/workspaces/" + demo.Workspace
+	r.see("all-links", "/-/?workspace=all", "all-boards", "/-/boards?workspace=all", "team-keys", team+"/keys",
+		"team-settings", team+"/settings", "members", team)
+	r.click(".switcher summary")
+	r.check("switcher")
+	r.click(".bar > .menu:last-child summary")
+	r.follow("[value=sign-out]")
+	r.signIn(demo.Viewer, demo.Password)
+	r.see("viewer-links", "/-/", "viewer-details", "/-/links/app/edit", "viewer-members", team,
+		"viewer-board", "/-/boards/arcade")
 }
 
 func TestEveryPageWithHostileText(t *testing.T) {
@@ -231,4 +247,17 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		"board-settings", "/-/boards/"+name+"/settings", "screen", "/-/boards/"+name+"/screen?title="+
 			url.QueryEscape(long(500, "")), "user", "/-/users/1")
 	r.see(settingsPages...)
+
+	for i := range 21 {
+		s.must("POST /workspaces", fmt.Sprintf(`{"slug": "%s%d", "name": %q}`, strings.ToLower(code), i, long(200, i)))
+	}
+	team := team{s, strings.ToLower(code) + "0"}
+	team.give(email, "owner")
+	for i := range 21 {
+		team.give(fmt.Sprint(i, email), "editor")
+		s.must("PUT "+team.path("groups", url.PathEscape(long(64, i))), `{"role": "viewer"}`)
+	}
+	r.see("members", "/-/workspaces/"+team.slug, "many-workspaces", "/-/workspaces", "all-links", "/-/?workspace=all")
+	r.click(".switcher summary")
+	r.check("switcher")
 }
