@@ -27,6 +27,7 @@ test:
 	@for pair in DATABASE:postgres REDIS:redis RANK_REDIS:rank-redis KAFKA:kafka CASSANDRA:cassandra; do \
 		printenv "SHORTLIST_$${pair%:*}" >/dev/null || echo "Not run: the suites on $${pair#*:}. First: export \$$(scripts/engines up $${pair#*:})"; done
 	@printenv SHORTLIST_TEST_PGBOUNCER >/dev/null || echo 'Not run: the tests behind PgBouncer. First: export $$(scripts/engines up postgres pgbouncer)'
+	@printenv SHORTLIST_TEST_MAILPIT >/dev/null || echo 'Not run: the tests of mail. First: export $$(scripts/engines up mailpit)'
 	@command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null || \
 		echo 'Not run: the browser tests. They need chromium-headless-shell or chromium on PATH.'
 	@[ -d node_modules/oidc-provider ] || echo 'Not run: single sign-on against a real provider. First: npm ci'

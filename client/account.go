@@ -11,9 +11,10 @@ type User struct {
 	Groups       []string   `json:"groups" nullable:"false"`
 	Locked       bool       `json:"locked" doc:"While true, their keys and sessions are refused. Their links and boards go on."`
 	Disabled     bool       `json:"disabled" doc:"While true, their keys and sessions are refused, and their links answer 410."`
-	Verified     bool       `json:"verified" doc:"False after signing up, until an administrator confirms the email. Until then no private link is shared with them."`
+	Verified     bool       `json:"verified" doc:"False until a mailed link, single sign-on or an administrator has confirmed the email. Until then no private link is shared with them."`
 	BoardQuota   *int64     `json:"board_quota" doc:"The boards that they may own; 0 is no limit, and null the server's quota."`
 	MemberQuota  *int64     `json:"member_quota" doc:"The same for those boards' members, over all kept periods."`
+	ExpiryDigest bool       `json:"expiry_digest" doc:"Whether they are mailed about links that are about to expire, if the server sends mail."`
 	HasPassword  bool       `json:"has_password"`
 	TwoFactor    bool       `json:"two_factor" doc:"Whether signing in takes a code from an authenticator app."`
 	CreatedAt    time.Time  `json:"created_at"`
@@ -24,7 +25,7 @@ type User struct {
 
 // NewUser is a request for an account. Only Email is required.
 type NewUser struct {
-	Email    string   `json:"email" example:"name@example.com" doc:"Kept in lower case. No mail is ever sent to it."`
+	Email    string   `json:"email" example:"name@example.com" doc:"Kept in lower case."`
 	Name     string   `json:"name,omitempty"`
 	Password string   `json:"password,omitempty" doc:"At least 8 characters. Without one, the answer has an invitation."`
 	Role     string   `json:"role,omitempty" enum:"admin,member" doc:"member, an ordinary user, by default. The first administrator inherits the first key and its links."`
@@ -43,10 +44,11 @@ type CreatedUser struct {
 type PasswordLink struct {
 	URL       string    `json:"url"`
 	ExpiresAt time.Time `json:"expires_at"`
+	Mailed    bool      `json:"mailed,omitempty" doc:"The user is also being mailed a link, so this one need not be passed on."`
 }
 
 // UserPatch changes a user. A field that is left out is unchanged. An ordinary user may change only
-// their own name and password.
+// their own name, password and ExpiryDigest.
 type UserPatch struct {
 	Email           Optional[string]   `json:"email,omitzero"`
 	Name            Optional[string]   `json:"name,omitzero" nullable:"true"`
@@ -57,6 +59,7 @@ type UserPatch struct {
 	Verified        Optional[bool]     `json:"verified,omitzero"`
 	BoardQuota      Optional[int64]    `json:"board_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
 	MemberQuota     Optional[int64]    `json:"member_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
+	ExpiryDigest    Optional[bool]     `json:"expiry_digest,omitzero" doc:"False stops the mail about links that are about to expire."`
 	Password        Optional[string]   `json:"password,omitzero" doc:"Also ends the user's sessions."`
 	CurrentPassword string             `json:"current_password,omitempty" doc:"What an ordinary user needs to change their password."`
 }

@@ -22,6 +22,8 @@ const (
 	CodeAccountDisabled Code = "account_disabled"
 	// An administrator has locked the account.
 	CodeAccountLocked Code = "account_locked"
+	// The session opens nothing until its user has set up a second factor.
+	CodeTwoFactorRequired Code = "two_factor_required"
 	// Only an administrator may do this.
 	CodeAdminRequired Code = "admin_required"
 	// The caller's role in the workspace does not allow this.
@@ -32,10 +34,18 @@ const (
 	CodeExceedsOwnRights Code = "exceeds_own_rights"
 	// The current password is missing or wrong.
 	CodeWrongPassword Code = "wrong_password"
+	// The code from the second factor is wrong, or has been used.
+	CodeWrongCode Code = "wrong_code"
+	// Only a command on the server's own machine may do this, and no API key.
+	CodeLocalKeyRequired Code = "local_key_required"
 	// This server takes no sign-ups.
 	CodeSignUpClosed Code = "sign_up_closed"
-	// An administrator has yet to verify the caller's email.
+	// The caller's email has yet to be verified.
 	CodeEmailUnverified Code = "email_unverified"
+	// This server has --no-passwords, so an account cannot have or use a password.
+	CodePasswordsDisabled Code = "passwords_disabled"
+	// The single sign-on was cancelled or is stale, or no account may be bound to it.
+	CodeSsoRefused Code = "sso_refused"
 	// The form was sent from another site.
 	CodeCrossSiteForm Code = "cross_site_form"
 	// There is no such route or page.
@@ -58,13 +68,15 @@ const (
 	CodeMembershipNotFound Code = "membership_not_found"
 	// There is no such API key.
 	CodeKeyNotFound Code = "key_not_found"
+	// The user has no such session.
+	CodeSessionNotFound Code = "session_not_found"
 	// There is no such job, or it is no longer kept.
 	CodeJobNotFound Code = "job_not_found"
 	// There is no such abuse report.
 	CodeReportNotFound Code = "report_not_found"
 	// The domain is not on the blocklist.
 	CodeDomainNotBlocked Code = "domain_not_blocked"
-	// The link for set-up or a new password is used up or has expired.
+	// The link for set-up, a sign-up, a confirmation or a new password is used up or has expired.
 	CodeTokenNotFound Code = "token_not_found"
 	// The route does not take this method. The header Allow lists those that it takes.
 	CodeMethodNotAllowed Code = "method_not_allowed"
@@ -140,6 +152,8 @@ const (
 	CodeUnknownUser Code = "unknown_user"
 	// The user in transfer_to cannot take over links and boards.
 	CodeInvalidRecipient Code = "invalid_recipient"
+	// The mail server has refused a mail for good.
+	CodeMailRefused Code = "mail_refused"
 	// A score event is in a period that has closed for good.
 	CodePeriodClosed Code = "period_closed"
 	// The file to import is damaged, or is not in a known format.
@@ -178,6 +192,10 @@ const (
 	CodeShuttingDown Code = "shutting_down"
 	// The node that was running the job, or storing its file, has stopped.
 	CodeJobInterrupted Code = "job_interrupted"
+	// The provider of single sign-on is out of reach, or its answer is not accepted. The log has the cause.
+	CodeProviderUnavailable Code = "provider_unavailable"
+	// The mail server is out of reach, has refused this server's password, or takes no mail for now.
+	CodeMailUnavailable Code = "mail_unavailable"
 	// The board is loading, catching up or being repaired.
 	CodeBoardNotReady Code = "board_not_ready"
 	// The board's stored scores cannot be read. Restore a backup.

@@ -72,6 +72,7 @@ var dashboardForms = [][]string{
 	{"blocklist block", "domains", "evil.example"},
 	{"blocklist unblock", "domain", "evil.example"},
 	{"account profile", "name", "Amy"},
+	{"account digest", "expiry_digest", "off"},
 	{"account password", "current_password", password, "password", password},
 	{"two-factor/set-up set-up", "secret", appSecret, "new_otp", nextCode},
 	{"two-factor recovery-codes", "otp", nextCode},
@@ -141,6 +142,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 		}
 		walked = append(walked, form[0])
 	}
+	walked = append(walked, mailForms...)
 	slices.Sort(walked)
 	testkit.Same(t, "the forms walked", walked, dashboard.Forms())
 }

@@ -102,7 +102,7 @@ func (r *tour) audit(name string) {
 
 var settingsPages = []string{
 	"account", "/-/account", "keys", "/-/keys", "jobs", "/-/jobs", "users", "/-/users", "groups", "/-/groups",
-	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit",
+	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit", "mail", "/-/mail",
 	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed", "workspaces", "/-/workspaces",
 	"sign-ins", "/-/sign-ins", "two-factor", "/-/two-factor", "two-factor-set-up", "/-/two-factor/set-up",
 }

@@ -91,6 +91,9 @@ var expectations = map[string]struct{ needs, body string }{
 	"DELETE /workspaces/{slug}/groups/{name}":   {fullKey, ""},
 	"GET /overview":                             {"admin", ""},
 
+	"POST /users/{user}/confirmation": {fullKey, ""},
+	"POST /mail/test":                 {"admin", `{"to": "amy@example.com"}`},
+
 	"GET /blocklist":             {"admin", ""},
 	"POST /blocklist":            {"admin", `{"domains": ["new.example"]}`},
 	"DELETE /blocklist/{domain}": {"admin", ""},
@@ -253,6 +256,7 @@ func (w *walker) tryFor(caller string, as *server, want int) {
 	r := as.api(method, target, w.fill.Replace(expectations[route].body))
 	var problem string
 	switch {
+	case want == 0 && r.status == http.StatusNotImplemented && strings.Contains(r.body, "--smtp"):
 	case want == 0 && r.status >= 300 || want != 0 && r.status != want:
 		problem = fmt.Sprint("want ", want)
 	case want != 0 && w.must("GET /audit?limit=1", "").body != before:

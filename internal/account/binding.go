@@ -93,6 +93,7 @@ func (s *Service) bindUser(ctx context.Context, p *Profile) (User, error) {
 		eventType, action = UserCreated, "user.create"
 	}
 	u.ResetHash, u.ResetExpires = nil, time.Time{} // an invitation has served its purpose
+	writes = append(writes, DropMailedLinks{u.ID})
 	u.SSO.Issuer, u.SSO.Subject, u.SSO.Email = p.Issuer, p.Subject, u.Email
 	u.SSO.Warning = u.takeProviderGroups(p)
 

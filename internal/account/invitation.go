@@ -10,54 +10,100 @@ import (
 // A workspace's owner may invite an email that has no account. Whoever holds the invitation's link can set the
 // password, and the owner may have kept it. So the account stays Unverified: it has its role in the workspace that
 // invited it, and gets nothing else that is shared by email or group. An administrator's invitation is trusted.
+//
+// With mail, the owner never sees the link, and using it verifies the account.
 
 // invitationsADay bounds the invitations of one ordinary user.
 const invitationsADay = 200
 
 // Invitation says how a new member gets in. It is zero for one who needs no invitation.
 type Invitation struct {
-	Link   *ResetLink // for whoever invited them to pass on; nil if it is mailed
+	// Link is for whoever invited them to pass on. With mail, only an administrator gets it.
+	Link   *ResetLink
 	Mailed bool
 }
 
-// InvitationMailer returns the write that has an invitation mailed to a user. It is called within the unit of work that
-// saves the user, who by then has an ID, so it must not use the store.
-type InvitationMailer func(from Caller, to *User, into *Workspace) unit.Write
+// inviter tells one person that they have been given a role. It counts against the limits only once, however often the
+// unit of work is tried.
+type inviter struct {
+	*Service
 
-// inviteIfNeeded returns the writes that invite a member who has no account, or whose invitation has expired or been
-// withdrawn without being used. They set the member's ID.
-func (s *Service) inviteIfNeeded(
-	caller Caller, w *Workspace, m *Member,
-) (invitation Invitation, writes []unit.Write, _ error) {
-	isNew := m.ID == 0
-	if !isNew && (!m.hasUnusedInvitation() || m.ResetExpires.After(s.Now())) {
-		return invitation, nil, nil
+	caller  Caller
+	counted bool
+}
+
+// invite gives m a role, and calls save with the further writes that invite or tell them. Those set the ID of a new
+// account. If there is nothing to do, it does not call save.
+func (i *inviter) invite(w *Workspace, m *Member, role Role, save func(...unit.Write) error) (in Invitation, err error) {
+	oldRole := m.Role
+	m.Role = role
+	mail := Mail{Kind: InvitationMail, To: m.Email, By: i.caller.Email, Slug: w.Slug, Workspace: w.Name, Role: role}
+	if m.ID == 0 || !i.SendsMail() && m.hasUnusedInvitation() && !m.ResetExpires.After(i.Now()) {
+		return i.inviteAfresh(w, m, mail, save)
 	}
-	if !caller.Admin {
-		if wait := s.invitations.Take(throttledUser(caller.User), s.Now()); wait > 0 {
-			return invitation, nil, fault.Throttle(wait, "you have invited too many people")
+	// Giving an invited member their role again sends the invitation again. Nobody is kept out for want of a mail.
+	isNews := oldRole == Outsider && m.ID != i.caller.User || oldRole == role && m.neverUsed()
+	switch {
+	case isNews && i.SendsMail() && m.checkActive() == nil && i.count(mail) == nil:
+		if !m.neverUsed() {
+			mail.Kind = AddedMail
 		}
+		in.Mailed, err = i.mailIfPossible(save, mail)
+		in.Mailed = in.Mailed && m.neverUsed()
+		return in, err
+	case oldRole == role:
+		return in, nil
+	default:
+		return in, save()
+	}
+}
+
+// inviteAfresh makes the account of an email that has none, or replaces a link that has expired or been withdrawn.
+func (i *inviter) inviteAfresh(
+	w *Workspace, m *Member, mail Mail, save func(...unit.Write) error,
+) (in Invitation, err error) {
+	if err := i.count(mail); err != nil {
+		return in, err
 	}
 	eventType, action := UserUpdated, "user.reset"
-	if isNew {
-		m.CreatedAt, m.Unverified, m.Invited = s.now(), !caller.Admin, true
+	if m.ID == 0 {
+		m.CreatedAt, m.Unverified, m.Invited = i.now(), !i.caller.Admin, true
 		eventType, action = UserCreated, "user.create"
 	}
-	if invitation.Mailed = s.MailInvitation != nil; !invitation.Mailed {
-		invitation.Link = s.newInvitation(&m.User)
+	if i.caller.Admin || !i.SendsMail() {
+		in.Link = i.newInvitation(&m.User)
 	}
-	save := &SaveUser{User: new(m.User)}
-	writes = []unit.Write{
-		save, caller.Audit(s.now(), action, m.Email, "invited to: "+w.Slug),
-		unit.Deferred(func() unit.Write {
-			m.ID = save.ID
-			return s.newFeedEvent(eventType, m.ID, m.ID)
-		}),
+	saveUser := &SaveUser{User: new(m.User)}
+	saveWith := func(mails ...unit.Write) error {
+		return save(append(mails, saveUser, i.caller.Audit(i.now(), action, m.Email, "invited to: "+w.Slug),
+			unit.Deferred(func() unit.Write {
+				m.ID = saveUser.ID
+				return i.newFeedEvent(eventType, m.ID, m.ID)
+			}))...)
 	}
-	if invitation.Mailed {
-		writes = append(writes, unit.Deferred(func() unit.Write { return s.MailInvitation(caller, &m.User, w) }))
+	if in.Link == nil {
+		return Invitation{Mailed: true}, saveWith(i.Outbox(mail))
 	}
-	return invitation, writes, nil
+	in.Mailed, err = i.mailIfPossible(saveWith, mail)
+	in.Link.Mailed = in.Mailed
+	return in, err
+}
+
+// count returns an error if the caller has invited too many people, or this one too often.
+func (i *inviter) count(mail Mail) error {
+	if i.caller.Admin || i.counted {
+		return nil
+	}
+	if wait := i.invitations.Take(throttledUser(i.caller.User), i.Now()); wait > 0 {
+		return fault.Throttle(wait, "you have invited too many people")
+	}
+	if i.SendsMail() {
+		if err := i.countMail(mail); err != nil {
+			return err
+		}
+	}
+	i.counted = true
+	return nil
 }
 
 // hasUnusedInvitation reports whether the account is still no more than what this workspace's invitation made it. A new

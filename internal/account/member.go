@@ -44,7 +44,7 @@ func (m Member) Status() MemberStatus {
 		return MemberLocked
 	case m.Unverified && !m.Invited:
 		return MemberUnverified
-	case m.PasswordHash == "" && m.SignedInAt.IsZero():
+	case m.neverUsed():
 		return MemberInvited
 	default:
 		return MemberActive
@@ -76,6 +76,7 @@ func (s *Service) Members(
 func (s *Service) SetMember(
 	ctx context.Context, caller Caller, slug, email string, role Role,
 ) (m Member, invitation Invitation, _ error) {
+	inviter := inviter{Service: s, caller: caller}
 	err := unit.Retry("workspace", func() error {
 		w, err := s.workspaceAs(ctx, caller, slug, Owner)
 		if err != nil {
@@ -84,13 +85,10 @@ func (s *Service) SetMember(
 		if m, err = s.member(ctx, &w, email); err != nil {
 			return err
 		}
-		var writes []unit.Write
-		if invitation, writes, err = s.inviteIfNeeded(caller, &w, &m); err != nil || m.Role == role && writes == nil {
-			return err
-		}
-		m.Role = role
-		writes = append(writes, unit.Deferred(func() unit.Write { return SetMember{w.ID, m.ID, role, m.Invited} }))
-		err = s.changeMembers(ctx, caller, &w, "workspace.member", m.Email+": "+role.String(), writes...)
+		invitation, err = inviter.invite(&w, &m, role, func(writes ...unit.Write) error {
+			writes = append(writes, unit.Deferred(func() unit.Write { return SetMember{w.ID, m.ID, role, m.Invited} }))
+			return s.changeMembers(ctx, caller, &w, "workspace.member", m.Email+": "+role.String(), writes...)
+		})
 		if errors.Is(err, ErrEmailTaken) { // the account has just been made
 			return unit.ErrConflict
 		}

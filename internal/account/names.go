@@ -16,6 +16,9 @@ func normalizeName(text string) string {
 	return norm.NFC.String(strings.ToLower(strings.TrimSpace(text)))
 }
 
+// ParseEmail returns an email in its stored form.
+func ParseEmail(field, text string) (string, error) { return parseEmail(field, text) }
+
 func parseEmail(field, text string) (string, error) {
 	email := normalizeName(text)
 	if len(email) > maxEmailBytes {

@@ -70,8 +70,8 @@ type Service struct {
 	// These two are set before the service is used.
 	OwnedResources []OwnedResources
 	CountLinks     LinkCounter
-	// MailInvitation is set before the service is used, if the server sends mail.
-	MailInvitation InvitationMailer
+	// Outbox is set before the service is used, if the server sends mail.
+	Outbox Outbox
 
 	store                       Store
 	localSecret                 string
@@ -82,6 +82,7 @@ type Service struct {
 	signUps, newKeys, wrongKeys *throttle.Limiter
 	lastUses                    lastUses[int64] // of keys
 	sessionUses                 lastUses[string]
+	mailLimits                  mailLimits
 
 	workspacesBySlug *cache.Cache[string, Workspace]
 	workspacesByID   *cache.Cache[int64, Workspace]
@@ -100,6 +101,7 @@ func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 		signUps:      throttle.New(signUpsAnHour, time.Hour).Sharing(policy.Limits, "sign-ups"),
 		newKeys:      throttle.New(keysADay, duration.Day).Sharing(policy.Limits, "keys"),
 		wrongKeys:    throttle.New(maxWrongKeys, wrongKeysPeriod).Sharing(policy.Limits, "wrong keys"),
+		mailLimits:   newMailLimits(policy.Limits),
 		validKeys:    cache.New[keyUse, struct{}](cache.Options{MaxSize: maxCachedCallers}),
 		lastSeenKeys: cache.New[string, seenKey](cache.Options{MaxSize: maxCachedCallers}),
 		yourlsKeys:   cache.New[struct{}, []YOURLSKey](cache.Options{MaxSize: 1, Lifetime: callerCacheLife}),

@@ -27,6 +27,10 @@ type Store interface {
 	BoundUser(ctx context.Context, issuer, subject string) (User, error)
 	// Users lists the users who have an email, in order of email, after the given one.
 	Users(ctx context.Context, after string, limit int) ([]User, error)
+	// UsersByID lists users in order of ID, after the given one.
+	UsersByID(ctx context.Context, after int64, limit int) ([]User, error)
+	// MailedLink returns a link, even an expired one, or ErrNotFound.
+	MailedLink(ctx context.Context, hash []byte) (MailedLink, error)
 	// Session returns a session, or ErrNotFound.
 	Session(ctx context.Context, hash []byte) (Session, error)
 	// Sessions lists a user's sessions that have not expired, newest first.

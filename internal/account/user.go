@@ -36,6 +36,8 @@ type User struct {
 	Locked, Disabled bool
 	// Unverified is set by signing up, when nobody has confirmed that the email is the user's own.
 	Unverified bool
+	// NoExpiryDigest turns off the mail about links that are about to expire.
+	NoExpiryDigest bool
 	// These limit the user's boards, and the members of those. Nil leaves it to the server; see BoardQuotas.
 	BoardQuota, MemberQuota *int64
 	// Deleting locks the user out while what they own is being handed over. Only unlocking them clears it.
@@ -71,6 +73,7 @@ type UserFields struct {
 	Admin                      *bool
 	Groups                     *[]string
 	Locked, Disabled, Verified *bool
+	ExpiryDigest               *bool
 	// A quota is cleared by a pointer to nil.
 	BoardQuota, MemberQuota **int64
 	Password                *string
@@ -88,21 +91,27 @@ func (s *Service) CreateUser(ctx context.Context, caller Caller, f UserFields) (
 }
 
 func (s *Service) createUser(
-	ctx context.Context, caller Caller, f UserFields,
+	ctx context.Context, caller Caller, f UserFields, with ...unit.Write,
 ) (u User, invitation *ResetLink, err error) {
 	u.CreatedAt, f.Email = s.now(), cmp.Or(f.Email, new(""))
 	if err := s.applyUserFields(ctx, &u, f); err != nil {
 		return u, nil, err
 	}
-	if u.PasswordHash == "" {
-		invitation = s.newInvitation(&u)
+	save := func(mails ...unit.Write) error {
+		return unit.Retry("account", func() (err error) {
+			if u.ID, u.Version, err = s.rootIfFirstAdmin(ctx, u.Admin); err != nil {
+				return err
+			}
+			entry := caller.Audit(s.now(), "user.create", u.Email, f.describe(&u))
+			return s.saveUser(ctx, &u, false, UserCreated, slices.Concat([]unit.Write{entry}, with, mails)...)
+		})
 	}
-	err = unit.Retry("account", func() (err error) {
-		if u.ID, u.Version, err = s.rootIfFirstAdmin(ctx, u.Admin); err != nil {
-			return err
-		}
-		return s.saveUser(ctx, &u, false, UserCreated, caller.Audit(s.now(), "user.create", u.Email, f.describe(&u)))
-	})
+	if u.PasswordHash != "" {
+		err = save()
+		return u, nil, err
+	}
+	invitation = s.newInvitation(&u)
+	invitation.Mailed, err = s.mailIfPossible(save, Mail{Kind: InvitationMail, To: u.Email, By: caller.Email})
 	return u, invitation, err
 }
 
@@ -160,6 +169,9 @@ func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (e
 	}
 	u.Admin = *cmp.Or(f.Admin, &u.Admin)
 	u.Locked, u.Disabled = *cmp.Or(f.Locked, &u.Locked), *cmp.Or(f.Disabled, &u.Disabled)
+	if f.ExpiryDigest != nil {
+		u.NoExpiryDigest = !*f.ExpiryDigest
+	}
 	if f.Verified != nil {
 		u.Unverified = !*f.Verified
 	}
@@ -187,6 +199,7 @@ func (f UserFields) describe(u *User) string {
 	d.Add(f.Locked != nil, "locked", u.Locked)
 	d.Add(f.Disabled != nil, "disabled", u.Disabled)
 	d.Add(f.Verified != nil, "verified", !u.Unverified)
+	d.Add(f.ExpiryDigest != nil, "expiry_digest", !u.NoExpiryDigest)
 	d.Add(f.BoardQuota != nil, "board_quota", u.BoardQuota)
 	d.Add(f.MemberQuota != nil, "member_quota", u.MemberQuota)
 	d.Add(f.Password != nil, "password", "set")
@@ -246,8 +259,8 @@ func (s *Service) Users(
 
 func userCursor(u *User) string { return paging.Text(u.Email) }
 
-// EditUser changes a user. Anyone may change their own name and password. A new password, or being locked or
-// disabled, ends the user's sessions.
+// EditUser changes a user. Anyone may change their own name, password and ExpiryDigest. A new password, or being
+// locked or disabled, ends the user's sessions.
 func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f UserFields) (User, error) {
 	return s.changeUser(ctx, caller, who, func(u *User) error {
 		if err := s.checkMayEdit(ctx, caller, u, f); err != nil {
@@ -258,7 +271,7 @@ func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f Use
 }
 
 func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFields) error {
-	email, wasDisabled := u.Email, u.Disabled
+	before := *u
 	if err := s.applyUserFields(ctx, u, f); err != nil {
 		return err
 	}
@@ -266,19 +279,24 @@ func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFi
 		u.Deleting = false // which calls off a deletion that has not finished
 	}
 	shutOut := u.checkActive() != nil
-	if u.Email != email || shutOut {
-		u.ResetHash, u.ResetExpires = nil, time.Time{} // the link may be in the wrong hands
+	var dropLinks unit.Write
+	if u.Email != before.Email || shutOut || f.Password != nil { // they may be in the wrong hands
+		u.ResetHash, u.ResetExpires, dropLinks = nil, time.Time{}, DropMailedLinks{u.ID}
 	}
 	eventType := UserUpdated
-	if u.Disabled && !wasDisabled {
+	if u.Disabled && !before.Disabled {
 		eventType = UserDisabled
 	}
-	entry := caller.Audit(s.now(), "user.edit", email, f.describe(u))
-	return s.saveUser(ctx, u, f.Password != nil || shutOut, eventType, entry)
+	entry := caller.Audit(s.now(), "user.edit", before.Email, f.describe(u))
+	_, err := s.mailIfPossible(func(mails ...unit.Write) error {
+		return s.saveUser(ctx, u, f.Password != nil || shutOut, eventType, append(mails, entry, dropLinks)...)
+	}, mailsAboutEdit(&caller, &before, u)...)
+	return err
 }
 
 func (s *Service) checkMayEdit(ctx context.Context, caller Caller, u *User, f UserFields) error {
-	if f != (UserFields{Name: f.Name, Password: f.Password, CurrentPassword: f.CurrentPassword}) {
+	own := UserFields{Name: f.Name, ExpiryDigest: f.ExpiryDigest, Password: f.Password, CurrentPassword: f.CurrentPassword}
+	if f != own {
 		return caller.Require(Admin)
 	}
 	if f.Password == nil || caller.Admin {

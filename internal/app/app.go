@@ -29,6 +29,7 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
 	"shortlist/internal/link/visit"
+	"shortlist/internal/mail"
 	"shortlist/internal/server/api"
 	"shortlist/internal/server/httpserver"
 	"shortlist/internal/server/limits"
@@ -76,6 +77,7 @@ type App struct {
 	factors      *twofactor.Service
 	bulkChanges  *link.BulkChanger
 	rebuilds     *board.Rebuilder
+	mail         *mail.Service // nil without --smtp
 	periodic     *job.Periodic
 	workerLeases []*lease.Lease
 	sample       *demo.Data // nil unless it is a demo
@@ -105,7 +107,8 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	a.URL = localURL(config.Listen, a.listener.Addr())
 	policy, policyErr := config.linkPolicy(a.URL)
 	proxies, locate, visitorsErr := config.visitorSettings()
-	if err := cmp.Or(policyErr, visitorsErr, config.checkScale(), config.checkSSO()); err != nil {
+	_, mailErr := config.mailSettings()
+	if err := cmp.Or(policyErr, visitorsErr, mailErr, config.checkScale(), config.checkSSO()); err != nil {
 		return nil, ConfigError{err}
 	}
 	a.BaseURL = policy.Domains.BaseURL()

@@ -79,6 +79,10 @@ func (a *App) wireWorkerLeases() {
 	} else {
 		add("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) })
 	}
+	if a.mail != nil {
+		add("digests", p.InBatches("find expiring links", a.mail.Expiries.Step),
+			p.InBatches("queue digests", a.mail.QueueDigests))
+	}
 	if a.queue != nil {
 		clicks := ledger.Stream{Store: a.store, Name: click.Stream, Now: a.clock.Latest}
 		receivers := kafkaqueue.Receivers{Scores: a.boards.Receive, Clicks: clicks.Receive}
@@ -98,6 +102,8 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Expire("expired sessions", 0, a.store.DropSessions),
 		p.Expire("unfinished sign-ins", 0, a.store.DropPendingSignIns),
 		p.Expire("finished jobs", job.KeepFinished, a.store.DropJobs),
+		p.Expire("mailed links", 0, a.store.DropExpiredMailedLinks),
+		p.Expire("expiry warnings", 0, a.store.DropExpiryWarnings),
 		p.Trim("idempotency records", trimIdempotencyRecords),
 		p.Trim("the event feed", a.store.DropEvents),
 		p.InBatches("delete finished jobs' files", a.store.DropJobInputs),

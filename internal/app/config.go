@@ -46,6 +46,9 @@ type Config struct {
 	OIDCDomains      []string `group:"Single sign-on" name:"oidc-domains" placeholder:"DOMAIN" help:"Domains whose verified emails get a member's account at their first sign-in. Anyone else needs an invitation."`
 	NoPasswords      bool     `group:"Single sign-on" help:"Make the provider the only way to sign in. API keys and links' passwords go on working."`
 
+	SMTP     string `group:"Mail" name:"smtp" placeholder:"URL" help:"Send mail through smtp://user:password@host:port, or smtps:// for a port that speaks TLS from the start."`
+	MailFrom string `group:"Mail" placeholder:"ADDRESS" help:"The sender of that mail, such as \"Shortlist <links@example.com>\"."`
+
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
 	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or an ordinary user that has no other quota, and for all keys of a workspace together; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`

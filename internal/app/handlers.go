@@ -35,6 +35,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 		Imports: a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
+		Mail: a.mail,
 	}, a.log)
 
 	pages := http.NewServeMux()
@@ -56,7 +57,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 			SecondFactors: a.factors,
 			Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			Imports: a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
-			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving,
+			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "",
 		})
 		pages.Handle(yourls.Path, &yourls.Handler{

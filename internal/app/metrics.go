@@ -55,6 +55,10 @@ func (a *App) newMetrics() health.Metrics {
 		a.streams.Dropped.Load)
 
 	a.addBackgroundMetrics(m)
+	if a.mail != nil {
+		m.Counter("mails_sent_total", "Mails that the mail server has accepted.", a.mail.Sent)
+		m.Counter("mail_failures_total", "Attempts to send a mail that have failed.", a.mail.Failures)
+	}
 	if a.cache != nil {
 		m.Counter("redis_hits_total", "Misses of the local cache that the shared one answered.",
 			func() uint64 { return a.resolver.Stats().SharedHits })

@@ -37,6 +37,7 @@ type stores struct {
 type linkStore interface {
 	link.Store
 	link.CleanupStore
+	link.ExpiryLister
 	click.AggregateStore
 }
 

@@ -57,6 +57,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.accounts.CountLinks = a.links.CountForOverview
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireJobs()
+	a.wireMail()
 	a.wireWorkerLeases()
 	a.wireServer(ctx, proxies)
 	return a.bootstrap(ctx, demoClock)

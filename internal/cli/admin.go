@@ -17,6 +17,7 @@ type adminCommand struct {
 	Blocklist adminBlocklist `cmd:"" help:"List the blocked domains."`
 	Reports   adminReports   `cmd:"" help:"List visitors' reports of abuse."`
 	Dismiss   adminDismiss   `cmd:"" help:"Close reports, which are then kept."`
+	TestMail  adminTestMail  `cmd:"" help:"Send a mail now, and say why if that fails."`
 	Audit     adminAudit     `cmd:"" help:"List who changed what, newest first."`
 }
 

@@ -24,6 +24,8 @@ type serveCommand struct {
 
 	OIDCClientSecretFile string `group:"Single sign-on" name:"oidc-client-secret-file" placeholder:"FILE" help:"Read --oidc-client-secret from a file."`
 
+	SMTPFile string `group:"Mail" name:"smtp-file" placeholder:"FILE" help:"Read --smtp from a file."`
+
 	RedisFile         string `group:"Scale" placeholder:"FILE" help:"Read --redis from a file."`
 	RankRedisFile     string `group:"Scale" placeholder:"FILE" help:"Read --rank-redis from a file."`
 	CassandraFile     string `group:"Scale" placeholder:"FILE" help:"Read --cassandra from a file."`
@@ -39,6 +41,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		readSecret(&s.AdminKey, "admin-key", s.AdminKeyFile),
 		readSecret(&s.MetricsKey, "metrics-key", s.MetricsKeyFile),
 		readSecret(&s.OIDCClientSecret, "oidc-client-secret", s.OIDCClientSecretFile),
+		readSecret(&s.SMTP, "smtp", s.SMTPFile),
 		readSecret(&s.Redis, "redis", s.RedisFile),
 		readSecret(&s.RankRedis, "rank-redis", s.RankRedisFile),
 		readSecret(&s.Cassandra, "cassandra", s.CassandraFile),

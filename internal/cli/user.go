@@ -23,6 +23,7 @@ type userCommand struct {
 	Show    userShow    `cmd:"" help:"Show a user, or yourself."`
 	Edit    userEdit    `cmd:"" help:"Change, lock, disable or verify a user."`
 	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password."`
+	Confirm userConfirm `cmd:"" help:"Mail an unverified user a link by which they confirm their address."`
 	SignOut userSignOut `cmd:"" help:"End all of a user's sessions, or one."`
 	Unbind  userUnbind  `cmd:"" help:"Remove a user's binding to single sign-on."`
 	Rm      userRemove  `cmd:"" help:"Delete a user, with their keys."`
@@ -94,10 +95,14 @@ func (a *userAdd) Run(ctx context.Context, c console, r *remote, server *client.
 
 // printPasswordLink prints only the link on standard output, so that it can be piped.
 func (r *remote) printPasswordLink(c console, result any, link *client.PasswordLink, email string) error {
+	lead := "Send this to %s."
+	if link.Mailed {
+		lead = "A mail is on its way to %s. If it does not arrive, send them this."
+	}
 	if !r.JSON && strings.HasSuffix(link.URL, account.SSOPath) {
-		defer fmt.Fprintf(c.err, "Send this to %s. It leads to single sign-on.\n", printable(email))
+		defer fmt.Fprintf(c.err, lead+" It leads to single sign-on.\n", printable(email))
 	} else if !r.JSON {
-		defer fmt.Fprintf(c.err, "Send this to %s. It sets their password once, until %s.\n", printable(email),
+		defer fmt.Fprintf(c.err, lead+" It sets their password once, until %s.\n", printable(email),
 			formatTime(&link.ExpiresAt, ""))
 	}
 	return r.printLine(c, result, "%s", link.URL)
@@ -164,16 +169,17 @@ func (s *userShow) Run(ctx context.Context, c console, r *remote, server *client
 type userEdit struct {
 	UserArg
 
-	Email       *string   `help:"A new email."`
-	Name        *string   `help:"A new name."`
-	Role        *string   `help:"admin, or member for an ordinary user."`
-	Groups      *[]string `name:"group" short:"g" help:"Replace the groups; \"\" clears them."`
-	Locked      *bool     `negatable:"unlocked" help:"Stop their keys and sessions, as for someone who has left. Their links go on."`
-	Disabled    *bool     `negatable:"enabled" help:"Stop their keys, sessions and links, as for a spammer."`
-	Verified    *bool     `negatable:"unverified" help:"Confirm that the email is theirs, so that private links can be shared with them."`
-	BoardQuota  string    `placeholder:"N" help:"The boards that they may own; 0 is no limit, and none is the server's quota."`
-	MemberQuota string    `placeholder:"N" help:"The same for those boards' members."`
-	Password    bool      `help:"As an administrator: ask for a new password, or read it from standard input."`
+	Email        *string   `help:"A new email."`
+	Name         *string   `help:"A new name."`
+	Role         *string   `help:"admin, or member for an ordinary user."`
+	Groups       *[]string `name:"group" short:"g" help:"Replace the groups; \"\" clears them."`
+	Locked       *bool     `negatable:"unlocked" help:"Stop their keys and sessions, as for someone who has left. Their links go on."`
+	Disabled     *bool     `negatable:"enabled" help:"Stop their keys, sessions and links, as for a spammer."`
+	Verified     *bool     `negatable:"unverified" help:"Confirm that the email is theirs, so that private links can be shared with them."`
+	BoardQuota   string    `placeholder:"N" help:"The boards that they may own; 0 is no limit, and none is the server's quota."`
+	MemberQuota  string    `placeholder:"N" help:"The same for those boards' members."`
+	ExpiryDigest *bool     `negatable:"" help:"Mail them about links that are about to expire. Anyone may set their own."`
+	Password     bool      `help:"As an administrator: ask for a new password, or read it from standard input."`
 }
 
 func (e *userEdit) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -185,7 +191,7 @@ func (e *userEdit) Run(ctx context.Context, c console, r *remote, server *client
 	patch := client.UserPatch{
 		Email: ifGiven(e.Email), Name: ifGiven(e.Name), Role: ifGiven(e.Role), Groups: listFlag(e.Groups),
 		Locked: ifGiven(e.Locked), Disabled: ifGiven(e.Disabled),
-		Verified: ifGiven(e.Verified), BoardQuota: boards, MemberQuota: members,
+		Verified: ifGiven(e.Verified), ExpiryDigest: ifGiven(e.ExpiryDigest), BoardQuota: boards, MemberQuota: members,
 	}
 	if e.Password {
 		password, err := askPassword(c)

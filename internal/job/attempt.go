@@ -20,6 +20,9 @@ const (
 	MaxFailures = 20
 	// maxDoublings bounds the backoff, since later jobs of a serial kind wait for it too.
 	maxDoublings = 5
+	// These take their place for Spec.LongRetry. The longest backoff is then about four minutes.
+	maxLongFailures  = 350
+	maxLongDoublings = 8
 )
 
 // start claims a queued job, and runs it in the background. It returns unit.ErrConflict if another node was quicker.
@@ -101,8 +104,12 @@ func (a *Attempt) run(ctx context.Context, h handler) (result any, err error) {
 // fail records a failed attempt. If retry is set, it queues the job again, unless that has reached MaxFailures.
 func (r *Runner) fail(ctx context.Context, j *Job, failure error, retry bool) error {
 	t := Transition{State: Failed, Failures: j.Failures + 1, Error: fault.From(failure)}
-	if retry && t.Failures < MaxFailures {
-		t.State, t.RunAt = Queued, time.Now().Add(r.backoff(t.Failures))
+	maxFailures := MaxFailures
+	if r.handlers[j.Kind].LongRetry {
+		maxFailures = maxLongFailures
+	}
+	if retry && t.Failures < maxFailures {
+		t.State, t.RunAt = Queued, time.Now().Add(r.backoff(j.Kind, t.Failures))
 	}
 	if err := r.change(ctx, j, t); err != nil {
 		return err
@@ -116,6 +123,9 @@ func (r *Runner) fail(ctx context.Context, j *Job, failure error, retry bool) er
 	return nil
 }
 
-func (r *Runner) backoff(failures int) time.Duration {
+func (r *Runner) backoff(kind string, failures int) time.Duration {
+	if r.handlers[kind].LongRetry {
+		return r.FirstBackoff << min(failures-1, maxLongDoublings)
+	}
 	return r.FirstBackoff << min(failures-1, maxDoublings)
 }

@@ -55,10 +55,17 @@ const (
 	KeepFinished        = duration.Week
 	MaxFinishedPerOwner = 100
 
+	// MaxUnfinishedInServerQueue is beside MaxUnfinished, which counts only users' jobs.
+	MaxUnfinishedInServerQueue = 1000
+
 	MaxInputBytes         = 256 << 20 // of one job
 	MaxInputBytesPerOwner = 512 << 20
 	MaxInputBytesInAll    = 2 << 30
 )
+
+// ServerQueue numbers a queue of the server's own jobs, from 0. Each queue counts as one owner, with a negative ID. So
+// it has its own bound and its own share of the running jobs, and cannot crowd out another queue or a user.
+type ServerQueue uint8
 
 // Job is a piece of work that outlasts the request that asked for it.
 //
@@ -67,7 +74,7 @@ type Job struct {
 	ID      int64
 	Kind    string
 	Subject string // what it works on, for people: a file's name, say
-	Owner   int64  // the user who asked for it
+	Owner   int64  // the user who asked for it, or see ServerQueue
 	// Workspace is the one whose members see the job; see Spec.InWorkspace.
 	Workspace int64
 	APIKey    int64  // the ID of the API key that they used, or 0
@@ -162,11 +169,16 @@ type Store interface {
 // Load is how much some jobs count towards the bounds on stored jobs.
 type Load struct{ Unfinished, InputBytes int64 }
 
-// CheckRoom returns an error unless there is room for the job beside its owner's other jobs and everyone's. A store
+// CheckRoom returns an error unless there is room for the job beside its owner's other jobs and all users'. A store
 // calls it in the transaction that adds the job.
 func (j *Job) CheckRoom(owner, all Load) error {
 	const wait = 10 * time.Second
 	switch {
+	case j.Owner < 0 && owner.Unfinished >= MaxUnfinishedInServerQueue:
+		return fault.Overloaded.New("the server has reached its limit of %d unfinished jobs of the kind %s; try again later",
+			MaxUnfinishedInServerQueue, j.Kind)
+	case j.Owner < 0:
+		return nil
 	case owner.Unfinished >= MaxUnfinishedPerOwner:
 		return fault.ConcurrencyLimited.New("you have reached your limit of %d unfinished jobs; wait for one, or cancel it",
 			MaxUnfinishedPerOwner).WithRetryAfter(wait)

@@ -29,6 +29,8 @@ type Spec struct {
 	Serial bool
 	// NoRetry makes any error fail a job. One whose node has stopped is still run again.
 	NoRetry bool
+	// LongRetry tries a job again for about a day, in place of eight minutes. It is for one that needs another's server.
+	LongRetry bool
 }
 
 // Kind makes jobs whose arguments are an A and whose result is an R. Both are stored as JSON.
@@ -74,6 +76,13 @@ func (k *Kind[A, R]) New(caller account.Caller, subject string, args A) *Job {
 	if k.spec.Local {
 		j.Node, j.RunAt = k.runner.id, j.RunAt.Add(k.runner.TakeOverAfter)
 	}
+	return j
+}
+
+// NewOfServer is New for a job that belongs to no user, and that only administrators see.
+func (k *Kind[A, R]) NewOfServer(queue ServerQueue, subject string, args A) *Job {
+	j := k.New(account.Server, subject, args)
+	j.Owner = -1 - int64(queue)
 	return j
 }
 

@@ -135,7 +135,7 @@ func (r *Runner) poll(ctx context.Context) (next time.Duration, _ error) {
 func (r *Runner) dueIn(j *Job) time.Duration {
 	wait := time.Until(j.RunAt)
 	// A time further ahead than any backoff was written under a wrong clock.
-	if j.Node == r.id || wait > r.backoff(MaxFailures)+clock.MaxSkew {
+	if j.Node == r.id || wait > r.backoff(j.Kind, MaxFailures)+clock.MaxSkew {
 		return 0
 	}
 	return wait

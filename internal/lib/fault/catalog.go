@@ -59,6 +59,8 @@ var (
 		"A field names someone who has no account.")
 	InvalidRecipient = define(Invalid, "invalid_recipient",
 		"The user in transfer_to cannot take over links and boards.")
+	MailRefused = define(Invalid, "mail_refused",
+		"The mail server has refused a mail for good.")
 	PeriodClosed = define(Invalid, "period_closed",
 		"A score event is in a period that has closed for good.")
 	InvalidFile = define(Invalid, "invalid_file",
@@ -112,7 +114,7 @@ var (
 	SignUpClosed = define(Forbidden, "sign_up_closed",
 		"This server takes no sign-ups.")
 	EmailUnverified = define(Forbidden, "email_unverified",
-		"An administrator has yet to verify the caller's email.")
+		"The caller's email has yet to be verified.")
 	PasswordsDisabled = define(Forbidden, "passwords_disabled",
 		"This server has --no-passwords, so an account cannot have or use a password.")
 	SSORefused = define(Forbidden, "sso_refused",
@@ -152,7 +154,7 @@ var (
 	DomainNotBlocked = define(NotFound, "domain_not_blocked",
 		"The domain is not on the blocklist.")
 	TokenNotFound = define(NotFound, "token_not_found",
-		"The link for set-up or a new password is used up or has expired.")
+		"The link for set-up, a sign-up, a confirmation or a new password is used up or has expired.")
 )
 
 // The request conflicts with what is stored.
@@ -219,6 +221,8 @@ var (
 		"The node that was running the job, or storing its file, has stopped.")
 	ProviderUnavailable = define(Unavailable, "provider_unavailable",
 		"The provider of single sign-on is out of reach, or its answer is not accepted. The log has the cause.")
+	MailUnavailable = define(Unavailable, "mail_unavailable",
+		"The mail server is out of reach, has refused this server's password, or takes no mail for now.")
 	BoardNotReady = define(Unavailable, "board_not_ready",
 		"The board is loading, catching up or being repaired.")
 	BoardDamaged = define(Unavailable, "board_damaged",

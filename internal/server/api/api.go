@@ -26,6 +26,7 @@ import (
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/mail"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/transfer"
@@ -46,6 +47,7 @@ type Services struct {
 	BulkChanges   *link.BulkChanger
 	Rebuilds      *board.Rebuilder
 	Jobs          *job.Runner
+	Mail          *mail.Service // nil without a mail server
 	Statistics    click.Reports
 	Boards        *board.Service
 	Streams       *Streams
@@ -89,6 +91,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.sessionRoutes()
 	s.keyRoutes()
 	s.abuseRoutes()
+	s.mailRoutes()
 	mux.HandleFunc("/", noRoute(mux.ServeMux))
 	describeCodes(s.huma.OpenAPI())
 

@@ -86,7 +86,7 @@ func (s *server) editUser(ctx context.Context, caller account.Caller, in *editUs
 		Admin: equals(p.Role.Pointer(), "admin"), Groups: p.Groups.Pointer(),
 		Locked: p.Locked.Pointer(), Disabled: p.Disabled.Pointer(), Verified: p.Verified.Pointer(),
 		BoardQuota: limitField(p.BoardQuota), MemberQuota: limitField(p.MemberQuota),
-		Password: p.Password.Pointer(), CurrentPassword: p.CurrentPassword,
+		ExpiryDigest: p.ExpiryDigest.Pointer(), Password: p.Password.Pointer(), CurrentPassword: p.CurrentPassword,
 	})
 	return &body[client.User]{presentUser(u)}, err
 }
@@ -145,7 +145,7 @@ func presentUser(u account.User) client.User {
 		ID: u.ID, Email: u.Email, Name: u.Name, Role: role, Groups: append([]string{}, u.Groups...),
 		Locked: u.Locked || u.Deleting, Disabled: u.Disabled, Verified: !u.Unverified,
 		BoardQuota: u.BoardQuota, MemberQuota: u.MemberQuota,
-		TwoFactor:   u.TwoFactor,
+		TwoFactor: u.TwoFactor, ExpiryDigest: !u.NoExpiryDigest,
 		HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt, LastSignInAt: nilIfZero(u.SignedInAt),
 		SSO: presentBinding(u.SSO),
 	}
@@ -155,5 +155,7 @@ func (s *server) presentReset(r *account.ResetLink) *client.PasswordLink {
 	if r == nil {
 		return nil
 	}
-	return &client.PasswordLink{URL: r.URL(s.Links.Domains.BaseURL(), account.ResetPath), ExpiresAt: r.ExpiresAt}
+	return &client.PasswordLink{
+		URL: r.URL(s.Links.Domains.BaseURL(), account.ResetPath), ExpiresAt: r.ExpiresAt, Mailed: r.Mailed,
+	}
 }

@@ -20,6 +20,7 @@ import (
 	"shortlist/internal/job"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/mail"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/transfer"
@@ -35,6 +36,7 @@ type Config struct {
 	Imports      *transfer.Importer
 	Handovers    *handover.Service
 	Jobs         *job.Runner
+	Mail         *mail.Service // nil without a mail server
 	Statistics   click.Reports
 	Boards       *board.Service
 	API          *huma.OpenAPI
@@ -113,6 +115,7 @@ func routes() []route {
 
 		{"account", signedIn, accountPage, forms{
 			"profile": editProfile, "password": changePassword, "sign-out": signOut, "sign-out-everywhere": signOutEverywhere,
+			"digest": setExpiryDigest, "confirm": sendConfirmation,
 		}},
 		{"sign-ins", signedIn, signInsPage, forms{"end": endSignIn, "end-others": endOtherSignIns}},
 		{"two-factor", signedIn, twoFactorPage, forms{"recovery-codes": replaceRecoveryCodes, "turn-off": turnOffTwoFactor}},
@@ -131,6 +134,7 @@ func routes() []route {
 		{"groups", administrators, groupsPage, forms{"join": joinGroup, "leave": leaveGroup}},
 		{"blocklist", administrators, blocklistPage, forms{"block": block, "unblock": unblock}},
 		{"reports", administrators, reportsPage, forms{"dismiss": closeReport, "bulk": changeLinks}},
+		{"mail", administrators, mailPage, forms{"test": sendTestMail}},
 		{"audit", administrators, auditPage, nil},
 
 		{"new", anyone, publicPage, forms{"shorten": shortenAnonymously}},

@@ -9,6 +9,7 @@ import (
 	"shortlist/internal/board"
 	"shortlist/internal/job"
 	"shortlist/internal/link"
+	"shortlist/internal/mail"
 	"shortlist/internal/transfer"
 )
 
@@ -48,6 +49,7 @@ var jobTitles = map[string]string{
 	link.BulkJob: "Change to many links", link.UndoJob: "Undoing of a change to many links",
 	transfer.ScoreImportJob: "Import of scores", transfer.ScoreDryRunJob: "Dry run of an import of scores",
 	handover.DeleteUserJob: "Deletion of a user", board.RebuildJob: "Rebuild of a board",
+	mail.SendJob: "Mail", mail.DigestJob: "Mail about expiring links",
 }
 
 // Failure says why the job's last attempt has failed, if it has.

@@ -65,14 +65,18 @@ func inviteUser(v *viewContext) error {
 }
 
 func (v *viewContext) showResetLink(title string, r *account.ResetLink) {
+	lead := "Send them this link"
+	if r.Mailed {
+		lead = "A mail is on its way to them. If it does not arrive, send them this link"
+	}
 	if v.Accounts.NoPasswords {
 		v.showSecret(title, secret{
-			Text: "Send them this link, which leads to single sign-on.", Value: r.URL(v.Links.Domains.BaseURL(), ""),
+			Text: lead + ", which leads to single sign-on.", Value: r.URL(v.Links.Domains.BaseURL(), ""),
 		})
 		return
 	}
 	v.showSecret(title, secret{
-		Text: "Send them this link, by which they choose a password. It works once, until " + v.ExactTime(r.ExpiresAt).Text +
+		Text: lead + ", by which they choose a password. It works once, until " + v.ExactTime(r.ExpiresAt).Text +
 			", and is shown only now.",
 		Value: r.URL(v.Links.Domains.BaseURL(), account.ResetPath),
 	})

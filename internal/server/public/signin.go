@@ -35,6 +35,10 @@ func (c *Config) signIn(r *page.Request) (*page.Page, error) {
 		p.Text = "Use your organization's account."
 	}
 	addLink := func(label, path string) { p.Links = append(p.Links, page.Link{Label: label, Href: r.Site.URL(path)}) }
+	if c.Accounts.MayRequestReset() == nil {
+		p.Text = ""
+		addLink("Forgot your password?", account.ForgotPath)
+	}
 	if c.Accounts.SignUp {
 		addLink("Make an account", "/-/sign-up?next="+url.QueryEscape(nextPath(r)))
 	}
@@ -69,19 +73,7 @@ func accountForm(r *page.Request, path, hidden, value string) []page.Form {
 	}}}
 }
 
-func (c *Config) signUp(r *page.Request) (*page.Page, error) {
-	if err := c.Accounts.MaySignUp(); err != nil {
-		return nil, err
-	}
-	p := &page.Page{Title: "Make an account", Forms: accountForm(r, "/-/sign-up", "next", nextPath(r))}
-	return showOrSignIn(r, p, func() (account.SignIn, error) {
-		return c.Accounts.Register(r.Context(), r.Browser(), r.PostFormValue("email"), r.PostFormValue("name"),
-			r.PostFormValue("password"))
-	})
-}
-
-// setUp and resetPassword use their token up only when the form is posted, so that a link preview in a chat cannot.
-
+// setUp uses its token up only when the form is posted, so that a link preview in a chat cannot.
 func (c *Config) setUp(r *page.Request) (*page.Page, error) {
 	token := r.FormValue("token")
 	if err := c.Accounts.CheckSetUp(r.Context(), token); err != nil {
@@ -97,24 +89,5 @@ func (c *Config) setUp(r *page.Request) (*page.Page, error) {
 	return showOrSignIn(r, p, func() (account.SignIn, error) {
 		return c.Accounts.SetUp(r.Context(), r.Browser(), token, r.PostFormValue("email"), r.PostFormValue("name"),
 			r.PostFormValue("password"))
-	})
-}
-
-func (c *Config) resetPassword(r *page.Request) (*page.Page, error) {
-	if c.Accounts.NoPasswords { // the link is from before passwords were turned off
-		r.Redirect(account.SSOPath)
-		return nil, nil
-	}
-	token := r.FormValue("token")
-	u, err := c.Accounts.UserOfResetLink(r.Context(), token)
-	if err != nil {
-		return nil, err
-	}
-	p := &page.Page{Title: "Choose a password", Text: "It is for " + u.Email + ".", Forms: []page.Form{{
-		Action: r.Site.URL(account.ResetPath), Button: "Set the password",
-		Fields: []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}},
-	}}}
-	return showOrSignIn(r, p, func() (account.SignIn, error) {
-		return c.Accounts.UseResetLink(r.Context(), r.Browser(), token, r.PostFormValue("password"))
 	})
 }

@@ -19,6 +19,7 @@ import (
 type Links interface {
 	link.Store
 	link.CleanupStore
+	link.ExpiryLister
 	click.AggregateStore
 	click.ReadStore
 }

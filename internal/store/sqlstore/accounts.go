@@ -10,7 +10,7 @@ import (
 
 const userColumns = `id, version, email, name, admin, group_names, locked, disabled, unverified, leaving,
 	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires,
-	sso_issuer, sso_subject, sso_email, sso_groups, sso_warning`
+	sso_issuer, sso_subject, sso_email, sso_groups, sso_warning, no_expiry_digest`
 
 // selectedUserColumns adds what is read with a user, but is not written by saveUser.
 const selectedUserColumns = userColumns + `, signed_in_at,
@@ -24,7 +24,7 @@ func userFields(u *account.User) []any {
 		&u.PasswordHash, (*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires),
 		&u.SSO.Issuer, &u.SSO.Subject, &u.SSO.Email,
 		storedJSON{&u.SSO.Groups},
-		&u.SSO.Warning,
+		&u.SSO.Warning, &u.NoExpiryDigest,
 		(*storedTime)(&u.SignedInAt), &u.TwoFactor,
 	}
 }
@@ -54,6 +54,12 @@ func (s *Store) Users(ctx context.Context, after string, limit int) ([]account.U
 		`SELECT `+selectedUserColumns+` FROM users WHERE email > ? ORDER BY email LIMIT ?`, after, limit)
 }
 
+// UsersByID implements account.Store.
+func (s *Store) UsersByID(ctx context.Context, after int64, limit int) ([]account.User, error) {
+	return list(ctx, s, userFields, `SELECT `+selectedUserColumns+` FROM users WHERE id > ? ORDER BY id LIMIT ?`,
+		after, limit)
+}
+
 func (s executor) saveUser(w *account.SaveUser) error {
 	u := w.User
 	if err := s.lockAccounts(); err != nil {
@@ -73,7 +79,7 @@ func (s executor) saveUser(w *account.SaveUser) error {
 	w.ID, err = s.save("users", userColumns, u.ID, u.Version,
 		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
 		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires),
-		u.SSO.Issuer, u.SSO.Subject, u.SSO.Email, jsonList(u.SSO.Groups), u.SSO.Warning)
+		u.SSO.Issuer, u.SSO.Subject, u.SSO.Email, jsonList(u.SSO.Groups), u.SSO.Warning, u.NoExpiryDigest)
 	if err == nil && w.EndSessions {
 		err = s.endSessions(account.EndSessions{User: w.ID})
 	}

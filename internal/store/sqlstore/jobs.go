@@ -53,7 +53,7 @@ func (s executor) addJob(j *job.Job) (err error) {
 	if _, err := s.row(`SELECT
 			(SELECT count(*) FROM jobs WHERE finished_at IS NULL AND owner = ?),
 			(SELECT CAST(coalesce(sum(input_bytes), 0) AS BIGINT) FROM jobs WHERE input_bytes > 0 AND owner = ?),
-			(SELECT count(*) FROM jobs WHERE finished_at IS NULL),
+			(SELECT count(*) FROM jobs WHERE finished_at IS NULL AND owner >= 0),
 			(SELECT CAST(coalesce(sum(input_bytes), 0) AS BIGINT) FROM jobs WHERE input_bytes > 0)`,
 		[]any{j.Owner, j.Owner}, &owner.Unfinished, &owner.InputBytes, &all.Unfinished, &all.InputBytes); err != nil {
 		return err

@@ -86,6 +86,12 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.updateFactor, w)
 	case twofactor.RemoveFactor:
 		return bind(executor.removeFactor, w)
+	case account.MailedLink:
+		return bind(executor.addMailedLink, w)
+	case account.UseMailedLink:
+		return bind(executor.useMailedLink, w)
+	case account.DropMailedLinks:
+		return bind(executor.dropMailedLinks, w)
 	case account.EvictHolder:
 		return bind(executor.evictHolder, w)
 	case *account.SaveKey:
@@ -116,6 +122,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.dropHistory, w)
 	case link.ReuseClaims:
 		return bind(executor.saveReuseClaims, w)
+	case link.ExpiryWarnings:
+		return bind(executor.addExpiryWarnings, w)
 	case link.UseVisit:
 		return bind(executor.useVisit, w)
 
@@ -156,6 +164,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.saveJobProgress, w)
 	case job.InputChunk:
 		return bind(executor.addJobInput, w)
+	case job.SaveCursor:
+		return bind(executor.saveCursor, w)
 
 	default:
 		return func(executor) error { return fmt.Errorf("the store has no case for a write of the type %T", w) }
