@@ -101,7 +101,7 @@ func (l *lab) writeHistory(data string, links int) error {
 	present := clock.New(clock.System{}, clock.State{})
 	recorder := click.NewRecorder(store, store, geo.BuiltIn, present, click.MaxWaitingBytes)
 	aggregator := click.NewAggregator(click.AggregatorConfig{
-		Ledger: store, Store: store, Users: store, Clock: present, Log: slog.Default(),
+		Ledger: store, Store: store, Owners: store, Clock: present, Log: slog.Default(),
 	})
 	record := func(link int) {
 		v := &visitors[rand.IntN(len(visitors))]

@@ -13,6 +13,7 @@ type Board struct {
 	Grace     *string   `json:"grace" doc:"Null if its periods stay open."`
 	Public    bool      `json:"public"`
 	CreatedAt time.Time `json:"created_at"`
+	Workspace string    `json:"workspace" doc:"The slug of its workspace, or personal."`
 }
 
 // NewBoard is a request for a board. Only Name is required.
@@ -29,8 +30,9 @@ type NewBoard struct {
 
 // BoardPatch changes a board. A field that is left out is unchanged.
 type BoardPatch struct {
-	Grace  Optional[string] `json:"grace,omitzero" nullable:"true" doc:"Null keeps the open periods open. Nothing reopens a closed one."`
-	Public Optional[bool]   `json:"public,omitzero" nullable:"true"`
+	Grace     Optional[string] `json:"grace,omitzero" nullable:"true" doc:"Null keeps the open periods open. Nothing reopens a closed one."`
+	Public    Optional[bool]   `json:"public,omitzero" nullable:"true"`
+	Workspace Optional[string] `json:"workspace,omitzero" doc:"A slug, or personal. Moves the board there, if you are an editor in both and it fits the quotas there."`
 }
 
 // BoardPage is one page of a list of boards.

@@ -15,15 +15,19 @@ type LinkCount struct {
 
 // BulkChange is one change to all links that match its filters.
 type BulkChange struct {
-	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,delete,restore,erase"`
+	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,move,delete,restore,erase"`
 	Tag    string `json:"tag,omitempty" doc:"The tag to add, remove or replace."`
 	NewTag string `json:"new_tag,omitempty" doc:"For replace_tag: the tag that takes its place."`
+	To     string `json:"to,omitempty" doc:"For move: the slug of a workspace, or personal."`
+
+	Codes  []string `json:"codes,omitempty" doc:"In place of the filters: up to 1,000 links of one workspace."`
+	Domain string   `json:"domain,omitempty" doc:"The domain of the codes, unless it is the main one."`
 
 	Search string   `json:"q,omitempty" doc:"Words, each of which must be in the code, the URL, the title or a tag."`
 	Tags   []string `json:"tags,omitempty" doc:"Tags that the links must all have."`
 	State  string   `json:"state,omitempty" enum:"active,scheduled,expired,exhausted,disabled,deleted"`
 	User   string   `json:"user,omitempty" doc:"For an administrator: the email of the user whose links to change."`
-	All    bool     `json:"all,omitempty" doc:"Must be true if there is no q, tags or state."`
+	All    bool     `json:"all,omitempty" doc:"Must be true if there is no q, tags, state or codes."`
 }
 
 // BulkResult is the result of a job that ChangeLinks has started.

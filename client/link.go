@@ -25,7 +25,7 @@ type Link struct {
 	Workspace      string     `json:"workspace" doc:"The slug of its workspace, or personal."`
 	OwnerID        int64      `json:"owner_id" doc:"The id of its workspace, which for a personal one is the id of its user."`
 	MadeBy         *string    `json:"made_by" doc:"The email of the user who made it, or for a workspace's key the word key and its name. Null if its maker has no account."`
-	KeyID          *int64     `json:"key_id" doc:"The id of the key that made it, if one did."`
+	KeyID          *int64     `json:"key_id" doc:"The id of the key that made it, if one did and the link has not moved since."`
 	Visibility     string     `json:"visibility" enum:"public,private"`
 	Allow          Allow      `json:"allow"`
 	HasPassword    bool       `json:"has_password"`
@@ -117,6 +117,7 @@ type LinkPatch struct {
 	Password   Optional[string]     `json:"password,omitzero" nullable:"true" minLength:"1"`
 	MaxClicks  Optional[int64]      `json:"max_clicks,omitzero" nullable:"true" minimum:"1" doc:"Counts the visits used so far too, so a higher number revives an exhausted link."`
 	Rules      Optional[[]Rule]     `json:"rules,omitzero" doc:"Replaces all rules."`
+	Workspace  Optional[string]     `json:"workspace,omitzero" doc:"A slug, or personal. Moves the link there with its statistics, if you are an editor in both."`
 }
 
 // LinkPage is one page of a list of links.

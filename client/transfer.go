@@ -88,7 +88,7 @@ type ImportedLink struct {
 type ExportedLink struct {
 	Link
 
-	Owner         string `json:"owner"` // an email
+	Owner         string `json:"owner"` // an email; empty in a shared workspace
 	CaseSensitive bool   `json:"case_sensitive"`
 	PasswordHash  string `json:"password_hash,omitempty"`
 }

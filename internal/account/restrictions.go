@@ -46,6 +46,9 @@ func (c *redirectCounter) add(n int64, now time.Time) bool {
 // Disabled reports whether an administrator has disabled a user.
 func (s *Service) Disabled(user int64) bool { return s.restrictions.Load().disabled[user] }
 
+// AnyDisabled reports whether any user is Disabled.
+func (s *Service) AnyDisabled() bool { return len(s.restrictions.Load().disabled) > 0 }
+
 // ChargeRedirect counts a redirect of a link that a key has made, or returns a *QuotaError. It never waits for the
 // store.
 func (s *Service) ChargeRedirect(keyID int64, now time.Time) error {

@@ -71,11 +71,13 @@ func (a *App) wireWorkerLeases() {
 	add := func(name string, work ...func(context.Context)) {
 		a.workerLeases = append(a.workerLeases, lease.New(name, work...))
 	}
-	add("clicks", a.aggregator.Run, p.InBatches("hand over deleted users' statistics", a.aggregator.HandOver))
+	add("clicks", a.aggregator.Run,
+		p.Every("hand over deleted users' statistics", click.FollowUpInterval, a.aggregator.HandOver),
+		p.Every("recount visitors after moves", click.FollowUpInterval, a.aggregator.Recount))
 	add("boards", a.boards.MaintainStore, p.Every("trim boards", board.TrimInterval, a.boards.Trim))
 	add("cleanup", append(a.cleanups(), saveClock)...)
 	if a.cassandra != nil {
-		add("cassandra", a.cassandra.Run)
+		add("cassandra", a.cassandra.Run, p.InBatches("list the links of all workspaces", a.cassandra.ListOlderLinks))
 	} else {
 		add("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) })
 	}

@@ -91,7 +91,8 @@ func (a *App) bootstrap(ctx context.Context, demoClock *demo.Clock) (err error) 
 func (a *App) wireClicks(locate geo.Locator) {
 	a.recorder = click.NewRecorder(a.store, a.store, locate, a.clock, click.MaxWaitingBytes)
 	a.aggregator = click.NewAggregator(click.AggregatorConfig{
-		Ledger: a.store, Store: a.linkStore, Users: a.store, Renew: a.links.Renew, Clock: a.clock, Log: a.log,
+		Ledger: a.store, Store: a.linkStore, Owners: a.store, Renew: a.links.Renew, ClickedLinks: a.links.ClickedLinks,
+		Clock: a.clock, Log: a.log,
 	})
 	if a.queue != nil {
 		a.recorder.Queue = a.queue
@@ -109,7 +110,7 @@ func (a *App) wireBoards() {
 		Quotas: func(ctx context.Context, owner int64) (account.BoardQuotas, error) {
 			return a.accounts.BoardQuotas(ctx, owner, defaultQuotas)
 		},
-		MaxBans: board.MaxBans,
+		Destination: a.accounts.Destination, MaxBans: board.MaxBans,
 	}
 	if c.Database != "" {
 		boards.Peers = board.Cluster{}

@@ -22,6 +22,7 @@ import (
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/optional"
 )
 
 // Limits on requests and boards.
@@ -82,6 +83,8 @@ type Changes struct {
 	Grace   *string // a duration
 	Endless bool    // in place of Grace
 	Public  *bool
+	// Workspace is a slug, to move the board there. A Draft's is ignored.
+	Workspace *string
 }
 
 func (d *Draft) board() (Board, error) {
@@ -135,6 +138,7 @@ func (c Changes) describe(b *Board) string {
 	d.Add(c.Public != nil, "public", b.Public)
 	d.Add(c.Grace != nil && !c.Endless, "grace", duration.Format(b.Grace))
 	d.Add(c.Endless, "grace", "endless")
+	d.Add(c.Workspace != nil, "workspace", optional.Value(c.Workspace))
 	return d.String()
 }
 

@@ -30,6 +30,8 @@ type Config struct {
 	Feed      *event.Feed
 	// Quotas returns an owner's quotas.
 	Quotas func(ctx context.Context, owner int64) (account.BoardQuotas, error)
+	// Destination is account.Service.Destination.
+	Destination func(ctx context.Context, caller *account.Caller, from int64, slug string) (account.Workspace, error)
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
 	// PastMembers bounds the total members of the large past periods in memory. A single period may exceed it.
@@ -145,18 +147,23 @@ func (s *Service) List(
 	return boards, next, err
 }
 
-// Edit changes a board. A longer grace reopens no period that has closed.
+// Edit changes or moves a board. A longer grace reopens no period that has closed.
 func (s *Service) Edit(
 	ctx context.Context, caller account.Caller, name string, changes Changes,
 ) (edited Board, err error) {
+	m, err := s.prepareMove(ctx, caller, name, changes.Workspace)
+	if err != nil {
+		return Board{}, err
+	}
 	err = s.change(ctx, caller, name, func(_ *cachedBoard, b *Board) error {
 		if err := changes.apply(b); err != nil {
 			return err
 		}
+		writes := append(m.apply(b), caller.Audit(s.Now(), "board.edit", name, changes.describe(b)))
 		edited = *b
-		return s.update(ctx, b, caller.Audit(s.Now(), "board.edit", name, changes.describe(b)))
+		return s.update(ctx, b, writes...)
 	})
-	return edited, err
+	return edited, s.finishMove(ctx, m, err)
 }
 
 // Delete drops a board with all of its periods, and frees its name.

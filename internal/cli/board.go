@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"shortlist/client"
 )
@@ -14,6 +15,7 @@ type boardCommand struct {
 	List    boardList    `cmd:"" aliases:"ls" help:"List your boards."`
 	Usage   boardUsage   `cmd:"" help:"Show your use of the quotas on boards and members."`
 	Edit    boardEdit    `cmd:"" help:"Change a board's grace, or who may read it."`
+	Move    boardMove    `cmd:"" aliases:"mv" help:"Move boards to another workspace, with their scores."`
 	Add     boardAdd     `cmd:"" help:"Add one event, or those of a file."`
 	Import  boardImport  `cmd:"" help:"Import a table of scores, once."`
 	Top     boardTop     `cmd:"" help:"Show the ranking."`
@@ -126,6 +128,12 @@ func boardRows(boards ...client.Board) [][]string {
 			readers = "public"
 		}
 		rows = append(rows, []string{b.Name, b.Operator, b.Order, b.Ties, b.Period, b.Zone, grace, readers})
+	}
+	if slices.ContainsFunc(boards, func(b client.Board) bool { return isShared(b.Workspace) }) {
+		rows[0] = append(rows[0], "WORKSPACE")
+		for i, b := range boards {
+			rows[i+1] = append(rows[i+1], b.Workspace)
+		}
 	}
 	return rows
 }

@@ -51,18 +51,19 @@ type linkBulk struct {
 	NeverExpire bool   `xor:"action" help:"Remove their expiry."`
 	Disable     bool   `xor:"action" help:"Turn them off."`
 	Enable      bool   `xor:"action" help:"Turn them on."`
+	MoveTo      string `xor:"action" placeholder:"SLUG" help:"Move them to this workspace, or to personal."`
 	Delete      bool   `xor:"action" help:"Delete them for good."`
 	All         bool   `help:"Change every link. Needed if you give no words, tag or state."`
 }
 
 func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	change := client.BulkChange{
-		Tag:    l.AddTag + l.RemoveTag,
+		Tag: l.AddTag + l.RemoveTag, To: l.MoveTo,
 		Search: strings.TrimSpace(strings.Join(l.Search, " ")), Tags: l.Tags, State: l.State, User: l.User, All: l.All,
 	}
 	for action, given := range map[string]bool{
 		"add_tag": l.AddTag != "", "remove_tag": l.RemoveTag != "", "never_expire": l.NeverExpire,
-		"disable": l.Disable, "enable": l.Enable, "delete": l.Delete,
+		"disable": l.Disable, "enable": l.Enable, "move": l.MoveTo != "", "delete": l.Delete,
 	} {
 		if given {
 			change.Action = action

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shortlist/client"
+	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 )
 
@@ -27,6 +28,7 @@ type linkCommand struct {
 	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
 	QR       linkQR       `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
+	Move     linkMove     `cmd:"" aliases:"mv" help:"Move links to another workspace, with their statistics."`
 	Bulk     linkBulk     `cmd:"" help:"Change or delete all links that match."`
 	Undo     linkUndo     `cmd:"" help:"Take back a change to many links."`
 	History  linkHistory  `cmd:"" help:"Show who has changed what of a link, and when."`
@@ -166,6 +168,12 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 			formatTime(found.ExpiresAt, "never"), truncate(found.URL, 60), truncate(found.Title, 40),
 		})
 	}
+	if l.Workspace != "" || slices.ContainsFunc(links, func(l client.Link) bool { return isShared(l.Workspace) }) {
+		rows[0] = append(rows[0], "WORKSPACE", "MADE BY")
+		for i, found := range links {
+			rows[i+1] = append(rows[i+1], found.Workspace, optional.Value(found.MadeBy))
+		}
+	}
 	return printTable(c.out, rows)
 }
 
@@ -234,7 +242,11 @@ func printLink(ctx context.Context, c console, r *remote, server *client.Client,
 	if found.ForwardQuery {
 		redirect += ", forwarding the query"
 	}
-	owner, _ := server.User(ctx, fmt.Sprint(found.OwnerID)) // on an error, the owner's ID is shown
+	place := []string{"Workspace", found.Workspace}
+	if !isShared(found.Workspace) {
+		owner, _ := server.User(ctx, fmt.Sprint(found.OwnerID)) // on an error, the owner's ID is shown
+		place = []string{"Owner", cmp.Or(owner.Email, fmt.Sprint("user ", found.OwnerID))}
+	}
 	rows := [][]string{{"Short URL", unescapedURL(found.ShortURL)}, {"Destination", found.URL}}
 	rows = slices.Concat(rows, settingRows(&found), [][]string{
 		{"Tags", joinTags(found.Tags)},
@@ -244,7 +256,8 @@ func printLink(ctx context.Context, c console, r *remote, server *client.Client,
 		{"Imported clicks", strings.TrimPrefix(humanize.Comma(found.ImportedClicks), "0")},
 		{"Bots", humanize.Comma(found.Bots)},
 		{"Redirect", redirect},
-		{"Owner", cmp.Or(owner.Email, fmt.Sprint("user ", found.OwnerID))},
+		place,
+		{"Made by", optional.Value(found.MadeBy)},
 		{"Created", formatTime(&found.CreatedAt, "")},
 		{"Starts", formatTime(found.StartsAt, "")},
 		{"Expires", formatTime(found.ExpiresAt, "never")},

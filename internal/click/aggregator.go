@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -15,6 +16,9 @@ import (
 
 // Follower is the name under which the aggregator follows the ledger.
 const Follower = "rollups"
+
+// FollowUpInterval is how often HandOver and Recount should be called.
+const FollowUpInterval = time.Second
 
 // The work of a round depends on how many links have clicks, and hardly on how many each has. So after a round the
 // aggregator pauses for a multiple of the time that the round took. Under load the next round is then larger, and
@@ -34,7 +38,9 @@ const (
 type AggregatorConfig struct {
 	Ledger ledger.Store
 	Store  AggregateStore
-	Users  DeletedUserStore
+	Owners OwnerStore
+	// ClickedLinks yields the IDs of an owner's links that may have clicks, those in the bin included.
+	ClickedLinks func(ctx context.Context, owner int64) iter.Seq2[int64, error]
 	// Renew extends the expiry of links. It is called before the clicks that asked for that are counted.
 	Renew func(ctx context.Context, links []int64) error
 	Clock *clock.Clock
@@ -48,6 +54,7 @@ type Aggregator struct {
 	stream ledger.Stream
 
 	aggregated, damaged atomic.Uint64
+	hasTotal            atomic.Bool // see makeTotal
 	// caughtUpAt is a time, in Unix nanoseconds, at which the ledger held only clicks that are counted by now.
 	// It is 0 outside Run.
 	caughtUpAt atomic.Int64
@@ -83,19 +90,21 @@ func (a *Aggregator) Aggregate(ctx context.Context) error {
 func (a *Aggregator) aggregate(ctx context.Context) (subjects int, _ error) {
 	for behind := true; behind; {
 		start := time.Now()
-		r := &round{
-			aggregator: a, latest: map[Subject]int32{}, referrerNumbers: map[string]uint32{},
-			trending: map[int64]*trendingLists{}, renew: map[int64]bool{},
+		r, span, more := a.newRound(), ledger.Span{}, false
+		err := a.makeTotal(ctx)
+		if err == nil {
+			span, more, err = a.stream.Follow(ctx, Follower, r)
 		}
-		span, more, err := a.stream.Follow(ctx, Follower, r)
-		if err != nil {
+		if errors.Is(err, errOvertaken) {
+			continue
+		} else if err != nil {
 			return subjects, err
 		}
 		if behind = more; !behind {
 			a.caughtUpAt.Store(start.UnixNano())
 		}
 		if !span.Empty() {
-			subjects += len(r.latest)
+			subjects += len(r.tallies)
 			a.aggregated.Add(uint64(r.aggregated))
 			if err := a.stream.Trim(ctx); err != nil {
 				return subjects, err
@@ -105,10 +114,22 @@ func (a *Aggregator) aggregate(ctx context.Context) (subjects int, _ error) {
 	return subjects, nil
 }
 
-// readOpenRollup decodes an open roll-up into r. If the data is damaged, it reports that and leaves r empty.
-func (a *Aggregator) readOpenRollup(subject Subject, open *OpenRollup, r *rollup) (err error) {
-	if r.reset(); len(open.Data) > 0 {
-		if err = readRollup(open.Data, r); err != nil {
+// errOvertaken ends some work that another node has finished meanwhile.
+var errOvertaken = errors.New("another node has done this work")
+
+// checkRound returns errOvertaken unless the follower's round is still this one.
+func (a *Aggregator) checkRound(ctx context.Context, round ledger.Span) error {
+	stored, err := a.Ledger.Round(ctx, Stream, Follower)
+	if err == nil && stored != round {
+		return errOvertaken
+	}
+	return err
+}
+
+// decode reads an open roll-up or a page into r. If the data is damaged, it reports that and leaves r empty.
+func (a *Aggregator) decode(subject Subject, data []byte, r *rollup) (err error) {
+	if r.reset(); len(data) > 0 {
+		if err = readRollup(data, r); err != nil {
 			r.reset()
 		}
 	}

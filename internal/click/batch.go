@@ -21,7 +21,7 @@ import (
 //	uvarint  referrer: 0 if unusable, or its number in the batch, from 1
 //	string   the referrer's host, the first time that its number is used
 //
-// Version 1 differs only in never setting renewBit.
+// Version 1 differs only in never setting renewBit. The stream also has batches of movesVersion.
 const batchVersion = 2
 
 const renewBit = 1 << (dimensionBits - referrerBits + destinationBits)
@@ -93,7 +93,7 @@ func readBatch(sealed []byte, intern func(host []byte) uint32, each func(ledgerC
 			}
 		}
 		if number >= uint64(len(referrers)) || e.link <= 0 || e.owner <= 0 ||
-			packed > renewBit || quarter >= 1<<(64-dimensionBits) {
+			packed > renewBit || quarter > lastQuarter {
 			in.Fail()
 			break
 		}

@@ -40,7 +40,7 @@ type Subject int64
 // OfLink returns the subject of one link's clicks, which is the link's id.
 func OfLink(id int64) Subject { return Subject(id) }
 
-// OfOwner returns the subject of the clicks on all of a user's links.
+// OfOwner returns the subject of the clicks on all links of a workspace, or of AllOwners.
 func OfOwner(user int64) Subject { return Subject(-user) }
 
 const (
@@ -61,6 +61,9 @@ func (s Subject) Link() int64 {
 	return max(int64(s), 0)
 }
 
+// owner returns the owner of an owner's subject. For any other it is below 0.
+func (s Subject) owner() int64 { return -int64(s) }
+
 // IsLink reports whether s is a link, as opposed to a destination or an owner.
 func (s Subject) IsLink() bool { return 0 < s && s < firstDestination }
 
@@ -68,7 +71,10 @@ func (s Subject) IsLink() bool { return 0 < s && s < firstDestination }
 // quarters, so reports are exact in any zone.
 type QuarterHour uint32
 
-const quartersPerDay = QuarterHour(24 * time.Hour / calendar.Step)
+const (
+	quartersPerDay = QuarterHour(24 * time.Hour / calendar.Step)
+	lastQuarter    = QuarterHour(1<<(64-dimensionBits) - 1)
+)
 
 func quarterOf(t time.Time) QuarterHour {
 	return QuarterHour(t.Unix() / int64(calendar.Step/time.Second))
@@ -83,7 +89,7 @@ func dayOf(t time.Time) uint32 { return quarterOf(t).Day() }
 // aggregation writes once for each link.
 type OpenRollup struct {
 	Owner        int64 // the link's owner; 0 unless the subject is a link
-	Clicks, Bots int64 // of all time
+	Clicks, Bots int64 // of all time; an owner's are not corrected for moves
 	Position     int64 // the last position in the ledger that this and its pages include
 	Data         []byte
 }
@@ -117,10 +123,13 @@ type AggregateStore interface {
 	UpdateTrendingLists(
 		ctx context.Context, owners []int64, update func(owner int64, old []byte) ([]byte, error),
 	) (int, error)
-	// MovePages moves some of one owner's pages to another owner, each to its MovedPosition. If to is 0 it deletes them.
-	// With the last pages it deletes the open roll-up. It reports whether there may be more, and can be repeated after an
-	// error.
-	MovePages(ctx context.Context, from, to Subject) (more bool, err error)
+	// WholeRollup is Rollup for all pages, in an order that is the same each time. It gives the position of each page, and
+	// 0 for the open roll-up. It takes as long as it needs, and each may write to the store.
+	WholeRollup(ctx context.Context, subject Subject, each func(position int64, data []byte) error) error
+	// AddPages stores pages of owners. One that is there already may be replaced or kept.
+	AddPages(ctx context.Context, pages []CopiedPage) error
+	// DropRollup deletes an owner's open roll-up, and after that, or some time later, the pages.
+	DropRollup(ctx context.Context, owner Subject) error
 }
 
 // ReadStore reads roll-ups.

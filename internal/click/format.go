@@ -31,6 +31,9 @@ const rollupVersion = 1
 // because a release that knows only rollupVersion would count those counters as bots.
 const creditVersion = 2
 
+// historyVersion is the same format again, after four uvarints: the owner, formerOwner, round and negative of a history.
+const historyVersion = 3
+
 const (
 	counterBytes   = 6
 	countBits      = 8*counterBytes - dimensionBits
@@ -59,7 +62,18 @@ func (r *rollup) encode() []byte {
 	for _, v := range r.days {
 		size += v.sketch.Size()
 	}
-	data := binary.AppendUvarint(make([]byte, 0, size), uint64(len(r.referrers)))
+	data, version := make([]byte, 0, size), byte(rollupVersion)
+	if h := r.history; h != (history{}) {
+		for _, field := range [...]int64{h.owner, h.formerOwner, h.round} {
+			data = binary.AppendUvarint(data, uint64(field))
+		}
+		if data, version = append(data, 0), historyVersion; h.negative {
+			data[len(data)-1] = 1
+		}
+	} else if slices.ContainsFunc(r.counters, counter.isCredit) {
+		version = creditVersion
+	}
+	data = binary.AppendUvarint(data, uint64(len(r.referrers)))
 	for _, host := range r.referrers {
 		data = ledger.AppendString(data, host)
 	}
@@ -92,15 +106,13 @@ func (r *rollup) encode() []byte {
 			data = binary.AppendUvarint(data, uint64(clicks))
 		}
 	}
-	if slices.ContainsFunc(r.counters, counter.isCredit) {
-		return ledger.Seal(data, creditVersion)
-	}
-	return ledger.Seal(data, rollupVersion)
+	return ledger.Seal(data, version)
 }
 
 // rollupVisitor receives the parts of a stored roll-up, in the order of its methods. The method quarter returns false
 // if the counters are invalid.
 type rollupVisitor interface {
+	begin(history)
 	referrer(host []byte)
 	visitors(day uint32, s hll.Sketch)
 	quarter(q QuarterHour, counters []byte) bool
@@ -109,10 +121,16 @@ type rollupVisitor interface {
 
 // readRollup decodes the data of an open roll-up or a page.
 func readRollup(data []byte, to rollupVisitor) error {
-	in, err := ledger.Unseal(data, rollupVersion, creditVersion)
+	in, err := ledger.Unseal(data, rollupVersion, creditVersion, historyVersion)
 	if err != nil {
 		return err
 	}
+	var h history
+	if ledger.VersionOf(data) == historyVersion {
+		h.owner, h.formerOwner, h.round = int64(in.Uvarint()), int64(in.Uvarint()), int64(in.Uvarint())
+		h.negative = in.Uvarint() != 0
+	}
+	to.begin(h)
 	for range in.Count() {
 		to.referrer(in.Field())
 	}
@@ -137,6 +155,8 @@ func readRollup(data []byte, to rollupVisitor) error {
 	}
 	return in.Close()
 }
+
+func (r *rollup) begin(h history) { r.history = h }
 
 func (r *rollup) referrer(host []byte) { r.referrers = append(r.referrers, string(host)) }
 

@@ -2,152 +2,180 @@ package click
 
 import (
 	"context"
-	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 )
 
-// DeletedUser is a deleted user whose statistics go to an heir: the user who took over their links.
+// nobody is the heir of an owner who has none. No owner has that ID.
+const nobody int64 = -1
+
+// DeletedUser is a deleted user or workspace. A user's statistics go to an heir: the user who took over their links.
 //
-// Clicks on those links may still be in the ledger under the old owner. Up to LastRound they count for the deleted
-// user, and later for the heir. So a round gives the same result whenever it runs, and once LastRound is finished the
-// user's roll-up is final and can be moved.
+// Each of those links has moved, and taken its statistics along. But the user's roll-up also has the clicks of links
+// that were erased, and clicks and moves may still be in the ledger under the user's ID. Up to LastRound they count for
+// the deleted user, and later for the heir. So a round gives the same result whenever it runs, and once LastRound is
+// finished the user's roll-up is final, and what is left in it can be handed over.
 type DeletedUser struct {
 	ID        int64
 	Heir      int64 // 0 for nobody
 	LastRound int64 // the last position of the latest round that had begun when the user was deleted
 }
 
-// DeletedUserStore keeps a DeletedUser for each user who is deleted.
-type DeletedUserStore interface {
+// OwnerStore keeps what the aggregator must know about owners, and has yet to do for them.
+type OwnerStore interface {
+	RecountStore
+
+	// HighestOwner returns the highest ID that a user or a workspace has ever had.
+	HighestOwner(ctx context.Context) (int64, error)
 	// DeletedUsers returns those of the given users who have been deleted.
 	DeletedUsers(ctx context.Context, ids []int64) ([]DeletedUser, error)
-	// NextHandOver returns a deleted user whose LastRound is finished and whose statistics have yet to be moved, or nil if
-	// there is none.
+	// NextHandOver returns a deleted user whose LastRound is finished and whose statistics have yet to be handed over, or
+	// nil if there is none.
 	NextHandOver(ctx context.Context) (*DeletedUser, error)
-	// FinishHandOver records that a user's statistics have been moved, and deletes the user's trending lists.
+	// FinishHandOver records that a user's statistics have been handed over, and deletes the user's trending lists.
 	FinishHandOver(ctx context.Context, id int64) error
 }
 
-// MovedPosition returns the position that a page gets when it is moved to an heir. It is negative, so that it lies
-// before any open roll-up's position. It is the same each time, so that moving a page twice does no harm.
-func MovedPosition(from Subject, position int64) int64 {
-	page := binary.AppendVarint(binary.AppendVarint(nil, int64(from)), position)
-	return -1 - int64(xxhash.Sum64(page)>>2)
-}
+// heirs has the heir of each of some deleted owners.
+type heirs map[int64]int64
 
-// passToHeirs reassigns the round's clicks from owners who were deleted before the round to their heirs, and on from
-// any heir who was deleted too.
-func (r *round) passToHeirs(ctx context.Context, last int64) error {
-	var owners []int64
-	for subject := range r.latest {
-		if subject < 0 {
-			owners = append(owners, -int64(subject))
+// of returns the owner, or else the first of their chain of heirs who is not deleted, or else nobody.
+func (h heirs) of(owner int64) int64 {
+	for {
+		switch heir, deleted := h[owner]; {
+		case !deleted:
+			return owner
+		case heir == 0:
+			return nobody
+		default:
+			owner = heir
 		}
 	}
+}
+
+// findHeirs looks up those of some owners, and of their heirs, who were deleted before a round.
+func (a *Aggregator) findHeirs(ctx context.Context, owners []int64, round int64) (heirs, error) {
+	found := heirs{}
 	for len(owners) > 0 {
-		deleted, err := r.aggregator.Users.DeletedUsers(ctx, slices.Sorted(slices.Values(owners)))
+		slices.Sort(owners)
+		deleted, err := a.Owners.DeletedUsers(ctx, slices.Compact(owners))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		owners = owners[:0]
+		owners = nil
 		for _, u := range deleted {
-			if u.LastRound < last && r.moveClicks(OfOwner(u.ID), OfOwner(u.Heir)) {
-				owners = append(owners, u.Heir)
+			if u.LastRound < round {
+				found[u.ID], owners = u.Heir, append(owners, u.Heir)
 			}
 		}
 	}
-	return nil
+	return found, nil
 }
 
-// moveClicks puts one owner's list of clicks in front of another's, and reports whether the other received any.
-func (r *round) moveClicks(from, to Subject) bool {
-	first := r.latest[from]
-	if delete(r.latest, from); first == 0 || to == 0 {
-		return false
-	}
-	end := r.at(first)
-	for end.previous[1] != 0 {
-		end = r.at(end.previous[1])
-	}
-	end.previous[1], r.latest[to] = r.latest[to], first
-	return true
-}
-
-// HandOver moves a part of a deleted user's statistics to their heir, and reports whether there may be more to do. Each
-// of its steps can be repeated.
-func (a *Aggregator) HandOver(ctx context.Context) (more bool, _ error) {
-	u, err := a.Users.NextHandOver(ctx)
-	if u == nil || err != nil {
-		return false, err
-	}
-	heir, err := a.livingHeir(ctx, u.Heir)
-	if err == nil && heir != 0 {
-		err = a.prepareMove(ctx, OfOwner(u.ID), OfOwner(heir))
-	}
-	if err == nil {
-		more, err = a.Store.MovePages(ctx, OfOwner(u.ID), OfOwner(heir))
-	}
-	if err == nil && !more && heir != 0 {
-		err = a.moveTrendingLists(ctx, u.ID, heir)
-	}
-	if err == nil && !more {
-		err = a.Users.FinishHandOver(ctx, u.ID)
-	}
-	return err == nil, err
-}
-
-// livingHeir follows a chain of deleted heirs to the first who is not deleted, or to 0.
-func (a *Aggregator) livingHeir(ctx context.Context, heir int64) (int64, error) {
+// HandOver gives what is left of deleted users' statistics to their heirs. Each of its steps can be repeated.
+func (a *Aggregator) HandOver(ctx context.Context) error {
 	for {
-		deleted, err := a.Users.DeletedUsers(ctx, []int64{heir})
-		if len(deleted) == 0 || err != nil {
-			return heir, err
+		u, err := a.Owners.NextHandOver(ctx)
+		if u == nil || err != nil {
+			return err
 		}
-		heir = deleted[0].Heir
+		if u.LastRound > 0 { // or else nothing had been counted
+			// Until the total has been made, clicks must stay with the owners from whom it is added up.
+			if ready, err := a.exists(ctx, OfOwner(AllOwners)); !ready {
+				return err
+			}
+			if err := a.copyToHeir(ctx, u); err != nil && !errors.Is(err, errOvertaken) {
+				return fmt.Errorf("the statistics of owner %d: %w", u.ID, err)
+			}
+		}
+		if err := a.Store.DropRollup(ctx, OfOwner(u.ID)); err != nil {
+			return err
+		}
+		if err := a.Owners.FinishHandOver(ctx, u.ID); err != nil {
+			return err
+		}
 	}
 }
 
-// prepareMove turns the whole open roll-up of from into a page. It also makes sure that to has an open roll-up, since
-// pages are not read without one.
-func (a *Aggregator) prepareMove(ctx context.Context, from, to Subject) error {
-	hasClicks, empty := false, new(rollup).encode()
-	_, err := a.Store.UpdateOpenRollups(ctx, []Subject{from}, func(_ int, open *OpenRollup) (*Page, error) {
-		var r rollup
-		hasClicks = open.Position > 0
-		if err := a.readOpenRollup(from, open, &r); err != nil || len(r.counters) == 0 {
-			return nil, err
-		}
-		open.Position, open.Data = open.Position+1, empty
-		r.counters, r.inPages = slices.DeleteFunc(r.counters, counter.isCredit), periodClicks{}
-		return r.page(), nil
-	})
-	if err != nil || !hasClicks {
+// copyToHeir copies a day at a time, so that the user's negative pages cancel out, and only the rest is stored again.
+func (a *Aggregator) copyToHeir(ctx context.Context, u *DeletedUser) error {
+	chain, err := a.findHeirs(ctx, []int64{u.ID}, 1<<62)
+	from, heir := OfOwner(u.ID), chain.of(u.ID)
+	if err != nil || heir == nobody {
 		return err
 	}
-	_, err = a.Store.UpdateOpenRollups(ctx, []Subject{to}, func(_ int, open *OpenRollup) (*Page, error) {
-		if open.Position == 0 { // 1 is safe: the ledger has had these clicks, so the next round ends after 1
-			open.Position, open.Data = 1, empty
+	days := map[uint32]bool{}
+	if err := a.eachPart(ctx, from, func(_ int64, _ int, part *rollup) error {
+		maps.Copy(days, part.daysWithData())
+		return nil
+	}); err != nil || len(days) == 0 {
+		return err
+	}
+	if err := a.create(ctx, OfOwner(heir), 1); err != nil { // the ledger has had these clicks, so round 1 is finished
+		return err
+	}
+	w := a.newPageWriter(u.LastRound, func(ctx context.Context) error {
+		if exists, err := a.exists(ctx, from); exists || err != nil {
+			return err
 		}
-		return nil, nil
+		return errOvertaken
 	})
-	return err
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		sides, err := a.netOfDay(ctx, from, day)
+		for negative, r := range sides {
+			if err == nil {
+				err = w.add(ctx, copyTarget{OfOwner(heir), negative}, fmt.Sprint(from, " on ", day), r)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.flush(ctx)
 }
 
-func (a *Aggregator) moveTrendingLists(ctx context.Context, from, to int64) error {
-	data, err := a.Store.TrendingLists(ctx, from)
-	if err != nil {
-		return err
-	}
-	days := currentDaysOf(a.Clock)
-	theirs, err := readTrendingLists(data, days.latest)
-	if err != nil || len(theirs) == 0 {
-		return a.ignoreDamage(err, "the trending links of owner", from)
-	}
-	_, err = a.Store.UpdateTrendingLists(ctx, []int64{to}, func(_ int64, old []byte) ([]byte, error) {
-		stored, err := readTrendingLists(old, days.latest)
-		return theirs[0].mergeAndEncode(stored, days), a.ignoreDamage(err, "the trending links of owner", to)
+// netOfDay returns what an owner's roll-up has on a day, by whether it is negative. Something is negative only where
+// coarsening has kept a negative counter from meeting its match.
+func (a *Aggregator) netOfDay(ctx context.Context, owner Subject, day uint32) (map[bool]*rollup, error) {
+	var log visitorLog
+	sides := map[bool]*rollup{false: {}, true: {}}
+	err := a.eachWithin(ctx, owner, dayRange{day, day}, func(part *rollup) {
+		part.dropOpenState()
+		some := part.within(dayRange{day, day})
+		for _, v := range some.days {
+			log.add(part.history, v.day, v.sketch)
+		}
+		some.days = nil
+		sides[part.history.negative].merge(some)
 	})
-	return err
+	sides[false].cancel(sides[true])
+	if v := log.visitors()[day]; v.sketch.Count() > 0 {
+		sides[false].days = []dayVisitors{{day, v.sketch}}
+	}
+	return sides, err
+}
+
+// cancel takes from both r and other the clicks that they have in common.
+func (r *rollup) cancel(other *rollup) {
+	if len(r.referrers)+len(other.referrers) <= maxReferrers {
+		other.renumberReferrers(r.addReferrers(other.referrers))
+		other.referrers, other.counters = r.referrers, addCounters(nil, other.counters)
+		for i, j := 0, 0; i < len(r.counters) && j < len(other.counters); {
+			switch ours, theirs := &r.counters[i], &other.counters[j]; {
+			case ours.order < theirs.order:
+				i++
+			case ours.order > theirs.order:
+				j++
+			default:
+				common := min(ours.count, theirs.count)
+				ours.count, theirs.count, i, j = ours.count-common, theirs.count-common, i+1, j+1
+			}
+		}
+	}
+	for _, side := range [...]*rollup{r, other} {
+		side.counters = slices.DeleteFunc(side.counters, func(c counter) bool { return c.count == 0 })
+		side.dropOpenState()
+	}
 }

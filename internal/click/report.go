@@ -94,18 +94,20 @@ func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, 
 	return b.report(period), err
 }
 
+// report returns the result. A sum is below zero only while a move is being copied, or where the negative pages have
+// more detail than what they are subtracted from.
 func (b *reportBuilder) report(period timeRange) Report {
-	r := Report{From: period.from, To: period.to, Bots: b.bots, Partial: b.partial}
+	r := Report{From: period.from, To: period.to, Bots: max(b.bots, 0), Partial: b.partial}
 	r.BotsUnknown = b.mask&^countryPart != 0
 	for i, start := range period.starts {
-		r.Series = append(r.Series, Point{start, b.series[i]})
-		r.Clicks += b.series[i]
+		r.Series = append(r.Series, Point{start, max(b.series[i], 0)})
+		r.Clicks += r.Series[i].Clicks
 	}
 	if b.mask == 0 {
 		r.Visitors = new(int64)
-		for _, v := range b.visitorDays.days {
+		for day, v := range b.visitorLog.visitors() {
 			// The range may hold only a part of the day.
-			*r.Visitors += min(v.sketch.Count(), b.byDay[v.day])
+			*r.Visitors += max(min(v.count(), b.byDay[day]), 0)
 		}
 	}
 
@@ -117,10 +119,13 @@ func (b *reportBuilder) report(period timeRange) Report {
 	for _, total := range b.referrers.list {
 		referrers[cmp.Or(total.host, Direct)] = int64(total.clicks)
 	}
+	for _, total := range b.subtracted.list {
+		referrers[cmp.Or(total.host, Direct)] -= int64(total.clicks)
+	}
 	byFacet := func(facet useragent.Facet) []ValueCount {
 		counts := map[string]int64{}
 		for a := useragent.Agent(1); int(a) < len(b.agents); a++ {
-			if b.agents[a] > 0 {
+			if b.agents[a] != 0 {
 				counts[facet.Of(a)] += b.agents[a]
 			}
 		}
@@ -131,7 +136,8 @@ func (b *reportBuilder) report(period timeRange) Report {
 	return r
 }
 
-// breakdown sorts values by their clicks. If they add up to less than total, it appends the remainder as Other.
+// breakdown sorts values by their clicks. If they add up to less than total, it appends the remainder as Other. If
+// to more, which only a negative page can cause, it cuts the smallest.
 func breakdown(counts map[string]int64, total int64) []ValueCount {
 	var list []ValueCount
 	for value, count := range counts {
@@ -143,8 +149,12 @@ func breakdown(counts map[string]int64, total int64) []ValueCount {
 		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value))
 	})
 	list = list[:min(len(list), MaxBreakdownValues)]
-	for _, item := range list {
-		total -= item.Clicks
+	for i := range list {
+		if total == 0 {
+			return list[:i]
+		}
+		list[i].Clicks = min(list[i].Clicks, total)
+		total -= list[i].Clicks
 	}
 	if total > 0 {
 		list = append(list, ValueCount{Other, total})

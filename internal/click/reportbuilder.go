@@ -19,16 +19,18 @@ type reportBuilder struct {
 	starts      []QuarterHour // where each point of the series starts
 	pacer       pace.Pacer
 
-	series      []int64
-	byDay       map[uint32]int64
-	bots        int64
-	partial     bool
-	visitorDays rollup // only its days are used
-	countries   [1 << countryBits]int64
-	agents      [1 << useragent.Bits]int64
-	referrers   referrerTotals
+	series     []int64
+	byDay      map[uint32]int64
+	bots       int64
+	partial    bool
+	visitorLog visitorLog
+	countries  [1 << countryBits]int64
+	agents     [1 << useragent.Bits]int64
+	referrers  referrerTotals
+	subtracted referrerTotals // the referrers of negative pages
 
 	// These belong to the roll-up that is being read, and use its numbers for referrers.
+	history        history
 	hosts          [][]byte
 	byNumber       []int64
 	filterReferrer dimensions // the number of the filter's referrer; 0 if the roll-up lacks it
@@ -39,7 +41,7 @@ func newReportBuilder(period timeRange, f filter) *reportBuilder {
 		pacer:  pace.Pacer{TimeSlice: 8 * time.Millisecond}, // long, because a caller is waiting
 		filter: f, first: quarterOf(period.from), last: quarterOf(period.to) - 1,
 		series: make([]int64, len(period.starts)), byDay: map[uint32]int64{},
-		referrers: referrerTotals{index: map[string]int{}},
+		referrers: referrerTotals{index: map[string]int{}}, subtracted: referrerTotals{index: map[string]int{}},
 	}
 	for _, start := range period.starts {
 		b.starts = append(b.starts, quarterOf(start))
@@ -57,10 +59,14 @@ func (b *reportBuilder) add(data []byte) error {
 	for i, host := range b.hosts {
 		if count := b.byNumber[i+1]; count > 0 {
 			b.referrers.add(host, uint64(count))
+		} else if count < 0 {
+			b.subtracted.add(host, uint64(-count))
 		}
 	}
 	return nil
 }
+
+func (b *reportBuilder) begin(h history) { b.history = h }
 
 func (b *reportBuilder) referrer(host []byte) {
 	b.hosts, b.byNumber = append(b.hosts, host), append(b.byNumber, 0)
@@ -71,7 +77,7 @@ func (b *reportBuilder) referrer(host []byte) {
 
 func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
 	if b.mask == 0 && b.first.Day() <= day && day <= b.last.Day() {
-		b.visitorDays.visitorsOn(day).Merge(s)
+		b.visitorLog.add(b.history, day, s)
 	}
 }
 
@@ -90,11 +96,14 @@ func (b *reportBuilder) quarter(q QuarterHour, counters []byte) bool {
 	}
 	mask, want, byNumber := b.mask, b.want|b.filterReferrer, b.byNumber
 	needsAgent, countryless := mask&agentPart != 0, b.countries[0]
-	var clicks int64
+	clicks, sign := int64(0), int64(1)
+	if b.history.negative {
+		sign = -1
+	}
 	for len(counters) > 0 {
 		dims, count, rest := nextCounter(counters)
 		counters = rest
-		switch n := int64(count); {
+		switch n := sign * int64(count); {
 		case dims&mask != want || needsAgent && dims&agentPart == 0:
 		case dims.isBot():
 			if !dims.isCredit() {

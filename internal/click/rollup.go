@@ -25,6 +25,19 @@ type rollup struct {
 	counters  []counter     // sorted and distinct
 	days      []dayVisitors // sorted and distinct
 	inPages   periodClicks  // in an open roll-up: the clicks of the latest day, week and month in its pages
+	history   history
+}
+
+// history is what a roll-up records of moves; see moves.go. It is zero until one concerns it.
+type history struct {
+	// A link's open roll-up has the owner whom it counts for. If that has changed in its latest round, it has the former
+	// owner too.
+	owner, formerOwner int64
+	// The counters and visitors of an owner's negative page are subtracted.
+	negative bool
+	// round is, in a copied page, the round that copied it. In an owner's other parts it is the latest round before their
+	// clicks in which a link has left. Rounds go by their last positions. See visitorLog.
+	round int64
 }
 
 // counter counts the clicks with the same dimensions in one quarter of an hour.
@@ -174,7 +187,7 @@ func (r *rollup) splitOffPage(latest QuarterHour) *Page {
 	}
 	// A page never grows, so it needs no credit.
 	past := rollup{referrers: r.referrers, counters: slices.DeleteFunc(r.counters[:older], counter.isCredit)}
-	past.days = r.days[:days]
+	past.days, past.history.round = r.days[:days], r.history.round
 	r.inPages.add(past.counters, math.MaxUint32)
 	r.counters, r.days = r.counters[older:], r.days[days:]
 	past.dropUnusedReferrers()
@@ -182,9 +195,29 @@ func (r *rollup) splitOffPage(latest QuarterHour) *Page {
 	return past.page()
 }
 
-// page encodes all of r as a page. There must be at least one counter.
+// closeRound empties an owner's open roll-up at the end of a round in which links have left, so that earlier and later
+// visitors stay apart. It returns what it had as a page, or nil if that was nothing.
+func (r *rollup) closeRound(round int64) (page *Page) {
+	if r.dropOpenState(); len(r.counters) > 0 || len(r.days) > 0 {
+		page = r.page()
+	}
+	r.reset()
+	r.history.round = round
+	return page
+}
+
+// dropOpenState drops what only a roll-up that still grows has use for.
+func (r *rollup) dropOpenState() {
+	r.counters, r.inPages = slices.DeleteFunc(r.counters, counter.isCredit), periodClicks{}
+	r.dropUnusedReferrers()
+}
+
+// page encodes all of r as a page. It must not be empty.
 func (r *rollup) page() *Page {
-	page := &Page{First: r.counters[0].quarter(), Last: r.counters[len(r.counters)-1].quarter(), Data: r.encode()}
+	page := &Page{First: lastQuarter, Data: r.encode()}
+	if len(r.counters) > 0 {
+		page.First, page.Last = r.counters[0].quarter(), r.counters[len(r.counters)-1].quarter()
+	}
 	for _, v := range r.days { // a report on any part of a day needs the whole day's visitors
 		page.First = min(page.First, QuarterHour(v.day)*quartersPerDay)
 		page.Last = max(page.Last, QuarterHour(v.day+1)*quartersPerDay-1)

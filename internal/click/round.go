@@ -29,15 +29,19 @@ type round struct {
 	aggregator *Aggregator
 	pacer      pace.Pacer
 
+	span                       ledger.Span
 	batches, bytes, aggregated int
-	// The clicks of each subject form a linked list in clicks, which starts at latest[subject]. The lists use indexes from
-	// 1 in place of pointers, so the garbage collector need not scan them.
+	// The clicks of each subject form a linked list in clicks, which starts at its tally. The lists use indexes from 1 in
+	// place of pointers, so the garbage collector need not scan them.
 	clicks          [][]listedClick
 	count           int32
-	latest          map[Subject]int32
+	tallies         []tally
+	tallyIndex      map[Subject]int32
 	referrers       []string
 	referrerNumbers map[string]uint32 // each host's number in referrers, from 1
 
+	moves    map[int64]*Move          // by link
+	departed map[int64][]int64        // by owner, the links that have moved away, in order
 	trending map[int64]*trendingLists // by owner, of only this round's links
 	renew    map[int64]bool           // by link
 	days     currentDays              // set by Save
@@ -50,12 +54,29 @@ type round struct {
 	visitors       []hll.EncodedHash
 }
 
-// listedClick is a click in two linked lists: its link's or destination's, and its owner's.
+func (a *Aggregator) newRound() *round {
+	return &round{
+		aggregator: a, tallyIndex: map[Subject]int32{}, referrerNumbers: map[string]uint32{},
+		moves: map[int64]*Move{}, departed: map[int64][]int64{},
+		trending: map[int64]*trendingLists{}, renew: map[int64]bool{},
+	}
+}
+
+// tally is what a round has for one subject.
+type tally struct {
+	subject Subject
+	// owner is whom a link's clicks count for. It is the first owner that the round names, until settleOwner knows better.
+	owner  int64
+	latest int32 // the start of its list of clicks
+}
+
+// listedClick is a click in a linked list: first in its link's or destination's, and then in its owner's.
 type listedClick struct {
 	order    uint64 // that of its counter, without the referrer
 	visitor  hll.EncodedHash
 	referrer uint32
-	previous [2]int32 // the previous click in each list, from 1; 0 ends the list
+	tally    int32 // the index of its link's or destination's
+	previous int32 // the previous click in the list, from 1; 0 ends the list
 }
 
 // blockBits sets the size of the blocks of round.clicks, which grows by whole blocks to avoid copying.
@@ -65,38 +86,53 @@ func (r *round) at(i int32) *listedClick { return &r.clicks[(i-1)>>blockBits][(i
 
 // Add implements ledger.Processor.
 func (r *round) Add(batch ledger.Batch) (bool, error) {
-	err := readBatch(batch.Data, r.intern, func(e ledgerClick) {
-		link, owner := OfLink(e.link), OfOwner(e.owner)
-		click := listedClick{
-			newCounter(e.quarter, e.dims, 0).order, e.visitor, e.referrer, [2]int32{r.latest[link], r.latest[owner]},
-		}
-		r.latest[link] = r.addClick(click)
-		r.latest[owner], r.aggregated = r.count, r.aggregated+1
-		if e.destination != 0 { // few clicks have one, so they are copied instead of having a third list
-			destination := OfDestination(e.link, e.destination)
-			click.previous[0] = r.latest[destination]
-			r.latest[destination] = r.addClick(click)
-		}
-		if e.renew && !e.dims.isBot() {
-			r.renew[e.link] = true
-		}
-		r.pacer.Step()
-	})
+	if r.batches == 0 {
+		r.span.After = batch.Position - 1
+	}
+	var err error
+	if ledger.VersionOf(batch.Data) == movesVersion {
+		err = readMoves(batch.Data, r.addMove)
+	} else {
+		err = readBatch(batch.Data, r.intern, r.addClick)
+	}
 	if errors.Is(err, ledger.ErrDamaged) {
 		// These clicks cannot be recovered, and must not hold up all later ones.
 		r.aggregator.reportDamage(ledger.BatchError(Stream, batch.Position, err))
 		err = nil
 	}
 	r.batches, r.bytes = r.batches+1, r.bytes+len(batch.Data)
-	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches, err
+	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches && len(r.moves) < maxRoundMoves, err
 }
 
-func (r *round) addClick(click listedClick) int32 {
+func (r *round) addClick(e ledgerClick) {
+	click := listedClick{order: newCounter(e.quarter, e.dims, 0).order, visitor: e.visitor, referrer: e.referrer}
+	r.addToList(r.tallyOf(OfLink(e.link), e.owner), click)
+	if e.destination != 0 {
+		r.addToList(r.tallyOf(OfDestination(e.link, e.destination), 0), click)
+	}
+	if e.renew && !e.dims.isBot() {
+		r.renew[e.link] = true
+	}
+	r.aggregated++
+	r.pacer.Step()
+}
+
+// tallyOf returns the index of a subject's tally, which it adds with the owner if it is new.
+func (r *round) tallyOf(subject Subject, owner int64) int32 {
+	i, found := r.tallyIndex[subject]
+	if !found {
+		i, r.tallies = int32(len(r.tallies)), append(r.tallies, tally{subject: subject, owner: owner})
+		r.tallyIndex[subject] = i
+	}
+	return i
+}
+
+func (r *round) addToList(tally int32, click listedClick) {
 	if r.count++; int(r.count) > len(r.clicks)<<blockBits {
 		r.clicks = append(r.clicks, make([]listedClick, 1<<blockBits))
 	}
-	*r.at(r.count) = click
-	return r.count
+	click.tally, click.previous = tally, r.tallies[tally].latest
+	*r.at(r.count), r.tallies[tally].latest = click, r.count
 }
 
 // intern returns a host's number in r.referrers, adding it if it is new.
@@ -110,33 +146,109 @@ func (r *round) intern(host []byte) uint32 {
 	return number
 }
 
-// Save implements ledger.Processor. It updates the subjects in the order in which they are stored, so that neighbours
-// share the database's pages.
+// Save implements ledger.Processor. Links come first, since their roll-ups say which owner their clicks count for.
 func (r *round) Save(ctx context.Context, last int64) error {
-	if err := r.passToHeirs(ctx, last); err != nil {
-		return err
-	}
 	if len(r.renew) > 0 {
 		if err := r.aggregator.Renew(ctx, slices.Sorted(maps.Keys(r.renew))); err != nil {
 			return err
 		}
 	}
-	r.days = currentDaysOf(r.aggregator.Clock)
-	subjects := slices.AppendSeq(make([]Subject, 0, len(r.latest)), maps.Keys(r.latest))
+	r.span.Last, r.days = last, currentDaysOf(r.aggregator.Clock)
+	r.chunkNumbers = make([]int, len(r.referrers)+1)
+	r.chunkReferrers, r.visitors = make([]uint32, 0, chunkClicks), make([]hll.EncodedHash, 0, chunkClicks)
+	links := len(r.tallies)
+	if err := r.saveRollups(ctx, 0, func(*delta) {}); err != nil {
+		return err
+	}
+	// A later round may have changed whom the links count for.
+	if err := r.aggregator.checkRound(ctx, r.span); err != nil {
+		return err
+	}
+	heirs, err := r.aggregator.findHeirs(ctx, r.owners(), last)
+	if err != nil {
+		return err
+	}
+	if err := r.copyMovedLinks(ctx, heirs); err != nil {
+		return err
+	}
+	var total totalDelta
+	if ownerless := r.listByOwner(links, heirs); ownerless != 0 {
+		total.add(new(r.countClicks(ownerless)))
+	}
+	if err := r.saveRollups(ctx, links, total.add); err != nil {
+		return err
+	}
+	if err := r.saveTotal(ctx, &total); err != nil {
+		return err
+	}
+	return r.saveTrendingLists(ctx)
+}
+
+// owners returns the owners that the round's links have, before it or after.
+func (r *round) owners() []int64 {
+	owners := map[int64]bool{}
+	for _, t := range r.tallies {
+		owners[t.owner] = true
+	}
+	for _, m := range r.moves {
+		owners[m.To] = true
+	}
+	delete(owners, 0)
+	return slices.Collect(maps.Keys(owners))
+}
+
+// listByOwner takes the clicks out of the lists of the first tallies, and puts those of links into their owners' lists.
+// It returns the list of those that count for nobody.
+func (r *round) listByOwner(links int, heirs heirs) (ownerless int32) {
+	const skipped, noOwner = -1, -2
+	owners := make([]int32, links) // the index of each tally's owner's
+	for i := range owners {
+		switch t := r.tallies[i]; {
+		case !t.subject.IsLink() || t.latest == 0:
+			owners[i] = skipped
+		case heirs.of(t.owner) == nobody:
+			owners[i] = noOwner
+		default:
+			owners[i] = r.tallyOf(OfOwner(heirs.of(t.owner)), 0)
+		}
+		r.pacer.Step()
+	}
+	for i := int32(1); i <= r.count; i++ {
+		switch click := r.at(i); owners[click.tally] {
+		case skipped:
+		case noOwner:
+			click.previous, ownerless = ownerless, i
+		default:
+			owner := &r.tallies[owners[click.tally]]
+			click.previous, owner.latest = owner.latest, i
+		}
+		r.pacer.Step()
+	}
+	return ownerless
+}
+
+// saveRollups updates the subjects of the tallies from an index on, and shows each delta to counted first. It goes in
+// the order in which the subjects are stored, so that neighbours share the database's pages.
+func (r *round) saveRollups(ctx context.Context, from int, counted func(*delta)) error {
+	subjects := make([]Subject, 0, len(r.tallies)-from)
+	for _, t := range r.tallies[from:] {
+		subjects = append(subjects, t.subject)
+	}
 	slices.SortFunc(subjects, func(a, b Subject) int {
 		r.pacer.Step()
 		return cmp.Compare(a, b)
 	})
-	r.chunkNumbers = make([]int, len(r.referrers)+1)
-	r.chunkReferrers, r.visitors = make([]uint32, 0, chunkClicks), make([]hll.EncodedHash, 0, chunkClicks)
 	var deltas []delta
 	for len(subjects) > 0 {
 		for len(deltas) < min(len(subjects), deltasAhead) {
-			deltas = append(deltas, r.countClicks(subjects[len(deltas)]))
+			t := &r.tallies[r.tallyIndex[subjects[len(deltas)]]]
+			deltas = append(deltas, r.countClicks(t.latest))
+			deltas[len(deltas)-1].tally = t
+			counted(&deltas[len(deltas)-1])
 		}
 		update := func(i int, open *OpenRollup) (*Page, error) {
 			r.pacer.Yield()
-			return r.update(ctx, subjects[i], open, &deltas[i], last)
+			return r.update(ctx, open, &deltas[i])
 		}
 		done, err := r.aggregator.Store.UpdateOpenRollups(ctx, subjects[:len(deltas)], update)
 		if err != nil {
@@ -145,15 +257,16 @@ func (r *round) Save(ctx context.Context, last int64) error {
 		subjects, deltas = subjects[done:], slices.Delete(deltas, 0, done)
 		r.pacer.Yield()
 	}
-	return r.saveTrendingLists(ctx)
+	return nil
 }
 
 func (r *round) saveTrendingLists(ctx context.Context) error {
+	for owner := range r.departed {
+		r.trendingOf(owner)
+	}
 	for owners := slices.Sorted(maps.Keys(r.trending)); len(owners) > 0; r.pacer.Yield() {
 		done, err := r.aggregator.Store.UpdateTrendingLists(ctx, owners, func(owner int64, old []byte) ([]byte, error) {
-			stored, err := readTrendingLists(old, r.days.latest)
-			err = r.aggregator.ignoreDamage(err, "the trending links of owner", owner)
-			return r.trending[owner].mergeAndEncode(stored, r.days), err
+			return r.aggregator.mergeTrending(owner, r.trending[owner], old, r.departed[owner], r.days)
 		})
 		if err != nil {
 			return err
@@ -163,19 +276,23 @@ func (r *round) saveTrendingLists(ctx context.Context) error {
 	return nil
 }
 
+func (r *round) trendingOf(owner int64) *trendingLists {
+	if r.trending[owner] == nil {
+		r.trending[owner] = &trendingLists{}
+	}
+	return r.trending[owner]
+}
+
 // delta is what a round adds to the roll-up of one subject.
 type delta struct {
 	rollup
 
 	clicks, bots int64
+	tally        *tally
 }
 
-// countClicks turns a subject's list of clicks into counters and visitors.
-func (r *round) countClicks(subject Subject) (sum delta) {
-	list := 1
-	if subject.Link() != 0 {
-		list = 0
-	}
+// countClicks turns a list of clicks into counters and visitors.
+func (r *round) countClicks(next int32) (sum delta) {
 	chunk, used, visitors, day := &r.chunk, r.chunkReferrers, r.visitors[:0], uint32(0)
 	addVisitors := func() {
 		if len(visitors) > 0 {
@@ -183,10 +300,10 @@ func (r *round) countClicks(subject Subject) (sum delta) {
 		}
 		visitors = visitors[:0]
 	}
-	for next := r.latest[subject]; next != 0; {
+	for next != 0 {
 		chunk.reset()
 		used = used[:0]
-		for ; next != 0 && len(chunk.counters) < chunkClicks; next = r.at(next).previous[list] {
+		for ; next != 0 && len(chunk.counters) < chunkClicks; next = r.at(next).previous {
 			click := r.at(next)
 			if click.referrer != 0 && r.chunkNumbers[click.referrer] == 0 {
 				chunk.referrers, used = append(chunk.referrers, r.referrers[click.referrer-1]), append(used, click.referrer)
@@ -216,27 +333,32 @@ func (r *round) countClicks(subject Subject) (sum delta) {
 
 // update adds a delta to an open roll-up, unless that already includes the round, and returns any page that was split
 // off.
-func (r *round) update(
-	ctx context.Context, subject Subject, open *OpenRollup, added *delta, last int64,
-) (page *Page, _ error) {
-	if err := r.aggregator.readOpenRollup(subject, open, &r.open); err != nil {
+func (r *round) update(ctx context.Context, open *OpenRollup, added *delta) (page *Page, _ error) {
+	t := added.tally
+	if err := r.aggregator.decode(t.subject, open.Data, &r.open); err != nil {
 		return nil, err
 	}
-	isNew := open.Position < last // otherwise an earlier attempt at this round has stored it
-	latest := added.counters[len(added.counters)-1].quarter()
-	if isNew {
+	isNew := open.Position < r.span.Last // otherwise an earlier attempt at this round has stored it
+	latest, hasClicks := QuarterHour(0), len(added.counters) > 0
+	if isNew && hasClicks {
+		latest = added.counters[len(added.counters)-1].quarter()
 		r.open.merge(&added.rollup)
 	}
-	if subject.IsLink() {
-		if err := r.offerToTrending(ctx, subject, open.Owner); err != nil {
+	if t.subject.IsLink() {
+		if err := r.offerToTrending(ctx, t.subject, r.settleOwner(t, isNew)); err != nil {
 			return nil, err
 		}
 	}
-	if isNew {
+	switch {
+	case !isNew:
+		return nil, nil
+	case r.departed[t.subject.owner()] != nil:
+		page = r.open.closeRound(r.span.Last)
+	case hasClicks:
 		page = r.open.splitOffPage(latest)
-		open.Clicks, open.Bots = open.Clicks+added.clicks, open.Bots+added.bots
-		open.Position, open.Data = last, r.open.encode()
 	}
+	open.Clicks, open.Bots = open.Clicks+added.clicks, open.Bots+added.bots
+	open.Position, open.Data = r.span.Last, r.open.encode()
 	return page, nil
 }
 
@@ -250,15 +372,9 @@ func (r *round) offerToTrending(ctx context.Context, link Subject, owner int64) 
 	}
 	counts := r.open.inPages
 	counts.add(r.open.counters, r.days.latest)
-	for _, owner := range [...]int64{owner, AllOwners} {
-		l := r.trending[owner]
-		if l == nil {
-			l = &trendingLists{}
-			r.trending[owner] = l
-		}
-		for unit, clicks := range counts.clicks {
-			l.offer(uint32(unit), counts.day, TrendingLink{int64(link), clicks})
-		}
+	if counts.day != 0 {
+		r.trendingOf(owner).offerAll(link, counts)
+		r.trendingOf(AllOwners).offerAll(link, counts)
 	}
 	return nil
 }

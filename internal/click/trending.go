@@ -19,7 +19,7 @@ const (
 	MaxTrending = 100
 	// maxStoredTrending is how many links a stored list has, so that deleted links leave no gap in what is shown.
 	maxStoredTrending = 2 * MaxTrending
-	// AllOwners is the owner under which the trending lists of all links are stored.
+	// AllOwners is the owner under which the roll-up and the trending lists of all links are stored.
 	AllOwners int64 = 0
 )
 
@@ -127,6 +127,13 @@ func (l *trendingLists) offer(unit, day uint32, link TrendingLink) {
 	}
 }
 
+// offerAll offers a link to the list of each unit.
+func (l *trendingLists) offerAll(link Subject, counts periodClicks) {
+	for unit, clicks := range counts.clicks {
+		l.offer(uint32(unit), counts.day, TrendingLink{int64(link), clicks})
+	}
+}
+
 // sortAndTrim keeps each link's highest count, sorts the list, and cuts it to maxStoredTrending.
 func (l *trendingLists) sortAndTrim(unit uint32) {
 	list := l.lists[unit]
@@ -182,6 +189,23 @@ func readTrendingLists(data []byte, lastDay uint32) (stored []trendingLists, _ e
 		}
 	}
 	return stored, in.Close()
+}
+
+// mergeTrending adds some lists to an owner's stored ones, without the links that have departed, which are sorted. It
+// returns the data to store.
+func (a *Aggregator) mergeTrending(
+	owner int64, more *trendingLists, old []byte, departed []int64, days currentDays,
+) ([]byte, error) {
+	stored, err := readTrendingLists(old, days.latest)
+	for i := range stored {
+		for unit, list := range stored[i].lists {
+			stored[i].lists[unit] = slices.DeleteFunc(list, func(l TrendingLink) bool {
+				_, found := slices.BinarySearch(departed, l.Link)
+				return found
+			})
+		}
+	}
+	return more.mergeAndEncode(stored, days), a.ignoreDamage(err, "the trending links of owner", owner)
 }
 
 // mergeAndEncode adds the lists from readTrendingLists to l, and returns the data to store.

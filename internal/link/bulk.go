@@ -22,6 +22,7 @@ const (
 	NeverExpire Action = "never_expire"
 	Disable     Action = "disable"
 	Enable      Action = "enable"
+	Move        Action = "move"
 	Delete      Action = "delete"
 	Restore     Action = "restore"
 	Erase       Action = "erase"
@@ -35,6 +36,7 @@ type BulkChange struct {
 	Action Action
 	Tag    string // for AddTag, RemoveTag and ReplaceTag
 	NewTag string `json:",omitempty"` // for ReplaceTag
+	To     string `json:",omitempty"` // for Move: a workspace's slug
 }
 
 // BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.
@@ -83,12 +85,17 @@ func (c *BulkChange) Check() error {
 	if c.NewTag != "" && c.Action != ReplaceTag {
 		return fault.IncompatibleFields.Field("new_tag", "is only for replacing a tag")
 	}
+	if c.To = strings.TrimSpace(c.To); c.To == "" && c.Action == Move {
+		return fault.Required.Field("to", "is required: the slug of a workspace, or personal")
+	} else if c.To != "" && c.Action != Move {
+		return fault.IncompatibleFields.Field("to", "is only for moving")
+	}
 	switch c.Action {
 	case AddTag, RemoveTag:
 		return checkTag("tag", c.Tag)
 	case ReplaceTag:
 		return cmp.Or(checkTag("tag", c.Tag), checkTag("new_tag", c.NewTag))
-	case NeverExpire, Disable, Enable, Delete, Restore, Erase:
+	case NeverExpire, Disable, Enable, Move, Delete, Restore, Erase:
 		if c.Tag != "" {
 			return fault.IncompatibleFields.Field("tag", "is only for adding or removing one; to select by tags, give tags")
 		}
@@ -103,6 +110,14 @@ func checkTag(field, tag string) error {
 		return fault.Required.Field(field, "is required")
 	}
 	return CheckText(field, tag, MaxTagLength)
+}
+
+// subject describes the change in the list of jobs.
+func (c *BulkChange) subject() string {
+	if c.Action == Move {
+		return "move to " + c.To
+	}
+	return strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
 }
 
 func (c *BulkChange) auditAction() string {
@@ -132,6 +147,8 @@ func (c *BulkChange) fields(l *Link) Fields {
 			return Fields{}
 		}
 		return Fields{Tags: &tags} // of two that are now the same, setTags keeps the first
+	case c.Action == Move:
+		return Fields{Workspace: &c.To}
 	case c.Action == NeverExpire && !l.ExpiresAt.IsZero():
 		return Fields{ExpiresAt: &time.Time{}}
 	case c.Action == Disable, c.Action == Enable && l.Disabled:
@@ -180,7 +197,7 @@ func (s *Service) countObstacles(r *BulkResult, c *BulkChange, l *Link) {
 func (s *Service) ChangeEach(
 	ctx context.Context, caller account.Caller, links []Ref, c BulkChange,
 ) (r BulkResult, err error) {
-	if err := c.Check(); err != nil {
+	if err := s.checkChange(ctx, &caller, &c); err != nil {
 		return r, err
 	}
 	setter, by := s.newFieldSetter(ctx, &caller), &author{caller: caller, undoID: s.undoIDFor(c.Action)}

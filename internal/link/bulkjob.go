@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"shortlist/internal/account"
@@ -32,6 +31,8 @@ type bulkArgs struct {
 	Change BulkChange
 	AsOf   time.Time // links that were added later are left alone
 	UndoID UndoID
+	// Selection, unless it is nil, has the IDs of the links to change, in place of Query and AsOf.
+	Selection []int64 `json:",omitempty"`
 }
 
 // NewBulkChanger returns a changer, and registers its jobs.
@@ -50,7 +51,8 @@ func NewBulkChanger(links *Service, runner *job.Runner) *BulkChanger {
 func (b *BulkChanger) Start(
 	ctx context.Context, caller account.Caller, q Query, c BulkChange, asOf time.Time,
 ) (*job.Job, error) {
-	if err := cmp.Or(caller.RequireHere(account.WriteLinks), c.Check(), c.checkState(q.State)); err != nil {
+	if err := cmp.Or(caller.RequireHere(account.WriteLinks), b.links.checkChange(ctx, &caller, &c),
+		c.checkState(q.State)); err != nil {
 		return nil, err
 	}
 	q.Cursor, q.ByClicks, q.Limit = "", false, 1
@@ -64,8 +66,7 @@ func (b *BulkChanger) Start(
 			asOf = added
 		}
 	}
-	subject := strings.TrimSpace(strings.ReplaceAll(string(c.Action), "_", " ") + " " + c.Tag)
-	j := b.kind.New(caller, subject, bulkArgs{caller.Identity(), q, c, asOf, b.links.undoIDFor(c.Action)})
+	j := b.kind.New(caller, c.subject(), bulkArgs{caller.Identity(), q, c, asOf, newUndoID(), nil})
 	return j, b.jobs.Enqueue(ctx, j)
 }
 
@@ -78,7 +79,9 @@ func (b *BulkChanger) run(ctx context.Context, attempt *job.Attempt, args bulkAr
 	for total := int64(-1); args.Query.Cursor != "" && r.Changed < MaxBulkChanges; {
 		// The key may have been revoked, or its user locked, since the last batch.
 		caller, err := b.links.Accounts.CallerOf(ctx, args.Caller)
-		if err == nil && total < 0 {
+		if args.Selection != nil {
+			total = int64(len(args.Selection))
+		} else if err == nil && total < 0 {
 			total, err = b.total(ctx, caller, args.Query, &r)
 		}
 		if err == nil {
@@ -108,14 +111,14 @@ func (b *BulkChanger) changeBatch(
 	ctx context.Context, attempt *job.Attempt, caller account.Caller, args *bulkArgs, result *BulkResult,
 ) error {
 	s, c := b.links, &args.Change
-	page, err := s.List(ctx, caller, args.Query)
-	if err = cmp.Or(caller.RequireHere(account.WriteLinks), err); err != nil {
+	page, err := b.nextPage(ctx, caller, args)
+	if err = cmp.Or(caller.RequireHere(account.WriteLinks), s.checkChange(ctx, &caller, c), err); err != nil {
 		return err
 	}
 	batch := s.newBatch(ctx, &author{caller: caller, undoID: args.UndoID}, result)
 	apply := func(old Link, now time.Time) (Link, string, error) { return batch.apply(c, old, now) }
 	for i := range page.Links {
-		if page.Links[i].addedAt().After(args.AsOf) {
+		if args.Selection == nil && page.Links[i].addedAt().After(args.AsOf) {
 			continue
 		}
 		if l, err := batch.add(c.auditAction(), &page.Links[i], apply); err != nil {

@@ -43,7 +43,10 @@ func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 		l.DisabledByAdmin = *f.Disabled && (l.DisabledByAdmin || s.caller.RoleAsMember(l.Owner) < account.Editor)
 	}
 	l.Version++
-	err := s.set(&l, f, now)
+	if err := s.set(&l, f, now); err != nil {
+		return l, err
+	}
+	err := s.setWorkspace(&l, f.Workspace)
 	return l, err
 }
 

@@ -8,17 +8,18 @@ import (
 	"shortlist/internal/account"
 )
 
-// Everyone stands for all users in an export. No email is spelled like it.
+// Everyone stands for all workspaces in an export. No email is spelled like it.
 const Everyone = "all"
 
-// ExportPage is some links of one user. The root user's email is empty until the first account has been made.
+// ExportPage is some links of one workspace, with the email of its user. That is empty for a shared workspace, and for
+// the root user until the first account has been made.
 type ExportPage struct {
 	Email string
 	Links []Link
 }
 
-// Export yields all links of the caller, of the user with an email, or of Everyone, newest first and a page at a time.
-// The first page comes even if it is empty.
+// Export yields all links of the caller's workspace, of the user with an email, or of Everyone. They come by workspace,
+// newest first and a page at a time. The first page comes even if it is empty.
 func (s *Service) Export(ctx context.Context, caller account.Caller, user string) iter.Seq2[ExportPage, error] {
 	return func(yield func(ExportPage, error) bool) {
 		for owner, err := range s.owners(ctx, caller, user) {
@@ -49,7 +50,7 @@ func (s *Service) owners(ctx context.Context, caller account.Caller, user string
 			yield(account.User{}, err)
 			return
 		}
-		if user != Everyone {
+		if all := caller.Workspace() == account.AllWorkspaces && user == ""; !all && user != Everyone {
 			owner, err := s.owner(ctx, caller, user)
 			if err == nil { // a caller's own email may be only a label for the audit log
 				owner.Email, err = s.Accounts.Email(ctx, owner.ID)
@@ -73,6 +74,20 @@ func (s *Service) owners(ctx context.Context, caller account.Caller, user string
 					return
 				}
 			}
+		}
+		s.sharedOwners(ctx, caller, yield)
+	}
+}
+
+// sharedOwners is the end of owners for Everyone.
+func (s *Service) sharedOwners(ctx context.Context, caller account.Caller, yield func(account.User, error) bool) {
+	workspaces, _, err := s.Accounts.Workspaces(ctx, caller, false, "", account.MaxWorkspaces)
+	if err != nil {
+		yield(account.User{}, err)
+	}
+	for i := 0; i < len(workspaces) && err == nil; i++ {
+		if !yield(account.User{ID: workspaces[i].ID}, nil) {
+			return
 		}
 	}
 }

@@ -34,6 +34,7 @@ type Fields struct {
 	Groups    *[]string  `json:"groups,omitempty"`
 	Rules     *[]Rule    `json:"rules,omitempty"`
 	Password  *Password  `json:"password,omitempty"`
+	Workspace *string    `json:"-"` // a slug, to move the link there; only in an edit
 
 	settings []any // nil, or a value or nil for each of Settings; see Set
 	imported bool  // they are a row of an import, which keeps rules as another server has stored them
@@ -68,6 +69,7 @@ func (f *Fields) describe(old, l *Link) string {
 		d.Add(f.Rules != nil, fmt.Sprintf("rules[%d].url", i), r.URL)
 	}
 	d.Add(f.Rules != nil && l.Rules == nil, "rules", "none")
+	d.Add(l.Owner != old.Owner, "workspace", l.Workspace)
 	return d.String()
 }
 

@@ -81,7 +81,8 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 
 // restrictionsMatter reports whether a filter needs filterByState.
 func (s *Service) restrictionsMatter(f *Filter) bool {
-	return f.State != "" && (s.Blocklist.Len() > 0 || s.Accounts.Disabled(f.Owner))
+	return f.State != "" && (s.Blocklist.Len() > 0 || s.Accounts.Disabled(f.Owner) ||
+		f.Owner == account.AllWorkspaces && s.Accounts.AnyDisabled())
 }
 
 // page makes a Page of the links found for a filter, whose Limit is one more than a page holds.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 
 	"shortlist/internal/account"
@@ -30,13 +31,14 @@ type Names struct {
 
 // addNames gives links their Names.
 func (s *Service) addNames(ctx context.Context, caller *account.Caller, links []*Link) error {
-	makers := make([]account.Maker, len(links))
+	makers, owners := make([]account.Maker, len(links)), make([]int64, len(links))
 	for i, l := range links {
-		makers[i] = l.MadeBy()
+		makers[i], owners[i] = l.MadeBy(), l.Owner
 	}
-	names, err := s.Accounts.MakerNames(ctx, caller, makers)
+	names, nameErr := s.Accounts.MakerNames(ctx, caller, makers)
+	slugs, slugErr := s.Accounts.Slugs(ctx, owners)
 	for i, l := range links {
-		l.Names = Names{Workspace: "personal", MakerName: names[makers[i]]}
+		l.Names = Names{Workspace: slugs[l.Owner], MakerName: names[makers[i]]}
 	}
-	return err
+	return cmp.Or(nameErr, slugErr)
 }

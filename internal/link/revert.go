@@ -106,6 +106,9 @@ func (s *fieldSetter) changeBack(old, then Link, now time.Time) (next Link, deta
 	if err == nil {
 		next, err = s.edit(next, f, now)
 	}
+	if err == nil {
+		err = s.moveTo(&next, then.Owner)
+	}
 	if s.caller.Admin {
 		next.DisabledByAdmin = then.DisabledByAdmin
 	}

@@ -80,7 +80,8 @@ func (e *ConflictError) Error() string {
 
 func (e *ConflictError) Unwrap() error { return unit.ErrConflict }
 
-// Filter selects among one owner's links. A link must match all of its conditions.
+// Filter selects among the links of one owner, or of account.AllWorkspaces if it has no URL.
+// A link must match all of its conditions.
 type Filter struct {
 	Owner int64
 	Words []string // in FoldCase; each is in the code, the URL, the title or a tag

@@ -15,6 +15,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/optional"
 	"shortlist/internal/lib/pace"
 	"shortlist/internal/link"
 	"shortlist/internal/transfer/table"
@@ -157,6 +158,8 @@ var linkColumns = withSettingColumns([]exportColumn[exported]{
 	{"clicks_left", func(l *exported) string { return countCell(l.ClicksLeft) }},
 	{"rules", func(l *exported) string { return jsonCell(l.Rules) }},
 	{"renews", func(l *exported) string { return strconv.FormatBool(l.Renews) }},
+	{"workspace", func(l *exported) string { return l.Workspace }},
+	{"made_by", func(l *exported) string { return table.EscapeFormula(optional.Value(l.MadeBy)) }},
 })
 
 func countCell(n *int64) string {

@@ -63,15 +63,47 @@ func (s *Sketch) Add(hashes []EncodedHash) {
 		}
 		return
 	}
-	for _, m := range hashes {
-		const spare = prefixBits - registerBits
-		rank := spare + int(m%(1<<zeroBits)) + 1
-		if rest := uint32(m) << registerBits >> (32 - spare); rest != 0 {
-			rank = spare - bits.Len32(rest) + 1
-		}
-		register := &s.ranks[m>>(32-registerBits)]
-		*register = max(*register, byte(min(rank, maxRank)))
+	for _, h := range hashes {
+		register, rank := h.register()
+		s.ranks[register] = max(s.ranks[register], rank)
 	}
+}
+
+// register returns the register of the dense form that a hash goes to, and its rank there.
+func (h EncodedHash) register() (register EncodedHash, rank byte) {
+	const spare = prefixBits - registerBits
+	zeros := spare + int(h%(1<<zeroBits))
+	if rest := uint32(h) << registerBits >> (32 - spare); rest != 0 {
+		zeros = spare - bits.Len32(rest)
+	}
+	return h >> (32 - registerBits), byte(min(zeros+1, maxRank))
+}
+
+// Without returns what s has that other lacks, so that merging the result with other gives what merging s with it does.
+// If both are sparse, that is exactly the items that only s has. Otherwise the result counts fewer, until those items
+// are added to it again.
+func (s Sketch) Without(other Sketch) Sketch {
+	if s.ranks == nil {
+		return Sketch{hashes: slices.DeleteFunc(slices.Clone(s.hashes), other.covers)}
+	}
+	other.makeDense()
+	rest := Sketch{ranks: slices.Clone(s.ranks)}
+	for i, rank := range other.ranks {
+		if rank >= rest.ranks[i] {
+			rest.ranks[i] = 0
+		}
+	}
+	return rest
+}
+
+// covers reports whether adding a hash would leave s as it is.
+func (s Sketch) covers(h EncodedHash) bool {
+	if s.ranks == nil {
+		_, found := slices.BinarySearch(s.hashes, h)
+		return found
+	}
+	register, rank := h.register()
+	return s.ranks[register] >= rank
 }
 
 func union(a, b []EncodedHash) []EncodedHash {

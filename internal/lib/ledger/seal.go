@@ -33,6 +33,14 @@ func Unseal(sealed []byte, versions ...byte) (Reader, error) {
 	return Reader{rest: sealed[:end-1]}, nil
 }
 
+// VersionOf returns the version that sealed data claims to have, or 0. It checks nothing.
+func VersionOf(sealed []byte) byte {
+	if len(sealed) <= crc32.Size {
+		return 0
+	}
+	return sealed[len(sealed)-crc32.Size-1]
+}
+
 // AppendString appends text in the form that Reader.Field reads.
 func AppendString[T string | []byte](data []byte, text T) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)

@@ -76,7 +76,7 @@ func (s *server) createBoard(
 	ctx context.Context, caller account.Caller, in *body[client.NewBoard],
 ) (*body[client.Board], error) {
 	n := in.Body
-	return boardResponse(s.Boards.Create(ctx, caller, board.Draft{
+	return s.boardResponse(ctx)(s.Boards.Create(ctx, caller, board.Draft{
 		Name: n.Name, Period: n.Period, Zone: n.Zone,
 		Scoring: board.Scoring{Operator: board.Operator(n.Operator), Order: board.Order(n.Order), Ties: board.Ties(n.Ties)},
 		Changes: board.Changes{Grace: n.Grace.Pointer(), Endless: n.Grace.IsNull(), Public: &n.Public},
@@ -85,9 +85,11 @@ func (s *server) createBoard(
 
 func (s *server) listBoards(ctx context.Context, caller account.Caller, in *Paging) (*body[client.BoardPage], error) {
 	boards, next, err := s.Boards.List(ctx, caller, in.Cursor, in.Limit)
-	return &body[client.BoardPage]{client.BoardPage{
-		Items: mapSlice(boards, presentBoard), NextCursor: nilIfZero(next),
-	}}, err
+	if err != nil {
+		return nil, err
+	}
+	items, err := s.presentBoards(ctx, boards...)
+	return &body[client.BoardPage]{client.BoardPage{Items: items, NextCursor: nilIfZero(next)}}, err
 }
 
 func (s *server) boardUsage(ctx context.Context, caller account.Caller, _ *struct{}) (*body[client.BoardUsage], error) {
@@ -98,7 +100,7 @@ func (s *server) boardUsage(ctx context.Context, caller account.Caller, _ *struc
 }
 
 func (s *server) getBoard(ctx context.Context, caller account.Caller, in *BoardRef) (*body[client.Board], error) {
-	return boardResponse(s.Boards.Get(ctx, caller, in.Name))
+	return s.boardResponse(ctx)(s.Boards.Get(ctx, caller, in.Name))
 }
 
 type editBoardRequest struct {
@@ -111,8 +113,8 @@ func (s *server) editBoard(
 	ctx context.Context, caller account.Caller, in *editBoardRequest,
 ) (*body[client.Board], error) {
 	p := in.Body
-	return boardResponse(s.Boards.Edit(ctx, caller, in.Name, board.Changes{
-		Grace: p.Grace.Pointer(), Endless: p.Grace.IsNull(), Public: p.Public.Pointer(),
+	return s.boardResponse(ctx)(s.Boards.Edit(ctx, caller, in.Name, board.Changes{
+		Grace: p.Grace.Pointer(), Endless: p.Grace.IsNull(), Public: p.Public.Pointer(), Workspace: p.Workspace.Pointer(),
 	}))
 }
 
@@ -120,17 +122,26 @@ func (s *server) deleteBoard(ctx context.Context, caller account.Caller, in *Boa
 	return nil, s.Boards.Delete(ctx, caller, in.Name)
 }
 
-func boardResponse(b board.Board, err error) (*body[client.Board], error) {
-	if err != nil {
-		return nil, err
+// boardResponse returns the function that answers with what a service has returned.
+func (s *server) boardResponse(ctx context.Context) func(board.Board, error) (*body[client.Board], error) {
+	return func(b board.Board, err error) (*body[client.Board], error) {
+		if err != nil {
+			return nil, err
+		}
+		shown, err := s.presentBoards(ctx, b)
+		return &body[client.Board]{shown[0]}, err
 	}
-	return &body[client.Board]{presentBoard(b)}, nil
 }
 
-func presentBoard(b board.Board) client.Board {
+func (s *server) presentBoards(ctx context.Context, boards ...board.Board) ([]client.Board, error) {
+	slugs, err := s.Accounts.Slugs(ctx, mapSlice(boards, func(b board.Board) int64 { return b.Owner }))
+	return mapSlice(boards, func(b board.Board) client.Board { return presentBoard(b, slugs[b.Owner]) }), err
+}
+
+func presentBoard(b board.Board, workspace string) client.Board {
 	shown := client.Board{
 		Name: b.Name, Operator: string(b.Operator), Order: string(b.Order), Ties: string(b.Ties),
-		Period: string(b.Unit), Zone: b.Zone.String(), Public: b.Public, CreatedAt: b.CreatedAt,
+		Period: string(b.Unit), Zone: b.Zone.String(), Public: b.Public, CreatedAt: b.CreatedAt, Workspace: workspace,
 	}
 	if b.Grace != board.Endless {
 		shown.Grace = new(duration.Format(b.Grace))

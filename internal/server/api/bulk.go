@@ -7,6 +7,7 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/account"
+	"shortlist/internal/job"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 )
@@ -41,12 +42,24 @@ func (s *server) changeLinks(
 	ctx context.Context, caller account.Caller, in *body[client.BulkChange],
 ) (*body[client.Job], error) {
 	c := &in.Body
-	if !c.All && strings.TrimSpace(c.Search) == "" && len(c.Tags) == 0 && c.State == "" {
-		return nil, fault.Required.Field("all", "must be true to change every link; or give q, tags or state")
+	change := link.BulkChange{Action: link.Action(c.Action), Tag: c.Tag, NewTag: c.NewTag, To: c.To}
+	var (
+		j   *job.Job
+		err error
+	)
+	switch filtered := c.All || strings.TrimSpace(c.Search) != "" || len(c.Tags) > 0 || c.State != ""; {
+	case len(c.Codes) > 0 && (filtered || c.User != ""):
+		err = fault.IncompatibleFields.Field("codes", "cannot be given together with q, tags, state, user or all")
+	case len(c.Codes) > 0:
+		j, err = s.BulkChanges.StartForCodes(ctx, caller, c.Domain, c.Codes, change)
+	case c.Domain != "":
+		err = fault.IncompatibleFields.Field("domain", "is only for codes")
+	case filtered:
+		filter := LinkFilter{c.Search, c.Tags, c.State, c.User}
+		j, err = s.BulkChanges.Start(ctx, caller, filter.query(), change, s.Links.Now())
+	default:
+		err = fault.Required.Field("all", "must be true to change every link; or give q, tags, state or codes")
 	}
-	filter := LinkFilter{c.Search, c.Tags, c.State, c.User}
-	change := link.BulkChange{Action: link.Action(c.Action), Tag: c.Tag, NewTag: c.NewTag}
-	j, err := s.BulkChanges.Start(ctx, caller, filter.query(), change, s.Links.Now())
 	if err != nil {
 		return nil, err
 	}

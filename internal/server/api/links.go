@@ -102,7 +102,7 @@ func (s *server) editLink(ctx context.Context, caller account.Caller, in *editLi
 		StartsAt: timeField(p.StartsAt), ExpiresAt: timeField(p.ExpiresAt),
 		ExpiresIn: p.ExpiresIn.Pointer(), Renews: p.Renews.Pointer(),
 		Private: equals(p.Visibility.Pointer(), "private"), Password: (*link.Password)(p.Password.Pointer()),
-		MaxClicks: p.MaxClicks.Pointer(), Rules: rulesField(p.Rules.Pointer()),
+		MaxClicks: p.MaxClicks.Pointer(), Rules: rulesField(p.Rules.Pointer()), Workspace: p.Workspace.Pointer(),
 	}
 	for _, setting := range link.Settings {
 		fields.Set(setting, settingValue(patchSetting(&p, setting).Interface()))

@@ -187,27 +187,18 @@ func (s *Store) dropStatistics(ctx context.Context, id int64) error {
 	return s.deleteForever(ctx, `page_days WHERE family = ?`, id)
 }
 
-// MovePages implements click.AggregateStore. It copies one partition of pages, and then drops that.
-func (s *Store) MovePages(ctx context.Context, from, to click.Subject) (more bool, _ error) {
-	d, err := queryFirst(ctx, s.session.Query(selectPageDays+` LIMIT 1`, int64(from)), pageDayFields)
-	if err != nil {
-		return false, err
+// AddPages implements click.AggregateStore.
+func (s *Store) AddPages(ctx context.Context, pages []click.CopiedPage) error {
+	var rows []row
+	for i := range pages {
+		rows = append(rows, pageRows(pages[i].Subject, pages[i].Position, &pages[i].Page)...)
 	}
-	if d == (pageDays{}) {
-		return false, s.dropStatistics(ctx, int64(from))
-	}
-	for p, err := range s.readPages(ctx, d, 0) {
-		if err == nil && to != 0 {
-			err = s.write(ctx, pageRows(to, click.MovedPosition(from, p.position), &p.Page))
-		}
-		if err != nil {
-			return false, err
-		}
-	}
-	if err := s.deleteForever(ctx, `pages`+inPartition, d.subject, d.last, d.first); err != nil {
-		return false, err
-	}
-	return true, s.deleteForever(ctx, `page_days`+inPartition+` AND family = ?`, d.subject, d.last, d.first, int64(from))
+	return s.write(ctx, rows)
+}
+
+// DropRollup implements click.AggregateStore.
+func (s *Store) DropRollup(ctx context.Context, owner click.Subject) error {
+	return s.dropStatistics(ctx, int64(owner))
 }
 
 func (s *Store) deleteForever(ctx context.Context, from string, key ...any) error {
@@ -220,11 +211,22 @@ func (s *Store) Rollup(
 ) error {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
+	return s.readRollup(ctx, subject, first, last, func(_ int64, data []byte) error { return add(data) })
+}
+
+// WholeRollup implements click.AggregateStore.
+func (s *Store) WholeRollup(ctx context.Context, subject click.Subject, each func(int64, []byte) error) error {
+	return s.readRollup(ctx, subject, 0, math.MaxUint32, each)
+}
+
+func (s *Store) readRollup(
+	ctx context.Context, subject click.Subject, first, last click.QuarterHour, add func(position int64, data []byte) error,
+) error {
 	open, err := s.openRollup(ctx, subject)
 	if open == nil || open.Position == 0 {
 		return err
 	}
-	if err := add(open.Data); err != nil {
+	if err := add(0, open.Data); err != nil {
 		return err
 	}
 	days, err := queryAll(ctx, s.session.Query(selectPageDays+` AND subject = ? AND last_day >= ?`,
@@ -235,7 +237,7 @@ func (s *Store) Rollup(
 	for _, d := range slices.DeleteFunc(days, func(d pageDays) bool { return d.first > int64(last.Day()) }) {
 		for p, err := range s.readPages(ctx, d, first) {
 			if err == nil && p.position <= open.Position && p.First <= last {
-				err = add(p.Data)
+				err = add(p.position, p.Data)
 			}
 			if err != nil {
 				return err

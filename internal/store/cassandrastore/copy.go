@@ -118,6 +118,9 @@ func (s *Store) copy(ctx context.Context, source string, progress func(stage str
 	if difference != nil {
 		return difference
 	}
+	if err := s.setMetadata(ctx, metaAllLinks, allLinksListed); err != nil {
+		return err
+	}
 	state.Compared = true
 	return s.saveCopyState(ctx, &state)
 }

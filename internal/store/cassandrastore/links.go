@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 )
@@ -101,6 +102,11 @@ const ImportBatchSize = link.MaxBatch / 2
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
+	if f.Owner == account.AllWorkspaces {
+		if err := s.checkListOfAll(ctx, f); err != nil {
+			return nil, err
+		}
+	}
 	before, list := listCursor{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
 	if f.After != nil {
 		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
@@ -143,8 +149,8 @@ func (s *Store) loadPage(
 }
 
 func matchesFilter(l *link.Link, f *link.Filter) bool {
-	return !l.Removed() && l.Owner == f.Owner && (f.URL == "" || l.URL == f.URL) &&
-		(f.State == "" || l.State(f.Now) == f.State) &&
+	return !l.Removed() && (l.Owner == f.Owner || f.Owner == account.AllWorkspaces) &&
+		(f.URL == "" || l.URL == f.URL) && (f.State == "" || l.State(f.Now) == f.State) &&
 		(len(f.Tags) == 0 || slices.ContainsFunc(l.Tags, func(tag string) bool { return link.FoldCase(tag) == f.Tags[0] }))
 }
 

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -68,12 +69,7 @@ func rowsOf(l *link.Link) (rows []row) {
 	add := func(t *table, timestamp int64, values ...any) {
 		rows = append(rows, row{table: t, timestamp: timestamp, values: values})
 	}
-	addToList := func(list string, at time.Time) {
-		hour, block := hourOf(at.UnixMicro()), l.ID>>idBlockBits
-		add(entryTable, l.Version, list, hour, block, at.UnixMicro(), l.ID, l.Domain, key)
-		add(blockTable, 0, list, hour, block)
-		add(hourTable, 0, list, hour)
-	}
+	addToList := func(list string, at time.Time) { rows = append(rows, listRows(l, list, at)...) }
 	if add(domainTable, 0, domainPartition(l.Domain)); l.Erased() {
 		addToList(removals, l.RemovedAt)
 		return rows
@@ -92,6 +88,7 @@ func rowsOf(l *link.Link) (rows []row) {
 	add(urlTable, l.ID<<16|min(l.Version, math.MaxUint16), urlHash(l.Owner, l.URL), bucket,
 		l.CreatedAt.UnixMicro(), l.ID, l.Domain, key)
 	addToList(ownersList(l.Owner), l.CreatedAt)
+	addToList(ownersList(account.AllWorkspaces), l.CreatedAt)
 	for _, tag := range l.Tags {
 		addToList(tagsList(l.Owner, link.FoldCase(tag)), l.CreatedAt)
 	}
@@ -99,6 +96,19 @@ func rowsOf(l *link.Link) (rows []row) {
 		addToList(expiries, l.ExpiresAt)
 	}
 	return rows
+}
+
+// listRows returns a link's entry in a list, and the rows of the directories that lead to it.
+func listRows(l *link.Link, list string, at time.Time) []row {
+	hour, block := hourOf(at.UnixMicro()), l.ID>>idBlockBits
+	return []row{
+		{
+			table: entryTable, timestamp: l.Version,
+			values: []any{list, hour, block, at.UnixMicro(), l.ID, l.Domain, l.Ref().Key},
+		},
+		{table: blockTable, values: []any{list, hour, block}},
+		{table: hourTable, values: []any{list, hour}},
+	}
 }
 
 // listCursor is a place in a list: a time in Unix microseconds, and a link's ID.

@@ -164,6 +164,11 @@ func (s *Store) adoptLinks(ctx context.Context) error {
 	case err != nil:
 		return err
 	case rows == 0 && copied.Source == "", copied.Source == source && copied.Compared:
+		if rows == 0 {
+			if err := s.setMetadata(ctx, metaAllLinks, allLinksListed); err != nil {
+				return err
+			}
+		}
 		token = newIntent(time.Now())
 		if err := s.setMetadata(ctx, metaToken, fmt.Sprint(token)); err != nil {
 			return err

@@ -36,7 +36,8 @@ func (n *node) clicks(r *click.Recorder, l *link.Link, count int) error {
 
 func (n *node) aggregator(log *slog.Logger) *click.Aggregator {
 	return click.NewAggregator(click.AggregatorConfig{
-		Ledger: n.store, Store: n.links, Users: n.store, Renew: n.Renew, Clock: n.Clock, Log: log,
+		Ledger: n.store, Store: n.links, Owners: n.store, Renew: n.Renew, ClickedLinks: n.ClickedLinks,
+		Clock: n.Clock, Log: log,
 	})
 }
 

@@ -75,6 +75,28 @@ func (c crashingRollups) UpdateOpenRollups(
 	})
 }
 
+func (c crashingRollups) AddPages(ctx context.Context, pages []click.CopiedPage) error {
+	for i := range pages {
+		if err := c.crash.around(func() error { return c.AggregateStore.AddPages(ctx, pages[i:i+1]) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c crashingRollups) DropRollup(ctx context.Context, owner click.Subject) error {
+	return c.crash.around(func() error { return c.AggregateStore.DropRollup(ctx, owner) })
+}
+
+func (c crashingRollups) UpdateTrendingLists(
+	ctx context.Context, owners []int64, update func(int64, []byte) ([]byte, error),
+) (int, error) {
+	return 1, c.crash.around(func() error {
+		_, err := c.AggregateStore.UpdateTrendingLists(ctx, owners[:1], update)
+		return err
+	})
+}
+
 // modelClick is a click, with what a report should make of it.
 type modelClick struct {
 	click.Click
@@ -205,7 +227,7 @@ func TestReportsEqualAPlainCountWhereverACrashFalls(t *testing.T) {
 			recorder := click.NewRecorder(store, store, geo.BuiltIn, n.Clock, click.MaxWaitingBytes)
 			aggregate := func() error {
 				return click.NewAggregator(click.AggregatorConfig{
-					Ledger: store, Store: crashingRollups{n.links, store}, Users: n.store, Clock: n.Clock, Log: slog.Default(),
+					Ledger: store, Store: crashingRollups{n.links, store}, Owners: n.store, Clock: n.Clock, Log: slog.Default(),
 				}).Aggregate(ctx)
 			}
 

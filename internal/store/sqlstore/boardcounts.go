@@ -14,6 +14,24 @@ func (s *Store) BoardUsage(ctx context.Context, owner int64) (boards, members in
 	return boards, members, err
 }
 
+// checkBoardQuotas takes turns with creates, so that two cannot both take the last of a quota.
+func (s executor) checkBoardQuotas(w board.CheckQuotas) error {
+	if err := s.lockCounter("boards"); err != nil {
+		return err
+	}
+	var boards, members, brought int64
+	_, err := s.row(`SELECT count(*), CAST(sum(counted_members) AS BIGINT), (SELECT counted_members FROM boards WHERE id = ?)
+		FROM boards WHERE owner = ?`, []any{w.Board.ID, w.Board.Owner}, &boards, &members, &brought)
+	switch q := w.Quotas; {
+	case q.Boards > 0 && boards > q.Boards:
+		return board.ErrTooManyBoards
+	case q.Members > 0 && members > q.Members && brought > 0:
+		return board.ErrTooManyMembers
+	default:
+		return err
+	}
+}
+
 // PeriodsToCount implements board.HistoryStore.
 func (s *Store) PeriodsToCount(
 	ctx context.Context, owner int64, after board.PeriodKey, limit int,

@@ -31,7 +31,10 @@ func (s *Store) CommitIntent(
 		for i := 0; i < len(changes) && err == nil; i++ {
 			err = tx.saveVisitLimit(&changes[i])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.moveStatistics(changes)
 	})
 	return committed(s.Commit(ctx, append([]unit.Write{commit}, others...)...))
 }

@@ -49,7 +49,7 @@ func (s *Store) countAll(ctx context.Context, f link.Filter) (_ int, err error) 
 	if sources == nil {
 		return s.countByScan(ctx, f, conditions{})
 	}
-	where := condition(`owner = ?`, f.Owner)
+	where := ownedBy(f)
 	where.addFilters(f)
 	var found []int64 // a link may come from two sources
 	for _, source := range sources {

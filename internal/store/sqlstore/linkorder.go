@@ -60,14 +60,17 @@ func (o order) end() conditions {
 // links.
 func (o order) index(f link.Filter) (table string, where conditions) {
 	switch {
+	case o == mostClickedFirst && isOfAll(f):
+		table, where = `click_heads`, condition(`link_owner > 0`)
 	case o == mostClickedFirst:
 		table, where = `click_heads`, condition(`link_owner = ?`, f.Owner)
 	case f.URL != "": // adding 0 keeps the planners off the owner's index
 		table, where = `links`, condition(`url_hash = ? AND owner + 0 = ?`, urlHash(f.Owner, f.URL), f.Owner)
-	case len(f.Tags) > 0:
+	case scansTag(f):
 		table, where = `link_tags`, condition(`owner = ? AND tag = ?`, f.Owner, f.Tags[0])
 	default:
-		table, where = `links`, condition(`owner = ? AND removed_at IS NULL`, f.Owner)
+		table, where = `links`, ownedBy(f)
+		where.add(`removed_at IS NULL`)
 	}
 	return table, where.and(o.after(f.After))
 }

@@ -46,7 +46,10 @@ func changeLinks(changes link.Changes) step {
 				_, err = tx.exec(`UPDATE links SET used = ? WHERE id = ?`, l.Used, l.ID)
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.moveStatistics(changes)
 	}
 }
 

@@ -35,7 +35,12 @@ func (s *Store) Search(ctx context.Context, f link.Filter) ([]link.Link, error) 
 	var clicked []link.Link
 	if f.After == nil || f.After.Clicks > 0 {
 		var err error
-		if clicked, err = s.searchInOrder(ctx, mostClickedFirst, f, conditions{}); err != nil || f.Full(clicked) {
+		if isOfAll(f) && !mayNeedIndex(mostClickedFirst, f) && f.State == "" {
+			clicked, err = s.mostClickedOfAll(ctx, f)
+		} else {
+			clicked, err = s.searchInOrder(ctx, mostClickedFirst, f, conditions{})
+		}
+		if err != nil || f.Full(clicked) {
 			return clicked, err
 		}
 		f.After = nil
@@ -76,7 +81,7 @@ func (s *Store) searchInOrder(ctx context.Context, o order, f link.Filter, furth
 
 // mayNeedIndex reports whether an index could rule out links that a scan in this order would have to read.
 func mayNeedIndex(o order, f link.Filter) bool {
-	if o == newestFirst && len(f.Tags) > 0 {
+	if o == newestFirst && scansTag(f) {
 		f.Tags = f.Tags[1:] // the scan reads only links with the first tag
 	}
 	return f.URL == "" && (len(indexedWords(f)) > 0 || !expiryBound(f).IsZero())
@@ -115,9 +120,9 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 	if len(words) == 0 {
 		return exact, nil
 	}
-	for _, tag := range f.Tags {
+	for i := 0; i < len(f.Tags) && !isOfAll(f); i++ {
 		exact = append(exact, candidates{
-			query: `SELECT id AS candidate FROM link_tags WHERE owner = ? AND tag = ?`, args: []any{f.Owner, tag},
+			query: `SELECT id AS candidate FROM link_tags WHERE owner = ? AND tag = ?`, args: []any{f.Owner, f.Tags[i]},
 		})
 	}
 	for _, source := range exact {
@@ -136,10 +141,9 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 		return nil, err
 	}
 	// The events come first, because one may be dropped as soon as its link is in the index.
-	changed := candidates{
-		query: `SELECT DISTINCT subject AS candidate FROM events WHERE position > ? AND owner = ? AND ` + isLinkEvent,
-		args:  []any{cursor, f.Owner},
-	}
+	events := ownedBy(f)
+	events.add(`position > ? AND `+isLinkEvent, cursor)
+	changed := candidates{query: `SELECT DISTINCT subject AS candidate FROM events WHERE ` + events.String(), args: events.args}
 	return []candidates{changed, indexed}, nil
 }
 
@@ -164,8 +168,7 @@ func (s *Store) addCandidates(
 			last := found[len(found)-1].Position()
 			where = o.compare(`>`, o.key(last), last.ID)
 		}
-		where = where.and(o.after(f.After), further)
-		where.add(`owner = ?`, f.Owner)
+		where = where.and(o.after(f.After), further, ownedBy(f))
 		where.addFilters(f)
 		links, err := s.scanLinksUpTo(ctx, f.MaxBytes, pass.from+` WHERE `+where.String()+pass.orderBy+` LIMIT ?`,
 			slices.Concat(source.args, where.args, []any{f.Limit})...)

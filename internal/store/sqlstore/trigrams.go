@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
+
+	"shortlist/internal/account"
 )
 
 // This file has what differs between the two trigram indexes: SQLite's FTS5 and PostgreSQL's pg_trgm.
@@ -48,7 +50,9 @@ func (d postgresDialect) matchDocuments(_ context.Context, _ *Store, owner int64
 	if len(where.clauses) == 0 {
 		return candidates{}, nil
 	}
-	where.add(`document LIKE ?`, containing(ownerMarker(owner)))
+	if owner != account.AllWorkspaces {
+		where.add(`document LIKE ?`, containing(ownerMarker(owner)))
+	}
 	// The best plan depends on the words, so the query is not prepared for reuse. OFFSET 0 has it planned apart from
 	// the outer query, whose LIMIT would otherwise make a scan of the whole table look cheap.
 	return candidates{
@@ -82,7 +86,9 @@ func (sqliteDialect) matchDocuments(ctx context.Context, s *Store, owner int64, 
 	if len(terms) == 0 {
 		return candidates{}, nil
 	}
-	terms = append(terms, joinTrigrams(trigramsOf(ownerMarker(owner)), " AND "))
+	if owner != account.AllWorkspaces {
+		terms = append(terms, joinTrigrams(trigramsOf(ownerMarker(owner)), " AND "))
+	}
 	return candidates{
 		query: `SELECT rowid AS candidate FROM link_search WHERE link_search MATCH ?`,
 		args:  []any{strings.Join(terms, " AND ")},

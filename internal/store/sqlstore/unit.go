@@ -140,6 +140,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.createBoard, w)
 	case board.UpdateBoard:
 		return bind(executor.updateBoard, w)
+	case board.CheckQuotas:
+		return bind(executor.checkBoardQuotas, w)
 	case board.DeleteBoard:
 		return bind(executor.deleteBoard, w)
 	case board.SetBan:
