@@ -27,6 +27,7 @@ func TestSingleSignOn(t *testing.T) {
 		"is tied to its browser":     testSSOAttempts,
 		"stays on the server":        testSSONext,
 		"ends on another node":       testSSOOnTwoNodes,
+		"meets the second factor":    testSSOAndTheSecondFactor,
 		"replaces passwords":         testNoPasswords,
 		"makes the first account":    testSetUpWithoutPasswords,
 		"reports a wrong secret":     testSSOClientSecrets,

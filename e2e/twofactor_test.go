@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -40,7 +41,8 @@ func (s *server) plantSecondFactor(email string) {
 func (v *viewer) setUpApp(target string, proof ...string) (secret string, shown reply) {
 	v.t.Helper()
 	secret = v.see(target).form("set-up").Get("secret")
-	return secret, v.follow(v.post(target, append(proof, "do", "set-up", "secret", secret, "new_otp", v.nextCode(secret))...))
+	form := append(proof, "do", "set-up", "secret", secret, "new_otp", v.nextCode(secret))
+	return secret, v.follow(v.post(target, form...))
 }
 
 func (r reply) recoveryCodes() []string {
@@ -102,7 +104,7 @@ func TestASecondFactorFromSetUpToTurningOff(t *testing.T) {
 
 		audit := s.must("GET /audit", "").body
 		testkit.Contains(t, audit, "two_factor_set_up", "recovery_code_use", "user.recovery_codes", "two_factor_off")
-		testkit.Same(t, "secrets in the audit log", strings.Contains(audit, secret) || strings.Contains(audit, first[0]), false)
+		testkit.Same(t, "secrets in it", strings.Contains(audit, secret) || strings.Contains(audit, first[0]), false)
 	})
 }
 
@@ -155,6 +157,7 @@ func TestOnlyAnotherAdministratorOrTheOperatorResetsAFactor(t *testing.T) {
 	admin.must("PATCH /users/"+amy, `{"password": "`+password+`"}`)
 	testkit.Same(t, "with a password that her key has set", s.signedIn(s.signIn(amy)), false)
 
+	testkit.Contains(t, s.viewer("kim@example.com", "admin").see("/-/users/"+zed).body, "Theirs is on")
 	testkit.OK(t, admin.ResetTwoFactor(t.Context(), zed))
 	testkit.OK(t, s.as(s.localKey).ResetTwoFactor(t.Context(), amy))
 	testkit.Same(t, "after the resets",
@@ -186,6 +189,35 @@ func TestRequiringASecondFactor(t *testing.T) {
 	testkit.Same(t, "the session that gave no code", v.see("/plan").status, 401)
 	testkit.Same(t, "turning it off",
 		fresh.post("/-/two-factor", "do", "turn-off", "otp", shown.recoveryCodes()[0]).status, 409)
+}
+
+func testSSOAndTheSecondFactor(t *testing.T, p *provider) {
+	s := start(t, enginetest.SQLite(t), p.flags("--require-two-factor")...)
+	before := s.viewer(amy, "member")
+	f := s.surfer(p)
+	shows(t, f.signIn(subject(t, "amy"), verified(amy)), 200, "Set one up") // the requirement is not for her
+	s = s.restart(p.flags("--no-passwords")...)
+	testkit.Same(t, "setting one up in a session that no longer holds",
+		s.visit(setUpPage, "Cookie", before.cookie).status, http.StatusSeeOther)
+	s.clock.Advance(16 * time.Minute)
+	f.node = s
+	r, _ := f.open("https://sho.rt" + setUpPage)
+	shows(t, r, 200, "sign in again first")
+	r, _ = f.request("https://sho.rt"+setUpPage,
+		url.Values{"do": {"set-up"}, "secret": {appSecret}, "new_otp": {s.nextCode(appSecret)}})
+	shows(t, r, 401, "sign in again first")
+
+	s.plantSecondFactor(amy)
+	f = s.surfer(p)
+	shows(t, f.signIn(subject(t, "amy"), verified(amy)), 200, "Enter your code")
+	testkit.Same(t, "without the code", f.signedIn(), false)
+	f.request("https://sho.rt/-/sign-in/code", url.Values{"otp": {s.nextCode(appSecret)}})
+	testkit.Same(t, "with it", []any{f.signedIn(), s.sessions(amy)[0].Method}, []any{true, "sso"})
+
+	s.must("POST /users", `{"email": "`+zed+`"}`)
+	s.must("PATCH /users/"+zed, `{"verified": false}`)
+	s.plantSecondFactor(zed)
+	shows(t, s.surfer(p).signIn(subject(t, "zed"), verified(zed)), 200, "Set one up") // an earlier holder's is gone
 }
 
 func TestASecondFactorInABrowser(t *testing.T) {

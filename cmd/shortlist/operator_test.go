@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"os/exec"
 	"regexp"
@@ -69,11 +70,14 @@ func TestTheOperatorGetsInWithoutAPasswordOrAPhone(t *testing.T) {
 	secret := regexp.MustCompile(`secret=(\w+)`).FindStringSubmatch(first.page(first.Get(setUp)))[1]
 	code, err := totp.GenerateCode(secret, time.Now())
 	testkit.OK(t, err)
-	testkit.Contains(t, first.page(first.PostForm(setUp, url.Values{"do": {"set-up"}, "secret": {secret}, "new_otp": {code}})),
-		"Save your recovery codes")
+	form := url.Values{"do": {"set-up"}, "secret": {secret}, "new_otp": {code}}
+	testkit.Contains(t, first.page(first.PostForm(setUp, form)), "Save your recovery codes")
 
+	// The phone is lost, passwords are off, and nothing of use answers at the provider's address.
+	provider := httptest.NewServer(http.NotFoundHandler())
+	defer provider.Close()
 	server.kill()
-	server = spawn(t, "shortlist", "serve", data, "--require-two-factor")
+	server = spawn(t, "shortlist", "serve", data, "--no-passwords", "--oidc-issuer="+provider.URL, "--oidc-client-id=x")
 	testkit.Same(t, "the factor shows", strings.HasSuffix(run(0, "user", "show"), " on"), true)
 	second := newBrowser(t)
 	signIn(second)

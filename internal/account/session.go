@@ -42,21 +42,27 @@ func (s *Service) AuthenticateSession(ctx context.Context, token string) (Caller
 		return Anonymous, errNotSignedIn
 	}
 	return s.cachedCaller(ctx, "sign-in", token, func(ctx context.Context, hash []byte) (Caller, error) {
-		session, err := s.store.Session(ctx, hash)
+		session, err := s.allowedSession(ctx, hash)
 		if err == nil {
 			err = s.checkRequiredFactor(ctx, &session)
 		}
 		if err != nil {
 			return Anonymous, err
 		}
-		if !s.allowsSession(session.Method) {
-			return Anonymous, ErrNotFound
-		}
 		s.sessionUses.note(&session, s.now())
 		c, err := s.sessionCaller(ctx, session.User)
 		c.session, c.expires = hash, session.ExpiresAt
 		return c, err
 	})
+}
+
+// allowedSession reads a session. It returns ErrNotFound for one whose way of signing in has been turned off.
+func (s *Service) allowedSession(ctx context.Context, hash []byte) (Session, error) {
+	session, err := s.store.Session(ctx, hash)
+	if err == nil && !s.allowsSession(session.Method) {
+		err = ErrNotFound
+	}
+	return session, err
 }
 
 // checkRequiredFactor only has to see that the user has a factor. Setting one up ends their other sessions, and every
@@ -76,7 +82,7 @@ func (s *Service) checkRequiredFactor(ctx context.Context, session *Session) err
 // SessionUser reads a session and its user from the store. It is for what concerns signing in itself: unlike
 // AuthenticateSession it takes a session whose user lacks a required second factor, and so gives no Caller.
 func (s *Service) SessionUser(ctx context.Context, token string) (session Session, u User, err error) {
-	if session, err = s.store.Session(ctx, hash(token)); err == nil {
+	if session, err = s.allowedSession(ctx, hash(token)); err == nil {
 		u, err = s.store.User(ctx, UserRef{ID: session.User})
 	}
 	if errors.Is(err, ErrNotFound) || err == nil && hasExpired(session.ExpiresAt, s.Now()) {

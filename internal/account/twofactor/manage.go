@@ -81,7 +81,8 @@ func (s *Service) SetUp(ctx context.Context, from account.Browser, token string,
 	codes := f.newRecoveryCodes()
 	err := s.change(ctx, token, func(session *account.Session, u *account.User) ([]unit.Write, error) {
 		if f.User = u.ID; f.LastStep == 0 {
-			return nil, fault.WrongCode.Field(newCodeField, "is not right; check that your phone has the right time")
+			return nil, fault.WrongCode.Field(newCodeField,
+				"is not right; check that the app has the secret on this page, and that its clock is right")
 		}
 		writes, err := s.checkProofToSetUp(ctx, from, session, u, &form)
 		return append(writes, AddFactor{f}, account.EndSessions{User: u.ID, Except: session.Hash},
