@@ -31,9 +31,9 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	}
 
 	apiHandler, description := api.New(api.Services{
+		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 		SecondFactors: a.factors,
-		Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
-		Imports: a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
+		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 		Mail: a.mail,
 	}, a.log)
@@ -44,9 +44,9 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		MetricsKey: strings.TrimSpace(c.MetricsKey), PublicMetrics: c.PublicMetrics,
 	})
 	publicPages := public.Config{
+		Accounts: a.accounts, Links: links, AbuseReports: a.abuseReports, Proxies: proxies, Log: a.log,
 		SecondFactors: a.factors,
-		Accounts:      a.accounts, Links: links, AbuseReports: a.abuseReports, Proxies: proxies, Log: a.log,
-		Provider: a.provider,
+		Provider:      a.provider,
 	}
 	if c.Sample {
 		publicPages.Sample = &public.Credentials{Email: demo.Email, Password: demo.Password}
@@ -54,9 +54,9 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	public.Register(pages, publicPages)
 	if c.hasRole(roleAPI) {
 		dashboard.Register(pages, dashboard.Config{
+			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			SecondFactors: a.factors,
-			Accounts:      a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
-			Imports: a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
+			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "",
 		})
