@@ -4,15 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"net/mail"
 	"strings"
 
 	"shortlist/internal/account/sso"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/public"
 )
-
-var emailDomain = regexp.MustCompile(`^[\pL\pN-]+(\.[\pL\pN-]+)*$`)
 
 // checkSSO checks that the flags about single sign-on fit together.
 func (c *Config) checkSSO() error {
@@ -32,7 +30,7 @@ func (c *Config) checkSSO() error {
 		return fmt.Errorf("--oidc-issuer %w", err)
 	}
 	for _, domain := range c.ssoDomains() {
-		if !emailDomain.MatchString(domain) {
+		if _, err := mail.ParseAddress("name@" + domain); err != nil || strings.ContainsAny(domain, "*/ ") {
 			return fmt.Errorf("--oidc-domains: %q is not a domain such as example.com; name each one in full", domain)
 		}
 	}

@@ -110,7 +110,7 @@ func (c *Config) failedSSO(r *page.Request, next string, err error) (*page.Page,
 
 func retryPage(r *page.Request, next string) *page.Page {
 	return &page.Page{
-		Title: "You could not be signed in", Button: "Try again", Href: r.Site.SSOURL(next, false),
+		Title: "Signing in failed", Button: "Try again", Href: r.Site.SSOURL(next, false),
 		Links: []page.Link{r.Site.HomeLink()},
 	}
 }
