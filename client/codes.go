@@ -86,6 +86,8 @@ const (
 	CodeConflict Code = "conflict"
 	// Another link has the alias or code, or had it.
 	CodeAliasTaken Code = "alias_taken"
+	// The link to restore is not in the bin.
+	CodeLinkNotDeleted Code = "link_not_deleted"
 	// Another board has the name.
 	CodeBoardNameTaken Code = "board_name_taken"
 	// Another account has the email.
