@@ -17,7 +17,7 @@ import (
 // filterFlags select links, as those of link list do.
 type filterFlags struct {
 	Tags  []string `name:"tag" short:"t" help:"Only links with this tag."`
-	State string   `help:"Only links that are active, scheduled, expired, exhausted or disabled."`
+	State string   `help:"Only links that are active, scheduled, expired, exhausted or disabled; or deleted, for the bin."`
 	User  string   `placeholder:"EMAIL" help:"As an administrator: this user's links."`
 	InWorkspace
 }
@@ -52,7 +52,9 @@ type linkBulk struct {
 	Disable     bool   `xor:"action" help:"Turn them off."`
 	Enable      bool   `xor:"action" help:"Turn them on."`
 	MoveTo      string `xor:"action" placeholder:"SLUG" help:"Move them to this workspace, or to personal."`
-	Delete      bool   `xor:"action" help:"Delete them for good."`
+	Delete      bool   `xor:"action" help:"Put them in the bin."`
+	Restore     bool   `xor:"action" help:"Take them out of the bin. It implies --state deleted."`
+	Erase       bool   `xor:"action" help:"Erase them for good. With --state deleted, this empties the bin."`
 	All         bool   `help:"Change every link. Needed if you give no words, tag or state."`
 }
 
@@ -63,7 +65,8 @@ func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client
 	}
 	for action, given := range map[string]bool{
 		"add_tag": l.AddTag != "", "remove_tag": l.RemoveTag != "", "never_expire": l.NeverExpire,
-		"disable": l.Disable, "enable": l.Enable, "move": l.MoveTo != "", "delete": l.Delete,
+		"disable": l.Disable, "enable": l.Enable, "move": l.MoveTo != "",
+		"delete": l.Delete, "restore": l.Restore, "erase": l.Erase,
 	} {
 		if given {
 			change.Action = action
@@ -74,6 +77,9 @@ func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client
 	}
 	if !l.All && change.Search+l.State == "" && len(l.Tags) == 0 {
 		return failWith(exitUsage, "say which links: give words, --tag or --state, or --all for every link")
+	}
+	if l.Restore {
+		change.State = cmp.Or(l.State, "deleted")
 	}
 	j, err := server.ChangeLinks(ctx, change)
 	if err != nil {

@@ -53,6 +53,7 @@ type commands struct {
 	Restore   restoreCommand   `cmd:"" help:"Check a backup, and make a new data folder of it."`
 	Compact   compactCommand   `cmd:"" help:"Shrink a stopped server's embedded store after a large deletion."`
 	Link      linkCommand      `cmd:"" help:"Make and manage short links."`
+	Tag       tagCommand       `cmd:"" help:"List, rename, merge and remove the tags of links."`
 	Board     boardCommand     `cmd:"" help:"Make and read leaderboards."`
 	User      userCommand      `cmd:"" help:"Manage accounts."`
 	Workspace workspaceCommand `cmd:"" help:"Manage shared workspaces, and who is in them."`

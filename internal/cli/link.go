@@ -33,7 +33,8 @@ type linkCommand struct {
 	Undo     linkUndo     `cmd:"" help:"Take back a change to many links."`
 	History  linkHistory  `cmd:"" help:"Show who has changed what of a link, and when."`
 	Revert   linkRevert   `cmd:"" help:"Make a link as it was at a version of its history."`
-	Rm       linkRemove   `cmd:"" help:"Delete links for good."`
+	Rm       linkRemove   `cmd:"" help:"Put links in the bin, or erase them."`
+	Restore  linkRestore  `cmd:"" help:"Take a link out of the bin, with its statistics."`
 	Import   linkImport   `cmd:"" help:"Bring links in from a table, a list, a dump or a file of redirects."`
 	Export   linkExport   `cmd:"" help:"Write your links to a file."`
 }
@@ -129,7 +130,7 @@ func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.
 type linkList struct {
 	Search []string `arg:"" optional:"" help:"Words to look for in codes, URLs, titles and tags."`
 	Tags   []string `name:"tag" short:"t" help:"Only links with this tag."`
-	State  string   `help:"Only links that are active, scheduled, expired, exhausted or disabled."`
+	State  string   `help:"Only links that are active, scheduled, expired, exhausted or disabled; or deleted, for the bin."`
 	User   string   `placeholder:"EMAIL" help:"As an administrator: list this user's links."`
 	Sort   string   `default:"newest" enum:"newest,clicks" help:"Which come first: the newest, or those with the most clicks."`
 	Limit  uint     `short:"n" default:"50" help:"The most to list; 0 is all."`
@@ -160,6 +161,9 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 	if len(links) == 0 {
 		fmt.Fprintln(c.err, "No links found.")
 		return nil
+	}
+	if links[0].Deletion != nil {
+		return printBin(c, links)
 	}
 	rows := [][]string{{"SHORT URL", "CLICKS", "STATE", "EXPIRES", "DESTINATION", "TITLE"}}
 	for _, found := range links {
@@ -221,17 +225,6 @@ func (e *linkEdit) Run(ctx context.Context, c console, r *remote, server *client
 	}
 	defer remarkOnEditedLink(c, &patch, before, edited)
 	return printLink(ctx, c, r, server, edited)
-}
-
-type linkRemove struct {
-	Codes  []string `arg:"" name:"code" help:"The links' codes or short URLs."`
-	Domain string   `placeholder:"HOST" help:"The links' domain, unless it is the main one."`
-}
-
-func (l *linkRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	return r.deleteEach(c, "Deleted", l.Codes, func(code string) error {
-		return withLink(LinkArg{code, l.Domain}, func(ref client.LinkRef) error { return server.DeleteLink(ctx, ref) })
-	})
 }
 
 func printLink(ctx context.Context, c console, r *remote, server *client.Client, found client.Link) error {

@@ -29,6 +29,7 @@ type Store interface {
 	Reader
 	unit.Committer
 	idempotency.Store
+	TagStore
 	HistoryStore
 	// EachLinkAt calls each for every link or tombstone that is at one of refs, in any order and one call at a time. It
 	// holds few links in memory at once, and may overwrite a link when the call has returned.

@@ -131,6 +131,8 @@ var (
 		"There is no such link.")
 	UndoNotFound = define(NotFound, "undo_not_found",
 		"No bulk change with this `undo_id` has a link left that the caller may see.")
+	TagNotFound = define(NotFound, "tag_not_found",
+		"No link in the workspace has the tag.")
 	BoardNotFound = define(NotFound, "board_not_found",
 		"There is no such board.")
 	PeriodNotFound = define(NotFound, "period_not_found",

@@ -82,6 +82,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.huma = humago.New(mux, config(services.Links.Domains.BaseURL()))
 	s.huma.UseMiddleware(s.authenticate, checkLength, checkRepeats, s.enterWorkspace)
 	s.linkRoutes()
+	s.tagRoutes()
 	s.statsRoutes()
 	s.boardRoutes()
 	s.transferRoutes()

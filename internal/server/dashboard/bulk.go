@@ -33,10 +33,9 @@ var bulkActions = map[string]bulkAction{
 	"disable": {link.Disable, "Turn off", "Turn off %s?", "Turned off %s.", "had been turned off already"},
 	"enable":  {link.Enable, "Turn on", "Turn on %s?", "Turned on %s.", "had not been turned off"},
 	"delete":  {link.Delete, "Delete", "Delete %s?", "Deleted %s.", ""},
+	"restore": {link.Restore, "Restore", "Restore %s?", "Restored %s.", "had been restored already"},
+	"erase":   {link.Erase, "Erase", "Erase %s?", "Erased %s.", ""},
 }
-
-const deletionWarning = "Visitors will get an error, and the statistics are gone. " +
-	"This cannot be undone; turning a link off can."
 
 // changeLinks applies one action to the links that are ticked, or to all that match the page's search.
 func changeLinks(v *viewContext) error {
@@ -59,8 +58,8 @@ func changeLinks(v *viewContext) error {
 	for i, key := range keys {
 		refs[i].Domain, refs[i].Key, _ = strings.Cut(key, "/")
 	}
-	if change.Action == link.Delete {
-		if err := v.confirm(fmt.Sprintf(action.question, nameLinks(refs)), deletionWarning, action.button); err != nil {
+	if warning := v.removalWarning(change.Action); warning != "" {
+		if err := v.confirm(fmt.Sprintf(action.question, nameLinks(refs)), warning, action.button); err != nil {
 			return err
 		}
 	}
@@ -69,7 +68,7 @@ func changeLinks(v *viewContext) error {
 
 // changeMatching asks first, since the user has not seen all of the links. It leaves many to a job.
 func (v *viewContext) changeMatching(action *bulkAction, change link.BulkChange) error {
-	if v.URL.Path != "/-/" {
+	if v.URL.Path != "/-/" && v.URL.Path != binPath {
 		return fault.MalformedRequest.New("this page has no search")
 	}
 	q := v.linkQuery()
@@ -101,10 +100,8 @@ func (v *viewContext) confirmMatches(action *bulkAction, q link.Query) error {
 	if err != nil {
 		return err
 	}
-	text := "That is every link that matches, on all pages of the list."
-	if action.Action == link.Delete {
-		text += " " + deletionWarning
-	}
+	text := strings.TrimSpace("That is every link that matches, on all pages of the list. " +
+		v.removalWarning(action.Action))
 	count := m.Count
 	if !m.Exact {
 		count++ // "10,000+" is more than 10,000

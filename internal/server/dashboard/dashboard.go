@@ -90,6 +90,8 @@ func routes() []route {
 		{"links/{code}/history", signedIn, historyPage, forms{"revert": revertLink, "revive": reviveLink}},
 		{"links/{code}/qr/{format}", signedIn, qrPicture, nil},
 		{"links/{code}/trend", signedIn, trendPicture, nil},
+		{"tags", inWorkspace, tagsPage, forms{"rename": renameTag, "remove": removeTag}},
+		{"bin", inWorkspace, binPage, forms{"restore": restoreLink, "bulk": changeLinks}},
 		{"stats", inWorkspace, overviewPage, nil},
 		{"import", inWorkspace, linkImportPage, forms{uploadForm: importLinks}},
 		{"export", inWorkspace, exportLinks, nil},

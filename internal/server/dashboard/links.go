@@ -92,6 +92,9 @@ func (v *viewContext) linkQuery() link.Query {
 	if tag := strings.TrimSpace(query.Get("tag")); tag != "" {
 		q.Tags = []string{tag}
 	}
+	if v.URL.Path == binPath {
+		q.State, q.ByClicks = link.InBin, false
+	}
 	if q.State == "expiring" {
 		q.State, q.ExpiresBy = link.Active, v.Now.Add(expiringSoon)
 	}
@@ -115,6 +118,10 @@ func (v *viewContext) countMatches(q link.Query, page link.Page) (link.Matches, 
 
 func linksPage(v *viewContext) (*view, error) {
 	query, q := v.URL.Query(), v.linkQuery()
+	if q.State == link.InBin {
+		v.Redirect(withQuery(binPath, query, "state", ""))
+		return nil, nil
+	}
 	if v.part() == "count" {
 		m, err := v.Links.CountMatches(v.Context(), v.Caller, q)
 		return &view{Template: "links", Data: linkList{Matches: m}, Parts: []string{"count"}}, err

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -22,8 +23,12 @@ func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, e
 	if f.After != nil {
 		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
 	}
-	return s.loadPage(ctx, s.readNewestFirst(ctx, binList(f.Owner), before, f.Limit), f,
-		func(l *link.Link) bool { return l.InBin() && l.Owner == f.Owner })
+	list := binList(f.Owner)
+	if f.Owner == account.AllWorkspaces {
+		list = deletions
+	}
+	return s.loadPage(ctx, s.readNewestFirst(ctx, list, before, f.Limit), f,
+		func(l *link.Link) bool { return l.InBin() && (l.Owner == f.Owner || list == deletions) })
 }
 
 // DeletedLinksByID implements link.Store.

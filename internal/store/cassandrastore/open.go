@@ -32,7 +32,12 @@ const (
 // Open opens the keyspace that a cassandra:// URL names, and makes it if need be. From then on the SQL store keeps no
 // links of its own.
 func Open(ctx context.Context, url string, sqlStore SQLStore, log *slog.Logger) (*Store, error) {
-	cfg, err := setUp(ctx, url, sqlStore, log, func(s *Store) error { return s.adoptLinks(ctx) })
+	cfg, err := setUp(ctx, url, sqlStore, log, func(s *Store) error {
+		if err := s.adoptLinks(ctx); err != nil {
+			return err
+		}
+		return sqlStore.FillTagCounts(ctx, s.countTags(ctx))
+	})
 	if err != nil {
 		return nil, fmt.Errorf("--cassandra: %w", err)
 	}

@@ -40,6 +40,7 @@ const (
 // Delegated has the methods that a Store passes on to the SQL store unchanged.
 type Delegated interface {
 	idempotency.Store
+	link.TagStore
 	link.HistoryStore
 	ReuseClaims(ctx context.Context, hashes []int64) (map[int64]int64, error)
 	UpdateTrendingLists(
@@ -56,6 +57,8 @@ type SQLStore interface {
 	unit.Committer
 	// CountVisit returns the write that counts a visit against the MaxClicks of a link on Cassandra.
 	CountVisit(w link.UseVisit) unit.Write
+	// FillTagCounts stores the counts of all tags, if it lacks them. Otherwise it reads none.
+	FillTagCounts(ctx context.Context, counts iter.Seq2[link.TagCount, error]) error
 	// FormerTTL returns the default lifetime that links of format 1 were made with; see link.Link.HasDefaultExpiry.
 	FormerTTL() time.Duration
 	// CountedVisits returns how many visits CountVisit has counted for a link.

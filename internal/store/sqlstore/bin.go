@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -16,7 +17,10 @@ const (
 
 // DeletedLinks implements link.Store.
 func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
-	where := condition(`owner = ? AND `+inBin, f.Owner)
+	where := condition(inBin)
+	if f.Owner != account.AllWorkspaces {
+		where.add(`owner = ?`, f.Owner)
+	}
 	if f.After != nil {
 		where.add(`(removed_at, id) < `+seekPair, micros(f.After.CreatedAt), f.After.ID)
 	}

@@ -26,10 +26,14 @@ func (s *Store) OpenIntent(_ context.Context, id int64) error {
 func (s *Store) CommitIntent(
 	ctx context.Context, id int64, data []byte, changes link.Changes, others ...unit.Write,
 ) (bool, error) {
+	tagCounts := changes.TagCounts()
 	commit := step(func(tx executor) error {
 		err := tx.commitIntent(id, data)
 		for i := 0; i < len(changes) && err == nil; i++ {
 			err = tx.saveVisitLimit(&changes[i])
+		}
+		if err == nil {
+			err = tx.addTagCounts(tagCounts)
 		}
 		if err != nil {
 			return err

@@ -34,6 +34,7 @@ func changeLinks(changes link.Changes) step {
 			updates = append(updates, w)
 		}
 	}
+	tagCounts := changes.TagCounts()
 	return func(tx executor) (err error) {
 		for i := 0; i < len(updates) && err == nil; i++ { // first, since one may free a key
 			err = tx.updateLink(updates[i])
@@ -45,6 +46,9 @@ func changeLinks(changes link.Changes) step {
 			if l := &changes[i].New; l.Version == 1 && l.Used > 0 {
 				_, err = tx.exec(`UPDATE links SET used = ? WHERE id = ?`, l.Used, l.ID)
 			}
+		}
+		if err == nil {
+			err = tx.addTagCounts(tagCounts)
 		}
 		if err != nil {
 			return err
