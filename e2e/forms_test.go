@@ -30,6 +30,10 @@ var dashboardForms = [][]string{
 	{"reports bulk", "change", "disable", "link", "/mine"},
 	{"reports dismiss", "id", "1"},
 	{"links/{code}/edit bulk", "change", "delete", "link", "/mine", "next", "/-/"},
+	{"bin restore", "link", "/mine"},
+	{"tags rename", "tag", "all", "name", "every"},
+	{"tags remove", "tag", "every"},
+	{"bin bulk", "change", "erase", "link", "/deleted"},
 	{"jobs/{id} cancel"},
 
 	{"boards create", "name", "mine"},
@@ -106,6 +110,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 	s := start(t, enginetest.SQLite(t), "--anonymous")
 	v := s.viewer(amy, "admin")
 	s.shorten(client.NewLink{URL: example, Alias: "mine"})
+	s.must("DELETE /links/"+s.shorten(client.NewLink{URL: example, Alias: "deleted"}).Code, "")
 	for i := range 4 {
 		s.shorten(client.NewLink{URL: example, Alias: fmt.Sprint("expired", i), ExpiresIn: "1s"})
 	}

@@ -117,7 +117,7 @@ func TestEveryPageWithNoData(t *testing.T) {
 	r.check("set-up-failed")
 	r.submit("#password", password)
 	r.awaitTimeZone()
-	r.see("links", "/-/", "stats", "/-/stats", "boards", "/-/boards")
+	r.see("links", "/-/", "stats", "/-/stats", "boards", "/-/boards", "tags", "/-/tags", "bin", "/-/bin")
 	r.see(settingsPages...)
 	s.shorten(client.NewLink{URL: example, Alias: "first"})
 	s.must("POST /boards", `{"name": "new", "period": "week"}`)
@@ -174,6 +174,13 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.check("made")
 	r.follow("[value=delete]")
 	r.check("confirm")
+	r.follow("[name=confirmed]")
+	r.open("/-/bin")
+	r.click(".link input")
+	r.check("bin")
+	r.see("tags", "/-/tags")
+	r.follow(".tags .tools a")
+	r.check("tag-rename")
 	r.open("/-/keys")
 	r.click(".adder summary")
 	r.check("new-key")
@@ -245,7 +252,12 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		"preview", "/"+code+"0+", "boards", "/-/boards", "board", "/-/boards/"+name, "member",
 		"/-/boards/"+name+"?member="+url.QueryEscape(long(128, 9)),
 		"board-settings", "/-/boards/"+name+"/settings", "screen", "/-/boards/"+name+"/screen?title="+
-			url.QueryEscape(long(500, "")), "user", "/-/users/1")
+			url.QueryEscape(long(500, "")), "user", "/-/users/1", "tags", "/-/tags")
+	for i := 9; i < 30; i++ {
+		s.must(fmt.Sprint("DELETE /links/", code, i), "")
+	}
+	s.shorten(client.NewLink{URL: example, Alias: code + "29"})
+	r.see("bin", "/-/bin")
 	r.see(settingsPages...)
 
 	for i := range 21 {

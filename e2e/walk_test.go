@@ -29,6 +29,9 @@ var expectations = map[string]struct{ needs, body string }{
 	"PATCH /links/{code}":        {"links:write", `{"title": "new"}`},
 	"DELETE /links/{code}":       {"links:write", ""},
 	"POST /links/{code}/restore": {"links:write", ""},
+	"GET /tags":                  {"links:read", ""},
+	"PATCH /tags/{name}":         {fullKey, `{"name": "new"}`},
+	"DELETE /tags/{name}":        {fullKey, ""},
 	"GET /links/{code}/qr":       {"links:read", ""},
 	"GET /links/{code}/stats":    {"links:read", ""},
 	"GET /stats":                 {"links:read", ""},
@@ -131,7 +134,7 @@ func (w *walker) newOwner() {
 			owner = owner.withKey(client.NewKey{Workspace: name})
 		}
 	}
-	owner.shorten(client.NewLink{URL: example, Alias: name})
+	owner.shorten(client.NewLink{URL: example, Alias: name, Tags: []string{name}})
 	owner.score(owner.board(client.NewBoard{Name: name}), points("amy", 1))
 	w.must("POST /blocklist", `{"domains": ["blocked.example"]}`)
 	id := owner.keyID()
@@ -188,7 +191,7 @@ func describedScope(method, path string) string {
 		return "that of the job"
 	case needs == anyKey || needs == ownKey:
 		return "any"
-	case path == "/links/bulk":
+	case path == "/tags/{name}", path == "/links/bulk":
 		return "links:read and links:write"
 	case path == "/keys": // a key with scopes may make keys too, but not the one in this test's body
 		return "any"
@@ -246,6 +249,8 @@ func (w *walker) tryFor(caller string, as *server, want int) {
 	route, method, target := w.method+" "+w.path, w.method, w.fill.Replace(w.path)
 	if w.takesWorkspace {
 		target += "?workspace=" + w.workspace.slug
+	} else if w.path == "/tags/{name}" && caller == "admin" {
+		target += "?user=" + w.owner
 	}
 	if strings.HasSuffix(route, "/stream") && want == 0 {
 		method = http.MethodHead // or it would never end

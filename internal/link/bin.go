@@ -155,7 +155,8 @@ func (s *fieldSetter) checkRestore(l *Link) error {
 	case s.isDue(l):
 		return ErrNotFound
 	case l.Deletion.ByAdmin && !s.caller.Admin:
-		return fault.AdminRequired.New("an administrator has deleted the link, and only one can restore it")
+		return fault.AdminRequired.New("only an administrator can restore the link, since one has deleted it " +
+			"or closed a report of it")
 	case l.Protected(): // the answer would show where it leads
 		return cmp.Or(s.caller.Require(account.ReadLinks), s.checkPunctuation(l))
 	default:

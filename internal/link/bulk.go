@@ -37,6 +37,8 @@ type BulkChange struct {
 	Tag    string // for AddTag, RemoveTag and ReplaceTag
 	NewTag string `json:",omitempty"` // for ReplaceTag
 	To     string `json:",omitempty"` // for Move: a workspace's slug
+	// OnlyInBin keeps Erase from a link that has been restored or replaced since somebody saw it in the bin.
+	OnlyInBin bool `json:",omitempty"`
 }
 
 // BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.
@@ -166,6 +168,9 @@ func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, 
 	case Restore:
 		return s.restore(old, now)
 	case Erase:
+		if c.OnlyInBin && !old.InBin() {
+			return old, "", fault.LinkNotDeleted.New("the link is no longer in the bin")
+		}
 		return s.erase(old, now)
 	default:
 	}

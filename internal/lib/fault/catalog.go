@@ -166,7 +166,7 @@ var (
 	AliasTaken = define(Conflict, "alias_taken",
 		"Another link has the alias or code, or had it.")
 	LinkNotDeleted = define(Conflict, "link_not_deleted",
-		"The link to restore is not in the bin.")
+		"The link is not in the bin.")
 	BoardNameTaken = define(Conflict, "board_name_taken",
 		"Another board has the name.")
 	EmailTaken = define(Conflict, "email_taken",

@@ -148,3 +148,13 @@ func (e *Error) WithGeneralCode() *Error {
 	general.code = lookup(e.Kind(), "")
 	return &general
 }
+
+// RenameField changes the field of an error, for a form or a route that has another name for it.
+func RenameField(err error, from, to string) error {
+	if err == nil || From(err).Field != from {
+		return err
+	}
+	f := *From(err)
+	f.Field = to
+	return &f
+}

@@ -69,10 +69,7 @@ type resultOrJob struct {
 func (s *server) renameTag(ctx context.Context, caller account.Caller, in *renameTagRequest) (*resultOrJob, error) {
 	answer, err := s.changeTag(ctx, caller, in.User,
 		link.BulkChange{Action: link.ReplaceTag, Tag: in.Name, NewTag: in.Body.Name})
-	if f := fault.From(err); err != nil && f.Field == "new_tag" {
-		err = f.Code.Field("name", "%s", f.Message)
-	}
-	return answer, err
+	return answer, fault.RenameField(err, "new_tag", "name")
 }
 
 func (s *server) removeTag(ctx context.Context, caller account.Caller, in *TagRef) (*resultOrJob, error) {

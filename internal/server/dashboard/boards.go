@@ -7,6 +7,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/fault"
 )
 
 func boardPath(name string) string { return "/-/boards/" + name }
@@ -45,7 +46,7 @@ func createBoard(v *viewContext) error {
 		},
 		Changes: board.Changes{Public: new(v.PostForm.Has("public"))},
 	})
-	return v.redirectAfter(renameField(err, "tz", "zone"), boardPath(b.Name), "The board is ready for its first score.")
+	return v.redirectAfter(fault.RenameField(err, "tz", "zone"), boardPath(b.Name), "The board is ready for its first score.")
 }
 
 // Summary says in a few words how a board works.

@@ -44,7 +44,7 @@ func changeLinks(v *viewContext) error {
 	if !known || !matching && (len(keys) == 0 || len(keys) > link.MaxPage) {
 		return fault.Required.New("select some links, and what to do with them")
 	}
-	change := link.BulkChange{Action: action.Action}
+	change := link.BulkChange{Action: action.Action, OnlyInBin: action.Action == link.Erase}
 	if change.Action == link.AddTag || change.Action == link.RemoveTag {
 		change.Tag = v.PostFormValue("tag")
 	}

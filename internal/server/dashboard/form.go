@@ -144,13 +144,3 @@ var fieldFuncs = template.FuncMap{
 	},
 	"has": slices.Contains[[]string],
 }
-
-// renameField changes the field of an error from its name in the API to its name in a form.
-func renameField(err error, from, to string) error {
-	if err == nil || fault.From(err).Field != from {
-		return err
-	}
-	f := *fault.From(err)
-	f.Field = to
-	return &f
-}

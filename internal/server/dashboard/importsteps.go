@@ -117,7 +117,7 @@ func (v *viewContext) showImportError(err error, file *upload) error {
 	switch v.imported.Question = newImportQuestion(f, file); {
 	case v.imported.Question != nil:
 	case f.Field == "tz":
-		return renameField(err, "tz", "zone")
+		return fault.RenameField(err, "tz", "zone")
 	case f.Field == "user" && v.Caller.Admin:
 		return err
 	default:

@@ -207,7 +207,7 @@ func setGroupRole(v *viewContext) error {
 		return err
 	}
 	g, err := v.Accounts.SetGroupRole(v.Context(), v.Caller, v.PathValue("slug"), v.PostFormValue("group"), role)
-	return v.reloadAfter(renameField(err, "name", "group"),
+	return v.reloadAfter(fault.RenameField(err, "name", "group"),
 		"Everyone in the group “"+g.Name+"” is now "+withArticle(role)+".")
 }
 

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"strings"
 
+	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 )
 
@@ -30,7 +31,7 @@ func tagsPage(v *viewContext) (*view, error) {
 func renameTag(v *viewContext) error {
 	c := link.BulkChange{Action: link.ReplaceTag, Tag: v.PostFormValue("tag"), NewTag: v.PostFormValue("name")}
 	if err := c.Check(); err != nil {
-		return renameField(err, "new_tag", "name")
+		return fault.RenameField(err, "new_tag", "name")
 	}
 	others, err := v.Links.List(v.Context(), v.Caller, link.Query{User: v.Query("user"), Tags: []string{c.NewTag}, Limit: 1})
 	if err != nil {
