@@ -83,6 +83,7 @@ func checkStore(t *testing.T, path string, place enginetest.Place) {
 	testkit.Same(t, "a user's password and key", []any{s.signedIn(s.signIn(zed)), s.as(kept.Key).create().status},
 		[]any{true, 201})
 	refused(t, s.as(kept.Key).api("POST", "/links", `{"url": "example.com", "alias": "gone"}`), 409, "was removed")
+	testkit.Same(t, "the bin, and the tags", []any{len(s.bin()), s.tags()}, []any{0, []string{"print 1", "é 1"}})
 	verified := decode[client.Verdict](t, s.must("POST /boards/big/verify", ""), 200)
 	testkit.Same(t, "the board", fmt.Sprint(verified.Checked, verified.Mismatches), "4000 0")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -17,10 +16,8 @@ const (
 
 // DeletedLinks implements link.Store.
 func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
-	where := condition(inBin)
-	if f.Owner != account.AllWorkspaces {
-		where.add(`owner = ?`, f.Owner)
-	}
+	where := ownedBy(f)
+	where.add(inBin)
 	if f.After != nil {
 		where.add(`(removed_at, id) < `+seekPair, micros(f.After.CreatedAt), f.After.ID)
 	}
