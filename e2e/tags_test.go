@@ -54,7 +54,7 @@ func TestRenamingMergingAndRemovingTags(t *testing.T) {
 		testkit.Same(t, "after a job and a removal", s.tags(), []string{"b 102", "other 1"})
 		testkit.Same(t, "another workspace's", admin.tags(), []string{"a 1"})
 		refused(t, admin.api("DELETE", "/tags/b", ""), 404, "no link here has that tag")
-		refused(t, admin.api("PATCH", "/tags/a", `{"name": " "}`), 422, `name is required`)
+		refused(t, admin.api("PATCH", "/tags/a", `{"name": " "}`), 422, "name: is required")
 		refused(t, admin.api("DELETE", "/tags/a?workspace=all", ""), 422, "name one workspace")
 	})
 }

@@ -66,7 +66,7 @@ func (b *BulkChanger) Start(
 			asOf = added
 		}
 	}
-	j := b.kind.New(caller, c.subject(), bulkArgs{caller.Identity(), q, c, asOf, newUndoID(), nil})
+	j := b.kind.New(caller, c.subject(), bulkArgs{caller.Identity(), q, c, asOf, b.links.undoIDFor(c.Action), nil})
 	return j, b.jobs.Enqueue(ctx, j)
 }
 

@@ -25,7 +25,7 @@ func (b *BulkChanger) StartForCodes(
 	if len(codes) > MaxBatch {
 		return nil, fault.TooManyItems.Field("codes", "has %d codes; the limit is %d", len(codes), MaxBatch)
 	}
-	args := bulkArgs{Query: Query{Cursor: "0"}, Change: c, UndoID: newUndoID()}
+	args := bulkArgs{Query: Query{Cursor: "0"}, Change: c, UndoID: b.links.undoIDFor(c.Action)}
 	owner, seen := int64(0), map[int64]bool{}
 	for _, code := range codes {
 		l, err := s.findManaged(ctx, &caller, account.WriteLinks, domain, code)
