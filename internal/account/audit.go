@@ -2,6 +2,7 @@ package account
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"time"
 )
@@ -33,7 +34,7 @@ type AuditEntry struct {
 // they must always be possible, and can be done again only after something that has a cost.
 func (c *Caller) Audit(at time.Time, action, subject, details string) *AuditEntry {
 	e := &AuditEntry{At: at, User: c.User, Email: c.Email, Key: c.Key, Action: action, Subject: subject, Details: details}
-	if _, verb, _ := strings.Cut(action, "."); verb != "delete" && verb != "erase" && verb != "revoke" {
+	if verb := path.Ext(action); verb != ".delete" && verb != ".erase" && verb != ".revoke" {
 		c.ChargeRecord(&e.Charge, entryBytes+len(c.Email)+len(subject)+len(details), at)
 	}
 	return e

@@ -75,7 +75,7 @@ func (s *Service) withFormerCode(ctx context.Context, c Change) (Changes, error)
 	})
 	back := Change{Old: c.Old, New: former, ConflictKey: former.conflictKey()}
 	switch {
-	case !free:
+	case !free, holder == nil && former.Kind == CaseVariant: // which could hide an alias that was made since
 		return Changes{c}, err
 	case holder == nil:
 		return Changes{back}, err

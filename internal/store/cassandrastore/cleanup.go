@@ -32,7 +32,7 @@ var startOfBlock = listCursor{math.MinInt64, math.MinInt64}
 // ExpiredLinks implements link.CleanupStore. The links are ordered only by the hour of their expiry.
 func (s *Store) ExpiredLinks(ctx context.Context, by time.Time, limit int) ([]link.Link, error) {
 	return s.nextDueLinks(ctx, &s.expired, by, limit, func(l *link.Link) bool {
-		return !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(by)
+		return !l.Removed() && !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(by)
 	})
 }
 
