@@ -57,15 +57,16 @@ func TestChangingAllLinksThatMatch(t *testing.T) {
 			admin.countLinks(client.LinkQuery{User: amy, Tags: []string{"a, b"}}),
 		}, []client.LinkCount{{Count: 133, Exact: true}, {Count: 130, Exact: true}, {Count: 1, Exact: true}})
 
-		testkit.Same(t, "tagged", s.changeLinks(client.BulkChange{Action: "add_tag", Tag: "a, b", Tags: old}),
-			client.BulkResult{Changed: 129, Unchanged: 1})
+		tagged := s.changeLinks(client.BulkChange{Action: "add_tag", Tag: "a, b", Tags: old})
+		testkit.Same(t, "tagged", tagged, client.BulkResult{Changed: 129, Unchanged: 1, UndoID: tagged.UndoID})
 		testkit.Same(t, "turned off", s.changeLinks(client.BulkChange{Action: "disable", Tags: []string{"a, b"}}).Changed,
 			130)
 		admin.must("PATCH /links/old3", `{"disabled": true}`)
 		admin.must("POST /blocklist", `{"domains": ["evil.example"]}`)
 		testkit.Same(t, "visits", []int{s.visit("/old0").status, s.visit("/new0").status}, []int{410, 302})
-		testkit.Same(t, "turned on", s.changeLinks(client.BulkChange{Action: "enable", All: true}), client.BulkResult{
-			Changed: 129, Unchanged: 3, Failed: 1, Obstacles: map[string]int64{"blocklist": 1},
+		enabled := s.changeLinks(client.BulkChange{Action: "enable", All: true})
+		testkit.Same(t, "turned on", enabled, client.BulkResult{
+			Changed: 129, Unchanged: 3, Failed: 1, Obstacles: map[string]int64{"blocklist": 1}, UndoID: enabled.UndoID,
 			Problems: []client.BulkProblem{{
 				Code: "old3", Field: "disabled", Message: "was set by an administrator, and only one can clear it",
 			}},

@@ -41,7 +41,7 @@ func TestMigratingChangesNothing(t *testing.T) {
 	v := s.viewer(amy, "member")
 	everything := func(s *server) (answers []string) {
 		for _, path := range []string{
-			"/links?sort=clicks", "/links?q=docs", "/stats", "/links/app/stats", "/trending",
+			"/links?sort=clicks", "/links?q=docs", "/stats", "/links/app/stats", "/links/docs/history", "/trending",
 			"/boards/arcade/top?period=previous", "/boards/time-trial/top",
 			"/boards/arcade/bans", "/users", "/audit", "/blocklist", "/reports",
 		} {

@@ -11,7 +11,7 @@ import (
 	"shortlist/internal/lib/fault"
 )
 
-// maxRecordBytes is the daily quota of RecordBytes: enough for some 200,000 reused links, or twice as many edits.
+// maxRecordBytes is the daily quota of RecordBytes: enough for some 200,000 reused links, or as many edits.
 const maxRecordBytes = 100 << 20
 
 // Charge is an amount to count against quotas. A *Charge is a unit.Write.
@@ -59,7 +59,7 @@ func (c *Charge) Check() error {
 	switch {
 	case u.Resource != Creates:
 		cause = fmt.Sprintf(
-			"the audit log of your changes and the answers kept for your idempotency keys have used their quota of %s per %s",
+			"the records of your changes and the answers kept for your idempotency keys have used their quota of %s per %s",
 			humanize.IBytes(uint64(u.Limit)), per)
 	case needed > u.Limit:
 		cause = fmt.Sprintf("the quota is %d links per %s, which is less than the %d of this request", u.Limit, per, needed)

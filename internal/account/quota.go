@@ -75,8 +75,8 @@ type Resource string
 const (
 	Creates   Resource = "creates"
 	Redirects Resource = "redirects"
-	// RecordBytes are the bytes that requests leave in the store and that no other quota bounds: audit entries, and the
-	// parts of idempotency records that describe no new link.
+	// RecordBytes are the bytes that requests leave in the store and that no other quota bounds: audit entries, links'
+	// histories, and the parts of idempotency records that describe no new link.
 	RecordBytes Resource = "record-bytes"
 	// SignedInRecordBytes are the same for the dashboard. They are counted separately, so that a leaked key cannot use up
 	// the quota that its user needs to repair the damage.

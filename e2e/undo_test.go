@@ -1,0 +1,131 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"shortlist/client"
+	"shortlist/internal/lib/testkit"
+	"shortlist/internal/store/enginetest"
+)
+
+func (s *server) undo(undoID string) client.BulkResult {
+	s.t.Helper()
+	j, err := s.UndoChange(s.t.Context(), undoID)
+	testkit.OK(s.t, err)
+	j = s.awaitJob(j.ID, "done")
+	result, err := j.BulkResult()
+	testkit.OK(s.t, err)
+	return result
+}
+
+func (s *server) tryUndo(undoID string) reply {
+	s.t.Helper()
+	return s.api(http.MethodPost, "/links/bulk/undo", `{"undo_id": "`+undoID+`"}`)
+}
+
+func TestEveryBulkChangeCanBeUndone(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, admin *server) {
+		admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+		s := admin.member(client.NewUser{Email: amy})
+		s.shorten(client.NewLink{URL: example, Alias: "plain"})
+		s.shorten(client.NewLink{URL: example, Alias: "off", Disabled: true, Tags: []string{"Old", "new"}, ExpiresIn: "1h"})
+		s.shorten(client.NewLink{URL: example, Alias: "tagged", Tags: []string{"first", "old", "last"}})
+		want := s.allLinks()
+		for _, c := range []struct {
+			as      *server
+			change  client.BulkChange
+			changed int64
+		}{
+			{s, client.BulkChange{Action: "add_tag", Tag: "new"}, 2},
+			{s, client.BulkChange{Action: "remove_tag", Tag: "old"}, 2},
+			{s, client.BulkChange{Action: "replace_tag", Tag: "old", NewTag: "new"}, 2},
+			{s, client.BulkChange{Action: "never_expire"}, 3},
+			{s, client.BulkChange{Action: "disable"}, 2},
+			{s, client.BulkChange{Action: "enable"}, 1},
+			{admin, client.BulkChange{Action: "disable", User: amy}, 3},
+		} {
+			c.change.All = true
+			r := c.as.changeLinks(c.change)
+			testkit.Same(t, c.change.Action, []any{r.Changed, c.as.undo(r.UndoID), c.as.undo(r.UndoID), s.allLinks()},
+				[]any{c.changed, client.BulkResult{Changed: c.changed}, client.BulkResult{Unchanged: c.changed}, want})
+		}
+		testkit.Contains(t, admin.must("GET /audit?limit=1", "").body, "link.undo")
+		refused(t, s.tryUndo("nonsense!"), 404, "no such change")
+		refused(t, s.tryUndo("0"), 404, "no such change")
+	})
+}
+
+func TestUndoNeedsTheRightsThatOneHasNow(t *testing.T) {
+	t.Parallel()
+	admin := start(t, enginetest.SQLite(t))
+	admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+	team := admin.team("team")
+	s, colleague := team.add(amy, "editor"), team.add(zed, "editor")
+	s.manyLinks("few", 2)
+	s.manyLinks("many", 101)
+	few := s.changeLinks(client.BulkChange{Action: "disable", Tags: []string{"few"}}).UndoID
+	many := s.changeLinks(client.BulkChange{Action: "disable", Tags: []string{"many"}}).UndoID
+
+	team.give(amy, "viewer")
+	refused(t, s.tryUndo(few), 403, "needs the role editor")
+	refused(t, s.revert("few0", 1), 403, "needs the role editor")
+	testkit.Same(t, "what a viewer reads", len(s.history("few0")), 2)
+	admin.must("DELETE /workspaces/team/members/"+amy, "")
+	refused(t, s.tryUndo(few), 404, "no such change")
+	r := s.undo(many)
+	testkit.Same(t, "an outsider's job", []any{r.Changed, r.Failed, strings.Contains(fmt.Sprint(r), "many")},
+		[]any{int64(0), int64(101), false})
+
+	admin.must("PATCH /links/few1", `{"title": "Edited since"}`)
+	testkit.Same(t, "a colleague's", colleague.undo(few),
+		client.BulkResult{Changed: 1, Skipped: 1, SkippedCodes: []string{"few1"}})
+	testkit.Same(t, "visits", []int{s.visit("/few0").status, s.visit("/few1").status}, []int{302, 410})
+}
+
+func TestAHistoryCountsAgainstTheQuotaAndUndoDoesNot(t *testing.T) {
+	t.Parallel()
+	admin := start(t, enginetest.SQLite(t))
+	admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+	s := admin.member(client.NewUser{Email: amy})
+	s.shorten(client.NewLink{URL: example, Alias: "a"})
+	r := s.changeLinks(client.BulkChange{Action: "disable", All: true})
+	s.place.Exec(t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20-5000, " WHERE resource = 'record-bytes'"))
+	long := `{"url": "https://example.com/` + strings.Repeat("a", 5000) + `"}` // of which the audit log keeps little
+	refused(t, s.api(http.MethodPatch, "/links/a", long), 429, "quota")
+	s.place.Exec(t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20, " WHERE resource = 'record-bytes'"))
+	testkit.Same(t, "undone", s.undo(r.UndoID), client.BulkResult{Changed: 1})
+}
+
+func TestTheDashboardOffersUndo(t *testing.T) {
+	t.Parallel()
+	v := start(t, enginetest.SQLite(t), "--base-url=https://example.org/s").viewer(amy, "member")
+	v.manyLinks("many", 101)
+	changed := v.follow(withoutPrefix(v.post("/-/?q=many", "do", "bulk", "change", "disable",
+		"link", "/many0", "link", "/many1", "link", "/gone")))
+	v.must("PATCH /links/many1", `{"title": "Edited since"}`)
+	form := changed.form("undo")
+	undone := v.post("/-/", "do", "undo", "undo_id", form.Get("undo_id"), "next", form.Get("next"))
+	testkit.Same(t, "the way back", undone.header.Get("Location"), "/s/-/?q=many")
+	testkit.Contains(t, v.follow(withoutPrefix(undone)).body,
+		"Undid the change to 1 link. Left 1 link alone that had been changed since: many1.")
+
+	started := v.post("/-/", "do", "bulk", "change", "tag", "tag", "x", "matching", "on", "matches", "101",
+		"confirmed", "yes")
+	j := v.awaitJob(1, "done")
+	result, err := j.BulkResult()
+	testkit.OK(t, err)
+	testkit.Contains(t, v.follow(withoutPrefix(started)).body, `name="undo_id" value="`+result.UndoID+`"`)
+	started = v.post("/-/", "do", "undo", "undo_id", result.UndoID)
+	v.awaitJob(2, "done")
+	testkit.Contains(t, v.follow(withoutPrefix(started)).body, "Undid the change to 101 links.")
+}
+
+// withoutPrefix returns a redirect as the server behind the proxy for /s sees it.
+func withoutPrefix(r reply) reply {
+	r.header.Set("Location", strings.TrimPrefix(r.header.Get("Location"), "/s"))
+	return r
+}
