@@ -37,11 +37,11 @@ func describeEntry(e *client.HistoryEntry) (lines []string) {
 		lines = []string{e.Kind}
 	}
 	for _, change := range e.Changes {
-		switch e.Kind {
-		case "edited":
-			lines = append(lines, change.Field+": "+shortValue(change.From)+" → "+shortValue(change.To))
-		case "created", "earliest":
+		switch {
+		case e.Kind == "created" || e.Kind == "earliest":
 			lines = append(lines, change.Field+": "+shortValue(change.To))
+		case change.Field != "deleted":
+			lines = append(lines, change.Field+": "+shortValue(change.From)+" → "+shortValue(change.To))
 		}
 	}
 	return lines

@@ -20,7 +20,7 @@ type FieldDiff struct {
 }
 
 const (
-	// DeletedField is the one field in the Diff of deleting or restoring a link.
+	// DeletedField is the first field in the Diff of deleting or restoring a link.
 	DeletedField = "deleted"
 	// WorkspaceField is the field in the Diff of moving a link, or of handing it over.
 	WorkspaceField = "workspace"
@@ -115,7 +115,7 @@ func (d Diff) fields() (names []string) {
 
 func (d Diff) kind() EntryKind {
 	switch {
-	case len(d) != 1 || d[0].Field != DeletedField:
+	case len(d) == 0 || d[0].Field != DeletedField:
 		return EntryEdited
 	case string(d[0].To) == "true":
 		return EntryDeleted

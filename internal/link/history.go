@@ -65,7 +65,7 @@ func (s *Service) versionsOf(ctx context.Context, l Link) (entries []HistoryEntr
 	if err != nil {
 		return nil, err
 	}
-	version := l.HistoryVersion()
+	version, maker := l.HistoryVersion(), l.MadeBy()
 	for _, r := range revisions {
 		if r.Version != version { // it is newer than l, or a node of release 1 has made a change after it
 			continue
@@ -82,7 +82,7 @@ func (s *Service) versionsOf(ctx context.Context, l Link) (entries []HistoryEntr
 	}
 	first := HistoryEntry{Version: version, Kind: EntryEarliest, Fields: l.chosenFields(), After: &l}
 	if version == 1 {
-		first.Kind, first.At, first.maker = EntryCreated, l.addedAt().UTC(), l.MadeBy()
+		first.Kind, first.At, first.maker = EntryCreated, l.addedAt().UTC(), maker
 	}
 	return append(entries, first), nil
 }

@@ -73,7 +73,7 @@ func (by *author) record(changes Changes, now time.Time) []unit.Write {
 			erased = append(erased, l.ID)
 			continue
 		case old.InBin() != l.InBin():
-			r.Diff = deletionDiff(l.InBin())
+			r.Diff = append(deletionDiff(l.InBin()), diffOf(old, l)...) // restoring may give it a new expiry
 		default:
 			if r.Diff = diffOf(old, l); by.unrecorded || len(r.Diff) == 0 {
 				l.UnrecordedVersions = old.UnrecordedVersions + l.Version - old.Version

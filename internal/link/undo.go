@@ -112,6 +112,11 @@ func (s *Service) linksOf(ctx context.Context, revisions []Revision) (byID map[i
 			ids = append(ids, revisions[n].Link)
 		}
 		links, err := s.store.LinksByID(ctx, ids)
+		if err == nil && len(links) < len(ids) {
+			var deleted []Link
+			deleted, err = s.store.DeletedLinksByID(ctx, ids)
+			links = append(links, deleted...)
+		}
 		if err != nil {
 			return nil, 0, err
 		}
@@ -183,21 +188,30 @@ func (b *batch) undo(r *Revision, l *Link) error {
 		b.result.countFailure(code, err)
 		return nil
 	}
-	then := *l
-	if err := r.Diff.undo(&then); err != nil {
-		return err
+	var undone bool
+	var takeBack updateFunc
+	switch r.Diff.kind() {
+	case EntryDeleted:
+		undone, takeBack = !l.InBin(), b.restore
+	case EntryRestored:
+		undone, takeBack = l.InBin(), b.remove
+	default:
+		then := *l
+		if err := r.Diff.undo(&then); err != nil {
+			return err
+		}
+		undone = diffOf(l, &then) == nil
+		takeBack = func(old Link, now time.Time) (Link, string, error) { return b.changeBack(old, then, now) }
 	}
 	switch {
-	case diffOf(l, &then) == nil:
+	case undone:
 		b.result.Unchanged++
 	case l.HistoryVersion() != r.Version:
 		if b.result.Skipped++; len(b.result.SkippedCodes) < maxBulkProblems {
 			b.result.SkippedCodes = append(b.result.SkippedCodes, l.Code)
 		}
 	default:
-		_, err := b.add("link.undo", l, func(old Link, now time.Time) (Link, string, error) {
-			return b.changeBack(old, then, now)
-		})
+		_, err := b.add("link.undo", l, takeBack)
 		return err
 	}
 	return nil
