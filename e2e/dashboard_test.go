@@ -52,7 +52,7 @@ func TestEveryDashboardPageChecksWhoAsks(t *testing.T) {
 	for path, want := range map[string]int{
 		"": 200, "stats": 200, "boards": 200, "account": 200, "keys": 200, "?user=" + amy: 403, "keys?user=" + amy: 403,
 		"links/hers": 404, "links/hers/edit": 404, "links/hers/qr": 404, "links/hers/qr/png": 404, "links/hers/trend": 404,
-		"boards/hers": 404, "boards/hers/settings": 404,
+		"links/hers/history": 404, "boards/hers": 404, "boards/hers/settings": 404,
 		"jobs": 200, "import": 200, "export": 200, "export?user=all": 403, "boards/hers/export": 404, "users": 403,
 		"sign-ins": 200, "two-factor": 200, "users/1/sign-ins": 403,
 		"users/1": 403, "groups": 403, "blocklist": 403, "reports": 403, "audit": 403,

@@ -24,7 +24,10 @@ var dashboardForms = [][]string{
 	{"links/{code} revive", "link", "/expired1"},
 	{"links/{code}/edit revive", "link", "/expired2"},
 	{"links/{code}/qr revive", "link", "/expired3"},
+	{"links/{code}/history revive", "link", "/expired4"},
 	{"links/{code}/edit edit", "title", "New"},
+	{"links/{code}/history revert", "to", "1"},
+	{"{$} undo", "undo_id", "1"},
 	{"{$} bulk", "change", "tag", "tag", "all", "matching", "on", "matches", "100"},
 	{"links/{code}/qr bulk", "change", "keep", "link", "/mine"},
 	{"reports bulk", "change", "disable", "link", "/mine"},
@@ -111,12 +114,14 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 	v := s.viewer(amy, "admin")
 	s.shorten(client.NewLink{URL: example, Alias: "mine"})
 	s.must("DELETE /links/"+s.shorten(client.NewLink{URL: example, Alias: "deleted"}).Code, "")
-	for i := range 4 {
+	for i := range 5 {
 		s.shorten(client.NewLink{URL: example, Alias: fmt.Sprint("expired", i), ExpiresIn: "1s"})
 	}
 	s.clock.Advance(time.Minute)
 	s.submit("/-/report", []string{"link", "mine", "reason", "spam"})
 	s.awaitJob(s.startImport("", "example.com").ID, "done")
+	s.changeLinks(client.BulkChange{Action: "add_tag", Tag: "undone", All: true})
+	s.place.Exec(t, "UPDATE link_history SET undo_id = 1")
 	s.place.Exec(t, "UPDATE jobs SET state = 'cancelled'") // which can be cancelled again, and cannot finish meanwhile
 
 	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{id}", "1", "{user}", zed,

@@ -194,6 +194,13 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.check("conflict")
 	r.submit("#edit-title", "Mine")
 	r.check("warning")
+	r.see("history", "/-/links/early-bird/history")
+	r.follow(".versions li:last-child button")
+	r.check("revert")
+	r.open("/-/")
+	r.click(".link input")
+	r.follow("[value=disable]")
+	r.check("undo")
 	r.seeTheSampleTeam()
 }
 
@@ -235,10 +242,12 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		s.visit("/"+code+"0", "User-Agent", person, "Referer",
 			fmt.Sprintf("https://%s%d.example/", strings.Repeat("w", 240), i))
 	}
+	_, err := s.EditLink(t.Context(), client.LinkRef{Code: code + "0"}, client.LinkPatch{Title: client.Set(long(1000, 2))})
+	testkit.OK(t, err)
 	s.submit("/-/report", []string{"link", code + "0", "reason", long(2000, "")})
 	s.must("POST /blocklist", `{"domains": ["`+strings.Repeat("wwwwwwwww.", 24)+`example"]}`)
 	s.must("POST /boards", `{"name": "`+name+`", "public": true}`)
-	_, err := s.PostEvents(t.Context(), name, events, client.Wait())
+	_, err = s.PostEvents(t.Context(), name, events, client.Wait())
 	testkit.OK(t, err)
 	s.must("DELETE /boards/"+name+"/members/"+url.PathEscape(long(128, "ban"))+"?ban=true", "")
 	testkit.Eventually(t, "the clicks show", func() bool {
@@ -249,6 +258,7 @@ func TestEveryPageWithHostileText(t *testing.T) {
 	r.signIn(email, password)
 	r.see("links", "/-/?tag="+url.QueryEscape(tags[0]), "search", "/-/?q="+url.QueryEscape(long(2000, "")), "stats",
 		"/-/stats?all=referrers", "link", "/-/links/"+code+"0", "edit", "/-/links/"+code+"0/edit",
+		"history", "/-/links/"+code+"0/history",
 		"preview", "/"+code+"0+", "boards", "/-/boards", "board", "/-/boards/"+name, "member",
 		"/-/boards/"+name+"?member="+url.QueryEscape(long(128, 9)),
 		"board-settings", "/-/boards/"+name+"/settings", "screen", "/-/boards/"+name+"/screen?title="+

@@ -46,6 +46,7 @@ func TestEveryBulkChangeCanBeUndone(t *testing.T) {
 			{s, client.BulkChange{Action: "never_expire"}, 3},
 			{s, client.BulkChange{Action: "disable"}, 2},
 			{s, client.BulkChange{Action: "enable"}, 1},
+			{s, client.BulkChange{Action: "delete"}, 3},
 			{admin, client.BulkChange{Action: "disable", User: amy}, 3},
 		} {
 			c.change.All = true
@@ -54,6 +55,17 @@ func TestEveryBulkChangeCanBeUndone(t *testing.T) {
 				[]any{c.changed, client.BulkResult{Changed: c.changed}, client.BulkResult{Unchanged: c.changed}, want})
 		}
 		testkit.Contains(t, admin.must("GET /audit?limit=1", "").body, "link.undo")
+
+		deleted := s.changeLinks(client.BulkChange{Action: "delete", All: true}).UndoID
+		restored := s.changeLinks(client.BulkChange{Action: "restore", State: "deleted"}).UndoID
+		testkit.Same(t, "restoring, undone", []any{s.undo(restored), s.visit("/plain").status, s.undo(deleted).Skipped},
+			[]any{client.BulkResult{Changed: 3}, 404, int64(3)})
+		s.must("POST /links/plain/restore", "")
+		lines := s.history("plain")
+		testkit.Contains(t, lines[0]+lines[1], "restored by "+amy+"; deleted true false", "deleted by "+amy)
+		erased := s.changeLinks(client.BulkChange{Action: "erase", State: "deleted"})
+		testkit.Same(t, "erased", []any{erased, s.place.Count(t, "link_history")},
+			[]any{client.BulkResult{Changed: 2}, len(lines) - 1})
 		refused(t, s.tryUndo("nonsense!"), 404, "no such change")
 		refused(t, s.tryUndo("0"), 404, "no such change")
 	})
@@ -122,6 +134,34 @@ func TestTheDashboardOffersUndo(t *testing.T) {
 	started = v.post("/-/", "do", "undo", "undo_id", result.UndoID)
 	v.awaitJob(2, "done")
 	testkit.Contains(t, v.follow(withoutPrefix(started)).body, "Undid the change to 101 links.")
+}
+
+func TestUndoingAndRevertingInABrowser(t *testing.T) {
+	t.Parallel()
+	v := start(t, enginetest.SQLite(t), "--base-url=").viewer(amy, "member")
+	v.manyLinks("print", 3)
+	b := v.browse()
+	b.signIn(amy, password)
+	b.open("/-/")
+	b.click("[value='/print0']")
+	b.click("[value='/print1']")
+	b.follow("[value=delete]")
+	b.follow("[name=confirmed]")
+	b.await(".toast", "Deleted 2 links.")
+	testkit.Same(t, "a deleted link", v.visit("/print0").status, 404)
+	b.follow(".toast button")
+	b.await(".toast", "Undid the change to 2 links.")
+	testkit.Contains(t, b.text("#list"), "print0", "print1")
+
+	b.open("/-/links/print0/edit")
+	b.submit("#edit-url", "https://typo.example/")
+	b.follow(".tabs a[href$=history]")
+	testkit.Contains(t, b.text(".versions"), amy+" edited it", "https://typo.example/", amy+" restored it")
+	b.follow(".versions button[value='1']")
+	testkit.Contains(t, b.text("main"), "Go back to version 1 of print0?", "Destination")
+	b.follow("[name=confirmed]")
+	b.await(".toast", "Reverted to version 1.")
+	leadsTo(t, v.visit("/print0"), example)
 }
 
 // withoutPrefix returns a redirect as the server behind the proxy for /s sees it.

@@ -39,6 +39,10 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /export":                {"links:read", ""},
 	"GET /trending":              {"links:read", ""},
 
+	"GET /links/{code}/history": {"links:read", ""},
+	"POST /links/{code}/revert": {fullKey, `{"version": 1}`},
+	"POST /links/bulk/undo":     {fullKey, `{"undo_id": "{undo}"}`},
+
 	"POST /boards":                           {"boards:write", `{"name": "new-{name}"}`},
 	"POST /boards/{name}/imports":            {"scores:write", "amy,1"},
 	"GET /board-usage":                       {"boards:read", ""},
@@ -156,14 +160,19 @@ func (w *walker) newOwner() {
 	if strings.HasSuffix(w.path, "/restore") {
 		owner.must("DELETE /links/"+name, "")
 	}
+	undoID := ""
+	if strings.HasSuffix(w.path, "/undo") { // of a change that is undone already, so that no job changes anything later
+		undoID = owner.changeLinks(client.BulkChange{Action: "disable", All: true}).UndoID
+		owner.undo(undoID)
+	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
 		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session,
-		"{slug}", name, "{email}", "colleague@example.com")
+		"{undo}", undoID, "{slug}", name, "{email}", "colleague@example.com")
 }
 
 // expected returns the refusal that a caller must get, or 0 for none.
 func expected(needs, path, caller string) int {
-	owned := strings.Contains(path, "{")
+	owned := strings.Contains(path, "{") || path == "/links/bulk/undo"
 	switch {
 	case caller == "nobody" || caller == "a wrong key":
 		return http.StatusUnauthorized
@@ -191,7 +200,7 @@ func describedScope(method, path string) string {
 		return "that of the job"
 	case needs == anyKey || needs == ownKey:
 		return "any"
-	case path == "/tags/{name}", path == "/links/bulk":
+	case path == "/tags/{name}", path == "/links/{code}/revert", strings.HasPrefix(path, "/links/bulk"):
 		return "links:read and links:write"
 	case path == "/keys": // a key with scopes may make keys too, but not the one in this test's body
 		return "any"

@@ -15,6 +15,8 @@ import (
 func neededRole(method, path string, takesWorkspace bool) account.Role {
 	needs := expectations[method+" "+path].needs
 	switch {
+	case path == "/links/bulk/undo": // its body names the links
+		return account.Editor
 	case needs == "admin" || strings.HasPrefix(path, "/users") || !takesWorkspace && !strings.Contains(path, "{"):
 		return account.Outsider
 	case strings.HasPrefix(path, "/keys"):
