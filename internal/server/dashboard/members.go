@@ -107,7 +107,7 @@ func inviteMember(v *viewContext) error {
 	return v.setMember(email, role)
 }
 
-// changeRole also sends a new invitation, if the member's has expired.
+// changeRole also sends a new invitation, if the member's has expired or the server sends mail.
 func changeRole(v *viewContext) error {
 	m, err := v.Accounts.Member(v.Context(), v.Caller, v.PathValue("slug"), v.PostFormValue("email"))
 	role, roleErr := account.ParseRole(v.PostFormValue("role"))
@@ -133,6 +133,8 @@ func (v *viewContext) setMember(email string, role account.Role) error {
 		return nil
 	case invitation.Mailed:
 		return v.reloadAfter(nil, "An invitation is on its way to "+m.Email+".")
+	case v.Accounts.SendsMail() && m.Status() == account.MemberInvited:
+		return v.reloadAfter(nil, text+" No new invitation was sent.")
 	case m.Status() == account.MemberUnverified:
 		return v.reloadWithWarning(m.Email + " will be " + withArticle(role) +
 			" once their email is confirmed. An administrator can confirm it.")

@@ -13,7 +13,8 @@ func expiryFields(e *link.Expiry) []any { return []any{(*storedTime)(&e.At), &e.
 // Expiries implements link.ExpiryLister. It reads only an index.
 func (s *Store) Expiries(ctx context.Context, after link.Expiry, until time.Time, limit int) ([]link.Expiry, error) {
 	return list(ctx, s, expiryFields, `SELECT expires_at, id FROM links
-		WHERE (expires_at, id) > `+seekPair+` AND expires_at <= ? ORDER BY expires_at, id LIMIT ?`,
+		WHERE (expires_at, id) > `+seekPair+` AND expires_at <= ? AND removed_at IS NULL
+		ORDER BY expires_at, id LIMIT ?`,
 		after.At.UnixMicro(), after.Link, until.UnixMicro(), limit)
 }
 

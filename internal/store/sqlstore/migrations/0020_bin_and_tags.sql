@@ -6,7 +6,7 @@ CREATE INDEX bin_by_age ON links (removed_at /* ROWID */, id) WHERE removed_at I
 DROP INDEX tombstones_by_age;
 CREATE INDEX tombstones_by_age ON links (removed_at) WHERE removed_at IS NOT NULL AND url = '';
 DROP INDEX links_by_expiry;
-CREATE INDEX links_by_expiry ON links (expires_at) WHERE expires_at IS NOT NULL AND removed_at IS NULL;
+CREATE INDEX links_by_expiry ON links (expires_at /* ROWID */, id) WHERE expires_at IS NOT NULL AND removed_at IS NULL;
 
 -- How many links have each tag. The table stays here when the links are on Cassandra.
 CREATE TABLE tag_counts (
