@@ -76,10 +76,13 @@ func TestAForgottenPassword(t *testing.T) {
 	_, first := linkIn(t, inbox.Take(amy))
 	ask(amy)
 	second, _ := linkIn(t, inbox.Take(amy))
-	testkit.Same(t, "still signed in", s.signedIn(v.cookie), true)
+	testkit.Eventually(t, "an administrator sees which were sent", func() bool {
+		return strings.Contains(v.see("/-/jobs/1").body, "has accepted") &&
+			strings.Contains(v.see("/-/jobs/2").body, "No mail")
+	})
 
-	testkit.Same(t, "uses of the first link at once", testkit.Race(3, func(int) int { return s.setPasswordBy(first).status }),
-		map[int]int{303: 1, 404: 2})
+	testkit.Same(t, "uses of the first link at once",
+		testkit.Race(3, func(int) int { return s.setPasswordBy(first).status }), map[int]int{303: 1, 404: 2})
 	testkit.Contains(t, s.visit(second).body, "no longer works", `href="/-/forgot"`)
 	testkit.Same(t, "the earlier session", s.signedIn(v.cookie), false)
 	v.must("GET /me", "")
@@ -194,6 +197,17 @@ func TestTheOwnerOfAnAddressTakesOverAnUnverifiedAccount(t *testing.T) {
 	}, []any{false, 401, 401})
 }
 
+func TestAMailedLinkDoesNotSkipTheSecondFactor(t *testing.T) {
+	t.Parallel()
+	s, inbox := startWithMail(t)
+	s.member(client.NewUser{Email: amy})
+	s.plantSecondFactor(amy)
+	_, token := linkIn(t, inbox.Take(amy))
+	r := s.setPasswordBy(token)
+	testkit.Contains(t, r.header.Get("Location"), "/-/sign-in/code")
+	testkit.Same(t, "signed in", s.signedIn(r.cookie()), false)
+}
+
 func TestAChangedAddress(t *testing.T) {
 	t.Parallel()
 	s, inbox := startWithMail(t)
@@ -241,8 +255,8 @@ func TestAnOwnersInvitationIsOnlyMailed(t *testing.T) {
 		inbox.Take(zed)
 	}
 	s.noMoreMail(inbox)
-	testkit.Same(t, "before and after accepting", []any{s.isVerified(zed), s.setPasswordBy(token).status, s.isVerified(zed)},
-		[]any{false, http.StatusSeeOther, true})
+	testkit.Same(t, "before and after accepting",
+		[]any{s.isVerified(zed), s.setPasswordBy(token).status, s.isVerified(zed)}, []any{false, http.StatusSeeOther, true})
 
 	const kim = "kim@example.com"
 	invite(kim, "viewer")
@@ -316,7 +330,8 @@ func TestTheDigestOfExpiringLinks(t *testing.T) {
 			"expires on 4 June 2030, 12:00 UTC.\n  https://sho.rt/-/links/amys/edit\n",
 			"In the workspace “The team”:\n\n- “first” expires", "And 5 more: https://sho.rt/-/?")
 		testkit.Same(t, "links, destinations, and the way out", []any{
-			strings.Count(digest.Text, "/edit"), strings.Contains(digest.Text, "example.com"), digest.Headers["List-Unsubscribe"],
+			strings.Count(digest.Text, "/edit"), strings.Contains(digest.Text, "example.com"),
+			digest.Headers["List-Unsubscribe"],
 		}, []any{21, false, []string{"<https://sho.rt/-/account>"}})
 		testkit.Same(t, "links for zed", strings.Count(inbox.Take(zed).Text, "/edit"), 20)
 		s.noMoreMail(inbox)

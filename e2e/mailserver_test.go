@@ -40,7 +40,9 @@ func (s *server) mailJobs() []client.Job {
 // noMoreMail waits until every mail's job has finished, and checks that the test has taken all that were sent.
 func (s *server) noMoreMail(inbox *enginetest.Mailpit) {
 	s.t.Helper()
-	testkit.Eventually(s.t, "all mail is sent", func() bool { return s.place.Count(s.t, "jobs WHERE finished_at IS NULL") == 0 })
+	testkit.Eventually(s.t, "all mail is sent", func() bool {
+		return s.place.Count(s.t, "jobs WHERE finished_at IS NULL") == 0
+	})
 	testkit.Same(s.t, "further mail", inbox.Untaken(), nil)
 }
 
@@ -171,6 +173,11 @@ func TestARefusedMailIsNotTriedAgain(t *testing.T) {
 		[]any{"failed", "invitation to " + amy, client.CodeMailRefused})
 	testkit.Contains(t, s.metrics(), "mail_failures_total 1")
 	refused(t, s.api("POST", "/mail/test", `{"to": "amy@example.com"}`), 422, "550")
+
+	inbox.Stop()
+	admin := s.viewer(zed, "admin")
+	testkit.Contains(t, admin.post("/-/mail", "do", "test", "to", zed).body, "connection refused", "Send it now")
+	testkit.Contains(t, admin.see("/-/jobs?workspace=all").body, "invitation to "+amy)
 
 	refused(t, member.api("GET", fmt.Sprint("/jobs/", j.ID), ""), 404, "no such job")
 	testkit.Same(t, "a member's jobs", len(decode[client.JobPage](t, member.must("GET /jobs", ""), 200).Items), 0)

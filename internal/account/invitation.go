@@ -34,7 +34,9 @@ type inviter struct {
 
 // invite gives m a role, and calls save with the further writes that invite or tell them. Those set the ID of a new
 // account. If there is nothing to do, it does not call save.
-func (i *inviter) invite(w *Workspace, m *Member, role Role, save func(...unit.Write) error) (in Invitation, err error) {
+func (i *inviter) invite(
+	w *Workspace, m *Member, role Role, save func(...unit.Write) error,
+) (in Invitation, err error) {
 	oldRole := m.Role
 	m.Role = role
 	mail := Mail{Kind: InvitationMail, To: m.Email, By: i.caller.Email, Slug: w.Slug, Workspace: w.Name, Role: role}

@@ -55,7 +55,7 @@ type Mail struct {
 	OnlySSO    bool       `json:"-"` // the user cannot sign in with a password
 }
 
-// Outbox returns the write that has a mail sent. That write is refused with fault.Overloaded while too many are waiting.
+// Outbox returns the write that has a mail sent. It is refused with fault.Overloaded while too many are waiting.
 type Outbox func(Mail) unit.Write
 
 // SendsMail reports whether the server has been given a mail server.

@@ -15,8 +15,8 @@ type DigestRecipient struct {
 	Workspaces []int64
 }
 
-// DigestRecipients looks at limit users in the order of their IDs, after the given one, and returns the recipients among
-// them. It also returns the ID to go on after, or 0 at the end. It is for the server's own work, and checks no access.
+// DigestRecipients looks at limit users in the order of their IDs, after the given one, and returns the recipients
+// among them. It also returns the ID to go on after, or 0 at the end. It checks nobody's access.
 func (s *Service) DigestRecipients(
 	ctx context.Context, after int64, limit int,
 ) (recipients []DigestRecipient, next int64, _ error) {

@@ -52,8 +52,8 @@ func (s *Service) countSignUp(from Browser) error {
 	return fault.Throttle(wait, "too many sign-ups have come from this address")
 }
 
-// RequestSignUp begins the sign-up of a server with mail. It makes no account yet, so nobody can take an address that is
-// not theirs. It does not look the address up, so neither its answer nor its time can tell whether that has an account.
+// RequestSignUp begins the sign-up of a server with mail. It makes no account yet, so nobody can take an address that
+// is not theirs. It does not look the address up, so neither its answer nor its time shows whether it has an account.
 func (s *Service) RequestSignUp(ctx context.Context, from Browser, address string) error {
 	email, err := parseEmail("email", address)
 	if err = cmp.Or(s.MaySignUp(), err); err != nil {

@@ -153,7 +153,9 @@ func (f *ExpiryFinder) Load(ctx context.Context, expiries []Expiry) (links []Lin
 			}
 		}
 	}
-	slices.SortFunc(links, func(a, b Link) int { return cmp.Or(a.ExpiresAt.Compare(b.ExpiresAt), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(links, func(a, b Link) int {
+		return cmp.Or(a.ExpiresAt.Compare(b.ExpiresAt), cmp.Compare(a.ID, b.ID))
+	})
 	return links, nil
 }
 

@@ -21,6 +21,8 @@ func (s *server) sendConfirmation(ctx context.Context, caller account.Caller, in
 	return nil, s.Accounts.SendConfirmation(ctx, caller, in.User)
 }
 
-func (s *server) sendTestMail(ctx context.Context, caller account.Caller, in *body[client.TestMail]) (*struct{}, error) {
+func (s *server) sendTestMail(
+	ctx context.Context, caller account.Caller, in *body[client.TestMail],
+) (*struct{}, error) {
 	return nil, s.Mail.SendTest(ctx, caller, in.Body.To)
 }

@@ -101,6 +101,9 @@ func jobPage(v *viewContext) (*view, error) {
 			shown.Outcome = describeUndoResult(&result)
 		}
 	}
+	if (j.Kind == mail.SendJob || j.Kind == mail.DigestJob) && j.State == job.Done {
+		shown.Outcome = describeMailResult(j.Result)
+	}
 	if shown.IsImport() && j.State.Finished() && j.Result != nil {
 		var whole transfer.Progress
 		if err := json.Unmarshal(j.Result, &whole.ImportReport); err != nil {

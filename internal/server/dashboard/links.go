@@ -5,12 +5,11 @@ import (
 	"strings"
 
 	"shortlist/internal/account"
-	"shortlist/internal/lib/duration"
 	"shortlist/internal/link"
 )
 
 // expiringSoon is how long before its expiry a link is highlighted.
-const expiringSoon = duration.Week
+const expiringSoon = link.ExpiringSoon
 
 // shownLink is a link with what its pages say about it.
 type shownLink struct {

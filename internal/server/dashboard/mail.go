@@ -1,6 +1,11 @@
 package dashboard
 
-import "shortlist/internal/account"
+import (
+	"encoding/json"
+
+	"shortlist/internal/account"
+	"shortlist/internal/mail"
+)
 
 func mailPage(v *viewContext) (*view, error) {
 	return settingsView("mail", "Mail", v.form("test", formValues("to", v.Caller.Email))), nil
@@ -9,6 +14,14 @@ func mailPage(v *viewContext) (*view, error) {
 func sendTestMail(v *viewContext) error {
 	return v.reloadAfter(v.Mail.SendTest(v.Context(), v.Caller, v.PostFormValue("to")),
 		"The mail server has accepted the mail. If it does not arrive, look in the spam folder.")
+}
+
+func describeMailResult(stored json.RawMessage) []string {
+	var result mail.Result
+	if json.Unmarshal(stored, &result) == nil && result.Sent {
+		return []string{"The mail server has accepted the mail."}
+	}
+	return []string{"No mail was sent, because the address has no active account, or there was nothing left to say."}
 }
 
 func setExpiryDigest(v *viewContext) error {
