@@ -54,6 +54,8 @@ const (
 	CodeLinkNotFound Code = "link_not_found"
 	// No bulk change with this `undo_id` has a link left that the caller may see.
 	CodeUndoNotFound Code = "undo_not_found"
+	// No link in the workspace has the tag.
+	CodeTagNotFound Code = "tag_not_found"
 	// There is no such board.
 	CodeBoardNotFound Code = "board_not_found"
 	// The board no longer keeps this period.
@@ -86,7 +88,7 @@ const (
 	CodeConflict Code = "conflict"
 	// Another link has the alias or code, or had it.
 	CodeAliasTaken Code = "alias_taken"
-	// The link to restore is not in the bin.
+	// The link is not in the bin.
 	CodeLinkNotDeleted Code = "link_not_deleted"
 	// Another board has the name.
 	CodeBoardNameTaken Code = "board_name_taken"
