@@ -132,15 +132,19 @@ func (w *walker) newOwner() {
 	if aboutWorkspaces := strings.HasPrefix(w.path, "/workspaces"); aboutWorkspaces || w.shared {
 		w.workspace = w.team(name)
 		w.workspace.give(w.owner, "owner")
-		w.workspace.give("colleague@example.com", "viewer")
-		w.must("PUT "+w.workspace.path("groups", name), `{"role": "viewer"}`)
-		if !aboutWorkspaces { // which have to be empty to be deleted
+		if aboutWorkspaces { // it stays empty, so that it can be deleted
+			w.workspace.give("colleague@example.com", "viewer")
+			w.must("PUT "+w.workspace.path("groups", name), `{"role": "viewer"}`)
+		} else {
 			owner = owner.withKey(client.NewKey{Workspace: name})
 		}
 	}
 	owner.shorten(client.NewLink{URL: example, Alias: name, Tags: []string{name}})
-	owner.score(owner.board(client.NewBoard{Name: name}), points("amy", 1))
-	w.must("POST /blocklist", `{"domains": ["blocked.example"]}`)
+	if strings.HasPrefix(w.path, "/board") {
+		owner.score(owner.board(client.NewBoard{Name: name}), points("amy", 1))
+	} else if strings.HasPrefix(w.path, "/blocklist") {
+		w.must("POST /blocklist", `{"domains": ["blocked.example"]}`)
+	}
 	id := owner.keyID()
 	if strings.HasPrefix(w.path, "/reports") {
 		w.submit("/-/report", []string{"link", name, "reason", "spam"})

@@ -48,6 +48,7 @@ func TestAWorkspaceIsMadeRenamedAndDeleted(t *testing.T) {
 			owner.must("DELETE "+thing, "")
 		}
 		owner.must("DELETE /workspaces/growth", "")
+		refused(t, s.api(http.MethodPost, "/links/ours/restore", ""), 404, "no such workspace")
 		s.team("growth")
 		testkit.Same(t, "what is left for a new workspace of that slug",
 			[]any{owner.roles(), key.create().status}, []any{"", 401})
