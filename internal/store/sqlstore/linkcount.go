@@ -12,6 +12,10 @@ import (
 func (s *Store) CountMatches(ctx context.Context, f link.Filter, quick bool) (link.Matches, error) {
 	ctx, cancel := s.withTimeout(ctx, scanTimeout)
 	defer cancel()
+	if len(f.Words)+len(f.Tags) == 0 && f.State == "" && f.ExpiresBy.IsZero() { // all match, so the limit ends the scan
+		count, err := s.countByScan(ctx, f, conditions{})
+		return link.Matches{Count: int64(count), Exact: count < f.Limit}, err
+	}
 	newest, more, err := s.limitScan(ctx, newestFirst, f, 2*f.Limit)
 	if err != nil {
 		return link.Matches{}, err
