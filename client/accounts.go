@@ -87,7 +87,8 @@ func (c *Client) SignOut(ctx context.Context, user string) error {
 
 // CreateKey makes an API key.
 func (c *Client) CreateKey(ctx context.Context, key NewKey) (CreatedKey, error) {
-	return call[CreatedKey](ctx, c, request{method: http.MethodPost, path: "/keys", query: c.withWorkspace(nil), body: key})
+	r := request{method: http.MethodPost, path: "/keys", query: c.withWorkspace(nil), body: key}
+	return call[CreatedKey](ctx, c, r)
 }
 
 // Key returns an API key, without its secret.

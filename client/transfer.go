@@ -115,10 +115,11 @@ func (c *Client) StartImport(ctx context.Context, file io.Reader, o ImportOption
 
 // request returns the request that uploads a file. The mode is the parameter that says how to answer.
 func (o ImportOptions) request(c *Client, file io.Reader, mode string) request {
-	return request{method: http.MethodPost, path: "/imports", file: file, noTimeout: true, query: c.withWorkspace(url.Values{
+	query := c.withWorkspace(url.Values{
 		"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "tz": {o.Zone}, "encoding": {o.Encoding},
 		"domain": {o.Domain}, "prefix": {o.Prefix}, "user": {o.User}, "map": {o.Map}, mode: {"true"},
-	})}
+	})
+	return request{method: http.MethodPost, path: "/imports", file: file, noTimeout: true, query: query}
 }
 
 // ImportInParts is Import that yields its report piece by piece. An error is the last thing that it yields.

@@ -62,7 +62,7 @@ type WorkspaceMember struct {
 type AddedMember struct {
 	WorkspaceMember
 
-	Invitation *PasswordLink `json:"invitation,omitempty" doc:"For someone who had no account, unless it has been mailed. Pass it on to them."`
+	Invitation *PasswordLink `json:"invitation,omitempty" doc:"For someone who had no account: pass it on to them. If the server sends mail, only an administrator gets it."`
 	Mailed     bool          `json:"mailed,omitempty" doc:"Whether an invitation is being mailed to them."`
 }
 

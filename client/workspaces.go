@@ -72,7 +72,8 @@ func (c *Client) WorkspaceMembers(ctx context.Context, slug string) iter.Seq2[Wo
 
 // SetWorkspaceMember gives someone the role "viewer", "editor" or "owner". An email without an account is invited.
 func (c *Client) SetWorkspaceMember(ctx context.Context, slug, email, role string) (AddedMember, error) {
-	return call[AddedMember](ctx, c, request{method: http.MethodPut, path: memberPath(slug, email), body: RoleChange{role}})
+	r := request{method: http.MethodPut, path: memberPath(slug, email), body: RoleChange{role}}
+	return call[AddedMember](ctx, c, r)
 }
 
 // RemoveWorkspaceMember takes a member's role away. With the caller's own email, the caller leaves.

@@ -71,9 +71,31 @@ func TestAJobStopsOnceItsStarterIsOnlyAViewer(t *testing.T) {
 	editor := s.team("sales").add(amy, "editor")
 	// The trigger takes the role away at the moment when the first batch is stored.
 	s.place.Exec(t, "CREATE TRIGGER demote AFTER INSERT ON links BEGIN UPDATE workspace_members SET role = 1; END")
-	failed := editor.awaitJob(editor.startImport("&workspace=sales", numberedLinks(sqlstore.ImportBatchSize+1)).ID, "failed")
+	j := editor.startImport("&workspace=sales", numberedLinks(sqlstore.ImportBatchSize+1))
+	failed := editor.awaitJob(j.ID, "failed")
 	testkit.Same(t, "why it has failed, and what it has imported",
 		[]any{failed.Error.Code, s.reportOf(failed).Imported}, []any{client.CodeRoleRequired, sqlstore.ImportBatchSize})
+}
+
+func TestAnUploadStopsOnceItsSenderIsOnlyAViewer(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	sales := s.team("sales")
+	editor := sales.add(amy, "editor")
+	editor.board(client.NewBoard{Name: "cup"})
+	for path, file := range map[string]string{"/imports?workspace=sales": "example.com", "/boards/cup/imports": "bo,1"} {
+		sales.give(amy, "editor")
+		s.awaitPool("uploads", 0)
+		headers := fmt.Sprintf("Authorization: Bearer %s\r\nContent-Length: %d\r\n", editor.key, len(file))
+		conn := s.begin("POST /api/v1"+path, headers, file[:1])
+		s.awaitPool("uploads", 1)
+		sales.give(amy, "viewer")
+		_, err := io.WriteString(conn, file[1:])
+		testkit.OK(t, err)
+		testkit.Same(t, "the answer to "+path, s.statusOn(conn), http.StatusForbidden)
+	}
+	testkit.Same(t, "what has been imported",
+		[]int{s.place.Count(t, "links"), s.place.Count(t, "board_imports")}, []int{0, 0})
 }
 
 func TestAnExportStopsOnceItsReaderIsRemoved(t *testing.T) {

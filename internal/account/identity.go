@@ -22,8 +22,8 @@ func (c *Caller) Identity() Identity {
 	return id
 }
 
-// CallerOf returns a caller with the rights and quotas that they have now. It fails if their key has been revoked, their
-// account locked or deleted, or their role in the workspace taken away. That the key or session has expired since
+// CallerOf returns a caller with the rights and quotas that they have now. It fails if their key has been revoked,
+// their account locked or deleted, or their role in the workspace taken away. That the key or session has expired since
 // does not matter.
 func (s *Service) CallerOf(ctx context.Context, id Identity) (caller Caller, err error) {
 	if id.Key != 0 {

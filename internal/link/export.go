@@ -50,7 +50,8 @@ func (s *Service) owners(ctx context.Context, caller account.Caller, user string
 			yield(account.User{}, err)
 			return
 		}
-		if all := caller.Workspace() == account.AllWorkspaces && user == ""; !all && user != Everyone {
+		all := caller.Workspace() == account.AllWorkspaces && user == "" || user == Everyone && !caller.InSharedWorkspace()
+		if !all {
 			owner, err := s.owner(ctx, caller, user)
 			if err == nil { // a caller's own email may be only a label for the audit log
 				owner.Email, err = s.Accounts.Email(ctx, owner.ID)

@@ -90,7 +90,9 @@ func (s *server) deleteWorkspace(ctx context.Context, caller account.Caller, in 
 	return nil, s.Accounts.DeleteWorkspace(ctx, caller, in.Slug)
 }
 
-func (s *server) serverOverview(ctx context.Context, caller account.Caller, in *Paging) (*body[client.Overview], error) {
+func (s *server) serverOverview(
+	ctx context.Context, caller account.Caller, in *Paging,
+) (*body[client.Overview], error) {
 	o, err := s.Accounts.Overview(ctx, caller, in.Cursor, in.Limit)
 	return &body[client.Overview]{client.Overview{
 		Users: o.Users, Workspaces: o.Workspaces, Boards: o.Boards, NextCursor: nilIfZero(o.Next),

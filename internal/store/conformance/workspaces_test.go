@@ -42,7 +42,8 @@ func (l *lateArrival) OwnedBy(ctx context.Context, workspace int64) (bool, error
 func TestNoLinkIsLeftInADeletedWorkspace(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		caller := n.newWorkspace("late")
-		n.Accounts.OwnedResources = []account.OwnedResources{&lateArrival{n.Service, func() { n.make(caller, draft("", "")) }}}
+		late := &lateArrival{n.Service, func() { n.make(caller, draft("", "")) }}
+		n.Accounts.OwnedResources = []account.OwnedResources{late}
 		err := n.Accounts.DeleteWorkspace(t.Context(), account.Root, "late")
 		testkit.Same(t, "a deletion that has found no link", fault.From(err).Code(), fault.WorkspaceNotEmpty)
 
@@ -74,7 +75,8 @@ func TestWorkspacesAndTheirMembersAreBounded(t *testing.T) {
 			place.Exec(t, fmt.Sprintf(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 				INSERT INTO %s FROM n`, last, insert))
 		}
-		fill(account.MaxWorkspaces-1, `workspaces (id, version, slug, name, per, created_at) SELECT -i, 1, 'w' || i, '', 0, 0`)
+		fill(account.MaxWorkspaces-1,
+			`workspaces (id, version, slug, name, per, created_at) SELECT -i, 1, 'w' || i, '', 0, 0`)
 		last := &account.SaveWorkspace{Workspace: &account.Workspace{Slug: "last", CreatedAt: testkit.NewClock().Now()}}
 		testkit.OK(t, commit(last))
 		last.Workspace.Slug = "more"

@@ -18,7 +18,8 @@ func (s *Store) Roles(ctx context.Context, u *account.User) (map[int64]account.R
 		query += ` UNION ALL SELECT workspace, role FROM workspace_groups WHERE name IN ` + in
 		args = append(args, groups...)
 	}
-	rows, err := quickList(ctx, s, func(m *account.SetMember) []any { return []any{&m.Workspace, &m.Role} }, query, args...)
+	fields := func(m *account.SetMember) []any { return []any{&m.Workspace, &m.Role} }
+	rows, err := quickList(ctx, s, fields, query, args...)
 	roles := make(map[int64]account.Role, len(rows))
 	for _, row := range rows {
 		roles[row.Workspace] = max(roles[row.Workspace], row.Role)

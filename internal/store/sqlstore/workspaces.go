@@ -69,7 +69,8 @@ func (s executor) saveWorkspace(write *account.SaveWorkspace) error {
 	if err := s.lockAccounts(); err != nil {
 		return err
 	}
-	taken, err := s.row(`SELECT 1 FROM workspaces WHERE NOT deleted AND slug = ? AND id <> ?`, []any{w.Slug, w.ID}, new(int))
+	taken, err := s.row(`SELECT 1 FROM workspaces WHERE NOT deleted AND slug = ? AND id <> ?`,
+		[]any{w.Slug, w.ID}, new(int))
 	if err != nil || taken {
 		return cmp.Or(err, account.ErrSlugTaken)
 	}
