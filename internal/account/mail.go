@@ -113,6 +113,7 @@ func inboxOf(email string) string {
 // if the mail has one. It reports false if there is nothing to send. Leaving all this until now is what keeps the time
 // of a stranger's request from showing whether an address has an account.
 func (s *Service) PrepareMail(ctx context.Context, m *Mail) (send bool, _ error) {
+	m.By, _ = parseEmail("", m.By) // the server's command line has a label in place of an email
 	if m.Kind == NewAddressMail {
 		return true, nil
 	}
