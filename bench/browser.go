@@ -17,7 +17,7 @@ import (
 type browser struct {
 	http.Client
 
-	url string
+	url, email string
 }
 
 const benchEmail = "bench@example.com"
@@ -27,13 +27,18 @@ func (l *lab) signIn(s *server) (*browser, error) {
 	if err != nil && client.CodeOf(err) != client.CodeEmailTaken { // a store that is kept has the user already
 		return nil, err
 	}
-	b := &browser{url: "http://" + s.address}
-	b.Jar, _ = cookiejar.New(nil) // it has no way to fail
+	b := newBrowser(s, benchEmail)
 	return b, b.signIn()
 }
 
+func newBrowser(s *server, email string) *browser {
+	b := &browser{url: "http://" + s.address, email: email}
+	b.Jar, _ = cookiejar.New(nil) // it has no way to fail
+	return b
+}
+
 func (b *browser) signIn() error {
-	resp, err := b.PostForm(b.url+"/-/sign-in", url.Values{"email": {benchEmail}, "password": {adminKey}})
+	resp, err := b.PostForm(b.url+"/-/sign-in", url.Values{"email": {b.email}, "password": {adminKey}})
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,7 @@ var benchmarks = []benchmark{
 	}},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
 	{"pages", "the dashboard's list and search, over a million links", pages},
+	{"teams", "the dashboard's pages with 1,000 workspaces, 10,000 users and a million links", teams},
 	{"imports", "a million rows of CSV, while redirects go on", imports},
 	{"events", "score events on 5 million members, beside Valkey", events},
 	{"boards", "10,000 boards of 10 members", manyBoards},
@@ -89,7 +90,7 @@ func main() {
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
 	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import, and of the larger keyspace")
-	flag.StringVar(&o.store, "store", "", "a folder in which pages keeps its million links from run to run")
+	flag.StringVar(&o.store, "store", "", "a folder in which pages or teams keeps its million links from run to run")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")
 		flag.PrintDefaults()

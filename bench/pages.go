@@ -65,7 +65,7 @@ func (l *lab) makePagesStore(data, codeFile string) error {
 	}
 	report("s from the last create until all are indexed", series{time.Since(start).Seconds()})
 	s.stop()
-	if err := l.writeHistory(data, pageLinks); err != nil {
+	if err := l.writeHistory(data, pageLinks, rootOwnsAll); err != nil {
 		return err
 	}
 	return os.WriteFile(codeFile, codes.at(7), 0o600)

@@ -31,7 +31,7 @@ func reports(l *lab) error {
 		return err
 	}
 	s.stop()
-	if err := l.writeHistory(s.data, codes.len()); err != nil {
+	if err := l.writeHistory(s.data, codes.len(), rootOwnsAll); err != nil {
 		return err
 	}
 	size := s.statisticsBytes()
@@ -84,9 +84,11 @@ func (l *lab) time(s *server, request func() error) (ms series, err error) {
 	return ms, err
 }
 
+func rootOwnsAll(int) int64 { return account.Root.User }
+
 // writeHistory passes clicks through the recorder and the fold, a quarter of an
 // hour at a time: historyClicks on the first link, and then one on every link.
-func (l *lab) writeHistory(data string, links int) error {
+func (l *lab) writeHistory(data string, links int, ownerOf func(link int) int64) error {
 	store, err := sqlstore.OpenSQLite(l.ctx, data)
 	if err != nil {
 		return err
@@ -106,7 +108,7 @@ func (l *lab) writeHistory(data string, links int) error {
 	record := func(link int) {
 		v := &visitors[rand.IntN(len(visitors))]
 		recorder.Record(&click.Click{
-			Link: int64(link), Owner: account.Root.User, At: now, Addr: v.addr, UserAgent: v.agent, Referrer: v.referrer,
+			Link: int64(link), Owner: ownerOf(link), At: now, Addr: v.addr, UserAgent: v.agent, Referrer: v.referrer,
 		})
 	}
 	for q := range quarters {
