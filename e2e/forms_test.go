@@ -48,6 +48,7 @@ var dashboardForms = [][]string{
 	{"boards/{name}/settings edit", "public", "on"},
 	{"import import", "code,url\nnew,example.com"},
 	{"boards/{name}/import import", "member,score\nkim,1"},
+	{"boards/{name}/settings move", "to", "personal"},
 	{"boards/{name}/settings delete"},
 
 	{"workspaces create", "name", "Mine", "join", "on"},

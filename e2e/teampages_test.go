@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -119,7 +120,7 @@ func TestEveryPageAsEveryRole(t *testing.T) {
 	for _, path := range pages {
 		page := reader.see(path)
 		testkit.Same(t, "a viewer's buttons on "+path,
-			slices.DeleteFunc(page.postButtons(), func(text string) bool { return text == "Leave the workspace" }), nil)
+			strings.TrimSuffix(strings.Join(page.postButtons(), ", "), "Leave the workspace"), "")
 		for _, target := range slices.Concat(page.attributes("href"), page.attributes("data-live")) {
 			if target, _, _ = strings.Cut(target, "#"); !strings.HasPrefix(target, "/-/") || opened[target] {
 				continue
@@ -197,6 +198,42 @@ func TestEachTabKeepsItsWorkspace(t *testing.T) {
 	s.must("DELETE "+ads.path("members", amy), "")
 	v.cookie = session
 	testkit.Same(t, "alone, there is a word of workspaces", strings.Contains(v.see("/-/").body, "orkspace"), false)
+}
+
+func TestMovingFromPages(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	ads, blog, list := s.team("ads"), s.team("blog"), "/-/?workspace=ads"
+	s.must("PATCH "+ads.path(), `{"name": "100% ads"}`)
+	v := blog.signedInAs(amy, "viewer")
+	for i := range 3 {
+		v.shorten(client.NewLink{URL: example, Alias: fmt.Sprint("own", i)})
+	}
+	testkit.Same(t, "a move with nowhere to go", strings.Contains(v.see("/-/").body, "Move…"), false)
+	ads.give(amy, "editor")
+	choices := func(r reply) (slugs []string) {
+		for _, match := range regexp.MustCompile(`name="to" value="(\w+)"`).FindAllStringSubmatch(r.body, -1) {
+			slugs = append(slugs, match[1])
+		}
+		return slugs
+	}
+	move := func(path string, fields ...string) reply {
+		return v.post(path, append(fields, "do", "bulk", "change", "move")...)
+	}
+	testkit.Same(t, "the choices", choices(move("/-/", "link", "/own0")), []string{"ads"})
+	refused := move("/-/", "link", "/own0", "to", "blog")
+	testkit.Same(t, "as a viewer there", []any{refused.status, choices(refused)}, []any{403, []string{"ads"}})
+	testkit.Contains(t, move("/-/", "matching", "on", "to", "ads").body, "Move 3 links to 100% ads?")
+	moved := move("/-/", "matching", "on", "to", "ads", "confirmed", "yes", "matches", "3")
+	testkit.Contains(t, v.follow(moved).body, "Moved 3 links to 100% ads.", "Undo")
+	testkit.Same(t, "from a link's page", choices(move("/-/links/own0/edit", "link", "/own0")), []string{"personal"})
+	testkit.Contains(t, v.follow(move(list, "link", "/own0", "to", "personal")).body, "Moved own0 to Personal.")
+	testkit.Same(t, "the links", [][]string{v.codesIn("ads"), v.codesIn("personal")},
+		[][]string{{"own2", "own1"}, {"own0"}})
+
+	v.must("POST /boards", `{"name": "sales"}`)
+	page := v.follow(v.post("/-/boards/sales/settings", "do", "move", "to", "ads")).body
+	testkit.Contains(t, page, "Moved sales to 100% ads.", `href="/-/boards?workspace=ads"`)
 }
 
 func TestTheMembersPageSaysWhatHappened(t *testing.T) {

@@ -206,6 +206,11 @@ func TestEveryPageWithSampleData(t *testing.T) {
 
 func (r *tour) seeTheSampleTeam() {
 	const team = "/-/workspaces/" + demo.Workspace
+	r.open("/-/?workspace=" + demo.Workspace)
+	r.click(".link input")
+	r.follow("[value=move]")
+	r.check("move")
+	r.see("sample-bin", "/-/bin", "sample-history", "/-/links/launch/history")
 	r.see("all-links", "/-/?workspace=all", "all-boards", "/-/boards?workspace=all", "team-keys", team+"/keys",
 		"team-settings", team+"/settings", "members", team)
 	r.click(".switcher summary")
@@ -280,6 +285,8 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		s.must("PUT "+team.path("groups", url.PathEscape(long(64, i))), `{"role": "viewer"}`)
 	}
 	r.see("members", "/-/workspaces/"+team.slug, "many-workspaces", "/-/workspaces", "all-links", "/-/?workspace=all")
+	r.click(".link input")
+	r.follow("[value=move]")
 	r.click(".switcher summary")
-	r.check("switcher")
+	r.check("move")
 }

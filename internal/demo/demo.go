@@ -78,7 +78,7 @@ func (d *Data) Fill(ctx context.Context) error {
 			return err
 		}
 	}
-	return cmp.Or(d.Aggregator.Aggregate(ctx), d.createAbuseReport(ctx), d.invite(ctx))
+	return cmp.Or(d.Aggregator.Aggregate(ctx), d.createAbuseReport(ctx), d.invite(ctx), d.deleteLink(ctx))
 }
 
 // Run adds clicks and scores until ctx ends.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"net/netip"
+	"slices"
 	"time"
 
 	"shortlist/internal/click"
@@ -83,6 +84,20 @@ var sampleLinks = []sampleLink{
 		[]string{"newsletter"},
 		link.Fields{},
 	},
+	{6, 20, copywriter, Workspace, binned, "Giveaway", "https://shop.example.com/giveaway", nil, link.Fields{}},
+}
+
+// binned is the alias of the link that ends up in the bin.
+const binned = "giveaway"
+
+// deleteLink puts a link in the bin.
+func (d *Data) deleteLink(ctx context.Context) error {
+	d.created = slices.DeleteFunc(d.created, func(l createdLink) bool { return l.Code == binned })
+	caller, err := d.caller(ctx, lead, "")
+	if err != nil {
+		return err
+	}
+	return d.Links.Delete(ctx, caller, "", binned)
 }
 
 // sampleEdits give a link a history: what was changed age days ago, and by whom.

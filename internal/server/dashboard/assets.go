@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"sync"
 
 	"shortlist/internal/server/page"
@@ -19,6 +20,10 @@ var assetTypes = map[string]string{
 	".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml",
 }
 
+// forReaders matches the comments that begin a line of a script or a style, and indentation. Every page is some 10 KB
+// lighter without them.
+var forReaders = regexp.MustCompile(`(?m)^ *(/\*(?s:.*?)\*/|//.*)\n?|^ +`)
+
 // assets returns the static files by name, with all styles joined into one file, and a version that is a hash of them.
 var assets = sync.OnceValues(func() (map[string][]byte, string) {
 	files := map[string][]byte{"style.css": []byte(page.BaseStyle), "logo.svg": []byte(page.Logo)}
@@ -28,7 +33,7 @@ var assets = sync.OnceValues(func() (map[string][]byte, string) {
 		if name = path.Base(name); path.Ext(name) == ".css" {
 			name = "style.css"
 		}
-		files[name] = append(files[name], data...)
+		files[name] = append(files[name], forReaders.ReplaceAll(data, nil)...)
 	}
 	return files, fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, files)))
 })
@@ -36,7 +41,7 @@ var assets = sync.OnceValues(func() (map[string][]byte, string) {
 // Asset returns the URL of a static file.
 func (v *viewContext) Asset(name string) string {
 	_, version := assets()
-	return v.PageURL("assets/" + version + "/" + name)
+	return v.Site.Path + "/-/assets/" + version + "/" + name
 }
 
 // serveAsset serves a file under any version, since during an upgrade the page may have come from another node. It lets

@@ -32,6 +32,7 @@ var bulkActions = map[string]bulkAction{
 	},
 	"disable": {link.Disable, "Turn off", "Turn off %s?", "Turned off %s.", "had been turned off already"},
 	"enable":  {link.Enable, "Turn on", "Turn on %s?", "Turned on %s.", "had not been turned off"},
+	"move":    {link.Move, "Move", "", "", "had been there already"}, // prepareMove adds the rest
 	"delete":  {link.Delete, "Delete", "Delete %s?", "Deleted %s.", ""},
 	"restore": {link.Restore, "Restore", "Restore %s?", "Restored %s.", "had been restored already"},
 	"erase":   {link.Erase, "Erase", "Erase %s?", "Erased %s.", ""},
@@ -47,6 +48,11 @@ func changeLinks(v *viewContext) error {
 	change := link.BulkChange{Action: action.Action, OnlyInBin: action.Action == link.Erase}
 	if change.Action == link.AddTag || change.Action == link.RemoveTag {
 		change.Tag = v.PostFormValue("tag")
+	}
+	if change.Action == link.Move {
+		if err := v.prepareMove(&action, &change); err != nil {
+			return err
+		}
 	}
 	if err := change.Check(); err != nil {
 		return err

@@ -99,7 +99,7 @@ func routes() []route {
 		{"boards", inWorkspace, boardsPage, forms{"create": createBoard}},
 		{"boards/{name}", signedIn, rankingPage, forms{"score": addScore, "remove": removeScore, "unban": liftBan}},
 		{"boards/{name}/settings", signedIn, boardSettingsPage, forms{
-			"edit": editBoard, "ban": banByName, "unban": liftBan, "delete": deleteBoard,
+			"edit": editBoard, "ban": banByName, "unban": liftBan, "move": moveBoard, "delete": deleteBoard,
 		}},
 		{"boards/{name}/import", signedIn, scoreImportPage, forms{uploadForm: importScores}},
 		{"boards/{name}/export", signedIn, exportBoard, nil},

@@ -19,6 +19,7 @@ var formatFuncs = template.FuncMap{
 	"plural": plural, "roughDuration": roughDuration, "truncate": truncate, "withoutScheme": withoutScheme,
 	"per":    func(d time.Duration) string { return "per " + strings.TrimPrefix(roughDuration(d), "1 ") },
 	"escape": url.PathEscape, "join": strings.Join, "joinList": joinList,
+	"localPart":  func(email string) string { name, _, _ := strings.Cut(email, "@"); return name },
 	"capitalize": capitalize, "withArticle": withArticle,
 	"logo":    func() template.HTML { return page.Logo },
 	"first":   func(n int, list []string) []string { return list[:min(n, len(list))] },
