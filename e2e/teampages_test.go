@@ -67,7 +67,9 @@ var pageStatuses = map[string][4]int{
 var (
 	// personalPages are about their user, whichever workspace that is in.
 	personalPages = []string{"account", "keys", "sign-ins", "two-factor", "workspaces"}
-	adminPages    = []string{"audit", "blocklist", "groups", "reports", "users", "users/{user}", "users/{user}/sign-ins"}
+	adminPages    = []string{
+		"audit", "blocklist", "groups", "mail", "reports", "users", "users/{user}", "users/{user}/sign-ins",
+	}
 )
 
 func TestEveryPageAsEveryRole(t *testing.T) {

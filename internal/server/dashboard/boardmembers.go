@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -88,9 +89,10 @@ func addScore(v *viewContext) error {
 
 // removeScore handles both buttons beside a member. It leads back to the member, where they can still be banned.
 func removeScore(v *viewContext) error {
-	name, period := v.PathValue("name"), v.PostFormValue("period")
+	b, boardErr := v.board()
+	name, period := b.Name, v.PostFormValue("period")
 	member, err := v.postedMember()
-	if err != nil {
+	if err = cmp.Or(boardErr, err); err != nil {
 		return err
 	}
 	back := withQuery(boardPath(name), v.QueryWithout(), "member", member)

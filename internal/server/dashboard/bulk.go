@@ -45,6 +45,11 @@ func changeLinks(v *viewContext) error {
 	if !known || !matching && (len(keys) == 0 || len(keys) > link.MaxPage) {
 		return fault.Required.New("select some links, and what to do with them")
 	}
+	if v.PathValue("code") != "" {
+		if _, err := v.link(); err != nil { // any page that asks first must be in the link's workspace
+			return err
+		}
+	}
 	change := link.BulkChange{Action: action.Action, OnlyInBin: action.Action == link.Erase}
 	if change.Action == link.AddTag || change.Action == link.RemoveTag {
 		change.Tag = v.PostFormValue("tag")

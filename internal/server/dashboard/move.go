@@ -67,11 +67,6 @@ func (v *viewContext) chooseWorkspace(title, text string) (account.Workspace, er
 
 // prepareMove completes a bulk move, and its texts, with the workspace that the user chooses.
 func (v *viewContext) prepareMove(action *bulkAction, change *link.BulkChange) error {
-	if v.PathValue("code") != "" {
-		if _, err := v.link(); err != nil { // for its workspace
-			return err
-		}
-	}
 	what := "the links that match"
 	if keys := v.PostForm["link"]; !v.PostForm.Has("matching") {
 		if what = plural("link", int64(len(keys))); len(keys) == 1 {
