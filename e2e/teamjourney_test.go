@@ -55,7 +55,8 @@ func TestATeamSharesItsLinks(t *testing.T) {
 	testkit.Contains(t, hers.text(".toast"), zed+" is now a viewer.")
 
 	his.open("/-/")
-	testkit.Same(t, "a viewer's page", []string{his.text(".composer"), his.text("[data-matches]")}, []string{"", "2 links"})
+	testkit.Same(t, "a viewer's page", []string{his.text(".composer"), his.text("[data-matches]")},
+		[]string{"", "2 links"})
 	his.allowFailedRequests()
 	his.follow(".tabs a[href*=stats]")
 	hers.follow(row + "[value=remove]")

@@ -183,7 +183,8 @@ func leaveWorkspace(v *viewContext) error {
 	if err = v.Accounts.RemoveMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email); err == nil && remains != "" {
 		return v.reloadWithWarning("You have no role of your own here any more, but are still " + remains + ".")
 	}
-	return v.redirectAfter(err, v.PagePath("", workspaceParam, account.PersonalSlug), "You have left "+v.Workspace.Name+".")
+	return v.redirectAfter(err, v.PagePath("", workspaceParam, account.PersonalSlug),
+		"You have left "+v.Workspace.Name+".")
 }
 
 // memberToRemove returns a member, and what would still let them in without a role of their own, or "". The user needs
