@@ -110,6 +110,33 @@ func TestAHistoryCountsAgainstTheQuotaAndUndoDoesNot(t *testing.T) {
 	refused(t, s.api(http.MethodPatch, "/links/a", long), 429, "quota")
 	s.place.Exec(t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20, " WHERE resource = 'record-bytes'"))
 	testkit.Same(t, "undone", s.undo(r.UndoID), client.BulkResult{Changed: 1})
+
+	j, err := s.UndoChange(t.Context(), s.changeLinks(client.BulkChange{Action: "delete", All: true}).UndoID)
+	testkit.OK(t, err)
+	testkit.Contains(t, s.awaitJob(j.ID, "failed").Error.Detail, "quota") // since deleting was free
+}
+
+func TestAMoveIsInTheHistoryAndCanBeUndoneButNotReverted(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, admin *server) {
+		admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+		secret, open := admin.team("secret"), admin.team("open")
+		s, colleague := secret.add(amy, "editor"), open.add(zed, "editor")
+		open.give(amy, "editor")
+		s.shorten(client.NewLink{URL: example, Alias: "a"})
+		want := s.allLinks()
+		moved := s.changeLinks(client.BulkChange{Action: "move", To: "open", All: true}).UndoID
+		testkit.Same(t, "the move", []string{s.history("a")[0], colleague.history("a")[0]}, []string{
+			"2 edited by " + amy + `; workspace "secret" "open"`, "2 edited by " + amy + `; workspace null "open"`,
+		})
+		testkit.Same(t, "reverted", decode[client.Link](t, s.revert("a", 1), 200).Workspace, "open")
+		testkit.Same(t, "undone by an outsider of its first workspace", colleague.undo(moved).Failed, 1)
+		want[0].KeyID = nil
+		testkit.Same(t, "undone", []any{s.undo(moved), s.allLinks()}, []any{client.BulkResult{Changed: 1}, want})
+
+		s.must("PATCH /links/a", `{"workspace": "personal"}`)
+		testkit.Contains(t, s.history("a")[3], "1 created by "+amy)
+	})
 }
 
 func TestTheDashboardOffersUndo(t *testing.T) {

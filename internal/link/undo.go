@@ -160,7 +160,7 @@ func (b *BulkChanger) undoBatch(
 		if err != nil {
 			return err
 		}
-		// A change can be undone only once, so that is free. A change that has used the quota up can then be undone too.
+		// An edit has been charged, and can be undone only once. So undoing is free, and works when the quota is used up.
 		batch := s.newBatch(ctx, &author{caller: caller, free: true}, result)
 		for i := range revisions[:n] {
 			if l := links[revisions[i].Link]; l != nil {
