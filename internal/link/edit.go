@@ -86,9 +86,25 @@ func (s *Service) updateBy(
 		}
 		updated = next
 		entry := caller.Audit(now, action, s.Domains.ShortURL(&old), details)
-		return s.commit(ctx, by, Changes{{Old: &old, New: next}}, entry)
+		if err = s.commit(ctx, by, Changes{{Old: &old, New: next}}, entry); err == nil && old.MaxClicks == 0 {
+			err = s.readUsed(ctx, &updated)
+		}
+		return err
 	})
 	return updated, err
+}
+
+// readUsed gives a link that may just have got MaxClicks the visits that were charged to an earlier limit. A store need
+// not read those while there is none.
+func (s *Service) readUsed(ctx context.Context, l *Link) error {
+	if l.MaxClicks == 0 {
+		return nil
+	}
+	stored, err := s.store.Link(ctx, l.Ref())
+	if stored.ID == l.ID {
+		l.Used = stored.Used
+	}
+	return err
 }
 
 // commit stores changes with their revisions and events, after any other writes. It drops the old links from the cache

@@ -141,8 +141,8 @@ func (v *viewContext) wordsFor(field string) (label string, describe func(*link.
 	case "renews":
 		return "Lasts as long as it is used", func(l *link.Link) string { return either(l.Renews, "yes", "no") }
 	case "disabled", "disabled_by":
-		return "Turned", func(l *link.Link) string {
-			return either(l.DisabledByAdmin, "off by an administrator", either(l.Disabled, "off", "on"))
+		return "State", func(l *link.Link) string {
+			return either(l.DisabledByAdmin, "turned off by an administrator", either(l.Disabled, "turned off", "on"))
 		}
 	case "visibility":
 		return "Who can open it", func(l *link.Link) string { return either(l.Private, "only some people", "anyone") }
