@@ -15,7 +15,7 @@ type LinkCount struct {
 
 // BulkChange is one change to all links that match its filters.
 type BulkChange struct {
-	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,move,delete,restore,erase"`
+	Action string `json:"action" enum:"add_tag,remove_tag,replace_tag,never_expire,disable,enable,move,delete,restore,erase" doc:"What to do to each link."`
 	Tag    string `json:"tag,omitempty" doc:"The tag to add, remove or replace."`
 	NewTag string `json:"new_tag,omitempty" doc:"For replace_tag: the tag that takes its place."`
 	To     string `json:"to,omitempty" doc:"For move: the slug of a workspace, or personal."`

@@ -122,7 +122,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 	s.submit("/-/report", []string{"link", "mine", "reason", "spam"})
 	s.awaitJob(s.startImport("", "example.com").ID, "done")
 	s.changeLinks(client.BulkChange{Action: "add_tag", Tag: "undone", All: true})
-	s.place.Exec(t, "UPDATE link_history SET undo_id = 1")
+	s.place.Exec(t, "UPDATE link_history SET undo_id = 1 WHERE undo_id <> 0")
 	s.place.Exec(t, "UPDATE jobs SET state = 'cancelled'") // which can be cancelled again, and cannot finish meanwhile
 
 	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{id}", "1", "{user}", zed,
