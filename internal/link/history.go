@@ -39,6 +39,11 @@ type HistoryEntry struct {
 	maker account.Maker
 }
 
+// IsHandover reports, of an entry with the WorkspaceField, whether the link has gone from one person to another.
+func (e *HistoryEntry) IsHandover() bool {
+	return e.Before.Workspace == account.PersonalSlug && e.After.Workspace == account.PersonalSlug
+}
+
 // History returns a page of a link's versions, newest first. They have no password's hash.
 func (s *Service) History(
 	ctx context.Context, caller account.Caller, domain, code, cursor string, limit int,
@@ -67,7 +72,7 @@ func (s *Service) versionsOf(ctx context.Context, l Link) (entries []HistoryEntr
 	}
 	version, maker := l.HistoryVersion(), l.MadeBy()
 	for _, r := range revisions {
-		if r.Version != version { // it is newer than l, or a node of release 1 has made a change after it
+		if r.Version != version { // it is newer than l, or a later revision is missing
 			continue
 		}
 		before, after := l, l

@@ -53,7 +53,7 @@ func (s *server) presentHistoryEntry(e link.HistoryEntry) client.HistoryEntry {
 		before = s.presentLink(e.Before, e.At)
 	}
 	for _, field := range e.Fields {
-		if field == link.WorkspaceField && before.Workspace == after.Workspace { // as when it is handed over
+		if field == link.WorkspaceField && e.IsHandover() {
 			field = "owner_id"
 		}
 		var from, to any

@@ -114,7 +114,7 @@ func (v *viewContext) describeChanges(e *link.HistoryEntry) (changes []shownChan
 		switch {
 		case c.From == c.To && field == "has_password":
 			c.To = "another password"
-		case c.From == c.To && field == link.WorkspaceField:
+		case field == link.WorkspaceField && e.IsHandover():
 			c.To = "someone else's"
 		}
 		c.From, c.To = truncate(maxShownValue, c.From), truncate(maxShownValue, c.To)

@@ -186,7 +186,7 @@ func TestTheHistoryOfALinkThatRelease1HasEdited(t *testing.T) {
 		testkit.Same(t, "reverted", []any{len(l.Tags), n.history("old")},
 			[]any{0, []string{"6 edited tags", "5 edited tags", "4 earliest url"}})
 
-		next := l // as a node of release 1 would edit it, during a rolling upgrade
+		next := l // a change without its revision, as after the SQL store alone is restored from a backup
 		next.Version, next.Title = l.Version+1, "Unrecorded"
 		testkit.OK(t, n.links.Commit(t.Context(), link.Changes{{Old: &l, New: next}}))
 		testkit.Same(t, "what is still known", n.history("old"), []string{"7 earliest url,title"})
