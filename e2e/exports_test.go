@@ -49,7 +49,7 @@ func unusualLinks(now time.Time) *rapid.Generator[client.NewLink] {
 func withoutServerFields(links []client.Link) []client.Link {
 	for i := range links {
 		l := &links[i]
-		l.OwnerID, l.KeyID, l.Clicks, l.ImportedClicks, l.Bots = 0, nil, 0, 0, 0
+		l.OwnerID, l.MadeBy, l.KeyID, l.Clicks, l.ImportedClicks, l.Bots = 0, nil, nil, 0, 0, 0
 	}
 	slices.SortFunc(links, func(a, b client.Link) int { return strings.Compare(a.ShortURL, b.ShortURL) })
 	return links
