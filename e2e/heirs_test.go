@@ -33,7 +33,7 @@ func TestAnHeirsOverviewGetsTheClicks(t *testing.T) {
 		click("amy", 7) // which are still on their way
 		s.must("DELETE /users/"+amy+"?transfer_to="+zed, "")
 		s.must("DELETE /users/"+zed+"?transfer_to="+third, "") // who has had no click yet
-		s.must("DELETE /links/lon", "")
+		s.must("DELETE /links/lon?erase=true", "")
 		s.must("DELETE /users/loner@example.com", "")
 
 		heir := users[third]

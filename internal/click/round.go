@@ -157,7 +157,7 @@ func (r *round) Save(ctx context.Context, last int64) error {
 	r.chunkNumbers = make([]int, len(r.referrers)+1)
 	r.chunkReferrers, r.visitors = make([]uint32, 0, chunkClicks), make([]hll.EncodedHash, 0, chunkClicks)
 	links := len(r.tallies)
-	if err := r.saveRollups(ctx, 0, func(*delta) {}); err != nil {
+	if err := r.saveRollups(ctx, 0, func(t *tally) delta { return r.countClicks(t.latest) }); err != nil {
 		return err
 	}
 	// A later round may have changed whom the links count for.
@@ -171,17 +171,29 @@ func (r *round) Save(ctx context.Context, last int64) error {
 	if err := r.copyMovedLinks(ctx, heirs); err != nil {
 		return err
 	}
-	var total totalDelta
-	if ownerless := r.listByOwner(links, heirs); ownerless != 0 {
-		total.add(new(r.countClicks(ownerless)))
-	}
-	if err := r.saveRollups(ctx, links, total.add); err != nil {
+	if err := r.saveOwners(ctx, links, heirs); err != nil {
 		return err
 	}
-	if err := r.saveTotal(ctx, &total); err != nil {
-		return err
+	for owner := range heirs {
+		delete(r.trending, owner)
 	}
 	return r.saveTrendingLists(ctx)
+}
+
+// saveOwners follows the saving of the first tallies, which are those of links and destinations.
+func (r *round) saveOwners(ctx context.Context, links int, heirs heirs) error {
+	var total totalDelta
+	total.add(new(r.countClicks(r.listByOwner(links, heirs))))
+	r.tallyOf(OfOwner(AllOwners), 0) // which sorts after every owner
+	return r.saveRollups(ctx, links, func(t *tally) delta {
+		if t.subject == OfOwner(AllOwners) {
+			total.flush()
+			return total.sum
+		}
+		d := r.countClicks(t.latest)
+		total.add(&d)
+		return d
+	})
 }
 
 // owners returns the owners that the round's links have, before it or after.
@@ -227,9 +239,9 @@ func (r *round) listByOwner(links int, heirs heirs) (ownerless int32) {
 	return ownerless
 }
 
-// saveRollups updates the subjects of the tallies from an index on, and shows each delta to counted first. It goes in
-// the order in which the subjects are stored, so that neighbours share the database's pages.
-func (r *round) saveRollups(ctx context.Context, from int, counted func(*delta)) error {
+// saveRollups updates the subjects of the tallies from an index on, with the deltas that count returns. It goes in the
+// order in which the subjects are stored, so that neighbours share the database's pages.
+func (r *round) saveRollups(ctx context.Context, from int, count func(*tally) delta) error {
 	subjects := make([]Subject, 0, len(r.tallies)-from)
 	for _, t := range r.tallies[from:] {
 		subjects = append(subjects, t.subject)
@@ -242,9 +254,8 @@ func (r *round) saveRollups(ctx context.Context, from int, counted func(*delta))
 	for len(subjects) > 0 {
 		for len(deltas) < min(len(subjects), deltasAhead) {
 			t := &r.tallies[r.tallyIndex[subjects[len(deltas)]]]
-			deltas = append(deltas, r.countClicks(t.latest))
+			deltas = append(deltas, count(t))
 			deltas[len(deltas)-1].tally = t
-			counted(&deltas[len(deltas)-1])
 		}
 		update := func(i int, open *OpenRollup) (*Page, error) {
 			r.pacer.Yield()
@@ -335,6 +346,9 @@ func (r *round) countClicks(next int32) (sum delta) {
 // off.
 func (r *round) update(ctx context.Context, open *OpenRollup, added *delta) (page *Page, _ error) {
 	t := added.tally
+	if t.subject == OfOwner(AllOwners) && open.Position == 0 && r.span.After > 0 {
+		return nil, nil // the store had clicks before it had a total; see makeTotal
+	}
 	if err := r.aggregator.decode(t.subject, open.Data, &r.open); err != nil {
 		return nil, err
 	}

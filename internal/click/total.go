@@ -31,20 +31,6 @@ func (t *totalDelta) flush() {
 	t.chunk.reset()
 }
 
-// saveTotal adds the round to the total. A store that had clicks before it had a total is left to makeTotal.
-func (r *round) saveTotal(ctx context.Context, t *totalDelta) error {
-	t.flush()
-	t.sum.tally = &tally{subject: OfOwner(AllOwners)}
-	_, err := r.aggregator.Store.UpdateOpenRollups(ctx, []Subject{OfOwner(AllOwners)},
-		func(_ int, open *OpenRollup) (*Page, error) {
-			if open.Position == 0 && r.span.After > 0 {
-				return nil, nil
-			}
-			return r.update(ctx, open, &t.sum)
-		})
-	return err
-}
-
 // makeTotal adds the total up from the owners' roll-ups, in a store of a release that had none. It does that between
 // two rounds, when they all have the same clicks, and no further round begins until it is done.
 func (a *Aggregator) makeTotal(ctx context.Context) error {

@@ -2,6 +2,7 @@ package cassandrastore
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -56,4 +57,14 @@ func HostPolicyOver(policy gocql.HostSelectionPolicy, unresponsive string) gocql
 	p := &hostPolicy{HostSelectionPolicy: policy}
 	p.unresponsive.Store(&map[string]bool{unresponsive: true})
 	return p
+}
+
+// WriteAsRelease1 writes the slots of some links, in a keyspace that has no list of all.
+func (s *Store) WriteAsRelease1(ctx context.Context, links []link.Link) error {
+	var rows []row
+	for _, l := range links {
+		values := []any{l.Domain, l.Ref().Key, map[string]string{l.Ref().Key: encodeLink(l)}}
+		rows = append(rows, row{table: slotTable, timestamp: 1, values: values})
+	}
+	return errors.Join(s.write(ctx, rows), s.setMetadata(ctx, metaAllLinks, ""))
 }

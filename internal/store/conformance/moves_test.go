@@ -122,7 +122,8 @@ func (m *movesModel) step(t *rapid.T, recorder *click.Recorder) {
 	}
 }
 
-func (m *movesModel) check(t *rapid.T, owner int64) {
+func (m *movesModel) check(draws *rapid.T, owner int64) {
+	t := m.n.t
 	var (
 		own      []modelClick
 		trending []click.TrendingLink
@@ -146,46 +147,56 @@ func (m *movesModel) check(t *rapid.T, owner int64) {
 		testkit.Same(t, fmt.Sprintf("%+v", q), figures(report, q.Interval), modelCount(own, q, from, to))
 	}
 	compare(click.Query{Interval: calendar.Day}, autumn, m.n.clock.Now())
-	compare(drawQuery(t))
+	compare(drawQuery(draws))
+}
+
+// play does some steps, between which the aggregator crashes anywhere.
+func (m *movesModel) play(t *rapid.T) {
+	n, ctx := m.n, m.n.t.Context()
+	store, recorder := crashing{n.store, new(int)}, n.recorder()
+	aggregator := click.NewAggregator(click.AggregatorConfig{
+		Ledger: store, Store: crashingRollups{n.links, store}, Owners: n.store, ClickedLinks: n.ClickedLinks,
+		Clock: n.Clock, Log: slog.Default(),
+	})
+	for range rapid.IntRange(6, 12).Draw(t, "steps") {
+		if m.step(t, recorder); rapid.Bool().Draw(t, "flush") {
+			testkit.OK(n.t, recorder.Flush(ctx))
+		}
+		if *store.countdown = rapid.IntRange(-10, 30).Draw(t, "countdown"); *store.countdown >= 0 {
+			if err := catchUp(ctx, aggregator); !errors.Is(err, errCrash) {
+				testkit.OK(n.t, err)
+			}
+		}
+	}
+	testkit.OK(n.t, recorder.Flush(ctx))
+	n.catchUp()
 }
 
 func TestAnOwnersStatisticsEqualTheSumOverTheirLinks(t *testing.T) {
 	t.Parallel()
-	eachNode(t, 0, func(outer *testing.T, n *node) {
-		ctx, users, total := outer.Context(), 0, int64(0)
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		seeds, total := 30, int64(0)
+		if n.place.Cassandra != "" {
+			seeds = 6 // each takes twenty times as long there
+		}
 		n.clock.Set(autumn.Add(4 * duration.Day))
-		testkit.Check(outer, func(t *rapid.T) {
+		for seed := range seeds {
 			m := movesModel{n: n, former: map[int64][]int64{}}
-			for range 3 {
-				users++
-				owner := n.newOwner(fmt.Sprint(users, "@example.com"))
+			for i := range 3 {
+				owner := n.newOwner(fmt.Sprint(seed, ".", i))
 				l := n.make(owner, draft("", ""))
 				m.owners, m.links, m.former[l.ID] = append(m.owners, owner.User), append(m.links, l), []int64{owner.User}
 			}
-			store := crashing{n.store, new(int)}
-			recorder := n.recorder()
-			aggregator := click.NewAggregator(click.AggregatorConfig{
-				Ledger: store, Store: crashingRollups{n.links, store}, Owners: n.store, ClickedLinks: n.ClickedLinks,
-				Clock: n.Clock, Log: slog.Default(),
-			})
-			for range rapid.IntRange(3, 10).Draw(t, "steps") {
-				if m.step(t, recorder); rapid.Bool().Draw(t, "flush") {
-					testkit.OK(t, recorder.Flush(ctx))
+			rapid.Custom(func(draws *rapid.T) bool {
+				m.play(draws)
+				for _, owner := range m.owners {
+					m.check(draws, owner)
 				}
-				if *store.countdown = rapid.IntRange(-10, 30).Draw(t, "countdown"); *store.countdown >= 0 {
-					if err := catchUp(ctx, aggregator); !errors.Is(err, errCrash) {
-						testkit.OK(t, err)
-					}
-				}
-			}
-			testkit.OK(t, recorder.Flush(ctx))
-			n.catchUp()
-			for _, owner := range m.owners {
-				m.check(t, owner)
-			}
+				return true
+			}).Example(seed)
 			total += modelCount(m.clicks, click.Query{}, autumn, n.clock.Now())["clicks"]
 			testkit.Same(t, "the server's clicks", n.counted(click.OfOwner(click.AllOwners))[0], total)
-		})
+		}
 	})
 }
 
@@ -317,10 +328,12 @@ type withoutTotal struct{ click.AggregateStore }
 func (w withoutTotal) UpdateOpenRollups(
 	ctx context.Context, subjects []click.Subject, update func(int, *click.OpenRollup) (*click.Page, error),
 ) (int, error) {
-	if subjects[0] == click.OfOwner(click.AllOwners) {
-		return 1, nil
-	}
-	return w.AggregateStore.UpdateOpenRollups(ctx, subjects, update)
+	return w.AggregateStore.UpdateOpenRollups(ctx, subjects, func(i int, open *click.OpenRollup) (*click.Page, error) {
+		if subjects[i] == click.OfOwner(click.AllOwners) {
+			return nil, nil
+		}
+		return update(i, open)
+	})
 }
 
 func (withoutTotal) AddPages(context.Context, []click.CopiedPage) error { return nil }

@@ -23,39 +23,31 @@ func ownedBy(f link.Filter) conditions {
 // scansTag reports whether the newest links of a filter are read from link_tags, which is in order of owner.
 func scansTag(f link.Filter) bool { return len(f.Tags) > 0 && !isOfAll(f) }
 
-// mostClickedOfAll returns the most clicked links of all workspaces, for a filter that has no conditions.
-//
-// Links are indexed by their clicks only for each owner, because a second index would slow every round of aggregation.
-// So this finds each owner's best link. A page of links is among those of the owners who have the best page of these.
-func (s *Store) mostClickedOfAll(ctx context.Context, f link.Filter) (links []link.Link, _ error) {
-	for {
-		places, err := s.mostClickedPlaces(ctx, f)
-		for some := range slices.Chunk(places, link.ReadChunkSize) {
-			ids := make([]int64, len(some))
-			for i, p := range some {
-				ids[i] = p.ID
-			}
-			found, err := s.LinksByID(ctx, ids) // which leaves out those in the bin
-			if err != nil {
-				return nil, err
-			}
-			for _, p := range some {
-				if i := slices.IndexFunc(found, func(l link.Link) bool { return l.ID == p.ID }); i >= 0 {
-					found[i].Clicks = p.Clicks // as they were sorted
-					links = append(links, found[i])
-				}
-			}
-			if page, full := f.Cut(links); full {
-				return page, nil
-			}
-		}
-		if err != nil || len(places) < f.Limit {
-			return links, err
-		}
-		f.After = &places[len(places)-1]
+// spareLinks is how many more of the most clicked links are read than are wanted, since some may not pass the filter.
+const spareLinks = 200
+
+// scanMostClickedOfAll is scanFirstLinks for the most clicked links of all workspaces.
+func (s *Store) scanMostClickedOfAll(
+	ctx context.Context, o order, f link.Filter, further conditions,
+) (_ []link.Link, more bool, _ error) {
+	places, err := s.mostClickedPlaces(ctx, link.Filter{After: f.After, Limit: f.Limit + spareLinks})
+	if err != nil || len(places) == 0 {
+		return nil, false, err
 	}
+	ids := make([]int64, len(places))
+	for i, p := range places {
+		ids[i] = p.ID
+	}
+	in, args := inList(ids)
+	first := candidates{query: `SELECT subject AS candidate FROM click_heads WHERE subject IN ` + in, args: args}
+	links, err := s.addCandidates(ctx, o, f, further, nil, first)
+	return links, len(places) == f.Limit+spareLinks, err
 }
 
+// mostClickedPlaces returns a page of the places in that list.
+//
+// Links are indexed by their clicks only for each owner, because a second index would slow every round of aggregation.
+// So this finds each owner's best link first, and reads an owner's others only if that one is on the page.
 func (s *Store) mostClickedPlaces(ctx context.Context, f link.Filter) (page []link.Position, _ error) {
 	const o = mostClickedFirst
 	after := o.after(f.After)

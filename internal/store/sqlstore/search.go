@@ -35,12 +35,7 @@ func (s *Store) Search(ctx context.Context, f link.Filter) ([]link.Link, error) 
 	var clicked []link.Link
 	if f.After == nil || f.After.Clicks > 0 {
 		var err error
-		if isOfAll(f) && !mayNeedIndex(mostClickedFirst, f) && f.State == "" {
-			clicked, err = s.mostClickedOfAll(ctx, f)
-		} else {
-			clicked, err = s.searchInOrder(ctx, mostClickedFirst, f, conditions{})
-		}
-		if err != nil || f.Full(clicked) {
+		if clicked, err = s.searchInOrder(ctx, mostClickedFirst, f, conditions{}); err != nil || f.Full(clicked) {
 			return clicked, err
 		}
 		f.After = nil
@@ -53,14 +48,13 @@ func (s *Store) Search(ctx context.Context, f link.Filter) ([]link.Link, error) 
 // searchInOrder returns the first links in an order that pass a filter and further conditions.
 func (s *Store) searchInOrder(ctx context.Context, o order, f link.Filter, further conditions) ([]link.Link, error) {
 	whole := further.and(o.end())
-	if !mayNeedIndex(o, f) {
+	scanFirst := s.scanFirstLinks
+	if o == mostClickedFirst && isOfAll(f) {
+		scanFirst = s.scanMostClickedOfAll
+	} else if !mayNeedIndex(o, f) {
 		return s.scanInOrder(ctx, o, f, whole)
 	}
-	limit, more, err := s.limitScan(ctx, o, f, scanFactor*f.Limit)
-	if err != nil {
-		return nil, err
-	}
-	if links, err := s.scanInOrder(ctx, o, f, limit.and(further)); err != nil || !more || f.Full(links) {
+	if links, more, err := scanFirst(ctx, o, f, further); err != nil || !more || f.Full(links) {
 		return links, err
 	}
 	sources, err := s.chooseCandidates(ctx, f)
@@ -77,6 +71,18 @@ func (s *Store) searchInOrder(ctx context.Context, o order, f link.Filter, furth
 		}
 	}
 	return found, nil
+}
+
+// scanFirstLinks is scanInOrder for only the start of the list. It reports whether the list has more.
+func (s *Store) scanFirstLinks(
+	ctx context.Context, o order, f link.Filter, further conditions,
+) (_ []link.Link, more bool, _ error) {
+	limit, more, err := s.limitScan(ctx, o, f, scanFactor*f.Limit)
+	if err != nil {
+		return nil, false, err
+	}
+	links, err := s.scanInOrder(ctx, o, f, limit.and(further))
+	return links, more, err
 }
 
 // mayNeedIndex reports whether an index could rule out links that a scan in this order would have to read.
