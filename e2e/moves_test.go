@@ -90,8 +90,10 @@ func TestManyLinksMoveAndMoveBack(t *testing.T) {
 		}
 		s.visit("/b", "User-Agent", firefox)
 		for body, cause := range map[string]string{
-			`"all": true`: "is required", `"to": "sales", "codes": ["a", "x"]`: "no such link",
-			`"to": "sales", "codes": ["a", "theirs"]`: "in one workspace", `"to": "sales", "codes": ["a"], "all": true`: "together",
+			`"all": true`:                                "is required",
+			`"to": "sales", "codes": ["a", "x"]`:         "no such link",
+			`"to": "sales", "codes": ["a", "theirs"]`:    "in one workspace",
+			`"to": "sales", "codes": ["a"], "all": true`: "together",
 		} {
 			refused(t, personal.api(http.MethodPost, "/links/bulk", `{"action": "move", `+body+`}`), 422, cause)
 		}

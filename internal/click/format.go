@@ -31,7 +31,7 @@ const rollupVersion = 1
 // because a release that knows only rollupVersion would count those counters as bots.
 const creditVersion = 2
 
-// historyVersion is the same format again, after four uvarints: the owner, formerOwner, round and negative of a history.
+// historyVersion is the same format again, after four uvarints: a history's owner, formerOwner, round and negative.
 const historyVersion = 3
 
 const (

@@ -20,8 +20,9 @@ func (s executor) checkBoardQuotas(w board.CheckQuotas) error {
 		return err
 	}
 	var boards, members, brought int64
-	_, err := s.row(`SELECT count(*), CAST(sum(counted_members) AS BIGINT), (SELECT counted_members FROM boards WHERE id = ?)
-		FROM boards WHERE owner = ?`, []any{w.Board.ID, w.Board.Owner}, &boards, &members, &brought)
+	_, err := s.row(`SELECT count(*), CAST(sum(counted_members) AS BIGINT),
+		(SELECT counted_members FROM boards WHERE id = ?) FROM boards WHERE owner = ?`,
+		[]any{w.Board.ID, w.Board.Owner}, &boards, &members, &brought)
 	switch q := w.Quotas; {
 	case q.Boards > 0 && boards > q.Boards:
 		return board.ErrTooManyBoards

@@ -149,7 +149,9 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 	// The events come first, because one may be dropped as soon as its link is in the index.
 	events := ownedBy(f)
 	events.add(`position > ? AND `+isLinkEvent, cursor)
-	changed := candidates{query: `SELECT DISTINCT subject AS candidate FROM events WHERE ` + events.String(), args: events.args}
+	changed := candidates{
+		query: `SELECT DISTINCT subject AS candidate FROM events WHERE ` + events.String(), args: events.args,
+	}
 	return []candidates{changed, indexed}, nil
 }
 
