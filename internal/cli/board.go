@@ -15,7 +15,7 @@ type boardCommand struct {
 	List    boardList    `cmd:"" aliases:"ls" help:"List your boards."`
 	Usage   boardUsage   `cmd:"" help:"Show your use of the quotas on boards and members."`
 	Edit    boardEdit    `cmd:"" help:"Change a board's grace, or who may read it."`
-	Move    boardMove    `cmd:"" aliases:"mv" help:"Move boards to another workspace, with their scores."`
+	Move    boardMove    `cmd:"" help:"Move boards to another workspace, with their scores."`
 	Add     boardAdd     `cmd:"" help:"Add one event, or those of a file."`
 	Import  boardImport  `cmd:"" help:"Import a table of scores, once."`
 	Top     boardTop     `cmd:"" help:"Show the ranking."`

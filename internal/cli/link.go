@@ -28,7 +28,7 @@ type linkCommand struct {
 	Trending linkTrending `cmd:"" help:"List the most clicked links of the day, week or month."`
 	QR       linkQR       `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
 	Edit     linkEdit     `cmd:"" help:"Change a link."`
-	Move     linkMove     `cmd:"" aliases:"mv" help:"Move links to another workspace, with their statistics."`
+	Move     linkMove     `cmd:"" help:"Move links to another workspace, with their statistics."`
 	Bulk     linkBulk     `cmd:"" help:"Change or delete all links that match."`
 	Undo     linkUndo     `cmd:"" help:"Take back a change to many links."`
 	History  linkHistory  `cmd:"" help:"Show who has changed what of a link, and when."`
