@@ -76,8 +76,12 @@ func TestRestoringAndErasingInBulk(t *testing.T) {
 		testkit.Same(t, "restored, and failed", []int64{r.Changed, r.Failed}, []int64{119, 1})
 		testkit.Contains(t, r.Problems[0].Message, `taken its code "old7"`)
 		leadsTo(t, s.visit("/old0"), example)
+		for _, action := range []string{"restore", "erase"} {
+			r = s.changeLinks(client.BulkChange{Action: action, Codes: []string{"spam0"}})
+			testkit.Same(t, action+" by code", r.Changed, 1)
+		}
 		testkit.Same(t, "the bin emptied", s.changeLinks(client.BulkChange{Action: "erase", State: "deleted"}),
-			client.BulkResult{Changed: 4})
+			client.BulkResult{Changed: 3})
 		testkit.Same(t, "erased directly", s.changeLinks(client.BulkChange{Action: "erase", Tags: old}).Changed, 119)
 		testkit.Same(t, "what is left", []int64{s.countLinks(client.LinkQuery{}).Count, int64(len(s.bin()))}, []int64{2, 0})
 	})

@@ -49,6 +49,7 @@ func TestMigratingLinksChangesNothing(t *testing.T) {
 	everything := func(s *server) (answers []string) {
 		for _, path := range []string{
 			"/links?limit=1000", "/links?tag=%C3%BC", "/links/docs", "/links/twice", "/stats", "/links/app/stats", "/trending",
+			"/links?state=deleted", "/tags",
 		} {
 			answers = append(answers, s.must("GET "+path, "").body)
 		}

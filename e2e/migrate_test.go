@@ -38,11 +38,13 @@ func TestMigratingChangesNothing(t *testing.T) {
 			`{"url": "example.com"}]}`)
 	}
 	s.must("DELETE /boards/arcade/members/a%00b?ban=true", "")
+	s.must("DELETE /links/survey", "")
 	v := s.viewer(amy, "member")
 	everything := func(s *server) (answers []string) {
 		for _, path := range []string{
 			"/links?sort=clicks", "/links?q=docs", "/stats", "/links/app/stats", "/links/docs/history", "/trending",
 			"/boards/arcade/top?period=previous", "/boards/time-trial/top",
+			"/links?state=deleted", "/tags",
 			"/boards/arcade/bans", "/users", "/audit", "/blocklist", "/reports",
 		} {
 			answers = append(answers, s.must("GET "+path, "").body)

@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"shortlist/internal/account"
@@ -70,6 +71,27 @@ func (s *Service) Restore(ctx context.Context, caller account.Caller, domain, co
 		return Link{}, err
 	}
 	return s.withTotals(ctx, changes[len(changes)-1].New)
+}
+
+// finderFor returns the function that finds the links to which an action of the audit log applies.
+func (s *Service) finderFor(action string) finder {
+	if action == auditRestore || action == auditErase {
+		return s.findWithBin
+	}
+	return Find
+}
+
+// linksWithBin returns the links with these IDs, whether they are in use or in the bin, in any order.
+func (s *Service) linksWithBin(ctx context.Context, ids []int64) ([]Link, error) {
+	links, err := s.store.LinksByID(ctx, ids)
+	if err != nil || len(links) == len(ids) {
+		return links, err
+	}
+	deleted, err := s.store.DeletedLinksByID(ctx, ids)
+	for i := range deleted { // one may have been deleted between the two reads
+		links = slices.DeleteFunc(links, func(l Link) bool { return l.ID == deleted[i].ID })
+	}
+	return append(links, deleted...), err
 }
 
 // findWithBin is like Find, but also finds a link in the bin.

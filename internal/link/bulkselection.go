@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"shortlist/internal/account"
@@ -19,16 +20,13 @@ func (b *BulkChanger) StartForCodes(
 	if err := cmp.Or(caller.Require(readAndWrite), s.checkChange(ctx, &caller, &c)); err != nil {
 		return nil, err
 	}
-	if c.Action == Restore || c.Action == Erase {
-		return nil, fault.IncompatibleFields.Field("codes", "cannot name links in the bin; give the state deleted")
-	}
 	if len(codes) > MaxBatch {
 		return nil, fault.TooManyItems.Field("codes", "has %d codes; the limit is %d", len(codes), MaxBatch)
 	}
 	args := bulkArgs{Query: Query{Cursor: "0"}, Change: c, UndoID: b.links.undoIDFor(c.Action)}
 	owner, seen := int64(0), map[int64]bool{}
 	for _, code := range codes {
-		l, err := s.findManaged(ctx, &caller, account.WriteLinks, domain, code)
+		l, err := s.findManagedBy(ctx, s.finderFor(c.auditAction()), &caller, account.WriteLinks, domain, code)
 		switch {
 		case errors.Is(err, ErrNotFound):
 			return nil, fault.InvalidValue.Field("codes", "has %.80q, and there is no such link", code)
@@ -59,13 +57,9 @@ func (b *BulkChanger) nextPage(ctx context.Context, caller account.Caller, args 
 	if end < len(args.Selection) {
 		page.Next = strconv.Itoa(end)
 	}
-	for l, err := range b.links.EachByID(ctx, caller, args.Selection[start:end]) {
-		if err != nil {
-			return page, err
-		}
-		if caller.RoleIn(l.Owner) >= account.Editor { // it may have been moved since
-			page.Links = append(page.Links, *l)
-		}
-	}
-	return page, nil
+	links, err := b.links.linksWithBin(ctx, args.Selection[start:end])
+	page.Links = slices.DeleteFunc(links, func(l Link) bool { // it may have been moved or deleted since
+		return caller.RoleIn(l.Owner) < account.Editor || l.InBin() && !args.Change.Action.appliesToBin()
+	})
+	return page, cmp.Or(caller.Require(account.ReadLinks), err, b.links.addDetails(ctx, page.Links))
 }

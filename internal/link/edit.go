@@ -71,10 +71,7 @@ func (s *Service) update(
 func (s *Service) updateBy(
 	ctx context.Context, by *author, action, domain, code string, makeNext updateFunc,
 ) (updated Link, _ error) {
-	caller, find := &by.caller, Find
-	if action == auditRestore || action == auditErase {
-		find = s.findWithBin
-	}
+	caller, find := &by.caller, s.finderFor(action)
 	err := unit.Retry("link", func() (err error) {
 		if updated, err = s.findManagedBy(ctx, find, caller, account.WriteLinks, domain, code); err != nil {
 			return err

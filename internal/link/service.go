@@ -162,10 +162,12 @@ func (s *Service) findManaged(
 	return s.findManagedBy(ctx, Find, caller, scope, domain, code)
 }
 
+// finder is Find, or a function like it.
+type finder func(ctx context.Context, store Reader, domain, code string) (Link, error)
+
 // findManagedBy is findManaged with another function in place of Find.
 func (s *Service) findManagedBy(
-	ctx context.Context, find func(context.Context, Reader, string, string) (Link, error),
-	caller *account.Caller, scope account.Scopes, domain, code string,
+	ctx context.Context, find finder, caller *account.Caller, scope account.Scopes, domain, code string,
 ) (Link, error) {
 	if err := caller.Require(scope); err != nil {
 		return Link{}, err

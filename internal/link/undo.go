@@ -111,12 +111,7 @@ func (s *Service) linksOf(ctx context.Context, revisions []Revision) (byID map[i
 		for ; n < len(revisions) && len(ids) < ReadChunkSize; n++ {
 			ids = append(ids, revisions[n].Link)
 		}
-		links, err := s.store.LinksByID(ctx, ids)
-		if err == nil && len(links) < len(ids) {
-			var deleted []Link
-			deleted, err = s.store.DeletedLinksByID(ctx, ids)
-			links = append(links, deleted...)
-		}
+		links, err := s.linksWithBin(ctx, ids)
 		if err != nil {
 			return nil, 0, err
 		}
