@@ -55,7 +55,7 @@ func TestChart(t *testing.T) {
 
 func TestNothingThatDestroysIsSuggested(t *testing.T) {
 	for line, want := range map[string]string{
-		"link mv":   `unexpected argument mv, did you mean "qr"?`,
+		"link mv":   `unexpected argument mv, did you mean "qr" or "move"?`,
 		"link arm":  `unexpected argument arm, did you mean "add" or "qr"?`,
 		"link shwo": `unexpected argument shwo, did you mean "show"?`, "key remove": "unexpected argument remove",
 		"user rmv": "unexpected argument rmv", "board pick": "unexpected argument pick",
