@@ -186,7 +186,7 @@ func (p linkPages) selectAllThatMatch(t *testing.T) {
 	testkit.Contains(t, p.b.text("body"), "Delete 26 links?", "More links match than when you were asked")
 	testkit.Same(t, "before the second answer", p.countLinks(client.LinkQuery{Tags: []string{"few"}}).Count, 26)
 	p.b.follow("[name=confirmed]")
-	testkit.Same(t, "the notice", p.b.text(".toast"), "Deleted 26 links.")
+	testkit.Same(t, "the notice", p.b.text(".toast"), "Deleted 26 links. Undo")
 	selectAll("many", "[value=disable]", "Turn off 120 links?")
 	p.b.follow("[name=confirmed]")
 	p.b.await(".outcome", "Changed 120 links.")
