@@ -20,6 +20,8 @@ type User struct {
 	CreatedAt    time.Time  `json:"created_at"`
 	LastSignInAt *time.Time `json:"last_sign_in_at"`
 
+	InvitedBy string `json:"invited_by,omitempty" doc:"If a workspace's invitation has made the account: who invited them. Until it is verified, that person may be the one who holds it."`
+
 	SSO *SSOBinding `json:"sso,omitempty" doc:"Present once they have used single sign-on."`
 }
 
@@ -56,7 +58,7 @@ type UserPatch struct {
 	Groups          Optional[[]string] `json:"groups,omitzero" doc:"Replaces all groups."`
 	Locked          Optional[bool]     `json:"locked,omitzero" nullable:"true"`
 	Disabled        Optional[bool]     `json:"disabled,omitzero" nullable:"true"`
-	Verified        Optional[bool]     `json:"verified,omitzero"`
+	Verified        Optional[bool]     `json:"verified,omitzero" doc:"True vouches for whoever holds the account, and ends the links to it that were shown to someone."`
 	BoardQuota      Optional[int64]    `json:"board_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
 	MemberQuota     Optional[int64]    `json:"member_quota,omitzero" nullable:"true" minimum:"0" doc:"0 is no limit, and null the server's quota."`
 	ExpiryDigest    Optional[bool]     `json:"expiry_digest,omitzero" doc:"False stops the mail about links that are about to expire."`
@@ -93,6 +95,16 @@ type Key struct {
 	CreatedAt  time.Time  `json:"created_at"`
 	ExpiresAt  *time.Time `json:"expires_at"`
 	LastUsedAt *time.Time `json:"last_used_at" doc:"To within a minute."`
+
+	WorkspaceKeys []WorkspaceKey `json:"workspace_keys,omitempty" doc:"Not in lists: the first 100 keys of shared workspaces that you would revoke with this one."`
+}
+
+// WorkspaceKey names a key of a shared workspace.
+type WorkspaceKey struct {
+	ID        int64  `json:"id"`
+	Name      string `json:"name"`
+	Hint      string `json:"hint"`
+	Workspace string `json:"workspace" doc:"A slug."`
 }
 
 // CreatedKey is a key that has just been made.

@@ -120,7 +120,7 @@ func TestNothingIsSharedWithAnUnverifiedEmail(t *testing.T) {
 		return statuses
 	}
 	testkit.Same(t, "before", visits(), []int{403, 403, 302})
-	testkit.Contains(t, s.visit("/by-email", "Cookie", cookie).body, "confirmed your email")
+	testkit.Contains(t, s.visit("/by-email", "Cookie", cookie).body, "until your email address has been confirmed")
 	refused(t, squatter.api(http.MethodPatch, "/users/"+amy, `{"verified": true}`), 403, "only an administrator")
 	testkit.Contains(t, s.must("POST /users", `{"email": "`+zed+`"}`).body, `"verified":true`)
 	refused(t, s.api(http.MethodDelete, "/users/"+zed+"?transfer_to="+amy, ""), 422, "not been verified")

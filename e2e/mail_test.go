@@ -60,7 +60,7 @@ func TestAForgottenPassword(t *testing.T) {
 	v := s.viewer(amy, "admin")
 	s.must("POST /users", `{"email": "locked@example.com", "password": "`+password+`"}`)
 	s.must("PATCH /users/locked@example.com", `{"locked": true}`)
-	testkit.Contains(t, s.visit("/-/sign-in").body, `href="/-/forgot"`)
+	testkit.Contains(t, s.visit("/-/sign-in").body, `href="/-/forgot?`)
 	v.follow(v.post("/-/mail", "do", "test", "to", zed))
 	inbox.Take(zed)
 
@@ -94,6 +94,32 @@ func TestAForgottenPassword(t *testing.T) {
 	s.noMoreMail(inbox)
 }
 
+func TestANewPasswordLeadsBackToWhereItWasNeeded(t *testing.T) {
+	t.Parallel()
+	s, inbox := startWithMail(t)
+	s.member(client.NewUser{Email: amy, Password: password})
+	testkit.Contains(t, s.visit("/-/sign-in?next=/plans").body, `href="/-/forgot?next=%2Fplans"`)
+	cookie := s.submit("/-/forgot", []string{"email", amy, "next", "/plans"}).cookie()
+	path, token := linkIn(t, inbox.Take(amy))
+	next := s.visit(path, "Cookie", cookie).form("").Get("next")
+	r := s.submit("/-/reset", []string{"token", token, "password", password, "next", next})
+	testkit.Same(t, "where it leads", r.header.Get("Location"), "/plans")
+}
+
+func TestOneOwnerCannotUseUpAnInboxForAnother(t *testing.T) {
+	t.Parallel()
+	s, _ := startWithMail(t)
+	sales := s.team("sales")
+	first, second := sales.add(amy, "owner"), sales.add(zed, "owner")
+	invite := func(by *server, tag int) int {
+		return by.statusOf("PUT "+sales.path("members", fmt.Sprint("kim+", tag, "@example.com")), `{"role": "viewer"}`)
+	}
+	for tag := range 20 {
+		invite(first, tag)
+	}
+	testkit.Same(t, "one more by each", []int{invite(first, 20), invite(second, 20)}, []int{429, 200})
+}
+
 func TestStrangersCannotFloodAnInboxOrCancelAnInvitation(t *testing.T) {
 	t.Parallel()
 	s, inbox := startWithMail(t, "--sign-up")
@@ -116,6 +142,8 @@ func TestStrangersCannotFloodAnInboxOrCancelAnInvitation(t *testing.T) {
 	testkit.Same(t, "signing up addresses of one inbox",
 		count(21, func(i int) reply { return s.askFrom(i, "/-/sign-up", fmt.Sprint("kim+", i, "@example.com")) }),
 		map[int]int{303: 20, 429: 1})
+	testkit.Same(t, "the inbox's own address after that",
+		count(2, func(i int) reply { return s.askFrom(i, "/-/sign-up", "kim@example.com") }), map[int]int{303: 1, 429: 1})
 	for range 5 {
 		inbox.Take(amy)
 	}

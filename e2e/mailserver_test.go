@@ -156,6 +156,7 @@ func TestAMailOutlastsAnOutageAndARestart(t *testing.T) {
 		path, token := linkIn(t, inbox.Take(amy))
 		s.noMoreMail(inbox)
 		testkit.Same(t, "the link's page", s.visit(path).status, 200)
+		testkit.Same(t, "links, after three attempts", place.Count(t, "one_time_links WHERE delivery = 'mailed'"), 1)
 		testkit.Same(t, "jobs with the token",
 			place.Count(t, "jobs WHERE subject || args || result || resume || error LIKE '%"+token+"%'"), 0)
 		testkit.Contains(t, s.metrics(), "mails_sent_total 1")

@@ -40,12 +40,15 @@ func TestMigratingChangesNothing(t *testing.T) {
 	s.must("DELETE /boards/arcade/members/a%00b?ban=true", "")
 	s.must("DELETE /links/survey", "")
 	v := s.viewer(amy, "member")
+	invitation := s.useTeamFeatures()
 	everything := func(s *server) (answers []string) {
 		for _, path := range []string{
 			"/links?sort=clicks", "/links?q=docs", "/stats", "/links/app/stats", "/links/docs/history", "/trending",
 			"/boards/arcade/top?period=previous", "/boards/time-trial/top",
 			"/links?state=deleted", "/tags",
 			"/boards/arcade/bans", "/users", "/audit", "/blocklist", "/reports",
+			"/workspaces/movers/members", "/workspaces/movers/groups", "/tags?workspace=movers", "/links/edited/history",
+			"/links?workspace=movers&state=deleted",
 		} {
 			answers = append(answers, s.must("GET "+path, "").body)
 		}
@@ -95,6 +98,7 @@ func TestMigratingChangesNothing(t *testing.T) {
 	testkit.Same(t, "a sign-in and a key", []any{moved.signedIn(v.cookie), moved.as(v.key).create().status},
 		[]any{true, 201})
 	moved.shorten(client.NewLink{URL: example})
+	testkit.Same(t, "an invitation", moved.accept(invitation), 303)
 
 	other := start(t, enginetest.SQLite(t))
 	other.stop()

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -49,6 +50,17 @@ func TestReleasedDataOpensWhole(t *testing.T) {
 			checkStore(t, path, place)
 		})
 	}
+}
+
+func TestAnInvitationFromRelease1StillWorks(t *testing.T) {
+	t.Parallel()
+	place := enginetest.SQLite(t)
+	testkit.OK(t, os.CopyFS(place.Data, os.DirFS(filepath.Join(releasedStores, "1", "data"))))
+	// The token of the stored invitation was not recorded, so it gets a known one.
+	place.Exec(t, fmt.Sprintf(`UPDATE users SET reset_hash = x'%x' WHERE reset_hash IS NOT NULL`,
+		sha256.Sum256([]byte("known"))))
+	s := start(t, place)
+	testkit.Same(t, "two uses", []int{s.setPasswordBy("known").status, s.setPasswordBy("known").status}, []int{303, 404})
 }
 
 func checkStore(t *testing.T, path string, place enginetest.Place) {

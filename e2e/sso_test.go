@@ -21,6 +21,8 @@ func TestSingleSignOn(t *testing.T) {
 		"binds an account":           testSSOBinding,
 		"refuses strangers":          testSSORefusals,
 		"evicts a squatter":          testSSOEviction,
+		"ends with an invitation":    testSSOAfterAWithdrawnInvitation,
+		"works beside mail":          testSSOWithMail,
 		"asks for a second factor":   testSSOWithSecondFactor,
 		"gives groups":               testSSOGroups,
 		"opens private links":        testSSOPrivateLinks,
@@ -109,11 +111,46 @@ func testSSOEviction(t *testing.T, p *provider) {
 	key := s.withKey(client.NewKey{User: amy})
 	testkit.Same(t, "the squatter is signed in at first", s.signedIn(squatter), true)
 
-	shows(t, s.surfer(p).signIn(subject(t, "amy"), verified(amy).with("name", "Amy")), 200, amy)
+	shows(t, s.surfer(p).signIn(subject(t, "amy"), verified(amy).with("name", "Amy")), 200,
+		amy, "API keys, second factor and other sign-ins have been removed", `href="/-/account"`)
 	u := s.account(amy)
 	testkit.Same(t, "the account, and the squatter's session and key",
 		[]any{u.Name, u.Verified, u.HasPassword, s.signedIn(squatter), key.api("GET", "/me", "").status},
 		[]any{"Amy", true, false, false, 401})
+}
+
+func testSSOAfterAWithdrawnInvitation(t *testing.T, p *provider) {
+	s := start(t, enginetest.SQLite(t), p.flags("--no-passwords")...)
+	sales := s.team("sales")
+	owner := sales.add(amy, "owner")
+	owner.invite(sales, zed)
+	owner.must("DELETE "+sales.path("members", zed), "")
+	shows(t, s.surfer(p).signIn(subject(t, "zed"), verified(zed)), 403, "no account for "+zed)
+	owner.invite(sales, zed)
+	f := s.surfer(p)
+	f.signIn(subject(t, "zed"), verified(zed))
+	testkit.Same(t, "signed in, once invited again", f.signedIn(), true)
+}
+
+func testSSOWithMail(t *testing.T, p *provider) {
+	s, inbox := startWithMail(t, p.flags()...)
+	sales := s.team("sales")
+	owner := s.member(client.NewUser{Email: amy, Password: password})
+	sales.give(amy, "owner")
+	inbox.Take(amy)
+	owner.invite(sales, zed)
+	invitation, _ := linkIn(t, inbox.Take(zed))
+
+	f := s.surfer(p)
+	f.signIn(subject(t, "zed"), verified(zed))
+	testkit.Same(t, "after taking the provider's way in, and the mailed one",
+		[]any{f.signedIn(), s.isVerified(zed), s.withKey(client.NewKey{User: zed}).roles(), s.visit(invitation).status},
+		[]any{true, true, "sales:owner", 404})
+	s.submit("/-/forgot", []string{"email", zed})
+	answer := inbox.Take(zed).Text
+	testkit.Same(t, "asking for a password leads to the provider, or gives a token",
+		[]bool{strings.Contains(answer, "https://sho.rt/-/sso"), strings.Contains(answer, "token=")}, []bool{true, false})
+	s.noMoreMail(inbox)
 }
 
 func testSSOWithSecondFactor(t *testing.T, p *provider) {
@@ -293,6 +330,10 @@ func testSetUpWithoutPasswords(t *testing.T, p *provider) {
 	form.Set("password", password)
 	_, next := f.request("https://sho.rt/-/setup", form)
 	testkit.Same(t, "signed in without the provider", f.signedIn(), false)
+	s = s.restart()
+	testkit.Same(t, "the used link, with passwords", s.setPasswordBy(form.Get("token")).status, 404)
+	s = s.restart(p.flags("--no-passwords")...)
+	f.node = s
 	f.open(f.authorize(next, subject(t, "amy"), verified(amy)))
 	u := s.account(amy)
 	testkit.Same(t, "the first account", []any{u.ID, u.Role, u.HasPassword, f.signedIn()},

@@ -56,6 +56,14 @@ func (s *server) statusOf(request, body string) int {
 	return s.api(method, path, body).status
 }
 
+// invite makes an email an owner of a team, and returns any invitation that is shown.
+func (s *server) invite(into team, email string) *client.PasswordLink {
+	s.t.Helper()
+	m, err := s.SetWorkspaceMember(s.t.Context(), into.slug, email, "owner")
+	testkit.OK(s.t, err)
+	return m.Invitation
+}
+
 // accept sets a password by an invitation, and returns the status of that.
 func (s *server) accept(invitation *client.PasswordLink) int {
 	s.t.Helper()

@@ -167,7 +167,7 @@ func TestEachTabKeepsItsWorkspace(t *testing.T) {
 	blog.give(amy, "editor")
 	session := v.cookie
 	leadsTo := func(path string) string { return v.see(path).header.Get("Location") }
-	testkit.Same(t, "the first visit", leadsTo("/-/"), "/-/?workspace=ads")
+	testkit.Same(t, "the first visit, by someone who was only added", leadsTo("/-/"), "")
 
 	// Another tab has just opened the blog.
 	v.cookie += "; " + v.see("/-/?workspace=blog").cookie()
@@ -265,7 +265,7 @@ func TestTheMembersPageSaysWhatHappened(t *testing.T) {
 	says("/-/reset?token=", "do", "invite", "email", "new@example.com", "role", "editor")
 	testkit.Contains(t, v.see(page).body, "The invitation expires")
 	s.clock.Advance(8 * 24 * time.Hour)
-	testkit.Contains(t, v.see(page).body, "The invitation expired", "Invite again")
+	testkit.Contains(t, v.see(page).body, "The invitation has expired", "Invite again")
 	says("/-/reset?token=", "do", "role", "email", "new@example.com", "role", "editor")
 
 	v.in("ads").shorten(client.NewLink{URL: example})

@@ -266,3 +266,23 @@ func TestAWorkspacesQuotasBindAllInIt(t *testing.T) {
 			[]any{int64(1), int64(1), int64(1), int64(1), int64(2), int64(1), client.LinkCount{Count: 13, Exact: true}, true})
 	}, "--create-quota=2")
 }
+
+func TestRevokingAKeyNamesTheWorkspacesKeysThatGoWithIt(t *testing.T) {
+	t.Parallel()
+	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
+		s := start(t, place)
+		admin := s.viewer(zed, "admin")
+		sales := s.team("sales")
+		sales.signedInAs(amy, "owner")
+		hers := admin.withKey(client.NewKey{User: amy})
+		website := hers.in("sales").withKey(client.NewKey{Name: "website"})
+		id := fmt.Sprint(hers.keyID())
+		testkit.Contains(t, admin.must("GET /keys/"+id, "").body, `"workspace_keys":[{`, `"name":"website"`)
+		shows(t, admin.post("/-/keys", "do", "revoke", "id", id), 200, "“website” of the workspace sales")
+
+		// Once its maker is deleted, it does not pass to the key that made hers.
+		s.must("DELETE /users/"+amy, "")
+		admin.must(fmt.Sprint("DELETE /keys/", admin.keyID()), "")
+		testkit.Contains(t, website.must("GET /me", "").body, `"made_by":null`)
+	})
+}

@@ -62,7 +62,7 @@ func (s *Service) auditFilter(ctx context.Context, q AuditQuery) (f AuditFilter,
 	if f.From, f.To, err = q.timeRange(); err != nil || strings.TrimSpace(q.User) == "" {
 		return f, err
 	}
-	if f.Email, err = parseEmail("user", q.User); err != nil {
+	if f.Email, err = ParseEmail("user", q.User); err != nil {
 		return f, err
 	}
 	u, err := s.store.User(ctx, UserRef{Email: f.Email})

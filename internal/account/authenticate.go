@@ -140,35 +140,36 @@ func (s *Service) callerOfKey(ctx context.Context, ref KeyRef) (Caller, error) {
 	if !k.RevokedAt.IsZero() {
 		return Anonymous, fault.KeyRevoked.New("the API key has been revoked")
 	}
-	c, err := s.callerOfKeyOwner(ctx, &k)
+	c, chain, err := s.callerOfKeyOwner(ctx, &k)
 	if err != nil {
 		return Anonymous, err
 	}
 	c.loadedBy, c.loadedAt = s, loadedAt
 	c.Key, c.expires, c.MissingScopes = k.ID, k.ExpiresAt, allScopes&^k.Scopes.granted()
 	c.Admin, c.yourlsOnly = c.Admin && c.MissingScopes == 0, k.ForYOURLS()
-	chain, err := s.quotaChain(ctx, &k)
-	if err != nil {
-		return Anonymous, err
-	}
 	s.setQuotas(&c, chain)
 	s.lastUses.note(&k, s.now())
 	return c, nil
 }
 
-func (s *Service) callerOfKeyOwner(ctx context.Context, k *Key) (Caller, error) {
-	if !k.ForWorkspace {
-		return s.callerOfUser(ctx, k.Owner)
+// callerOfKeyOwner also returns the key's quota chain.
+func (s *Service) callerOfKeyOwner(ctx context.Context, k *Key) (c Caller, chain []Key, err error) {
+	if k.ForWorkspace {
+		w, err := s.store.Workspace(ctx, WorkspaceRef{ID: k.Owner})
+		c = Caller{User: w.ID, Email: "(a key of " + w.Slug + ")", WorkspaceKey: true, named: w}
+		return c, w.quotaChain(k), err
 	}
-	w, err := s.store.Workspace(ctx, WorkspaceRef{ID: k.Owner})
-	return Caller{User: w.ID, Email: "(a key of " + w.Slug + ")", WorkspaceKey: true, named: w}, err
+	if c, err = s.callerOfUser(ctx, k.Owner); err == nil {
+		chain, err = s.quotaChain(ctx, k)
+	}
+	return c, chain, err
 }
 
 func (s *Service) callerOfUser(ctx context.Context, user int64) (Caller, error) {
 	loadedAt := s.changes.Load()
 	u, err := s.store.User(ctx, UserRef{ID: user})
 	c := Caller{
-		User: u.ID, Email: u.Email, Groups: u.Groups, Unverified: u.Unverified, Admin: u.Admin,
+		User: u.ID, Email: u.Email, Groups: u.Groups, Unverified: u.Unverified, Admin: u.Admin, InvitedTo: u.InvitedTo,
 		loadedBy: s, loadedAt: loadedAt,
 	}
 	if err = cmp.Or(err, u.checkActive()); err == nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/unit"
@@ -44,7 +43,7 @@ type Profile struct {
 
 // verifiedEmail returns the profile's email in its stored form, or an error that says why it does not count.
 func (p *Profile) verifiedEmail() (string, error) {
-	email, err := parseEmail("", p.Email)
+	email, err := ParseEmail("", p.Email)
 	switch {
 	case p.Email == "":
 		return "", fault.SSORefused.New("your provider did not send your email address; tell an administrator")
@@ -60,40 +59,39 @@ func (p *Profile) verifiedEmail() (string, error) {
 
 // UserOfProfile returns the user whom the provider has identified, after bringing their email and groups up to date.
 // At a first sign-in it binds the account that has the profile's verified email, or makes one if the email is in
-// SSODomains. It starts no session.
-func (s *Service) UserOfProfile(ctx context.Context, p *Profile) (u User, _ error) {
+// SSODomains. It starts no session. It also reports whether it has evicted an earlier holder; see claimAddress.
+func (s *Service) UserOfProfile(ctx context.Context, p *Profile) (u User, evicted bool, _ error) {
 	if p.Subject == "" || len(p.Subject) > maxSubjectBytes || !isPlainText(p.Subject) {
-		return u, fault.SSORefused.New("your provider sent a subject that is not 1 to %d bytes of text", maxSubjectBytes)
+		return u, false, fault.SSORefused.New("your provider sent a subject that is not 1 to %d bytes of text",
+			maxSubjectBytes)
 	}
 	err := unit.Retry("account", func() (err error) {
 		if u, err = s.store.BoundUser(ctx, p.Issuer, p.Subject); err == nil {
 			err = s.refreshBoundUser(ctx, &u, p)
 		} else if errors.Is(err, ErrNotFound) {
-			u, err = s.bindUser(ctx, p)
+			if u, err = s.userToBind(ctx, p); err == nil {
+				evicted = u.Unverified && !u.NeverUsed()
+				err = s.bindUser(ctx, &u, p)
+			}
 		}
 		if err != nil && fault.From(err).Code() == fault.EmailTaken { // it was free a moment ago
 			return unit.ErrConflict
 		}
 		return err
 	})
-	return u, err
+	return u, evicted, err
 }
 
 // bindUser handles a subject's first sign-in.
-func (s *Service) bindUser(ctx context.Context, p *Profile) (User, error) {
-	u, err := s.userToBind(ctx, p)
-	if err != nil {
-		return u, err
-	}
+func (s *Service) bindUser(ctx context.Context, u *User, p *Profile) error {
 	if name, err := parseName("", p.Name, maxNameLength); err == nil && (u.Name == "" || u.Unverified) {
 		u.Name = name
 	}
-	writes, eventType, action := s.claimAddress(&u), UserUpdated, "user.bind"
+	writes, eventType, action := s.claimAddress(u), UserUpdated, "user.bind"
 	if u.ID == 0 {
 		eventType, action = UserCreated, "user.create"
 	}
-	u.ResetHash, u.ResetExpires = nil, time.Time{} // an invitation has served its purpose
-	writes = append(writes, DropMailedLinks{u.ID})
+	writes = append(writes, DropLinks{User: u.ID}) // an invitation has served its purpose
 	u.SSO.Issuer, u.SSO.Subject, u.SSO.Email = p.Issuer, p.Subject, u.Email
 	u.SSO.Warning = u.takeProviderGroups(p)
 
@@ -102,8 +100,7 @@ func (s *Service) bindUser(ctx context.Context, p *Profile) (User, error) {
 	d.Add(true, "subject", p.Subject)
 	d.Add(len(u.Groups) > 0, "groups", u.Groups)
 	caller := Caller{User: u.ID, Email: u.Email}
-	err = s.saveUser(ctx, &u, false, eventType, append(writes, caller.Audit(s.now(), action, u.Email, d.String()))...)
-	return u, err
+	return s.saveUser(ctx, u, false, eventType, append(writes, caller.Audit(s.now(), action, u.Email, d.String()))...)
 }
 
 // userToBind returns the account that a new subject may have, which has no ID if it has yet to be made.
@@ -113,11 +110,13 @@ func (s *Service) userToBind(ctx context.Context, p *Profile) (User, error) {
 		return User{}, err
 	}
 	u, err := s.store.User(ctx, UserRef{Email: email})
-	switch domain := email[strings.LastIndex(email, "@")+1:]; {
-	case errors.Is(err, ErrNotFound) && slices.Contains(s.SSODomains, domain):
+	anyoneMayJoin := slices.Contains(s.SSODomains, email[strings.LastIndex(email, "@")+1:])
+	noAccount := fault.SSORefused.New("there is no account for %s here; ask an administrator for an invitation", email)
+	switch {
+	case errors.Is(err, ErrNotFound) && anyoneMayJoin:
 		return User{Email: email, CreatedAt: s.now()}, nil
 	case errors.Is(err, ErrNotFound):
-		return u, fault.SSORefused.New("there is no account for %s here; ask an administrator for an invitation", email)
+		return u, noAccount
 	case err != nil:
 		return u, err
 	case u.SSO.Issuer == p.Issuer && u.SSO.Subject == p.Subject: // another tab has just bound it
@@ -125,8 +124,13 @@ func (s *Service) userToBind(ctx context.Context, p *Profile) (User, error) {
 	case u.SSO.Issuer == p.Issuer: // a binding to another issuer gives way, since the operator has changed providers
 		return u, fault.SSORefused.New("the account %s is bound to another person at your provider; "+
 			"if it is yours, ask an administrator to remove that binding", email)
+	case anyoneMayJoin || u.checkActive() != nil:
+		return u, u.checkActive()
 	}
-	return u, u.checkActive()
+	if open, err := s.isOpen(ctx, &u); !open {
+		return u, cmp.Or[error](err, noAccount)
+	}
+	return u, nil
 }
 
 // refreshBoundUser stores what has changed at the provider since the user's last sign-in, if anything has.
@@ -166,7 +170,6 @@ func (s *Service) followEmail(ctx context.Context, u *User, p *Profile) (warning
 		return "", err
 	}
 	u.Email, u.SSO.Email = email, email
-	u.ResetHash, u.ResetExpires = nil, time.Time{} // the link may have gone to the old address
 	return "", nil
 }
 

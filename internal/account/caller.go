@@ -76,6 +76,8 @@ type Caller struct {
 	MissingScopes Scopes // the scopes that the key lacks
 	// Local says that the request has the key of the server's own command line; see Service.LocalKey.
 	Local bool
+	// InvitedTo is the ID of the workspace whose invitation has made the account, or 0.
+	InvitedTo int64
 	// Address is the IP address of a caller without an account, for rate limits.
 	Address netip.Addr
 

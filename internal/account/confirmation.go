@@ -25,7 +25,7 @@ func (s *Service) SendConfirmation(ctx context.Context, caller Caller, who strin
 			return fault.StateConflict.New("the address is confirmed already")
 		case u.checkActive() != nil:
 			return fault.StateConflict.New("the user is locked or disabled, and so gets no mail")
-		case u.neverUsed():
+		case u.NeverUsed():
 			return fault.StateConflict.New("the user has yet to accept their invitation, which will confirm their address")
 		}
 		if err := s.countMail(m); err != nil {
@@ -38,7 +38,8 @@ func (s *Service) SendConfirmation(ctx context.Context, caller Caller, who strin
 
 // UserOfConfirmation returns the user whose address a token may confirm.
 func (s *Service) UserOfConfirmation(ctx context.Context, token string) (User, error) {
-	return s.userOfMailedLink(ctx, token, ToConfirm, errBadConfirmation)
+	_, u, err := s.findLink(ctx, token, ToConfirm, errBadConfirmation)
+	return u, err
 }
 
 // ConfirmAddress verifies the caller's email. The token shows who reads the address's mail, and the session who holds
@@ -53,7 +54,7 @@ func (s *Service) ConfirmAddress(ctx context.Context, caller Caller, token strin
 			return fault.CredentialsRequired.New("sign in as %s to confirm that address", u.Email)
 		}
 		u.Unverified = false
-		return s.saveUser(ctx, &u, false, UserUpdated, UseMailedLink{hash(token)},
+		return s.saveUser(ctx, &u, false, UserUpdated, UseLink{hash(token)},
 			caller.Audit(s.now(), "user.verify", u.Email, "by a mailed link"))
 	})
 }

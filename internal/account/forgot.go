@@ -29,7 +29,7 @@ func (s *Service) MayRequestReset() error {
 // RequestReset has a link that sets a password mailed to an address, if that has an account. It does not look the
 // address up, so neither its answer nor its time can tell.
 func (s *Service) RequestReset(ctx context.Context, from netip.Addr, address string) error {
-	email, err := parseEmail("email", address)
+	email, err := ParseEmail("email", address)
 	if err = cmp.Or(s.MayRequestReset(), err); err != nil {
 		return err
 	}

@@ -40,6 +40,9 @@ func (c *Caller) metersHere() []Meter {
 // asQuotaParent returns the workspace as it appears in a quota chain.
 func (w Workspace) asQuotaParent() Key { return Key{ID: meterOfOwner(w.ID), Quota: w.Quota} }
 
+// quotaChain returns that of one of the workspace's keys.
+func (w Workspace) quotaChain(k *Key) []Key { return []Key{w.asQuotaParent(), *k} }
+
 // isLooser reports whether a key's own quotas may allow anything that they did not allow before an edit.
 func (s *Service) isLooser(k, old *Key) bool {
 	own := func(k *Key) []Meter {
@@ -61,7 +64,7 @@ func (s *Service) isLooser(k, old *Key) bool {
 func (s *Service) quotaChain(ctx context.Context, k *Key) (chain []Key, _ error) {
 	if k.ForWorkspace {
 		w, err := s.store.Workspace(ctx, WorkspaceRef{ID: k.Owner})
-		return []Key{w.asQuotaParent(), *k}, err
+		return w.quotaChain(k), err
 	}
 	for _, id := range k.QuotaParents {
 		parent, err := s.store.Key(ctx, KeyRef{ID: id})

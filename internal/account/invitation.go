@@ -1,7 +1,7 @@
 package account
 
 import (
-	"time"
+	"context"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/unit"
@@ -13,13 +13,13 @@ import (
 //
 // With mail, the owner never sees the link, and using it verifies the account.
 
-// invitationsADay bounds the invitations of one ordinary user.
+// invitationsADay bounds the invitations of one ordinary user, and those of all the owners of one workspace.
 const invitationsADay = 200
 
 // Invitation says how a new member gets in. It is zero for one who needs no invitation.
 type Invitation struct {
 	// Link is for whoever invited them to pass on. With mail, only an administrator gets it.
-	Link   *ResetLink
+	Link   *IssuedLink
 	Mailed bool
 }
 
@@ -40,18 +40,23 @@ func (i *inviter) invite(
 	oldRole := m.Role
 	m.Role = role
 	mail := Mail{Kind: InvitationMail, To: m.Email, By: i.caller.Email, Slug: w.Slug, Workspace: w.Name, Role: role}
-	if m.ID == 0 || !i.SendsMail() && m.hasUnusedInvitation() && !m.ResetExpires.After(i.Now()) {
+	needsNewLink := !i.SendsMail() && m.hasUnusedInvitation() && !m.ShownLinkExpires.After(i.Now())
+	if m.ID == 0 || needsNewLink {
 		return i.inviteAfresh(w, m, mail, save)
 	}
-	// Giving an invited member their role again sends the invitation again. Nobody is kept out for want of a mail.
-	isNews := oldRole == Outsider && m.ID != i.caller.User || oldRole == role && m.neverUsed()
+	joins := oldRole == Outsider && m.ID != i.caller.User
+	isInvitedAgain := oldRole == role && m.NeverUsed()
+	shouldMail := (joins || isInvitedAgain) && i.SendsMail() && m.checkActive() == nil
+	if shouldMail && i.count(w, mail) != nil {
+		shouldMail = false // past a limit, they get the role without the mail
+	}
 	switch {
-	case isNews && i.SendsMail() && m.checkActive() == nil && i.count(mail) == nil:
-		if !m.neverUsed() {
+	case shouldMail:
+		if !m.NeverUsed() {
 			mail.Kind = AddedMail
 		}
 		in.Mailed, err = i.mailIfPossible(save, mail)
-		in.Mailed = in.Mailed && m.neverUsed()
+		in.Mailed = in.Mailed && m.NeverUsed()
 		return in, err
 	case oldRole == role:
 		return in, nil
@@ -64,20 +69,23 @@ func (i *inviter) invite(
 func (i *inviter) inviteAfresh(
 	w *Workspace, m *Member, mail Mail, save func(...unit.Write) error,
 ) (in Invitation, err error) {
-	if err := i.count(mail); err != nil {
+	if err := i.count(w, mail); err != nil {
 		return in, err
 	}
 	eventType, action := UserUpdated, "user.reset"
 	if m.ID == 0 {
-		m.CreatedAt, m.Unverified, m.Invited = i.now(), !i.caller.Admin, true
+		m.CreatedAt, m.Unverified, m.Invited, m.InvitedBy = i.now(), !i.caller.Admin, true, i.caller.Email
 		eventType, action = UserCreated, "user.create"
 	}
-	if i.caller.Admin || !i.SendsMail() {
-		in.Link = i.newInvitation(&m.User)
+	var addLink unit.Write
+	if i.caller.Admin {
+		in.Link, addLink = i.newInvitation(&m.User, ShownToAdmin)
+	} else if !i.SendsMail() {
+		in.Link, addLink = i.newInvitation(&m.User, Shown)
 	}
 	saveUser := &SaveUser{User: new(m.User)}
 	saveWith := func(mails ...unit.Write) error {
-		return save(append(mails, saveUser, i.caller.Audit(i.now(), action, m.Email, "invited to: "+w.Slug),
+		return save(append(mails, saveUser, addLink, i.caller.Audit(i.now(), action, m.Email, "invited to: "+w.Slug),
 			unit.Deferred(func() unit.Write {
 				m.ID = saveUser.ID
 				return i.newFeedEvent(eventType, m.ID, m.ID)
@@ -91,13 +99,17 @@ func (i *inviter) inviteAfresh(
 	return in, err
 }
 
-// count returns an error if the caller has invited too many people, or this one too often.
-func (i *inviter) count(mail Mail) error {
+// count returns an error if the caller has invited too many people, or this one too often. The workspace has a limit
+// too, or an owner could multiply theirs by inviting further owners.
+func (i *inviter) count(w *Workspace, mail Mail) error {
 	if i.caller.Admin || i.counted {
 		return nil
 	}
 	if wait := i.invitations.Take(throttledUser(i.caller.User), i.Now()); wait > 0 {
 		return fault.Throttle(wait, "you have invited too many people")
+	}
+	if wait := i.invitations.Take(throttledUser(w.ID), i.Now()); wait > 0 {
+		return fault.Throttle(wait, "the workspace's owners have invited too many people")
 	}
 	if i.SendsMail() {
 		if err := i.countMail(mail); err != nil {
@@ -114,11 +126,34 @@ func (m *Member) hasUnusedInvitation() bool {
 	return m.Invited && m.Unverified && !m.Admin && m.Status() == MemberInvited
 }
 
-// withdrawInvitation returns the write that ends a member's unused invitation, or nil.
+// withdrawInvitation returns the write that ends a member's unused invitation, or nil. An administrator's link stays.
 func withdrawInvitation(m *Member) unit.Write {
 	if !m.hasUnusedInvitation() {
 		return nil
 	}
-	m.ResetHash, m.ResetExpires = nil, time.Time{}
-	return &SaveUser{User: &m.User}
+	return DropLinks{m.ID, Shown}
+}
+
+// newInvitation returns the link by which a new user first gets in, and the write that stores it. Without passwords the
+// link leads to single sign-on, and nobody learns its token.
+func (s *Service) newInvitation(u *User, d Delivery) (*IssuedLink, OneTimeLink) {
+	link, add := s.newLink(u, ToSetPassword, d, invitationLife)
+	if s.NoPasswords {
+		link.Token, link.LeadsToSSO = "", true
+	}
+	return link, add
+}
+
+// isOpen reports whether a link or single sign-on may lead into an account. One that only a workspace's invitation has
+// made is closed again once no workspace has it as a member, unless an administrator has made it a link, or anyone may
+// sign up.
+func (s *Service) isOpen(ctx context.Context, u *User) (bool, error) {
+	if u.checkActive() != nil {
+		return false, nil
+	}
+	if !u.Unverified || !u.NeverUsed() || s.SignUp || u.ShownLinkExpires.After(s.Now()) {
+		return true, nil
+	}
+	roles, err := s.store.Roles(ctx, &User{ID: u.ID}) // those that they would have by name, once verified
+	return err == nil && len(roles) > 0, err
 }

@@ -126,15 +126,15 @@ func (s *Service) CreateKey(
 		}
 	}
 	entry := caller.Audit(k.CreatedAt, "key.create", k.auditSubject(owner), f.describe(&k))
-	if err = s.saveKey(ctx, &k, KeyCreated, entry); unit.IsConflict(err) {
-		err = fault.UserNotFound.New("the key's owner has just been deleted, or the key that you are using revoked")
+	if err = s.saveKey(ctx, &caller, &k, KeyCreated, entry); unit.IsConflict(err) {
+		err = fault.UserNotFound.New("the key's owner has just been deleted, or your own key or sign-in has just ended")
 	}
 	return k, secret, err
 }
 
 // saveKey commits a key together with an event and an audit entry.
-func (s *Service) saveKey(ctx context.Context, k *Key, t feedEventType, entry *AuditEntry) error {
-	save := &SaveKey{Key: k}
+func (s *Service) saveKey(ctx context.Context, by *Caller, k *Key, t feedEventType, entry *AuditEntry) error {
+	save := &SaveKey{Key: k, Session: by.session}
 	err := s.commit(ctx, save, entry, unit.Deferred(func() unit.Write { return s.newFeedEvent(t, k.Owner, save.ID) }))
 	if err == nil {
 		k.ID, k.Version = save.ID, k.Version+1
@@ -240,7 +240,8 @@ func (s *Service) EditKey(ctx context.Context, caller Caller, id int64, f KeyFie
 		if err := s.editKey(ctx, caller, &k, owner, f); err != nil {
 			return err
 		}
-		return s.saveKey(ctx, &k, KeyUpdated, caller.Audit(s.now(), "key.edit", k.auditSubject(owner), f.describe(&k)))
+		entry := caller.Audit(s.now(), "key.edit", k.auditSubject(owner), f.describe(&k))
+		return s.saveKey(ctx, &caller, &k, KeyUpdated, entry)
 	})
 	return k, err
 }
@@ -262,31 +263,4 @@ func (s *Service) editKey(ctx context.Context, caller Caller, k *Key, owner keyO
 			"only whoever made this key may give it more, or an administrator whose own key has no quota")
 	}
 	return cmp.Or(caller.checkMayGrant(k, owner), s.checkQuota(ctx, k, f))
-}
-
-// RevokeKey ends a key, and unless keepChildren is set, the keys that it has made and those that they have made. Their
-// links stay.
-func (s *Service) RevokeKey(ctx context.Context, caller Caller, id int64, keepChildren bool) error {
-	k, owner, err := s.keyAndOwner(ctx, caller, id)
-	if err != nil {
-		return err
-	}
-	descendants, err := s.store.CountDescendants(ctx, caller.keyFamily(id))
-	if err != nil {
-		return err
-	}
-	var d AuditDetails
-	d.Add(keepChildren, "keep_children", true)
-	d.Add(!keepChildren && descendants > 0, "keys revoked with it", descendants)
-	entry := caller.Audit(s.now(), "key.revoke", k.auditSubject(owner), d.String())
-	revoke := RevokeKey{caller.keyFamily(id), keepChildren, s.now()}
-	return s.commit(ctx, revoke, s.newFeedEvent(KeyRevoked, k.Owner, id), entry)
-}
-
-// CountDescendants returns how many other keys would be revoked with one.
-func (s *Service) CountDescendants(ctx context.Context, caller Caller, id int64) (int, error) {
-	if _, err := s.Key(ctx, caller, id); err != nil {
-		return 0, err
-	}
-	return s.store.CountDescendants(ctx, caller.keyFamily(id))
 }

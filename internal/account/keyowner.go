@@ -33,7 +33,8 @@ func (s *Service) namedKeyOwner(ctx context.Context, caller Caller, email string
 	case w.Shared() && email != "":
 		return keyOwner{}, fault.IncompatibleFields.Field("user", "cannot be given for a workspace's key, which has no user")
 	case w.Shared():
-		return w.asKeyOwner(), cmp.Or(caller.RequireRole(w.ID, Owner, ErrWorkspaceNotFound), caller.requireAllScopes())
+		current, err := s.workspaceAs(ctx, caller, w.Slug, Owner)
+		return current.asKeyOwner(), err
 	case email == "" || caller.Known() && normalizeName(email) == caller.Email:
 		return userAsKeyOwner(s.User(ctx, caller, strconv.FormatInt(caller.User, 10)))
 	}
@@ -54,14 +55,4 @@ func (s *Service) keyAndOwner(ctx context.Context, caller Caller, id int64) (k K
 	}
 	owner, err = userAsKeyOwner(s.User(ctx, caller, strconv.FormatInt(k.Owner, 10)))
 	return k, owner, err
-}
-
-// keyFamily returns a key with those of its descendants that the caller may revoke with it. Somebody who is no longer
-// an owner of a workspace cannot end its keys by revoking the one that made them.
-func (c *Caller) keyFamily(id int64) KeyFamily {
-	family := KeyFamily{ID: id}
-	if !c.Admin {
-		family.Workspaces = append(c.workspacesWhere(Owner), c.User)
-	}
-	return family
 }

@@ -44,7 +44,7 @@ func (m Member) Status() MemberStatus {
 		return MemberLocked
 	case m.Unverified && !m.Invited:
 		return MemberUnverified
-	case m.neverUsed():
+	case m.NeverUsed():
 		return MemberInvited
 	default:
 		return MemberActive
@@ -86,7 +86,9 @@ func (s *Service) SetMember(
 			return err
 		}
 		invitation, err = inviter.invite(&w, &m, role, func(writes ...unit.Write) error {
-			writes = append(writes, unit.Deferred(func() unit.Write { return SetMember{w.ID, m.ID, role, m.Invited} }))
+			writes = append(writes, unit.Deferred(func() unit.Write {
+				return SetMember{w.ID, m.ID, role, m.Invited, m.InvitedBy}
+			}))
 			return s.changeMembers(ctx, caller, &w, "workspace.member", m.Email+": "+role.String(), writes...)
 		})
 		if errors.Is(err, ErrEmailTaken) { // the account has just been made
@@ -125,7 +127,7 @@ func (s *Service) RemoveMember(ctx context.Context, caller Caller, slug, email s
 // member returns what a workspace knows of an email. The Role is Outsider for someone who is no member, and the ID is 0
 // if the email has no account.
 func (s *Service) member(ctx context.Context, w *Workspace, text string) (Member, error) {
-	email, err := parseEmail("email", text)
+	email, err := ParseEmail("email", text)
 	if err != nil {
 		return Member{}, err
 	}

@@ -17,9 +17,7 @@ func normalizeName(text string) string {
 }
 
 // ParseEmail returns an email in its stored form.
-func ParseEmail(field, text string) (string, error) { return parseEmail(field, text) }
-
-func parseEmail(field, text string) (string, error) {
+func ParseEmail(field, text string) (string, error) {
 	email := normalizeName(text)
 	if len(email) > maxEmailBytes {
 		return "", fault.TooLong.Field(field, "is longer than the limit of %d bytes", maxEmailBytes)

@@ -20,14 +20,3 @@ func (s *Service) checkPasswordsAllowed() error {
 func (s *Service) allowsSession(method SignInMethod) bool {
 	return !s.NoPasswords || method == BySSO || method == ByOperator
 }
-
-// newInvitation returns the link by which a new user first gets in. Without passwords it leads to single sign-on, and
-// is no secret.
-func (s *Service) newInvitation(u *User) *ResetLink {
-	expires := s.now().Add(invitationLife)
-	if s.NoPasswords {
-		u.ResetExpires = expires // until then, they count as invited
-		return &ResetLink{ExpiresAt: expires}
-	}
-	return u.newResetLink(expires)
-}

@@ -3,9 +3,6 @@ package account
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
-	"time"
 
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
@@ -24,34 +21,12 @@ var (
 		"this link has been used, has been replaced, or has expired; you can ask for a new one")
 )
 
-// ResetPath is the page that takes the token of a ResetLink.
+// ResetPath is the page that takes the token of an invitation, or of a link to reset a password.
 const ResetPath = "/-/reset"
 
-// ResetLink is an invitation, or a link to reset a password. It lets whoever has its token set a user's password, once.
-type ResetLink struct {
-	Token     string
-	ExpiresAt time.Time
-	// Mailed says that the user is also being sent a link of their own. Using either one ends both.
-	Mailed bool
-}
-
-// URL returns the link, given the server's base URL and the page that takes it.
-func (r *ResetLink) URL(base, path string) string {
-	if r.Token == "" { // see newInvitation
-		return base + SSOPath
-	}
-	return base + path + "?token=" + r.Token
-}
-
-func (u *User) newResetLink(expires time.Time) *ResetLink {
-	r := &ResetLink{Token: rand.Text(), ExpiresAt: expires}
-	u.ResetHash, u.ResetExpires = hash(r.Token), expires
-	return r
-}
-
 // NewResetLink replaces a user's invitations and reset links, and mails them one too if it can. Their password works
-// until a link is used.
-func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (reset *ResetLink, err error) {
+// until a link is used. Using one verifies an unverified account, and evicts whoever held it.
+func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (reset *IssuedLink, err error) {
 	if err := cmp.Or(caller.Require(Admin), s.checkPasswordsAllowed()); err != nil {
 		return nil, err
 	}
@@ -63,18 +38,20 @@ func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (
 			return fault.StateConflict.New("the user is disabled; enable them first")
 		case u.checkActive() != nil:
 			return fault.StateConflict.New("the user is locked; unlock them first")
-		case u.PasswordHash == "":
-			reset = u.newResetLink(s.now().Add(invitationLife))
-		default:
-			reset = u.newResetLink(s.now().Add(resetLife))
 		}
+		life := resetLife
+		if u.PasswordHash == "" {
+			life = invitationLife
+		}
+		var add OneTimeLink
+		reset, add = s.newLink(u, ToSetPassword, ShownToAdmin, life)
 		m := Mail{Kind: ResetMail, To: u.Email, By: caller.Email}
-		if u.neverUsed() {
+		if u.NeverUsed() {
 			m.Kind = InvitationMail
 		}
 		reset.Mailed, err = s.mailIfPossible(func(mails ...unit.Write) error {
 			return s.saveUser(ctx, u, false, UserUpdated,
-				append(mails, DropMailedLinks{u.ID}, caller.Audit(s.now(), "user.reset", u.Email, ""))...)
+				append(mails, DropLinks{User: u.ID}, add, caller.Audit(s.now(), "user.reset", u.Email, ""))...)
 		}, m)
 		return err
 	})
@@ -83,49 +60,39 @@ func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (
 
 // UserOfResetLink returns the user whose password a token may set.
 func (s *Service) UserOfResetLink(ctx context.Context, token string) (User, error) {
-	u, _, err := s.userOfResetLink(ctx, token)
+	_, u, err := s.findResetLink(ctx, token)
 	return u, err
 }
 
-// userOfResetLink also reports whether the token is that of a MailedLink.
-func (s *Service) userOfResetLink(ctx context.Context, token string) (u User, mailed bool, err error) {
-	refusal := errBadResetLink
+func (s *Service) findResetLink(ctx context.Context, token string) (OneTimeLink, User, error) {
 	if s.MayRequestReset() == nil {
-		refusal = errBadResetLinkWithMail
+		return s.findLink(ctx, token, ToSetPassword, errBadResetLinkWithMail)
 	}
-	switch u, err = s.store.User(ctx, UserRef{ResetHash: hash(token)}); {
-	case errors.Is(err, ErrNotFound):
-		u, err = s.userOfMailedLink(ctx, token, ToSetPassword, refusal)
-		return u, true, err
-	case err == nil && (hasExpired(u.ResetExpires, s.Now()) || u.checkActive() != nil || u.Email == ""):
-		return User{}, false, refusal
-	default:
-		return u, false, err
-	}
+	return s.findLink(ctx, token, ToSetPassword, errBadResetLink)
 }
 
-// UseResetLink sets a password, ends the user's sessions and other links, and signs them in. A link that was mailed
-// also proves that the address is theirs.
+// UseResetLink sets a password, ends the user's sessions and other links, and signs them in. Unless the link was only
+// Shown, it also proves that the address is theirs.
 func (s *Service) UseResetLink(ctx context.Context, from Browser, token, password string) (_ SignIn, err error) {
 	var u User
 	err = unit.Retry("account", func() (err error) {
-		var (
-			mailed bool
-			writes []unit.Write
-		)
-		if u, mailed, err = s.userOfResetLink(ctx, token); err != nil {
+		var link OneTimeLink
+		if link, u, err = s.findResetLink(ctx, token); err != nil {
 			return err
 		}
-		details := "password: set by link"
-		if mailed {
-			writes, details = append([]unit.Write{UseMailedLink{hash(token)}}, s.claimAddress(&u)...), "password: set by mail"
+		writes, details := []unit.Write{UseLink{link.Hash}}, "password: set by link"
+		if link.Delivery != Shown {
+			writes = append(writes, s.claimAddress(&u)...)
+		}
+		if link.Delivery == Mailed {
+			details = "password: set by mail"
 		}
 		if err := s.applyUserFields(ctx, &u, UserFields{Password: &password}); err != nil {
 			return err
 		}
 		caller := Caller{User: u.ID, Email: u.Email}
 		return s.saveUser(ctx, &u, true, UserUpdated,
-			append(writes, DropMailedLinks{u.ID}, caller.Audit(s.now(), "user.edit", u.Email, details))...)
+			append(writes, DropLinks{User: u.ID}, caller.Audit(s.now(), "user.edit", u.Email, details))...)
 	})
 	if err != nil {
 		return SignIn{}, err

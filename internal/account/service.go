@@ -157,26 +157,6 @@ func (s *Service) commit(ctx context.Context, writes ...unit.Write) error {
 // with this process.
 func (s *Service) LocalKey() string { return s.localSecret }
 
-// Bootstrap makes sure that the root user exists and has a key. A key that the operator has chosen replaces the stored
-// one. If none is chosen, the first start generates one, and only that call returns it.
-func (s *Service) Bootstrap(ctx context.Context, chosen string) (made string, err error) {
-	defer s.callers.InvalidateAll()
-	secret, shown := chosen, "" // a chosen key gets no hint, which might reveal too much of it
-	if secret == "" {
-		secret = newKeySecret()
-		shown = hint(secret)
-	}
-	if err := s.store.SetRootKey(ctx, hash(secret), shown, chosen != "", s.now()); err != nil || chosen != "" {
-		return "", err
-	}
-	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(secret)}); errors.Is(err, ErrNotFound) {
-		return "", nil // an earlier start's key stands
-	} else if err != nil {
-		return "", err
-	}
-	return secret, nil
-}
-
 // now is rounded down to what a store keeps.
 func (s *Service) now() time.Time { return clock.Storable(s.Now()) }
 

@@ -99,11 +99,12 @@ func (s *Service) SaveWith(ctx context.Context, u *User, writes ...unit.Write) e
 
 // SignOut ends the session that has a token.
 func (s *Service) SignOut(ctx context.Context, token string) error {
-	if _, _, err := s.SessionUser(ctx, token); fault.Is(err, fault.Unauthenticated) {
+	session, _, err := s.SessionUser(ctx, token)
+	if fault.Is(err, fault.Unauthenticated) {
 		return nil
 	}
-	defer s.callers.InvalidateAll()
-	return s.store.Commit(ctx, EndSession{hash(token)})
+	// The event stops what the session has under way, such as an export, on every node.
+	return s.commit(ctx, EndSession{hash(token)}, s.newFeedEvent(UserUpdated, session.User, session.User))
 }
 
 // ChangePassword sets the caller's own password. Even an administrator needs the current one. It ends their sessions,

@@ -23,30 +23,23 @@ func (s *Service) AwaitsSetUp(ctx context.Context) (bool, error) {
 
 // NewSetUp returns a link by which the first account can be made, in place of any earlier one, or nil if there is such
 // an account.
-func (s *Service) NewSetUp(ctx context.Context) (reset *ResetLink, _ error) {
+func (s *Service) NewSetUp(ctx context.Context) (reset *IssuedLink, _ error) {
 	err := unit.Retry("account", func() error {
 		root, err := s.store.User(ctx, UserRef{ID: Root.User})
 		if reset = nil; err != nil || root.Email != "" {
 			return err
 		}
-		reset = root.newResetLink(s.now().Add(resetLife))
-		return s.saveUser(ctx, &root, false, UserUpdated, nil)
+		var add OneTimeLink
+		reset, add = s.newLink(&root, ToSetUp, ShownToAdmin, resetLife)
+		return s.saveUser(ctx, &root, false, UserUpdated, DropLinks{User: root.ID}, add)
 	})
 	return reset, err
 }
 
 // CheckSetUp returns an error unless a token can make the first account.
 func (s *Service) CheckSetUp(ctx context.Context, token string) error {
-	_, err := s.rootBySetUpToken(ctx, token)
+	_, _, err := s.findLink(ctx, token, ToSetUp, errBadSetUpLink)
 	return err
-}
-
-func (s *Service) rootBySetUpToken(ctx context.Context, token string) (User, error) {
-	u, err := s.store.User(ctx, UserRef{ResetHash: hash(token)})
-	if errors.Is(err, ErrNotFound) || err == nil && (u.Email != "" || hasExpired(u.ResetExpires, s.Now())) {
-		return User{}, errBadSetUpLink
-	}
-	return u, err
 }
 
 // SetUp makes the first account, and signs it in.
@@ -60,7 +53,7 @@ func (s *Service) SetUp(ctx context.Context, from Browser, token, email, name, p
 
 // MakeFirstAccount uses up a set-up link. The password is nil on a server that has none.
 func (s *Service) MakeFirstAccount(ctx context.Context, token, email, name string, password *string) (User, error) {
-	u, err := s.rootBySetUpToken(ctx, token)
+	link, u, err := s.findLink(ctx, token, ToSetUp, errBadSetUpLink)
 	if err != nil {
 		return User{}, err
 	}
@@ -71,11 +64,31 @@ func (s *Service) MakeFirstAccount(ctx context.Context, token, email, name strin
 	u.CreatedAt = s.now()
 	caller := Caller{User: u.ID, Email: u.Email}
 	entry := caller.Audit(u.CreatedAt, "user.create", u.Email, f.describe(&u))
-	switch err := s.saveUser(ctx, &u, false, UserCreated, entry); {
-	case errors.Is(err, unit.ErrConflict): // every change to the root user invalidates the set-up link
+	switch err := s.saveUser(ctx, &u, false, UserCreated, UseLink{link.Hash}, entry); {
+	case errors.Is(err, unit.ErrConflict): // the link has just been used or replaced
 		return User{}, errBadSetUpLink
 	case err != nil:
 		return User{}, err
 	}
 	return u, nil
+}
+
+// Bootstrap makes sure that the root user exists and has a key. A key that the operator has chosen replaces the stored
+// one. If none is chosen, the first start generates one, and only that call returns it.
+func (s *Service) Bootstrap(ctx context.Context, chosen string) (made string, err error) {
+	defer s.callers.InvalidateAll()
+	secret, shown := chosen, "" // a chosen key gets no hint, which might reveal too much of it
+	if secret == "" {
+		secret = newKeySecret()
+		shown = hint(secret)
+	}
+	if err := s.store.SetRootKey(ctx, hash(secret), shown, chosen != "", s.now()); err != nil || chosen != "" {
+		return "", err
+	}
+	if _, err := s.store.Key(ctx, KeyRef{Hash: hash(secret)}); errors.Is(err, ErrNotFound) {
+		return "", nil // an earlier start's key stands
+	} else if err != nil {
+		return "", err
+	}
+	return secret, nil
 }

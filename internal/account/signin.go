@@ -15,7 +15,8 @@ import (
 const (
 	// PendingSignInLife is how long a PendingSignIn can be finished.
 	PendingSignInLife = 10 * time.Minute
-	// MaxPendingSignIns bounds those of one user. The oldest is dropped first.
+	// MaxPendingSignIns bounds those of one user from one address. The oldest is dropped first, so someone else who has
+	// the password cannot push out the user's own.
 	MaxPendingSignIns = 20
 )
 
@@ -52,8 +53,8 @@ type SignIn struct {
 	NeedsSetUp bool
 }
 
-// PendingSignIn is a sign-in with one step to go: a code from the user's second factor, or for ByOperator the opening
-// of the link. Its token opens nothing else. Whatever ends all of a user's sessions also cancels it.
+// PendingSignIn is a sign-in that waits for a code from the user's second factor. Its token opens nothing else.
+// Whatever ends all of a user's sessions also cancels it.
 type PendingSignIn struct {
 	Hash      []byte // of its token
 	User      int64
@@ -67,7 +68,7 @@ func (s *Service) SignIn(ctx context.Context, from Browser, email, password stri
 		return SignIn{}, err
 	}
 	var u User
-	if email, _ = parseEmail("", email); email != "" {
+	if email, _ = ParseEmail("", email); email != "" {
 		if u, err = s.store.User(ctx, UserRef{Email: email}); err != nil && !errors.Is(err, ErrNotFound) {
 			return SignIn{}, err
 		}
@@ -94,8 +95,9 @@ func (s *Service) BeginSignIn(ctx context.Context, u *User, method SignInMethod,
 		return SignIn{}, err
 	}
 	if u.TwoFactor = stored.TwoFactor; u.TwoFactor {
-		token, add := s.newPendingSignIn(u, method)
-		in, err = SignIn{Token: token, NeedsCode: true}, s.store.Commit(ctx, add)
+		in = SignIn{Token: rand.Text(), NeedsCode: true}
+		pending := PendingSignIn{hash(in.Token), u.ID, method, s.now().Add(PendingSignInLife)}
+		err = s.store.Commit(ctx, AddPendingSignIn{pending, from.Address.String(), u.Version})
 	} else {
 		in, err = s.startSession(ctx, u, method, from)
 	}
@@ -103,11 +105,6 @@ func (s *Service) BeginSignIn(ctx context.Context, u *User, method SignInMethod,
 		err = unit.Contended("account")
 	}
 	return in, err
-}
-
-func (s *Service) newPendingSignIn(u *User, method SignInMethod) (token string, _ AddPendingSignIn) {
-	token = rand.Text()
-	return token, AddPendingSignIn{PendingSignIn{hash(token), u.ID, method, s.now().Add(PendingSignInLife)}, u.Version}
 }
 
 // PendingSignIn returns the unfinished sign-in that has a token, and its user.

@@ -32,7 +32,7 @@ func (s *Service) MaySignUp() error {
 
 // Register is the sign-up of a server without mail. It creates an ordinary user, who is unverified, and signs them in.
 func (s *Service) Register(ctx context.Context, from Browser, email, name, password string) (SignIn, error) {
-	_, emailErr := parseEmail("email", email)
+	_, emailErr := ParseEmail("email", email)
 	if err := cmp.Or(s.MaySignUp(), emailErr, CheckPassword(password, MinPasswordLength)); err != nil {
 		return SignIn{}, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) countSignUp(from Browser) error {
 // RequestSignUp begins the sign-up of a server with mail. It makes no account yet, so nobody can take an address that
 // is not theirs. It does not look the address up, so neither its answer nor its time shows whether it has an account.
 func (s *Service) RequestSignUp(ctx context.Context, from Browser, address string) error {
-	email, err := parseEmail("email", address)
+	email, err := ParseEmail("email", address)
 	if err = cmp.Or(s.MaySignUp(), err); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (s *Service) RequestSignUp(ctx context.Context, from Browser, address strin
 
 // EmailOfSignUpLink returns the address for which a token can make an account.
 func (s *Service) EmailOfSignUpLink(ctx context.Context, token string) (string, error) {
-	u, err := s.userOfMailedLink(ctx, token, ToSignUp, errBadSignUpLink)
+	_, u, err := s.findLink(ctx, token, ToSignUp, errBadSignUpLink)
 	return u.Email, cmp.Or(s.MaySignUp(), err)
 }
 
@@ -85,7 +85,7 @@ func (s *Service) FinishSignUp(ctx context.Context, from Browser, token, name, p
 		return SignIn{}, err
 	}
 	u, _, err := s.createUser(ctx, Anonymous, UserFields{Email: &email, Name: &name, Password: &password},
-		UseMailedLink{hash(token)})
+		UseLink{hash(token)})
 	switch {
 	case err == nil:
 		return s.BeginSignIn(ctx, &u, ByPassword, from)

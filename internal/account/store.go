@@ -29,8 +29,8 @@ type Store interface {
 	Users(ctx context.Context, after string, limit int) ([]User, error)
 	// UsersByID lists users in order of ID, after the given one.
 	UsersByID(ctx context.Context, after int64, limit int) ([]User, error)
-	// MailedLink returns a link, even an expired one, or ErrNotFound.
-	MailedLink(ctx context.Context, hash []byte) (MailedLink, error)
+	// OneTimeLink returns a link, even an expired one, or ErrNotFound.
+	OneTimeLink(ctx context.Context, hash []byte) (OneTimeLink, error)
 	// Session returns a session, or ErrNotFound.
 	Session(ctx context.Context, hash []byte) (Session, error)
 	// Sessions lists a user's sessions that have not expired, newest first.
@@ -49,6 +49,8 @@ type Store interface {
 	CountKeys(ctx context.Context, user int64) (int, error)
 	// CountDescendants counts the keys that are in a family beside its first, and are not revoked.
 	CountDescendants(ctx context.Context, family KeyFamily) (int, error)
+	// WorkspaceKeysIn lists those of the same keys that are a workspace's, in order of ID.
+	WorkspaceKeysIn(ctx context.Context, family KeyFamily, limit int) ([]Key, error)
 	// SetRootKey creates the root user if there is none, and gives it the key. A key that it already has stays, unless
 	// replace is set. Replacing also clears the key's scopes, quota, expiry and revocation.
 	SetRootKey(ctx context.Context, hash []byte, hint string, replace bool, now time.Time) error
@@ -92,8 +94,8 @@ type StartSession struct {
 // EndSession is the write that drops one session, by the hash of its token.
 type EndSession struct{ Hash []byte }
 
-// EndSessions is the write that drops a user's sessions and pending sign-ins. It keeps the session whose hash is
-// Except, if that is set, and is then a conflict if that session has ended.
+// EndSessions is the write that drops a user's sessions, pending sign-ins and links ToSignIn. It keeps the session
+// whose hash is Except, if that is set, and is then a conflict if that session has ended.
 type EndSessions struct {
 	User   int64
 	Except []byte
@@ -102,10 +104,11 @@ type EndSessions struct {
 // TouchSessions is the write that sets when sessions were last used, by their hashes.
 type TouchSessions map[string]time.Time
 
-// AddPendingSignIn is like StartSession, and keeps the user's latest MaxPendingSignIns.
+// AddPendingSignIn is like StartSession, and keeps the user's latest MaxPendingSignIns from an Address.
 type AddPendingSignIn struct {
 	PendingSignIn
 
+	Address     string
 	UserVersion int64
 }
 
@@ -115,7 +118,9 @@ type TakePendingSignIn struct{ Hash []byte }
 // SaveKey is like SaveUser. It is also a conflict if the owner is gone, or if the maker of a new key has been revoked.
 type SaveKey struct {
 	Key *Key
-	ID  int64 // the result
+	// Session, if it is set, is the hash of a session that must not have ended. A cached caller may be a moment old.
+	Session []byte
+	ID      int64 // the result
 }
 
 // KeyFamily is a key, and all that descend from it by MadeBy.
@@ -136,12 +141,11 @@ type RevokeKey struct {
 // TouchKeys is the write that sets when keys were last used, by their IDs.
 type TouchKeys map[int64]time.Time
 
-// UserRef names a user by one of its fields.
+// UserRef names a user by Email if that is set, and otherwise by one of the other fields.
 type UserRef struct {
-	ID        int64
-	Email     string
-	ResetHash []byte
-	AnyAdmin  bool // any administrator who has an email
+	ID       int64
+	Email    string
+	AnyAdmin bool // any administrator who has an email
 }
 
 // KeyRef names a key by one of its fields.

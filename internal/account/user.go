@@ -34,7 +34,7 @@ type User struct {
 	Groups      []string // in lower case, sorted; those of SSO.Groups are among them
 	// A Locked user cannot sign in or use a key. A Disabled one cannot either, and their links stop too.
 	Locked, Disabled bool
-	// Unverified is set by signing up, when nobody has confirmed that the email is the user's own.
+	// Unverified says that nobody has confirmed that the email is the user's own; see verification.go.
 	Unverified bool
 	// NoExpiryDigest turns off the mail about links that are about to expire.
 	NoExpiryDigest bool
@@ -46,14 +46,22 @@ type User struct {
 	DeletionID   int64
 	PasswordHash string
 	SSO          Binding
-	// TwoFactor says that the user has a second factor, which package twofactor keeps. Saving a user ignores it.
-	TwoFactor bool
+	CreatedAt    time.Time
 
-	CreatedAt, SignedInAt time.Time
-	// The invitation or reset link that is outstanding, if any.
-	ResetHash    []byte
-	ResetExpires time.Time
+	// Saving a user ignores the rest.
+
+	SignedInAt time.Time
+	// TwoFactor says that the user has a second factor, which package twofactor keeps.
+	TwoFactor bool
+	// If a workspace's invitation has made the account, these are that workspace's ID and the email of who invited them.
+	InvitedTo int64
+	InvitedBy string
+	// ShownLinkExpires is the expiry of the last link to set their password that was shown to someone, if one is stored.
+	ShownLinkExpires time.Time
 }
+
+// NeverUsed reports whether the user has been invited, and has yet to get in.
+func (u *User) NeverUsed() bool { return u.PasswordHash == "" && u.SignedInAt.IsZero() }
 
 // checkActive returns an error if the user may not sign in or use a key.
 func (u *User) checkActive() error {
@@ -83,7 +91,7 @@ type UserFields struct {
 
 // CreateUser makes a user. Without a password, it also returns an invitation. The first administrator becomes the root
 // user, and so has its key and links.
-func (s *Service) CreateUser(ctx context.Context, caller Caller, f UserFields) (User, *ResetLink, error) {
+func (s *Service) CreateUser(ctx context.Context, caller Caller, f UserFields) (User, *IssuedLink, error) {
 	if err := caller.Require(Admin); err != nil {
 		return User{}, nil, err
 	}
@@ -92,7 +100,7 @@ func (s *Service) CreateUser(ctx context.Context, caller Caller, f UserFields) (
 
 func (s *Service) createUser(
 	ctx context.Context, caller Caller, f UserFields, with ...unit.Write,
-) (u User, invitation *ResetLink, err error) {
+) (u User, invitation *IssuedLink, err error) {
 	u.CreatedAt, f.Email = s.now(), cmp.Or(f.Email, new(""))
 	if err := s.applyUserFields(ctx, &u, f); err != nil {
 		return u, nil, err
@@ -110,7 +118,8 @@ func (s *Service) createUser(
 		err = save()
 		return u, nil, err
 	}
-	invitation = s.newInvitation(&u)
+	invitation, add := s.newInvitation(&u, ShownToAdmin)
+	with = append(with, add)
 	invitation.Mailed, err = s.mailIfPossible(save, Mail{Kind: InvitationMail, To: u.Email, By: caller.Email})
 	return u, invitation, err
 }
@@ -153,7 +162,7 @@ var errRootProtected = fault.RootUserProtected.New(
 
 func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (err error) {
 	if f.Email != nil {
-		if u.Email, err = parseEmail("email", *f.Email); err != nil {
+		if u.Email, err = ParseEmail("email", *f.Email); err != nil {
 			return err
 		}
 	}
@@ -183,7 +192,6 @@ func (s *Service) applyUserFields(ctx context.Context, u *User, f UserFields) (e
 		if err := cmp.Or(s.checkPasswordsAllowed(), CheckPassword(*f.Password, MinPasswordLength)); err != nil {
 			return err
 		}
-		u.ResetHash, u.ResetExpires = nil, time.Time{}
 		u.PasswordHash, err = s.Passwords.Hash(ctx, *f.Password)
 	}
 	return err
@@ -208,7 +216,7 @@ func (f UserFields) describe(u *User) string {
 
 // UserByEmail returns the user whom a field of a request names by email, whoever is asking.
 func (s *Service) UserByEmail(ctx context.Context, field, text string) (User, error) {
-	email, err := parseEmail(field, text)
+	email, err := ParseEmail(field, text)
 	if err != nil {
 		return User{}, err
 	}
@@ -234,7 +242,7 @@ func (s *Service) User(ctx context.Context, caller Caller, who string) (User, er
 		return User{}, ErrNoKey
 	}
 	var ref UserRef
-	if ref.Email, _ = parseEmail("", who); ref.Email == "" {
+	if ref.Email, _ = ParseEmail("", who); ref.Email == "" {
 		ref.ID, _ = strconv.ParseInt(who, 10, 64) // what is no number finds nobody
 	}
 	u, err := s.store.User(ctx, ref)
@@ -258,77 +266,3 @@ func (s *Service) Users(
 }
 
 func userCursor(u *User) string { return paging.Text(u.Email) }
-
-// EditUser changes a user. Anyone may change their own name, password and ExpiryDigest. A new password, or being
-// locked or disabled, ends the user's sessions.
-func (s *Service) EditUser(ctx context.Context, caller Caller, who string, f UserFields) (User, error) {
-	return s.changeUser(ctx, caller, who, func(u *User) error {
-		if err := s.checkMayEdit(ctx, caller, u, f); err != nil {
-			return err
-		}
-		return s.editUser(ctx, caller, u, f)
-	})
-}
-
-func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFields) error {
-	before := *u
-	if err := s.applyUserFields(ctx, u, f); err != nil {
-		return err
-	}
-	if f.Locked != nil && !*f.Locked {
-		u.Deleting = false // which calls off a deletion that has not finished
-	}
-	shutOut := u.checkActive() != nil
-	var dropLinks unit.Write
-	if u.Email != before.Email || shutOut || f.Password != nil { // they may be in the wrong hands
-		u.ResetHash, u.ResetExpires, dropLinks = nil, time.Time{}, DropMailedLinks{u.ID}
-	}
-	eventType := UserUpdated
-	if u.Disabled && !before.Disabled {
-		eventType = UserDisabled
-	}
-	entry := caller.Audit(s.now(), "user.edit", before.Email, f.describe(u))
-	_, err := s.mailIfPossible(func(mails ...unit.Write) error {
-		return s.saveUser(ctx, u, f.Password != nil || shutOut, eventType, append(mails, entry, dropLinks)...)
-	}, mailsAboutEdit(&caller, &before, u)...)
-	return err
-}
-
-func (s *Service) checkMayEdit(ctx context.Context, caller Caller, u *User, f UserFields) error {
-	own := UserFields{Name: f.Name, ExpiryDigest: f.ExpiryDigest, Password: f.Password, CurrentPassword: f.CurrentPassword}
-	if f != own {
-		return caller.Require(Admin)
-	}
-	if f.Password == nil || caller.Admin {
-		return nil
-	}
-	// Otherwise whoever has a key could set a password and sign in, and so escape the key's quota and expiry.
-	return s.checkCurrentPassword(ctx, caller, u, f.CurrentPassword)
-}
-
-func (s *Service) checkCurrentPassword(ctx context.Context, caller Caller, u *User, password string) error {
-	if err := s.checkPasswordsAllowed(); err != nil {
-		return err
-	}
-	err := s.Passwords.Check(ctx, caller.Address, u.Email, u.PasswordHash, password)
-	if errors.Is(err, ErrWrongPassword) {
-		return fault.WrongPassword.Field("current_password", "is needed to change your password, and is not right")
-	}
-	return err
-}
-
-// changeUser calls write with a user whom the caller may change, and starts over if another change has come first.
-func (s *Service) changeUser(
-	ctx context.Context, caller Caller, who string, write func(*User) error,
-) (u User, _ error) {
-	err := unit.Retry("account", func() (err error) {
-		if u, err = s.User(ctx, caller, who); err != nil {
-			return err
-		}
-		if caller.MissingScopes != 0 {
-			return fault.ScopeRequired.New("a key with scopes cannot change its user")
-		}
-		return write(&u)
-	})
-	return u, err
-}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"shortlist/internal/lib/duration"
@@ -18,6 +20,9 @@ const (
 	PersonalSlug = "personal"
 	AllSlug      = "all"
 )
+
+// deletedSlug stands for the slug of a deleted workspace, since another may have that by now.
+const deletedSlug = "(deleted)"
 
 // MaxWorkspaces bounds the shared workspaces of a server.
 const MaxWorkspaces = 10_000
@@ -73,6 +78,9 @@ func (w *Workspace) set(f WorkspaceFields) (err error) {
 	if f.Name != nil {
 		if w.Name, err = parseName("name", *f.Name, maxNameLength); err != nil {
 			return err
+		}
+		if name := strings.Join(strings.Fields(normalizeName(w.Name)), " "); name == "personal" || name == "all workspaces" {
+			return fault.InvalidValue.Field("name", "cannot be %q, which has a meaning of its own", w.Name)
 		}
 	}
 	w.Name = cmp.Or(w.Name, w.Slug)
@@ -178,6 +186,28 @@ func (s *Service) WorkspaceByID(ctx context.Context, id int64) (Workspace, error
 	})
 }
 
+// Slugs returns the slug of each of some workspaces, by ID. It reads the store at most once, and for one workspace
+// nearly never.
+func (s *Service) Slugs(ctx context.Context, ids []int64) (_ map[int64]string, err error) {
+	ids, slugs := slices.Compact(slices.Sorted(slices.Values(ids))), map[int64]string{}
+	var found []Workspace
+	if len(ids) == 1 {
+		found = make([]Workspace, 1)
+		found[0], err = s.WorkspaceByID(ctx, ids[0])
+	} else if len(ids) > 1 {
+		found, err = s.store.Workspaces(ctx, ids, "", len(ids))
+	}
+	for _, id := range ids {
+		slugs[id] = PersonalSlug
+	}
+	for _, w := range found {
+		if slugs[w.ID] = w.Slug; w.Deleted {
+			slugs[w.ID] = deletedSlug
+		}
+	}
+	return slugs, err
+}
+
 // Workspaces lists by slug the shared workspaces that the caller is a member of. An administrator gets all, unless
 // onlyAsMember is set.
 func (s *Service) Workspaces(
@@ -224,44 +254,4 @@ func (s *Service) EditWorkspace(
 		return s.saveWorkspace(ctx, &w, WorkspaceUpdated, caller.Audit(s.now(), "workspace.edit", subject, f.describe(&w)))
 	})
 	return w, err
-}
-
-// DeleteWorkspace deletes a workspace that has no links and no boards, with its members, keys and statistics.
-//
-// A link or a board may arrive while it looks for them. That commit has an AddToWorkspace, so whichever of the two
-// comes second is refused.
-func (s *Service) DeleteWorkspace(ctx context.Context, caller Caller, slug string) error {
-	return unit.Retry("workspace", func() error {
-		w, err := s.workspaceAs(ctx, caller, slug, Owner)
-		if err == nil {
-			err = s.store.AwaitLinkLists(ctx)
-		}
-		if err != nil {
-			return err
-		}
-		if owns, err := s.ownsAnything(ctx, w.ID); err != nil || owns {
-			return cmp.Or[error](err,
-				fault.WorkspaceNotEmpty.New("the workspace still has links or boards; move or delete them first"))
-		}
-		return s.commit(ctx, DeleteWorkspace{&w}, s.newFeedEvent(WorkspaceDeleted, w.ID, w.ID),
-			caller.Audit(s.now(), "workspace.delete", w.Slug, ""))
-	})
-}
-
-func (s *Service) ownsAnything(ctx context.Context, workspace int64) (bool, error) {
-	for _, resources := range s.OwnedResources {
-		if owns, err := resources.OwnedBy(ctx, workspace); err != nil || owns {
-			return owns, err
-		}
-	}
-	return false, nil
-}
-
-// Addition returns the write to commit with a link or a board that is created in a workspace, or moved or restored to
-// it. That is nil for a personal workspace.
-func (w Workspace) Addition() unit.Write {
-	if !w.Shared() {
-		return nil
-	}
-	return AddToWorkspace{w.ID}
 }

@@ -17,8 +17,8 @@ var (
 type WorkspaceStore interface {
 	// Workspace returns a workspace, or ErrNotFound. A deleted one is found only by its ID.
 	Workspace(ctx context.Context, ref WorkspaceRef) (Workspace, error)
-	// Workspaces lists those that are not deleted in order of slug, after the given one. Unless ids is nil, it lists only
-	// the workspaces with those IDs.
+	// Workspaces lists in order of slug, after the given one, the workspaces with some IDs, even deleted ones. If ids is
+	// nil, it lists all that are not deleted.
 	Workspaces(ctx context.Context, ids []int64, after string, limit int) ([]Workspace, error)
 	// Roles returns a user's highest role in each workspace, by name or through one of their Groups. An Unverified user
 	// has one only by name, and only in the workspace that invited them.
@@ -62,7 +62,9 @@ type AddToWorkspace struct{ ID int64 }
 type SetMember struct {
 	Workspace, User int64
 	Role            Role
-	Invited         bool // records for good that this workspace has invited the user
+	// Invited records for good that this workspace has invited the user, and InvitedBy who did.
+	Invited   bool
+	InvitedBy string
 }
 
 // SetGroupRole is like SetMember. Removing a group that has no role is refused with ErrNotFound.

@@ -104,7 +104,7 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Expire("expired sessions", 0, a.store.DropSessions),
 		p.Expire("unfinished sign-ins", 0, a.store.DropPendingSignIns),
 		p.Expire("finished jobs", job.KeepFinished, a.store.DropJobs),
-		p.Expire("mailed links", 0, a.store.DropExpiredMailedLinks),
+		p.Expire("invitations and reset links", 0, a.store.DropExpiredOneTimeLinks),
 		p.Expire("expiry warnings", 0, a.store.DropExpiryWarnings),
 		p.Trim("idempotency records", trimIdempotencyRecords),
 		p.Trim("the event feed", a.store.DropEvents),

@@ -43,7 +43,7 @@ type Config struct {
 	OIDCClientID     string   `group:"Single sign-on" name:"oidc-client-id" placeholder:"ID" help:"This server's client ID there. Register the base URL and /-/sso/callback as its redirect URI."`
 	OIDCClientSecret string   `group:"Single sign-on" name:"oidc-client-secret" placeholder:"TEXT" help:"Its secret, unless it is a public client."`
 	OIDCGroupsClaim  string   `group:"Single sign-on" name:"oidc-groups-claim" default:"groups" help:"The claim with a person's groups, or a path such as realm_access.roles; empty takes none."`
-	OIDCDomains      []string `group:"Single sign-on" name:"oidc-domains" placeholder:"DOMAIN" help:"Domains whose verified emails get a member's account at their first sign-in. Anyone else needs an invitation."`
+	OIDCDomains      []string `group:"Single sign-on" name:"oidc-domains" placeholder:"DOMAIN" help:"Domains whose verified emails get an ordinary account at their first sign-in. Anyone else needs an invitation."`
 	NoPasswords      bool     `group:"Single sign-on" help:"Make the provider the only way to sign in. API keys and links' passwords go on working."`
 
 	SMTP     string `group:"Mail" name:"smtp" placeholder:"URL" help:"Send mail through smtp://user:password@host:port, or smtps:// for a port that speaks TLS from the start."`

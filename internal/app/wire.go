@@ -110,7 +110,7 @@ func (a *App) wireBoards() {
 		Quotas: func(ctx context.Context, owner int64) (account.BoardQuotas, error) {
 			return a.accounts.BoardQuotas(ctx, owner, defaultQuotas)
 		},
-		Destination: a.accounts.Destination, MaxBans: board.MaxBans,
+		MoveTarget: a.accounts.MoveTarget, MaxBans: board.MaxBans,
 	}
 	if c.Database != "" {
 		boards.Peers = board.Cluster{}

@@ -30,8 +30,8 @@ type Config struct {
 	Feed      *event.Feed
 	// Quotas returns an owner's quotas.
 	Quotas func(ctx context.Context, owner int64) (account.BoardQuotas, error)
-	// Destination is account.Service.Destination.
-	Destination func(ctx context.Context, caller *account.Caller, from int64, slug string) (account.Workspace, error)
+	// MoveTarget is account.Service.MoveTarget.
+	MoveTarget func(ctx context.Context, caller *account.Caller, from int64, slug string) (account.Workspace, error)
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
 	// PastMembers bounds the total members of the large past periods in memory. A single period may exceed it.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -82,5 +83,25 @@ func TestAServerThatDoesNotSayWhatItFoundIsNotTakenToHaveDoneNothing(t *testing.
 		testkit.OK(t, run(t.Context(), args, console{out: &out, err: &remarks}))
 		testkit.Contains(t, out.String(), want)
 		testkit.Same(t, "the remarks on "+line, remarks.String(), "")
+	}
+}
+
+func TestCommandsSayWhomAChangeReaches(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"id": 7, "workspace_keys": [{"id": 8, "name": "website", "workspace": "sales"}],
+			"email": "zed@example.com", "invited_by": "amy@example.com", "has_password": true, "verified": %t}`,
+			r.Method == http.MethodPatch)
+	}))
+	defer server.Close()
+	for line, want := range map[string]string{
+		"key rm 7":                             "also revokes key 8 (website) of the workspace sales",
+		"user show zed@example.com":            "Invited by amy@example.com",
+		"user edit zed@example.com --verified": "'shortlist user reset zed@example.com', which evicts",
+	} {
+		var out strings.Builder
+		args := append(strings.Fields(line), "--server", server.URL, "--key", "key")
+		testkit.OK(t, run(t.Context(), args, console{out: &out, err: &out}))
+		testkit.Contains(t, out.String(), want)
 	}
 }

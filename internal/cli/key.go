@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
 
 	"shortlist/client"
 )
@@ -154,11 +157,33 @@ type keyRevoke struct {
 }
 
 func (k *keyRevoke) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	revoke := server.RevokeKey
-	if k.KeepChildren {
-		revoke = server.RevokeKeyKeepingChildren
+	return r.deleteEach(c, "Deleted", k.IDs, byID(ctx, func(ctx context.Context, id int64) error {
+		if k.KeepChildren {
+			return server.RevokeKeyKeepingChildren(ctx, id)
+		}
+		key, _ := server.Key(ctx, id) // only for the warning, which must not keep a leaked key alive
+		if err := warnOfWorkspaceKeys(c, &key); err != nil {
+			return err
+		}
+		return server.RevokeKey(ctx, id)
+	}))
+}
+
+// warnOfWorkspaceKeys names the workspaces' keys that go with a key. At a terminal, it then asks whether to go on.
+func warnOfWorkspaceKeys(c console, key *client.Key) error {
+	for _, k := range key.WorkspaceKeys {
+		fmt.Fprintf(c.err, "Revoking key %d also revokes key %d (%s) of the workspace %s.\n",
+			key.ID, k.ID, printable(cmp.Or(k.Name, k.Hint+"…")), printable(k.Workspace))
 	}
-	return r.deleteEach(c, "Deleted", k.IDs, byID(ctx, revoke))
+	if len(key.WorkspaceKeys) == 0 || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil
+	}
+	fmt.Fprint(c.err, "Go on? [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+	if !strings.HasPrefix(strings.ToLower(answer), "y") {
+		return failWith(exitUsage, "was not revoked; --keep-children spares the keys that it has made")
+	}
+	return nil
 }
 
 // byID adapts a function that takes an ID for deleteEach, whose arguments are text.

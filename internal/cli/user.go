@@ -22,7 +22,7 @@ type userCommand struct {
 	List    userList    `cmd:"" aliases:"ls" help:"List all users."`
 	Show    userShow    `cmd:"" help:"Show a user, or yourself."`
 	Edit    userEdit    `cmd:"" help:"Change, lock, disable or verify a user."`
-	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password."`
+	Reset   userReset   `cmd:"" help:"Print a link by which a user sets a new password. Using it evicts whoever held an unverified account."`
 	Confirm userConfirm `cmd:"" help:"Mail an unverified user a link by which they confirm their address."`
 	SignOut userSignOut `cmd:"" help:"End all of a user's sessions, or one."`
 	Unbind  userUnbind  `cmd:"" help:"Remove a user's binding to single sign-on."`
@@ -175,7 +175,7 @@ type userEdit struct {
 	Groups       *[]string `name:"group" short:"g" help:"Replace the groups; \"\" clears them."`
 	Locked       *bool     `negatable:"unlocked" help:"Stop their keys and sessions, as for someone who has left. Their links go on."`
 	Disabled     *bool     `negatable:"enabled" help:"Stop their keys, sessions and links, as for a spammer."`
-	Verified     *bool     `negatable:"unverified" help:"Confirm that the email is theirs, so that private links can be shared with them."`
+	Verified     *bool     `negatable:"unverified" help:"Vouch that whoever holds the account owns its email, so that what is shared with that reaches them. If you are not sure, use 'user reset'."`
 	BoardQuota   string    `placeholder:"N" help:"The boards that they may own; 0 is no limit, and none is the server's quota."`
 	MemberQuota  string    `placeholder:"N" help:"The same for those boards' members."`
 	ExpiryDigest *bool     `negatable:"" help:"Mail them about links that are about to expire. Anyone may set their own."`
@@ -211,7 +211,23 @@ func (e *userEdit) Run(ctx context.Context, c console, r *remote, server *client
 	if !e.Password { // a user does not show which password they have
 		remarkIfUnchanged(c, before, u)
 	}
+	if !before.Verified && u.Verified && u.InvitedBy != "" {
+		explainVouching(c, &before)
+	}
 	return r.print(c, u, userRows(u))
+}
+
+// explainVouching says what verifying has meant for an account that a workspace's owner has invited.
+func explainVouching(c console, u *client.User) {
+	inviter, email := printable(u.InvitedBy), printable(u.Email)
+	if !u.HasPassword && u.LastSignInAt == nil {
+		fmt.Fprintf(c.err,
+			"%s invited them. Any link that was shown has ended; 'shortlist user reset %s' makes a new one.\n", inviter, email)
+		return
+	}
+	fmt.Fprintf(c.err, "%s invited them, and you have vouched for whoever used that invitation. If that may be someone "+
+		"else, run 'shortlist user edit %s --unverified', and send the owner of the address the link from "+
+		"'shortlist user reset %[2]s', which evicts the holder.\n", inviter, email)
 }
 
 type userReset struct{ UserArg }

@@ -17,7 +17,7 @@ func (s *fieldSetter) setWorkspace(l *Link, slug *string) error {
 	if slug == nil {
 		return nil
 	}
-	to, err := s.Accounts.Destination(s.ctx, s.caller, l.Owner, *slug)
+	to, err := s.Accounts.MoveTarget(s.ctx, s.caller, l.Owner, *slug)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *fieldSetter) moveTo(l *Link, workspace int64) error {
 	if workspace == l.Owner {
 		return nil
 	}
-	if err := s.Accounts.CheckDestination(s.ctx, s.caller, workspace); err != nil {
+	if err := s.Accounts.CheckMoveTarget(s.ctx, s.caller, workspace); err != nil {
 		return err
 	}
 	l.setOwner(workspace, l.MadeBy())
@@ -42,7 +42,7 @@ func (s *fieldSetter) moveTo(l *Link, workspace int64) error {
 func (s *Service) checkChange(ctx context.Context, caller *account.Caller, c *BulkChange) error {
 	err := c.Check()
 	if err == nil && c.Action == Move {
-		_, err = s.Accounts.Destination(ctx, caller, account.AllWorkspaces, c.To)
+		_, err = s.Accounts.MoveTarget(ctx, caller, account.AllWorkspaces, c.To)
 	}
 	return err
 }

@@ -102,6 +102,9 @@ func (s *Service) sendAccountMail(ctx context.Context, _ *job.Attempt, m account
 		message.Secret = m.Link.Token
 	}
 	err := s.send(ctx, message, string(m.Kind), m)
+	if err != nil {
+		s.Accounts.DiscardMail(ctx, &m)
+	}
 	return Result{Sent: err == nil}, err
 }
 

@@ -49,7 +49,7 @@ func (v view) Host() string { return v.domains.Name("") }
 func (v view) URL(page string) string { return v.domains.BaseURL() + "/-/" + page }
 
 // TokenURL returns that of a page which takes a link's token.
-func (v view) TokenURL(page string, l *account.ResetLink) string { return l.URL(v.URL(""), page) }
+func (v view) TokenURL(page string, l *account.IssuedLink) string { return l.URL(v.URL(""), page) }
 
 // EditURL returns that of the page on which a link's expiry is changed. A mail never has a short URL itself, since a
 // mail scanner's visit could use up one of the link's clicks.

@@ -28,7 +28,7 @@ var (
 	ErrConfirmOnce      = errors.New("the link has only one visit, and this one may not be a person's")
 	ErrTooManyAtOnce    = errors.New("the link's visits are counted, and this address has too many waiting for that")
 	ErrUnverified       = fault.EmailUnverified.New(
-		"nothing can be shared with you until an administrator has confirmed your email address")
+		"nothing can be shared with you until your email address has been confirmed")
 )
 
 // StateError says that a link does not redirect, being in this state.

@@ -76,7 +76,7 @@ func (s *server) listKeys(
 
 func (s *server) getKey(ctx context.Context, caller account.Caller, in *KeyRef) (*body[client.Key], error) {
 	k, err := s.Accounts.Key(ctx, caller, in.ID)
-	return s.keyResponse(ctx, &k, err)
+	return s.keyResponse(ctx, caller, &k, err)
 }
 
 type editKeyRequest struct {
@@ -87,7 +87,7 @@ type editKeyRequest struct {
 
 func (s *server) editKey(ctx context.Context, caller account.Caller, in *editKeyRequest) (*body[client.Key], error) {
 	k, err := s.Accounts.EditKey(ctx, caller, in.ID, keyFields(&in.Body))
-	return s.keyResponse(ctx, &k, err)
+	return s.keyResponse(ctx, caller, &k, err)
 }
 
 type revokeKeyRequest struct {
@@ -100,12 +100,18 @@ func (s *server) revokeKey(ctx context.Context, caller account.Caller, in *revok
 	return nil, s.Accounts.RevokeKey(ctx, caller, in.ID, in.KeepChildren)
 }
 
-func (s *server) keyResponse(ctx context.Context, k *account.Key, err error) (*body[client.Key], error) {
+func (s *server) keyResponse(
+	ctx context.Context, caller account.Caller, k *account.Key, err error,
+) (*body[client.Key], error) {
 	if err != nil {
 		return nil, err
 	}
 	shown, err := s.presentKey(ctx, k)
-	return &body[client.Key]{shown}, err
+	teamKeys, teamErr := s.Accounts.WorkspaceKeysRevokedWith(ctx, caller, k)
+	for _, key := range teamKeys {
+		shown.WorkspaceKeys = append(shown.WorkspaceKeys, client.WorkspaceKey(key))
+	}
+	return &body[client.Key]{shown}, cmp.Or(err, teamErr)
 }
 
 func (s *server) presentKey(ctx context.Context, k *account.Key) (client.Key, error) {

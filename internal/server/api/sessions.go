@@ -49,6 +49,9 @@ func (s *server) newSignInLink(
 	ctx context.Context, caller account.Caller, in *UserRef,
 ) (*body[client.SignInLink], error) {
 	link, err := s.Accounts.NewOperatorLink(ctx, caller, in.User)
+	if err != nil {
+		return nil, err
+	}
 	url := s.Links.Domains.BaseURL() + account.OperatorPath + "?token=" + link.Token
-	return &body[client.SignInLink]{client.SignInLink{URL: url, ExpiresAt: link.ExpiresAt}}, err
+	return &body[client.SignInLink]{client.SignInLink{URL: url, ExpiresAt: link.ExpiresAt}}, nil
 }

@@ -147,11 +147,11 @@ func presentUser(u account.User) client.User {
 		BoardQuota: u.BoardQuota, MemberQuota: u.MemberQuota,
 		TwoFactor: u.TwoFactor, ExpiryDigest: !u.NoExpiryDigest,
 		HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt, LastSignInAt: nilIfZero(u.SignedInAt),
-		SSO: presentBinding(u.SSO),
+		InvitedBy: u.InvitedBy, SSO: presentBinding(u.SSO),
 	}
 }
 
-func (s *server) presentReset(r *account.ResetLink) *client.PasswordLink {
+func (s *server) presentReset(r *account.IssuedLink) *client.PasswordLink {
 	if r == nil {
 		return nil
 	}

@@ -108,10 +108,17 @@ func revokeKey(v *viewContext) error {
 	if err != nil {
 		return err
 	}
+	teamKeys, err := v.Accounts.WorkspaceKeysRevokedWith(v.Context(), v.Caller, &k)
+	if err != nil {
+		return err
+	}
 	q := confirmation{Text: "Programs that use this key stop working at once. Its links go on.", Button: "Revoke the key"}
 	if descendants > 0 {
 		q.Text += fmt.Sprintf(" The keys that it has made (%d) are revoked too.", descendants)
 		q.Option = "Keep the keys that it has made, since it has not leaked"
+	}
+	for _, key := range teamKeys {
+		q.Text += fmt.Sprintf(" That includes “%s” of the workspace %s.", cmp.Or(key.Name, key.Hint+"…"), key.Workspace)
 	}
 	name := cmp.Or(k.Name, k.Hint+"…")
 	if err := v.confirmWith("Revoke "+name+"?", q); err != nil {

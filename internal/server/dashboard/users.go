@@ -64,7 +64,7 @@ func inviteUser(v *viewContext) error {
 	return err
 }
 
-func (v *viewContext) showResetLink(title string, r *account.ResetLink) {
+func (v *viewContext) showResetLink(title string, r *account.IssuedLink) {
 	lead := "Send them this link"
 	if r.Mailed {
 		lead = "A mail is on its way to them. If it does not arrive, send them this link"
@@ -96,13 +96,13 @@ func userPage(v *viewContext) (*view, error) {
 	}
 	workspaces, total, err := v.Accounts.Memberships(v.Context(), v.Caller, &u, maxShownMemberships)
 	return settingsView("user", u.Email, struct {
-		User           account.User
+		User           *account.User
 		First          bool // the root user, who cannot be deleted
 		Edit, Delete   *form
 		Workspaces     []account.Membership
 		MoreWorkspaces int
 	}{
-		u, u.ID == account.Root.User, v.form("edit", userValues(&u)), v.form("delete", nil),
+		&u, u.ID == account.Root.User, v.form("edit", userValues(&u)), v.form("delete", nil),
 		workspaces, total - len(workspaces),
 	}), err
 }
@@ -120,13 +120,26 @@ func editUser(v *viewContext) error {
 	if err != nil || !in.changed {
 		return v.saved(err, in)
 	}
+	verifies := u.Unverified && f.Verified != nil && *f.Verified
+	if verifies && u.InvitedBy != "" && !u.NeverUsed() {
+		if err := v.confirm("Vouch for whoever holds this account?", u.InvitedBy+" invited "+u.Email+
+			", and could have used the invitation themselves. Whoever has used it keeps their password and keys, and gets "+
+			"all that is shared with this email. If you are not sure who that is, go back and make a link to set a "+
+			"password, and send it to the owner of the address: using it evicts anyone else.", "Verify"); err != nil {
+			return err
+		}
+	}
 	if u, err = v.Accounts.EditUser(v.Context(), v.Caller, v.PathValue("user"), f); err != nil {
 		return err
 	}
 	if u.ID == v.Caller.User && !u.Admin {
 		return v.redirectAfter(nil, "/-/account", "Saved. You are no longer an administrator.")
 	}
-	if obstacles := userObstacles(&u); obstacles != "" {
+	obstacles := userObstacles(&u)
+	if verifies && u.NeverUsed() && !v.Accounts.SendsMail() && !v.Accounts.NoPasswords {
+		obstacles += " Their invitation has ended, since someone else may have kept it. Make them a new link."
+	}
+	if obstacles != "" {
 		return v.redirectWithWarning(path, "Saved."+obstacles)
 	}
 	return v.redirectAfter(nil, path, "Saved.")

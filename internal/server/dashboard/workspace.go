@@ -89,19 +89,17 @@ func (v *viewContext) enterWorkspaceOf(owner int64) error {
 }
 
 // returnToWorkspace enters the workspace that the user was last in, and reports whether that is a shared one. If there
-// is none that they can open, someone without personal links starts in their team's, as one who was invited expects.
+// is none that they can open, someone without personal links starts in the one whose invitation has made
+// their account. Any owner can add anyone, so being a member is not enough to be led somewhere.
 func (v *viewContext) returnToWorkspace(last string) bool {
 	if _, err := v.enterWorkspace(last); err == nil && last != "" {
 		return v.Workspace.Shared()
 	}
-	if v.URL.Path != page.HomePath || v.HasQuery() || !v.Caller.IsMember() {
+	if v.URL.Path != page.HomePath || v.HasQuery() || v.Caller.RoleAsMember(v.Caller.InvitedTo) == account.Outsider {
 		return false
 	}
 	own, err := v.Links.List(v.Context(), v.Caller, link.Query{Limit: 1})
-	if err == nil && len(own.Links) == 0 && v.hasSwitcher() && len(v.switchable.some) > 0 {
-		v.Workspace.Workspace = v.switchable.some[0]
-	}
-	return v.Workspace.Shared()
+	return err == nil && len(own.Links) == 0 && v.enterWorkspaceOf(v.Caller.InvitedTo) == nil && v.Workspace.Shared()
 }
 
 // workspaceSlug returns what the page's URLs have as workspaceParam. That is "" for someone with only a personal one.

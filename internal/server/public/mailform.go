@@ -3,9 +3,20 @@ package public
 import (
 	"net/url"
 
+	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/server/page"
 )
+
+// afterMailCookie keeps the path that a mailForm leads to while its mail is under way. In the mail's link, that path
+// would be a stranger's text.
+const afterMailCookie = "-after-mail"
+
+// nextAfterMail returns the hidden field with that path, for the form that the mail's link opens.
+func nextAfterMail(r *page.Request) page.Field {
+	next, _ := url.QueryUnescape(r.SiteCookie(afterMailCookie)) // a damaged one leads to the dashboard
+	return page.Field{Name: "next", Type: "hidden", Value: next}
+}
 
 // mailForm is a page on which anyone can have a link mailed to an address. What it says afterwards is the same for
 // every address.
@@ -29,6 +40,7 @@ func (f mailForm) serve(r *page.Request, request func(email string) error) (*pag
 	if err := request(email); err != nil {
 		return p, err
 	}
+	r.SetSiteCookie(afterMailCookie, url.QueryEscape(nextPath(r)), duration.Day)
 	r.Redirect(f.path + "?sent=1&next=" + url.QueryEscape(nextPath(r)))
 	return nil, nil
 }

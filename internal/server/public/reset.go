@@ -33,7 +33,7 @@ func (c *Config) resetPassword(r *page.Request) (*page.Page, error) {
 	}
 	p := &page.Page{Title: "Choose a password", Text: "It is for " + u.Email + ".", Forms: []page.Form{{
 		Action: r.Site.URL(account.ResetPath), Button: "Set the password",
-		Fields: []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}},
+		Fields: []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}, nextAfterMail(r)},
 	}}}
 	return showOrSignIn(r, p, func() (account.SignIn, error) {
 		return c.Accounts.UseResetLink(r.Context(), r.Browser(), token, r.PostFormValue("password"))

@@ -36,7 +36,7 @@ func (c *Config) askForCode(r *page.Request) (*page.Page, error) {
 // signInOperator uses its token up only when the form is posted, so that a link preview cannot.
 func (c *Config) signInOperator(r *page.Request) (*page.Page, error) {
 	token := r.FormValue("token")
-	_, u, err := c.Accounts.OperatorSignIn(r.Context(), token)
+	u, err := c.Accounts.UserOfOperatorLink(r.Context(), token)
 	if err != nil {
 		return nil, err
 	}

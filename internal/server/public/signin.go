@@ -37,7 +37,7 @@ func (c *Config) signIn(r *page.Request) (*page.Page, error) {
 	addLink := func(label, path string) { p.Links = append(p.Links, page.Link{Label: label, Href: r.Site.URL(path)}) }
 	if c.Accounts.MayRequestReset() == nil {
 		p.Text = ""
-		addLink("Forgot your password?", account.ForgotPath)
+		addLink("Forgot your password?", account.ForgotPath+"?next="+url.QueryEscape(nextPath(r)))
 	}
 	if c.Accounts.SignUp {
 		addLink("Make an account", "/-/sign-up?next="+url.QueryEscape(nextPath(r)))

@@ -1,16 +1,9 @@
 package public
 
 import (
-	"net/url"
-
 	"shortlist/internal/account"
-	"shortlist/internal/lib/duration"
 	"shortlist/internal/server/page"
 )
-
-// afterSignUpCookie keeps the path that a sign-up leads to while its mail is under way. In the mail's link, that path
-// would be a stranger's text.
-const afterSignUpCookie = "-after-sign-up"
 
 func (c *Config) signUp(r *page.Request) (*page.Page, error) {
 	if err := c.Accounts.MaySignUp(); err != nil {
@@ -36,7 +29,6 @@ func (c *Config) requestSignUp(r *page.Request) (*page.Page, error) {
 		sent: "A mail is on its way to that address. It says how to go on.",
 	}
 	return form.serve(r, func(email string) error {
-		r.SetSiteCookie(afterSignUpCookie, url.QueryEscape(nextPath(r)), duration.Day)
 		return c.Accounts.RequestSignUp(r.Context(), r.Browser(), email)
 	})
 }
@@ -48,13 +40,12 @@ func (c *Config) finishSignUp(r *page.Request) (*page.Page, error) {
 	if err != nil {
 		return deadLinkPage(r, err, page.Link{Label: "Sign up again", Href: r.Site.URL(account.SignUpPath)})
 	}
-	next, _ := url.QueryUnescape(r.SiteCookie(afterSignUpCookie)) // a damaged one leads to the dashboard
 	p := &page.Page{Title: "Make an account", Text: "It is for " + email + ".", Forms: []page.Form{{
 		Action: r.Site.URL(account.SignUpPath), Button: "Make the account", Fields: []page.Field{
 			{Name: "name", Label: "Name", Type: "text", Autocomplete: "name", Value: r.PostFormValue("name")},
 			newPassword,
 			{Name: "token", Type: "hidden", Value: token},
-			{Name: "next", Type: "hidden", Value: next},
+			nextAfterMail(r),
 		},
 	}}}
 	return showOrSignIn(r, p, func() (account.SignIn, error) {

@@ -79,7 +79,7 @@ func (c *Config) finishSSO(r *page.Request) (*page.Page, error) {
 		return c.failedSSO(r, next, err)
 	}
 	var in account.SignIn
-	u, err := c.Accounts.UserOfProfile(r.Context(), &profile)
+	u, evicted, err := c.Accounts.UserOfProfile(r.Context(), &profile)
 	if err == nil {
 		in, err = c.Accounts.BeginSignIn(r.Context(), &u, account.BySSO, r.Browser())
 	}
@@ -91,6 +91,15 @@ func (c *Config) finishSSO(r *page.Request) (*page.Page, error) {
 	}
 	if u.SSO.Warning != "" {
 		c.Log.Warn("single sign-on left something out", "user", u.Email, "warning", u.SSO.Warning)
+	}
+	if evicted { // which has left no second factor to ask for
+		r.SetSession(in.Token)
+		return &page.Page{
+			Title: "You are signed in", Button: "Continue", Href: r.Site.URL(next),
+			Text: "The account " + u.Email + " was in use before anyone had confirmed its address. In case that was " +
+				"someone else, its password, API keys, second factor and other sign-ins have been removed. Its links and " +
+				"boards are as they were. If a program used one of those keys, make it a new one.",
+		}, nil
 	}
 	r.ContinueSignIn(in, next)
 	return nil, nil

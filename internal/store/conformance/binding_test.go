@@ -42,7 +42,7 @@ func profileOf(subject, email string, groups ...string) *account.Profile {
 // signIn returns the profile's user as the store then has them.
 func (s ssoAccounts) signIn(p *account.Profile) account.User {
 	s.t.Helper()
-	_, err := s.UserOfProfile(s.t.Context(), p)
+	_, _, err := s.UserOfProfile(s.t.Context(), p)
 	testkit.OK(s.t, err)
 	u, err := s.store.BoundUser(s.t.Context(), p.Issuer, p.Subject)
 	testkit.OK(s.t, err)
@@ -59,13 +59,13 @@ func (s ssoAccounts) edit(email string, f account.UserFields) account.User {
 func TestASubjectHasOneAccountAndAnAccountOneSubject(t *testing.T) {
 	eachSSOAccounts(t, func(t *testing.T, s ssoAccounts) {
 		ids := testkit.Race(4, func(i int) any {
-			u, err := s.UserOfProfile(t.Context(), profileOf("amy", fmt.Sprintf("amy%d@example.com", i%2)))
+			u, _, err := s.UserOfProfile(t.Context(), profileOf("amy", fmt.Sprintf("amy%d@example.com", i%2)))
 			return [2]any{u.ID, err}
 		})
 		amy := s.signIn(profileOf("amy", "amy@example.com"))
 		testkit.Same(t, "one subject's first sign-ins", ids, map[any]int{[2]any{amy.ID, nil}: 4})
 		bound := testkit.Race(4, func(i int) bool {
-			_, err := s.UserOfProfile(t.Context(), profileOf(fmt.Sprint("zed", i), "zed@example.com"))
+			_, _, err := s.UserOfProfile(t.Context(), profileOf(fmt.Sprint("zed", i), "zed@example.com"))
 			return err == nil
 		})
 		testkit.Same(t, "the subjects that got one email", bound, map[bool]int{true: 1, false: 3})

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"net/netip"
 	"testing"
 	"time"
 
@@ -159,6 +160,79 @@ func TestALongRequestStopsWithItsSession(t *testing.T) {
 		testkit.OK(t, accounts.EndSession(t.Context(), caller, signInEmail, account.SessionID(f.session)))
 		_, err = caller.Current(t.Context())
 		testkit.Same(t, "it is refused", fault.Is(err, fault.Unauthenticated), true)
+	})
+}
+
+func TestALongRequestStopsWhenItsUserSignsOut(t *testing.T) {
+	t.Parallel()
+	eachSignInFixture(t, func(t *testing.T, f *signInFixture) {
+		accounts, _ := f.node()
+		caller, err := accounts.AuthenticateSession(t.Context(), f.session)
+		testkit.OK(t, err)
+		testkit.OK(t, accounts.SignOut(t.Context(), f.session))
+		_, err = caller.Current(t.Context())
+		testkit.Same(t, "it is refused", fault.Is(err, fault.Unauthenticated), true)
+	})
+}
+
+func TestACallerWhoIsAMomentOldMakesNoKey(t *testing.T) {
+	t.Parallel()
+	eachSignInFixture(t, func(t *testing.T, f *signInFixture) {
+		ctx := t.Context()
+		accounts, _ := f.node()
+		_, err := accounts.CreateWorkspace(ctx, account.Root, account.WorkspaceFields{Slug: new("team")})
+		testkit.OK(t, err)
+		_, _, err = accounts.SetMember(ctx, account.Root, "team", signInEmail, account.Owner)
+		testkit.OK(t, err)
+		caller, err := accounts.AuthenticateSession(ctx, f.session)
+		testkit.OK(t, err)
+		owner, err := accounts.InWorkspace(ctx, caller, "team")
+		testkit.OK(t, err)
+		makesKey := func(c account.Caller) bool {
+			_, _, err := accounts.CreateKey(ctx, c, "", account.KeyFields{})
+			return err == nil
+		}
+		testkit.Same(t, "at first", []bool{makesKey(owner), makesKey(caller)}, []bool{true, true})
+		testkit.OK(t, accounts.RemoveMember(ctx, account.Root, "team", signInEmail))
+		testkit.Same(t, "a removed owner", makesKey(owner), false)
+		testkit.OK(t, f.store.Commit(ctx, account.EvictHolder{User: f.user.ID, At: f.clock.Now()}))
+		testkit.Same(t, "an evicted holder", makesKey(caller), false)
+	})
+}
+
+func TestADeletedWorkspaceHasNoSlug(t *testing.T) {
+	t.Parallel()
+	eachSignInFixture(t, func(t *testing.T, f *signInFixture) {
+		accounts, _ := f.node()
+		w, err := accounts.CreateWorkspace(t.Context(), account.Root, account.WorkspaceFields{Slug: new("team")})
+		testkit.OK(t, err)
+		testkit.OK(t, accounts.DeleteWorkspace(t.Context(), account.Root, "team"))
+		for _, ids := range [][]int64{{w.ID}, {w.ID, f.user.ID}} {
+			slugs, err := accounts.Slugs(t.Context(), ids)
+			testkit.Same(t, "its slug", []any{slugs[w.ID], err}, []any{"(deleted)", nil})
+		}
+	})
+}
+
+func TestSignInsFromElsewhereCancelNoneOfTheUsersOwn(t *testing.T) {
+	t.Parallel()
+	eachSignInFixture(t, func(t *testing.T, f *signInFixture) {
+		ctx := t.Context()
+		accounts, _ := f.node()
+		_, err := accounts.EditUser(ctx, account.Root, signInEmail, account.UserFields{Admin: new(true)})
+		testkit.OK(t, err)
+		operators, err := accounts.NewOperatorLink(ctx, account.Caller{Admin: true, Local: true}, signInEmail)
+		testkit.OK(t, err)
+		own := f.begin()
+		u, err := f.store.User(ctx, account.UserRef{ID: f.user.ID})
+		testkit.OK(t, err)
+		f.clock.Advance(time.Second)
+		for range account.MaxPendingSignIns {
+			_, err := accounts.BeginSignIn(ctx, &u, account.ByPassword, account.Browser{Address: netip.IPv6Loopback()})
+			testkit.OK(t, err)
+		}
+		_, err = accounts.UserOfOperatorLink(ctx, operators.Token)
+		testkit.Same(t, "the operator's link, and the user's code", []any{err, f.finish(own, f.code(0))}, []any{nil, "ok"})
 	})
 }
 

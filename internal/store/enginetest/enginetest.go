@@ -4,6 +4,7 @@ package enginetest
 import (
 	"crypto/rand"
 	"database/sql"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -111,6 +112,38 @@ func (p Place) Count(t *testing.T, from string) (n int) {
 	defer db.Close()
 	testkit.OK(t, db.QueryRow("SELECT count(*) FROM "+from).Scan(&n))
 	return n
+}
+
+// Rows returns each row of a query's result as text, in a form that is the same on SQLite and PostgreSQL.
+func (p Place) Rows(t *testing.T, query string) (found [][]string) {
+	t.Helper()
+	db := p.connect(t)
+	defer db.Close()
+	rows, err := db.Query(query)
+	testkit.OK(t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	testkit.OK(t, err)
+	for rows.Next() {
+		row, fields := make([]string, len(columns)), make([]any, len(columns))
+		for i := range fields {
+			fields[i] = new(any)
+		}
+		testkit.OK(t, rows.Scan(fields...))
+		for i, field := range fields {
+			switch value := *field.(*any); value { //nolint:forcetypeassert // It was made above.
+			case true:
+				row[i] = "1"
+			case false:
+				row[i] = "0"
+			default:
+				row[i] = fmt.Sprint(value)
+			}
+		}
+		found = append(found, row)
+	}
+	testkit.OK(t, rows.Err())
+	return found
 }
 
 // BlockWrites keeps a store on SQLite from committing until release is called. A write gives up after five seconds.

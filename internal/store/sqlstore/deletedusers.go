@@ -10,9 +10,9 @@ import (
 
 var errHeirGone = fault.InvalidRecipient.Field("transfer_to", "has just been deleted; name another user")
 
-// noteDeletedUser is part of deleting a user. It locks the row of the aggregator's current round, so that any later
-// round sees the deletion. The heir must still exist, so heirs never form a cycle.
-func (s executor) noteDeletedUser(id, heir int64) error {
+// noteDeletedOwner is part of deleting a user or a workspace. It locks the row of the aggregator's current round, so
+// that any later round sees the deletion. The heir must still exist, so heirs never form a cycle.
+func (s executor) noteDeletedOwner(id, heir int64) error {
 	if heir != 0 {
 		if found, err := s.row(`SELECT 1 FROM users WHERE id = ?`, []any{heir}, new(int)); !found {
 			return unlessFound(found, err, errHeirGone)

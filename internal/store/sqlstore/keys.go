@@ -67,6 +67,9 @@ func (s executor) saveKey(w *account.SaveKey) error {
 	if found && k.ID == 0 && k.MadeBy != 0 {
 		found, err = s.row(`SELECT 1 FROM api_keys WHERE id = ? AND revoked_at IS NULL`, []any{k.MadeBy}, new(int))
 	}
+	if found && w.Session != nil {
+		found, err = s.row(`SELECT 1 FROM sessions WHERE hash = ?`, []any{w.Session}, new(int))
+	}
 	if err := unlessFound(found, err, unit.ErrConflict); err != nil {
 		return err
 	}
@@ -118,6 +121,15 @@ func (s *Store) CountDescendants(ctx context.Context, family account.KeyFamily) 
 	where.add(`id <> ?`, family.ID)
 	_, err = s.lookup(ctx, `SELECT count(*) FROM api_keys WHERE `+where.String(), where.args, &n)
 	return n, err
+}
+
+// WorkspaceKeysIn implements account.Store.
+func (s *Store) WorkspaceKeysIn(ctx context.Context, family account.KeyFamily, limit int) ([]account.Key, error) {
+	where := keyFamily(family)
+	where.add(`for_workspace AND id <> ?`, family.ID)
+	return quickList(ctx, s, keyFields,
+		`SELECT `+keyColumns+`, used_at FROM api_keys WHERE `+where.String()+` ORDER BY id LIMIT ?`,
+		append(where.args, limit)...)
 }
 
 func (s executor) touchKeys(usedAt account.TouchKeys) error {

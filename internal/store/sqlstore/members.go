@@ -60,7 +60,8 @@ func (s executor) setMember(w account.SetMember) error {
 	}
 	found, err := s.row(`SELECT 1 FROM users WHERE id = ?`, []any{w.User}, new(int))
 	if err = unlessFound(found, err, unit.ErrConflict); err == nil && w.Invited {
-		_, err = s.insert(`workspace_invitations`, `user_id, workspace`, `ON CONFLICT DO NOTHING`, []any{w.User, w.Workspace})
+		_, err = s.insert(`workspace_invitations`, `user_id, workspace, invited_by`, `ON CONFLICT DO NOTHING`,
+			[]any{w.User, w.Workspace, w.InvitedBy})
 	}
 	if err != nil {
 		return err

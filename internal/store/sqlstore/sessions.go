@@ -25,7 +25,7 @@ func (s executor) startSession(w account.StartSession) error {
 	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
 		return err
 	}
-	if err := s.keepLatest("sessions", w.User, account.MaxSessions-1); err != nil {
+	if err := s.keepLatest("sessions", condition(`user_id = ?`, w.User), account.MaxSessions-1); err != nil {
 		return err
 	}
 	_, err = s.insert(`sessions`, sessionColumns, ``, []any{
@@ -35,10 +35,11 @@ func (s executor) startSession(w account.StartSession) error {
 	return err
 }
 
-// keepLatest deletes a user's sessions or pending sign-ins, but for the n that expire last.
-func (s executor) keepLatest(table string, user int64, n int) error {
-	_, err := s.exec(`DELETE FROM `+table+` WHERE user_id = ? AND hash NOT IN (
-		SELECT hash FROM `+table+` WHERE user_id = ? ORDER BY expires_at DESC LIMIT ?)`, user, user, n)
+// keepLatest deletes the sessions or pending sign-ins that meet a condition, but for the n that expire last.
+func (s executor) keepLatest(table string, where conditions, n int) error {
+	_, err := s.exec(`DELETE FROM `+table+` WHERE `+where.String()+` AND hash NOT IN (
+		SELECT hash FROM `+table+` WHERE `+where.String()+` ORDER BY expires_at DESC LIMIT ?)`,
+		slices.Concat(where.args, where.args, []any{n})...)
 	return err
 }
 
@@ -55,6 +56,10 @@ func (s executor) endSessions(w account.EndSessions) error {
 		}
 	}
 	if _, err := s.exec(`DELETE FROM pending_sign_ins WHERE user_id = ?`, w.User); err != nil {
+		return err
+	}
+	if _, err := s.exec(`DELETE FROM one_time_links WHERE user_id = ? AND purpose = ?`,
+		w.User, string(account.ToSignIn)); err != nil {
 		return err
 	}
 	_, err := s.exec(`DELETE FROM sessions WHERE user_id = ? AND (NOT ? OR hash <> ?)`, w.User, w.Except != nil, w.Except)
@@ -95,11 +100,12 @@ func (s executor) addPendingSignIn(w account.AddPendingSignIn) error {
 	if err := unlessFound(found, err, unit.ErrConflict); err != nil {
 		return err
 	}
-	if err := s.keepLatest("pending_sign_ins", w.User, account.MaxPendingSignIns-1); err != nil {
+	fromThere := condition(`user_id = ? AND address = ?`, w.User, w.Address)
+	if err := s.keepLatest("pending_sign_ins", fromThere, account.MaxPendingSignIns-1); err != nil {
 		return err
 	}
-	_, err = s.insert(`pending_sign_ins`, `hash, user_id, method, expires_at`, ``,
-		[]any{w.Hash, w.User, string(w.Method), micros(w.ExpiresAt)})
+	_, err = s.insert(`pending_sign_ins`, `hash, user_id, method, address, expires_at`, ``,
+		[]any{w.Hash, w.User, string(w.Method), w.Address, micros(w.ExpiresAt)})
 	return err
 }
 

@@ -86,12 +86,12 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.updateFactor, w)
 	case twofactor.RemoveFactor:
 		return bind(executor.removeFactor, w)
-	case account.MailedLink:
-		return bind(executor.addMailedLink, w)
-	case account.UseMailedLink:
-		return bind(executor.useMailedLink, w)
-	case account.DropMailedLinks:
-		return bind(executor.dropMailedLinks, w)
+	case account.OneTimeLink:
+		return bind(executor.addOneTimeLink, w)
+	case account.UseLink:
+		return bind(executor.useOneTimeLink, w)
+	case account.DropLinks:
+		return bind(executor.dropOneTimeLinks, w)
 	case account.EvictHolder:
 		return bind(executor.evictHolder, w)
 	case *account.SaveKey:

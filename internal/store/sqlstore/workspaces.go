@@ -33,8 +33,10 @@ func (s *Store) Workspace(ctx context.Context, ref account.WorkspaceRef) (w acco
 
 // Workspaces implements account.WorkspaceStore.
 func (s *Store) Workspaces(ctx context.Context, ids []int64, after string, limit int) ([]account.Workspace, error) {
-	where := condition(`NOT deleted AND slug > ?`, after)
-	if ids != nil {
+	where := condition(`slug > ?`, after)
+	if ids == nil {
+		where.add(`NOT deleted`)
+	} else {
 		in, args := inList(ids)
 		where.add(`id IN `+in, args...)
 	}
@@ -103,7 +105,7 @@ func (s executor) deleteWorkspace(write account.DeleteWorkspace) error {
 	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
 		return err
 	}
-	for _, table := range []string{`workspace_members`, `workspace_groups`, `workspace_invitations`} {
+	for _, table := range []string{`workspace_members`, `workspace_groups`} {
 		if _, err := s.exec(`DELETE FROM `+table+` WHERE workspace = ?`, w.ID); err != nil {
 			return err
 		}
@@ -111,5 +113,5 @@ func (s executor) deleteWorkspace(write account.DeleteWorkspace) error {
 	if err := s.dropKeysOf(w.ID); err != nil {
 		return err
 	}
-	return s.noteDeletedUser(w.ID, 0)
+	return s.noteDeletedOwner(w.ID, 0)
 }

@@ -32,8 +32,9 @@ CREATE INDEX workspace_groups_by_name ON workspace_groups (name);
 
 -- The users whose accounts a workspace's invitation has made.
 CREATE TABLE workspace_invitations (
-    user_id   BIGINT PRIMARY KEY REFERENCES users ON DELETE CASCADE,
-    workspace BIGINT NOT NULL
+    user_id    BIGINT PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    workspace  BIGINT NOT NULL,
+    invited_by TEXT NOT NULL -- an email
 );
 
 -- A workspace's key has the workspace's id as its user_id. So each dialect's own file drops that foreign key.

@@ -12,6 +12,7 @@ CREATE TABLE pending_sign_ins (
     hash       BYTEA PRIMARY KEY,
     user_id    BIGINT NOT NULL REFERENCES users ON DELETE CASCADE,
     method     TEXT NOT NULL,
+    address    TEXT NOT NULL,
     expires_at BIGINT NOT NULL
 ) /* WITHOUT ROWID */;
 CREATE INDEX pending_sign_ins_by_user ON pending_sign_ins (user_id, expires_at);

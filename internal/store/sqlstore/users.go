@@ -9,23 +9,27 @@ import (
 )
 
 const userColumns = `id, version, email, name, admin, group_names, locked, disabled, unverified, leaving,
-	deletion_id, board_quota, member_quota, password_hash, created_at, reset_hash, reset_expires,
+	deletion_id, board_quota, member_quota, password_hash, created_at,
 	sso_issuer, sso_subject, sso_email, sso_groups, sso_warning, no_expiry_digest`
 
 // selectedUserColumns adds what is read with a user, but is not written by saveUser.
 const selectedUserColumns = userColumns + `, signed_in_at,
-	EXISTS (SELECT 1 FROM second_factors WHERE second_factors.user_id = users.id)`
+	EXISTS (SELECT 1 FROM second_factors WHERE second_factors.user_id = users.id),
+	coalesce((SELECT i.workspace FROM workspace_invitations i WHERE i.user_id = users.id), 0),
+	coalesce((SELECT i.invited_by FROM workspace_invitations i WHERE i.user_id = users.id), ''),
+	(SELECT max(l.expires_at) FROM one_time_links l
+		WHERE l.user_id = users.id AND l.purpose = 'password' AND l.delivery <> 'mailed')`
 
 func userFields(u *account.User) []any {
 	return []any{
 		&u.ID, &u.Version, &u.Email, &u.Name, &u.Admin,
 		storedJSON{&u.Groups},
 		&u.Locked, &u.Disabled, &u.Unverified, &u.Deleting, &u.DeletionID, &u.BoardQuota, &u.MemberQuota,
-		&u.PasswordHash, (*storedTime)(&u.CreatedAt), &u.ResetHash, (*storedTime)(&u.ResetExpires),
+		&u.PasswordHash, (*storedTime)(&u.CreatedAt),
 		&u.SSO.Issuer, &u.SSO.Subject, &u.SSO.Email,
 		storedJSON{&u.SSO.Groups},
 		&u.SSO.Warning, &u.NoExpiryDigest,
-		(*storedTime)(&u.SignedInAt), &u.TwoFactor,
+		(*storedTime)(&u.SignedInAt), &u.TwoFactor, &u.InvitedTo, &u.InvitedBy, (*storedTime)(&u.ShownLinkExpires),
 	}
 }
 
@@ -38,8 +42,6 @@ func (s *Store) User(ctx context.Context, ref account.UserRef) (u account.User, 
 	switch {
 	case ref.Email != "":
 		where, arg = `email = ?`, ref.Email
-	case ref.ResetHash != nil:
-		where, arg = `reset_hash = ?`, ref.ResetHash
 	case ref.AnyAdmin:
 		where, arg = `admin AND email <> ? LIMIT 1`, ""
 	}
@@ -72,13 +74,9 @@ func (s executor) saveUser(w *account.SaveUser) error {
 	if err := s.checkBindingIsFree(u); err != nil {
 		return err
 	}
-	var resetHash any
-	if u.ResetHash != nil {
-		resetHash = u.ResetHash
-	}
 	w.ID, err = s.save("users", userColumns, u.ID, u.Version,
 		u.Email, u.Name, u.Admin, jsonList(u.Groups), u.Locked, u.Disabled, u.Unverified, u.Deleting, u.DeletionID,
-		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt), resetHash, micros(u.ResetExpires),
+		u.BoardQuota, u.MemberQuota, u.PasswordHash, micros(u.CreatedAt),
 		u.SSO.Issuer, u.SSO.Subject, u.SSO.Email, jsonList(u.SSO.Groups), u.SSO.Warning, u.NoExpiryDigest)
 	if err == nil && w.EndSessions {
 		err = s.endSessions(account.EndSessions{User: w.ID})
@@ -109,6 +107,11 @@ func (s executor) deleteUser(w account.DeleteUser) error {
 	if err := s.lockAccounts(); err != nil {
 		return err
 	}
+	// The workspaces' keys that this user's keys have made now stand alone.
+	if _, err := s.exec(`UPDATE api_keys SET version = version + 1, made_by = 0
+		WHERE for_workspace AND made_by IN (SELECT id FROM api_keys WHERE user_id = ?)`, w.ID); err != nil {
+		return err
+	}
 	// This user's keys may have made keys for other users. Those now descend from whichever key made this user's.
 	if _, err := s.exec(`WITH RECURSIVE adopted (id, maker) AS (
 			SELECT k.id, k.made_by FROM api_keys k JOIN api_keys m ON m.id = k.made_by WHERE m.user_id = ? AND k.user_id <> ?
@@ -124,5 +127,5 @@ func (s executor) deleteUser(w account.DeleteUser) error {
 	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
 		return err
 	}
-	return s.noteDeletedUser(w.ID, w.Heir)
+	return s.noteDeletedOwner(w.ID, w.Heir)
 }

@@ -4,7 +4,7 @@ import "shortlist/internal/account"
 
 // credentialTables hold what lets someone in as a user. Each has the column user_id.
 var credentialTables = []string{
-	"sessions", "pending_sign_ins", "second_factors", "mailed_links",
+	"sessions", "pending_sign_ins", "second_factors", "one_time_links",
 }
 
 func (s executor) evictHolder(w account.EvictHolder) error {
