@@ -23,9 +23,9 @@ func (s *server) plantSession(email string) string {
 	return id
 }
 
-func (s *server) sessions(email string) []client.Session {
+func (s *server) amysSessions() []client.Session {
 	s.t.Helper()
-	sessions, err := s.Sessions(s.t.Context(), email)
+	sessions, err := s.Sessions(s.t.Context(), amy)
 	testkit.OK(s.t, err)
 	return sessions
 }
@@ -37,7 +37,7 @@ func TestSignInsAreListedAndEnded(t *testing.T) {
 		s.clock.Advance(time.Hour)
 		laptop := s.submit("/-/sign-in", []string{"email", amy, "password", password}, "X-Forwarded-For", "192.0.2.7",
 			"User-Agent", "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0").cookie()
-		sessions, now := v.sessions(amy), s.clock.Now()
+		sessions, now := v.amysSessions(), s.clock.Now()
 		testkit.Same(t, "the newest", sessions[0], client.Session{
 			ID: sessions[0].ID, Method: "password", Browser: "Firefox", System: "Linux", Address: "192.0.2.7",
 			CreatedAt: now, LastUsedAt: &now, ExpiresAt: now.Add(30 * duration.Day),
@@ -46,7 +46,7 @@ func TestSignInsAreListedAndEnded(t *testing.T) {
 		shown := v.see("/-/sign-ins").body
 		testkit.Contains(t, shown, "Firefox on Linux", "from 192.0.2.7", "This browser", sessions[0].ID)
 		testkit.Same(t, "a button to end this one", strings.Contains(shown, sessions[1].ID), false)
-		testkit.Same(t, "its last use after a page", *v.sessions(amy)[1].LastUsedAt, now)
+		testkit.Same(t, "its last use after a page", *v.amysSessions()[1].LastUsedAt, now)
 
 		refused(t, other.api(http.MethodDelete, "/users/"+zed+"/sessions/"+sessions[0].ID, ""), 404, "no such session")
 		testkit.Same(t, "by another's form", other.post("/-/sign-ins", "do", "end", "session", sessions[0].ID).status, 404)
@@ -62,7 +62,7 @@ func TestSignInsAreListedAndEnded(t *testing.T) {
 		testkit.Contains(t, s.must("GET /audit?action=user.sign_out", "").body, "session: "+sessions[0].ID, "all but")
 
 		s.clock.Advance(30 * duration.Day)
-		testkit.Same(t, "once all have expired", len(s.sessions(amy)), 0)
+		testkit.Same(t, "once all have expired", len(s.amysSessions()), 0)
 	})
 }
 
@@ -71,7 +71,7 @@ func TestASignInEndsOnEveryNode(t *testing.T) {
 	a := start(t, enginetest.Postgres(t))
 	v, b := a.viewer(amy, "member"), a.join()
 	testkit.Same(t, "before", b.signedIn(v.cookie), true)
-	testkit.OK(t, v.EndSession(t.Context(), amy, v.sessions(amy)[0].ID))
+	testkit.OK(t, v.EndSession(t.Context(), amy, v.amysSessions()[0].ID))
 	testkit.Eventually(t, "the other node knows", func() bool { return !b.signedIn(v.cookie) })
 }
 

@@ -417,7 +417,7 @@ func TestSingleSignOnInABrowser(t *testing.T) {
 	p.serve(s.url+"/-/sso/callback", true)
 	node, _ := url.Parse(s.url)
 	proxy.Config.Handler = &httputil.ReverseProxy{
-		Director:  func(r *http.Request) { r.URL.Scheme, r.URL.Host = node.Scheme, node.Host },
+		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = node.Scheme, node.Host },
 		Transport: s.HTTP.Transport,
 	}
 	proxy.Start()

@@ -117,24 +117,7 @@ func TestEveryPageAsEveryRole(t *testing.T) {
 			strings.Contains(seen, "/hidden") || strings.Contains(seen, ">hidden<"), false)
 	}
 
-	// A viewer is offered nothing that would be refused, and is not led out of the workspace.
-	opened := map[string]bool{}
-	for _, path := range pages {
-		page := reader.see(path)
-		testkit.Same(t, "a viewer's buttons on "+path,
-			strings.TrimSuffix(strings.Join(page.postButtons(), ", "), "Leave the workspace"), "")
-		for _, target := range slices.Concat(page.attributes("href"), page.attributes("data-live")) {
-			if target, _, _ = strings.Cut(target, "#"); !strings.HasPrefix(target, "/-/") || opened[target] {
-				continue
-			}
-			opened[target] = true
-			next := reader.see(target)
-			testkit.Same(t, path+" leads to "+target, next.status, 200)
-			if strings.Contains(next.body, `aria-label="Main"`) && !strings.Contains(target, "workspace=personal") {
-				testkit.Contains(t, next.body, " · hidden-team ·")
-			}
-		}
-	}
+	checkWhatAViewerIsOffered(t, reader, pages)
 
 	// Whatever form they send all the same changes nothing.
 	audited := func() string { return s.must("GET /audit", "").body }
@@ -303,6 +286,28 @@ func TestAnAdministratorWithManyWorkspaces(t *testing.T) {
 	for _, route := range dashboard.Pages() {
 		if !strings.Contains(route, "/") {
 			testkit.Same(t, route, v.see("/-/"+strings.TrimSuffix(route, "{$}")+"?workspace=all").status, 200)
+		}
+	}
+}
+
+// checkWhatAViewerIsOffered fails if a page offers something that would be refused, or leads out of the workspace.
+func checkWhatAViewerIsOffered(t *testing.T, reader *viewer, pages []string) {
+	t.Helper()
+	opened := map[string]bool{}
+	for _, path := range pages {
+		page := reader.see(path)
+		testkit.Same(t, "a viewer's buttons on "+path,
+			strings.TrimSuffix(strings.Join(page.postButtons(), ", "), "Leave the workspace"), "")
+		for _, target := range slices.Concat(page.attributes("href"), page.attributes("data-live")) {
+			if target, _, _ = strings.Cut(target, "#"); !strings.HasPrefix(target, "/-/") || opened[target] {
+				continue
+			}
+			opened[target] = true
+			next := reader.see(target)
+			testkit.Same(t, path+" leads to "+target, next.status, 200)
+			if strings.Contains(next.body, `aria-label="Main"`) && !strings.Contains(target, "workspace=personal") {
+				testkit.Contains(t, next.body, " · hidden-team ·")
+			}
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (s *server) plantSecondFactor(email string) {
 func (v *viewer) setUpApp(target string, proof ...string) (secret string, shown reply) {
 	v.t.Helper()
 	secret = v.see(target).form("set-up").Get("secret")
-	form := append(proof, "do", "set-up", "secret", secret, "new_otp", v.nextCode(secret))
+	form := append([]string{"do", "set-up", "secret", secret, "new_otp", v.nextCode(secret)}, proof...)
 	return secret, v.follow(v.post(target, form...))
 }
 
@@ -121,7 +121,7 @@ func TestEveryDoorAsksForTheCode(t *testing.T) {
 	for _, cookie := range []string{first.cookie(), "__Host-shortlist=" + token} {
 		testkit.Same(t, "half signed in", []any{
 			s.signedIn(cookie), s.visit("/plan", "Host", "b.example", "Cookie", cookie).status,
-			s.visit(setUpPage, "Cookie", cookie).status, len(s.sessions(amy)),
+			s.visit(setUpPage, "Cookie", cookie).status, len(s.amysSessions()),
 		}, []any{false, 401, 303, 0})
 	}
 	second := s.submit("/-/sign-in/code", []string{"otp", s.nextCode(appSecret), "next", "/plan"},
@@ -179,7 +179,7 @@ func TestRequiringASecondFactor(t *testing.T) {
 
 	leaving := &viewer{s, s.signIn(amy)}
 	leaving.post(setUpPage, "do", "sign-out")
-	testkit.Same(t, "sessions after one has signed out", len(s.sessions(amy)), 1)
+	testkit.Same(t, "sessions after one has signed out", len(s.amysSessions()), 1)
 
 	in := s.submit("/-/sign-in", []string{"email", amy, "password", password, "next", "/plan"})
 	fresh := &viewer{s, in.cookie()}
@@ -212,7 +212,7 @@ func testSSOAndTheSecondFactor(t *testing.T, p *provider) {
 	shows(t, f.signIn(subject(t, "amy"), verified(amy)), 200, "Enter your code")
 	testkit.Same(t, "without the code", f.signedIn(), false)
 	f.request("https://sho.rt/-/sign-in/code", url.Values{"otp": {s.nextCode(appSecret)}})
-	testkit.Same(t, "with it", []any{f.signedIn(), s.sessions(amy)[0].Method}, []any{true, "sso"})
+	testkit.Same(t, "with it", []any{f.signedIn(), s.amysSessions()[0].Method}, []any{true, "sso"})
 
 	s.must("POST /users", `{"email": "`+zed+`"}`)
 	s.must("PATCH /users/"+zed, `{"verified": false}`)
@@ -247,5 +247,5 @@ func TestASecondFactorInABrowser(t *testing.T) {
 	r.await(".rows", "This browser")
 	r.check("sign-ins")
 	r.follow(".rows button")
-	testkit.Same(t, "the sessions that are left", len(s.sessions(amy)), 1)
+	testkit.Same(t, "the sessions that are left", len(s.amysSessions()), 1)
 }

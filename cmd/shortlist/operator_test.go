@@ -41,7 +41,6 @@ func (b *browser) page(resp *http.Response, err error) string {
 	return string(text)
 }
 
-//nolint:bodyclose // page closes each.
 func TestTheOperatorGetsInWithoutAPasswordOrAPhone(t *testing.T) {
 	t.Parallel()
 	const root = "root@example.com"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -22,7 +23,7 @@ type workspaceSlug string
 // namedWorkspace returns the value of the command's InWorkspace, or "".
 func namedWorkspace(parsed *kong.Context) string {
 	for _, flag := range parsed.Flags() {
-		if slug, ok := flag.Target.Interface().(workspaceSlug); ok {
+		if slug, ok := reflect.TypeAssert[workspaceSlug](flag.Target); ok {
 			return string(slug)
 		}
 	}

@@ -87,7 +87,7 @@ func (s *Server) chooseSecurity(u *url.URL) error {
 	if authorities == "" {
 		return nil
 	}
-	certificates, err := os.ReadFile(authorities)
+	certificates, err := os.ReadFile(authorities) //nolint:gosec // The operator names the file.
 	if err != nil {
 		return fmt.Errorf("has a ca that cannot be read: %w", errors.Unwrap(err))
 	}

@@ -46,7 +46,8 @@ func createBoard(v *viewContext) error {
 		},
 		Changes: board.Changes{Public: new(v.PostForm.Has("public"))},
 	})
-	return v.redirectAfter(fault.RenameField(err, "tz", "zone"), boardPath(b.Name), "The board is ready for its first score.")
+	err = fault.RenameField(err, "tz", "zone")
+	return v.redirectAfter(err, boardPath(b.Name), "The board is ready for its first score.")
 }
 
 // Summary says in a few words how a board works.
