@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,8 +83,8 @@ func TestRestoringAndErasingInBulk(t *testing.T) {
 		}
 		testkit.Same(t, "the bin emptied", s.changeLinks(client.BulkChange{Action: "erase", State: "deleted"}),
 			client.BulkResult{Changed: 3})
-		testkit.Same(t, "erased directly", s.changeLinks(client.BulkChange{Action: "erase", Tags: old}).Changed, 119)
-		testkit.Same(t, "what is left", []int64{s.countLinks(client.LinkQuery{}).Count, int64(len(s.bin()))}, []int64{2, 0})
+		refused(t, s.api("POST", "/links/bulk", `{"action": "erase", "all": true}`), 422, "must be deleted")
+		testkit.Same(t, "what is left", []int64{s.countLinks(client.LinkQuery{}).Count, int64(len(s.bin()))}, []int64{121, 0})
 	})
 }
 
@@ -111,10 +112,8 @@ func TestABinStopsNoUserOrWorkspaceFromBeingDeleted(t *testing.T) {
 
 	admin.must("DELETE /users/"+zed, "")
 	admin.must("DELETE "+team.path(), "")
-	testkit.Same(t, "the first account's bin", []any{admin.bin()[0].Code, admin.bin()[0].Deletion.By == nil},
-		[]any{"mine", true})
-	testkit.Same(t, "all bins", len(admin.in("all").bin()), 2)
-	admin.must("POST /links/mine/restore", "")
+	testkit.Same(t, "all bins", len(admin.in("all").bin()), 1)
+	refused(t, admin.api("POST", "/links/mine/restore", ""), 404, "no such link")
 	refused(t, admin.api("POST", "/links/ours/restore", ""), 404, "workspace")
 }
 
@@ -143,6 +142,9 @@ func TestTheBinsPage(t *testing.T) {
 		"Erased 1 link. 2 links could not be changed")
 	leadsTo(t, v.visit("/l4"), example)
 	testkit.Contains(t, v.see("/-/bin?q=l4").body, "1 link", "Replaced by a newer link")
+	displaced := v.bin()[slices.IndexFunc(v.bin(), func(l client.Link) bool { return l.Deletion.FormerCode == "l4" })]
+	testkit.Contains(t, v.post("/-/bin", "do", "restore", "link", "/"+displaced.Code, "displaced", "yes").body,
+		"first delete the newer link")
 
 	v.follow(v.post("/-/bin", "do", "bulk", "change", "erase", "matching", "on", "matches", "20", "confirmed", "yes"))
 	testkit.Contains(t, v.see("/-/bin").body, "The bin is empty")

@@ -39,6 +39,7 @@ func (s *Service) BeginDeletion(
 			return err
 		}
 		transfer := Transfer{From: u.ID, To: cmp.Or(to.ID, Root.User), Disable: u.Disabled && heir.KeepDisabled}
+		transfer.EraseBin = to.ID == 0
 		var d AuditDetails
 		d.Add(heir.Email != "", "transfer_to", to.Email)
 		d.Add(transfer.Disable, "keep_disabled", true)

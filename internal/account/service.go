@@ -60,6 +60,8 @@ type Transfer struct {
 	Disable  bool // turns the links off
 	// By is the administrator who is deleting the user, for the links' histories. It has no rights.
 	By Caller `json:"-"`
+	// EraseBin erases the deleted links instead of handing them over, since the user has no heir who could want them.
+	EraseBin bool
 }
 
 // Service keeps accounts.

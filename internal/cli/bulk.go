@@ -54,7 +54,7 @@ type linkBulk struct {
 	MoveTo      string `xor:"action" placeholder:"SLUG" help:"Move them to this workspace, or to personal."`
 	Delete      bool   `xor:"action" help:"Put them in the bin."`
 	Restore     bool   `xor:"action" help:"Take them out of the bin. It implies --state deleted."`
-	Erase       bool   `xor:"action" help:"Erase them for good. With --state deleted, this empties the bin."`
+	Erase       bool   `xor:"action" help:"Erase them from the bin, for good. It implies --state deleted."`
 	All         bool   `help:"Change every link. Needed if you give no words, tag or state."`
 }
 
@@ -78,7 +78,7 @@ func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client
 	if !l.All && change.Search+l.State == "" && len(l.Tags) == 0 {
 		return failWith(exitUsage, "say which links: give words, --tag or --state, or --all for every link")
 	}
-	if l.Restore {
+	if l.Restore || l.Erase {
 		change.State = cmp.Or(l.State, "deleted")
 	}
 	j, err := server.ChangeLinks(ctx, change)

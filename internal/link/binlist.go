@@ -80,8 +80,8 @@ func (a Action) appliesToBin() bool { return a == Restore || a == Erase }
 // checkState refuses a bulk change that cannot apply to the links in a state.
 func (c *BulkChange) checkState(state State) error {
 	switch {
-	case c.Action == Restore && state != InBin:
-		return fault.IncompatibleFields.Field("state", "must be deleted to restore links")
+	case c.Action.appliesToBin() && state != InBin:
+		return fault.IncompatibleFields.Field("state", "must be deleted: only links in the bin can be restored or erased")
 	case !c.Action.appliesToBin() && state == InBin:
 		return fault.IncompatibleFields.Field("action", "must be restore or erase for links in the bin")
 	default:

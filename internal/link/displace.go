@@ -9,8 +9,8 @@ import (
 	"shortlist/internal/lib/unit"
 )
 
-// A new link may take the code of one in the bin wherever it could take that of a tombstone. The link in the bin is then
-// displaced: it moves to a long code, so that it can still be listed, restored and erased like any other.
+// A new link may take the code of one in the bin wherever it could take that of a tombstone. The link in the bin is
+// then displaced: it moves to a long code, so that it can still be listed, restored and erased like any other.
 
 // maxDisplacedBytes bounds the Size of the links that one request displaces, which it holds in memory together.
 const maxDisplacedBytes = 32 << 20
@@ -68,7 +68,9 @@ func (s *Service) withFormerCode(ctx context.Context, c Change) (Changes, error)
 		switch ref := l.Ref(); {
 		case ref == former.Ref():
 			holder = new(*l)
-			free = free && l.Removed() && l.Kind == former.Kind && l.binSummary().Owner == former.Owner
+			// An import stores a generated code as another kind. But an alias must not replace a code that has twins.
+			fits := l.Kind == former.Kind || !former.hasChosenCode() && l.Code == former.Code
+			free = free && fits && l.Removed() && l.binSummary().Owner == former.Owner
 		case ref.Key == former.conflictKey(), !l.Removed() && l.Owner != former.Owner:
 			free = false
 		}

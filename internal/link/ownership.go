@@ -42,6 +42,9 @@ func (s *Service) transfer(
 		for i, l := range links {
 			l.Version, l.Disabled = l.Version+1, l.Disabled || t.Disable
 			l.setOwner(t.To, l.MadeBy())
+			if l.InBin() && t.EraseBin {
+				l = links[i].tombstone(l.RemovedAt)
+			}
 			changes[i] = Change{Old: &links[i], New: l}
 		}
 		if err := check(); err != nil {

@@ -16,8 +16,8 @@ import (
 func (s *server) tagRoutes() {
 	op := operations("Tags", "links:read", "links:read and links:write")
 	route(s, s.listTags, op("list-tags", "GET /tags", "List the tags, with how many links have each").inWorkspace())
-	route(s, s.renameTag,
-		s.changingTag(op("rename-tag", "PATCH /tags/{name}", "Rename a tag, or merge it into another")).withBody(maxLinkBytes))
+	rename := op("rename-tag", "PATCH /tags/{name}", "Rename a tag, or merge it into another").withBody(maxLinkBytes)
+	route(s, s.renameTag, s.changingTag(rename))
 	route(s, s.removeTag, s.changingTag(op("remove-tag", "DELETE /tags/{name}", "Take a tag off all links")))
 }
 

@@ -44,6 +44,13 @@ func binPage(v *viewContext) (*view, error) {
 }
 
 func restoreLink(v *viewContext) error {
+	if v.PostForm.Has("displaced") {
+		if err := v.confirm("Restore a link that has been replaced?", "If the newer link is still in use, this one comes "+
+			"back under a random code, and keeps that. To give it its own code back, first delete the newer link.",
+			"Restore"); err != nil {
+			return err
+		}
+	}
 	domain, code, _ := strings.Cut(v.PostFormValue("link"), "/")
 	l, err := v.Links.Restore(v.Context(), v.Caller, domain, code)
 	if err != nil {

@@ -20,7 +20,8 @@ type tagList struct {
 }
 
 func tagsPage(v *viewContext) (*view, error) {
-	list := tagList{Search: v.form("search", v.URL.Query()), Rename: v.form("rename", formValues("name", v.Query("rename")))}
+	list := tagList{Search: v.form("search", v.URL.Query())}
+	list.Rename = v.form("rename", formValues("name", v.Query("rename")))
 	var err error
 	list.Items, list.Next, err = v.Links.Tags(v.Context(), v.Caller,
 		link.TagQuery{Search: v.Query("q"), User: v.Query("user"), Cursor: v.Query("cursor"), Limit: tagsPageSize})
@@ -33,7 +34,8 @@ func renameTag(v *viewContext) error {
 	if err := c.Check(); err != nil {
 		return fault.RenameField(err, "new_tag", "name")
 	}
-	others, err := v.Links.List(v.Context(), v.Caller, link.Query{User: v.Query("user"), Tags: []string{c.NewTag}, Limit: 1})
+	others, err := v.Links.List(v.Context(), v.Caller,
+		link.Query{User: v.Query("user"), Tags: []string{c.NewTag}, Limit: 1})
 	if err != nil {
 		return err
 	}

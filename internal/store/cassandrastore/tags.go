@@ -14,8 +14,8 @@ import (
 // entriesPerCount is how many entries of a list countTags reads at a time.
 const entriesPerCount = 5000
 
-// countTags yields the length of every tag's list. The SQL store keeps those counts as links change, and needs them from
-// here only once, after an upgrade from release 1. No node may change a link meanwhile.
+// countTags yields the length of every tag's list. The SQL store keeps those counts as links change, and needs them
+// from here only once, after an upgrade from release 1. No node may change a link meanwhile.
 func (s *Store) countTags(ctx context.Context) iter.Seq2[link.TagCount, error] {
 	return func(yield func(link.TagCount, error) bool) {
 		s.log.Info("counting the links of each tag, which an upgrade needs only once")

@@ -70,7 +70,8 @@ func TestADeletedLinkComesBackWithItsStatistics(t *testing.T) {
 		wantFault(t, "deleting it again", n.Delete(t.Context(), member, "", "poster"), fault.NotFound)
 		count, err := n.links.Count(t.Context(), member.User)
 		testkit.Same(t, "the visit, the lists and the count", []any{
-			n.visit("poster"), len(n.listAll(member, link.Query{})), len(n.listAll(member, link.Query{Tags: *d.Tags})), count, err,
+			n.visit("poster"), len(n.listAll(member, link.Query{})), len(n.listAll(member, link.Query{Tags: *d.Tags})),
+			count, err,
 		}, []any{link.State("absent"), 0, 0, link.Count{}, nil})
 		d = draft("", "")
 		d.Reuse = true
@@ -85,7 +86,8 @@ func TestADeletedLinkComesBackWithItsStatistics(t *testing.T) {
 		testkit.Same(t, "the visits used", []any{stored.Used, err}, []any{int64(1), nil})
 		testkit.Same(t, "its statistics", n.counted(click.OfLink(l.ID))[0], 150)
 		testkit.Same(t, "by tag", n.listedCodes(member, link.Query{Tags: []string{"print"}}), []string{"Poster"})
-		testkit.Same(t, "the visit, and the bin", []any{n.visit("poster"), len(n.listAll(member, theBin))}, []any{link.Active, 0})
+		testkit.Same(t, "the visit, and the bin", []any{n.visit("poster"), len(n.listAll(member, theBin))},
+			[]any{link.Active, 0})
 		_, err = n.Restore(t.Context(), member, "", "poster")
 		wantFault(t, "restored twice", err, fault.Conflict)
 	})
@@ -143,7 +145,8 @@ func TestANewLinkDisplacesOneInTheBin(t *testing.T) {
 		second := n.make(member, draft("SALE", ""))
 		n.delete(member, "sale")
 		rows := []link.ImportRow{importRow("sale", "https://example.com/", "")}
-		testkit.Same(t, "an import", outcomes(n.importRows(t, importRun{caller: member, batchSize: 1}, rows)), []string{"new"})
+		testkit.Same(t, "an import", outcomes(n.importRows(t, importRun{caller: member, batchSize: 1}, rows)),
+			[]string{"new"})
 
 		bin := n.listAll(member, link.Query{State: link.InBin, Search: "sale"})
 		testkit.Same(t, "the bin", []any{len(bin), bin[0].Deletion.FormerCode, bin[1].Deletion.FormerCode, bin[1].Clicks},
@@ -158,7 +161,8 @@ func TestANewLinkDisplacesOneInTheBin(t *testing.T) {
 
 		n.delete(member, "sale")
 		back := n.restore(member, bin[1].Code)
-		testkit.Same(t, "restored when it is not", []any{back.ID, back.Code, back.Clicks, n.visit("sALE"), n.visit(bin[1].Code)},
+		testkit.Same(t, "restored when it is not",
+			[]any{back.ID, back.Code, back.Clicks, n.visit("sALE"), n.visit(bin[1].Code)},
 			[]any{first.ID, "Sale", int64(3), link.Active, link.State("absent")})
 		testkit.Same(t, "the links", n.listedCodes(member, link.Query{}), []string{beside.Code, "Sale"})
 		testkit.Same(t, "the imported one", n.listAll(member, theBin)[0].Deletion.FormerCode, "sale")
@@ -186,6 +190,18 @@ func TestAnImportMakesDeletedLinksAgain(t *testing.T) {
 		}
 		testkit.Same(t, "the links and the bin", []int{len(n.listAll(member, link.Query{})), len(n.listAll(member, theBin))},
 			[]int{len(rows), len(rows)})
+	})
+}
+
+func TestAGeneratedCodeComesBackAfterAnImportHasTakenIt(t *testing.T) {
+	t.Parallel()
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		original := n.make(member, draft("", ""))
+		n.delete(member, original.Code)
+		n.importRows(t, importRun{caller: member, batchSize: 1}, []link.ImportRow{importRow(original.Code, original.URL, "")})
+		n.delete(member, original.Code)
+		back := n.restore(member, n.listAll(member, theBin)[1].Code)
+		testkit.Same(t, "the link", []any{back.ID, back.Code}, []any{original.ID, original.Code})
 	})
 }
 
@@ -271,6 +287,7 @@ func TestWithoutABinDeletingErases(t *testing.T) {
 		n.make(member, draft("gone", ""))
 		n.delete(member, "gone")
 		left, err := n.links.Link(t.Context(), link.Ref{Key: "gone"})
-		testkit.Same(t, "erased, and its history", []any{left.Erased(), err, n.place.Count(t, "link_history")}, []any{true, nil, 0})
+		testkit.Same(t, "erased, and its history", []any{left.Erased(), err, n.place.Count(t, "link_history")},
+			[]any{true, nil, 0})
 	})
 }

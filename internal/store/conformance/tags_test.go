@@ -70,7 +70,8 @@ func TestTagsAreCountedThroughEveryChange(t *testing.T) {
 		}
 		testkit.Same(t, "enough changes were made", made > 30, true)
 		n.make(member, taggedDraft("last", "a"))
-		testkit.OK(t, n.Transfer(t.Context(), account.Transfer{From: member.User, To: stranger.User}, func() error { return nil }))
+		transfer := account.Transfer{From: member.User, To: stranger.User}
+		testkit.OK(t, n.Transfer(t.Context(), transfer, func() error { return nil }))
 		check(member)
 		check(stranger)
 	})
