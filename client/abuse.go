@@ -43,7 +43,7 @@ type Report struct {
 	Reason    string    `json:"reason" doc:"As the visitor wrote it."`
 	CreatedAt time.Time `json:"created_at"`
 	Link      *Link     `json:"link,omitempty" doc:"Left out if it has been deleted."`
-	Owner     string    `json:"owner,omitempty" doc:"The email of the link's owner."`
+	Owner     string    `json:"owner,omitempty" doc:"The email of the link's owner. In a shared workspace, see the link's workspace and made_by."`
 
 	ClosedAt *time.Time `json:"closed_at,omitempty" doc:"Left out while the report is open."`
 	ClosedBy string     `json:"closed_by,omitempty" doc:"The email of whoever closed it."`

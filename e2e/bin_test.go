@@ -71,20 +71,21 @@ func TestRestoringAndErasingInBulk(t *testing.T) {
 		s.changeLinks(client.BulkChange{Action: "delete", Tags: spam})
 		s.shorten(client.NewLink{URL: example, Alias: "old7"})
 		refused(t, s.api("POST", "/links/bulk", `{"action": "restore", "all": true}`), 422, "must be deleted")
+		refused(t, s.api("POST", "/links/bulk", `{"action": "erase", "all": true}`), 422, "must be deleted")
 		refused(t, s.api("POST", "/links/bulk", `{"action": "enable", "state": "deleted"}`), 422, "restore or erase")
 
 		r := s.changeLinks(client.BulkChange{Action: "restore", State: "deleted", Tags: old})
 		testkit.Same(t, "restored, and failed", []int64{r.Changed, r.Failed}, []int64{119, 1})
 		testkit.Contains(t, r.Problems[0].Message, `taken its code "old7"`)
 		leadsTo(t, s.visit("/old0"), example)
-		for _, action := range []string{"restore", "erase"} {
-			r = s.changeLinks(client.BulkChange{Action: action, Codes: []string{"spam0"}})
-			testkit.Same(t, action+" by code", r.Changed, 1)
-		}
+		r = s.changeLinks(client.BulkChange{Action: "restore", Codes: []string{"spam0"}})
+		testkit.Same(t, "restored by code", r.Changed, 1)
+		r = s.changeLinks(client.BulkChange{Action: "erase", Codes: []string{"spam0", "spam1"}})
+		testkit.Same(t, "erased by code, if in the bin", []any{r.Changed, r.Problems[0].Code}, []any{int64(1), "spam0"})
 		testkit.Same(t, "the bin emptied", s.changeLinks(client.BulkChange{Action: "erase", State: "deleted"}),
-			client.BulkResult{Changed: 3})
-		refused(t, s.api("POST", "/links/bulk", `{"action": "erase", "all": true}`), 422, "must be deleted")
-		testkit.Same(t, "what is left", []int64{s.countLinks(client.LinkQuery{}).Count, int64(len(s.bin()))}, []int64{121, 0})
+			client.BulkResult{Changed: 2})
+		testkit.Same(t, "what is left", []int64{s.countLinks(client.LinkQuery{}).Count, int64(len(s.bin()))},
+			[]int64{122, 0})
 	})
 }
 
@@ -98,6 +99,29 @@ func TestALinkThatWasDeletedAfterAReportStaysDeleted(t *testing.T) {
 	admin.must("DELETE /reports/1", "")
 	refused(t, s.api("POST", "/links/phish/restore", ""), 403, "only an administrator")
 	admin.must("POST /links/phish/restore", "")
+}
+
+func TestAWorkspaceCannotReverseATakedown(t *testing.T) {
+	t.Parallel()
+	v := start(t, enginetest.SQLite(t)).viewer(zed, "admin")
+	team := v.team("team")
+	s := team.add(amy, "owner")
+	team.give(zed, "editor")
+	for _, alias := range []string{"off", "gone"} {
+		s.shorten(client.NewLink{URL: example, Alias: alias})
+		v.in("team").shorten(client.NewLink{URL: example, Alias: "own-" + alias})
+	}
+	s.submit("/-/report", []string{"link", "off", "reason", "spam"})
+	testkit.Contains(t, v.see("/-/reports").body, "in the workspace team, and was made by <bdi>"+amy)
+
+	for _, prefix := range []string{"", "own-"} {
+		v.must("PATCH /links/"+prefix+"off", `{"disabled": true}`)
+		v.must("DELETE /links/"+prefix+"gone", "")
+	}
+	refused(t, s.api("PATCH", "/links/off", `{"disabled": false}`), 403, "ask an administrator")
+	refused(t, s.api("POST", "/links/gone/restore", ""), 403, "ask an administrator")
+	s.must("PATCH /links/own-off", `{"disabled": false}`)
+	s.must("POST /links/own-gone/restore", "")
 }
 
 func TestABinStopsNoUserOrWorkspaceFromBeingDeleted(t *testing.T) {

@@ -68,7 +68,8 @@ func TestChangingAllLinksThatMatch(t *testing.T) {
 		testkit.Same(t, "turned on", enabled, client.BulkResult{
 			Changed: 129, Unchanged: 3, Failed: 1, Obstacles: map[string]int64{"blocklist": 1}, UndoID: enabled.UndoID,
 			Problems: []client.BulkProblem{{
-				Code: "old3", Field: "disabled", Message: "was set by an administrator, and only one can clear it",
+				Code: "old3", Field: "disabled",
+				Message: "was set by an administrator, and only one can clear it; ask an administrator of this server",
 			}},
 		})
 		if s.canSearch() {

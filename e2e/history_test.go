@@ -82,7 +82,8 @@ func TestALinksHistory(t *testing.T) {
 		lines := heir.history("a")
 		testkit.Same(t, "handed over", lines[1],
 			fmt.Sprint("7 edited by root@example.com; owner_id ", before.OwnerID, " ", after.OwnerID))
-		testkit.Contains(t, lines[2], "6 edited by "+amy)
+		testkit.Contains(t, lines[2], "6 edited; ") // in somebody else's workspace
+		testkit.Contains(t, admin.history("a")[2], "6 edited by "+amy)
 		all := heir.must("GET /links/a/history", "").body + admin.must("GET /audit", "").body
 		testkit.Same(t, "a password or a hash", strings.Contains(all, "hunter2") || strings.Contains(all, "$"), false)
 	})

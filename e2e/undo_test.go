@@ -3,8 +3,10 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
@@ -58,8 +60,9 @@ func TestEveryBulkChangeCanBeUndone(t *testing.T) {
 
 		deleted := s.changeLinks(client.BulkChange{Action: "delete", All: true}).UndoID
 		restored := s.changeLinks(client.BulkChange{Action: "restore", State: "deleted"}).UndoID
-		testkit.Same(t, "restoring, undone", []any{s.undo(restored), s.visit("/plain").status, s.undo(deleted).Skipped},
-			[]any{client.BulkResult{Changed: 3}, 404, int64(3)})
+		testkit.Same(t, "restoring, undone", []any{s.undo(restored), s.visit("/plain").status, s.undo(deleted)},
+			[]any{client.BulkResult{Changed: 3}, 404, client.BulkResult{Changed: 3}})
+		s.changeLinks(client.BulkChange{Action: "delete", All: true})
 		s.must("POST /links/plain/restore", "")
 		lines := s.history("plain")
 		testkit.Contains(t, lines[0]+lines[1], "restored by "+amy+"; deleted true false", "deleted by "+amy)
@@ -92,7 +95,8 @@ func TestUndoNeedsTheRightsThatOneHasNow(t *testing.T) {
 	testkit.Same(t, "an outsider's job", []any{r.Changed, r.Failed, strings.Contains(fmt.Sprint(r), "many")},
 		[]any{int64(0), int64(101), false})
 
-	admin.must("PATCH /links/few1", `{"title": "Edited since"}`)
+	admin.must("PATCH /links/few0", `{"title": "Edited since"}`)
+	admin.must("PATCH /links/few1", `{"disabled": true}`) // which is a takedown
 	testkit.Same(t, "a colleague's", colleague.undo(few),
 		client.BulkResult{Changed: 1, Skipped: 1, SkippedCodes: []string{"few1"}})
 	testkit.Same(t, "visits", []int{s.visit("/few0").status, s.visit("/few1").status}, []int{302, 410})
@@ -105,15 +109,84 @@ func TestAHistoryCountsAgainstTheQuotaAndUndoDoesNot(t *testing.T) {
 	s := admin.member(client.NewUser{Email: amy})
 	s.shorten(client.NewLink{URL: example, Alias: "a"})
 	r := s.changeLinks(client.BulkChange{Action: "disable", All: true})
-	s.place.Exec(t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20-5000, " WHERE resource = 'record-bytes'"))
+	s.useRecordQuota(5000)
 	long := `{"url": "https://example.com/` + strings.Repeat("a", 5000) + `"}` // of which the audit log keeps little
 	refused(t, s.api(http.MethodPatch, "/links/a", long), 429, "quota")
-	s.place.Exec(t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20, " WHERE resource = 'record-bytes'"))
+	s.useRecordQuota(0)
 	testkit.Same(t, "undone", s.undo(r.UndoID), client.BulkResult{Changed: 1})
+}
 
-	j, err := s.UndoChange(t.Context(), s.changeLinks(client.BulkChange{Action: "delete", All: true}).UndoID)
-	testkit.OK(t, err)
-	testkit.Contains(t, s.awaitJob(j.ID, "failed").Error.Detail, "quota") // since deleting was free
+// useRecordQuota leaves callers some bytes of their quota on records.
+func (s *server) useRecordQuota(left int) {
+	s.place.Exec(s.t, fmt.Sprint("UPDATE quota_usage SET used = ", 100<<20-left, " WHERE resource = 'record-bytes'"))
+}
+
+// failToUndo returns why the job that undoes a change has failed.
+func (s *server) failToUndo(undoID string) string {
+	s.t.Helper()
+	j, err := s.UndoChange(s.t.Context(), undoID)
+	testkit.OK(s.t, err)
+	return s.awaitJob(j.ID, "failed").Error.Detail
+}
+
+func TestAnUndoThatRunsOutOfQuotaSaysHowToGoOn(t *testing.T) {
+	t.Parallel()
+	admin := start(t, enginetest.SQLite(t))
+	admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+	s := admin.member(client.NewUser{Email: amy})
+	s.manyLinks("many", 200)
+	s.must("PATCH /links/many0", `{"title": "The first record"}`)
+	deleted := s.changeLinks(client.BulkChange{Action: "delete", All: true}).UndoID
+	s.useRecordQuota(30_000)
+	testkit.Contains(t, s.failToUndo(deleted), "quota", "again after 2030-06-02T", "shortlist link undo "+deleted)
+	testkit.Same(t, "restored so far", s.countLinks(client.LinkQuery{}).Count, 100)
+	s.clock.Advance(25 * time.Hour)
+	testkit.Same(t, "the next day", s.undo(deleted), client.BulkResult{Changed: 100, Unchanged: 100})
+}
+
+func TestSeveralChangesCanBeUndoneTheLatestFirst(t *testing.T) {
+	t.Parallel()
+	admin := start(t, enginetest.SQLite(t))
+	admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+	s := admin.member(client.NewUser{Email: amy})
+	s.shorten(client.NewLink{URL: example, Alias: "a", Tags: []string{"one"}, ExpiresIn: "1h"})
+	want := s.allLinks()
+	change := func(c client.BulkChange) string {
+		c.All = true
+		return s.changeLinks(c).UndoID
+	}
+	changed, skipped := client.BulkResult{Changed: 1}, client.BulkResult{Skipped: 1, SkippedCodes: []string{"a"}}
+	first := change(client.BulkChange{Action: "replace_tag", Tag: "one", NewTag: "two"})
+	second := change(client.BulkChange{Action: "replace_tag", Tag: "two", NewTag: "three"})
+	third := change(client.BulkChange{Action: "delete"})
+	testkit.Same(t, "undone", []any{s.undo(third), s.undo(first), s.undo(second), s.undo(first), s.allLinks()},
+		[]any{changed, skipped, changed, changed, want})
+
+	kept := change(client.BulkChange{Action: "never_expire"})
+	s.must("PATCH /links/a", `{"starts_at": "2031-01-01T00:00:00Z"}`)
+	testkit.Same(t, "an expiry before the start", s.undo(kept), skipped)
+
+	off, on := change(client.BulkChange{Action: "disable"}), change(client.BulkChange{Action: "enable"})
+	s.useRecordQuota(0)
+	testkit.Same(t, "the latest, which is free", s.undo(on), changed)
+	testkit.Contains(t, s.failToUndo(off), "quota") // or the two could be undone in turn for ever
+}
+
+func TestAHistoryHidesThePeopleOfOtherWorkspaces(t *testing.T) {
+	t.Parallel()
+	admin := start(t, enginetest.SQLite(t))
+	admin.member(client.NewUser{Email: "root@example.com", Role: "admin"})
+	secret, open := admin.team("secret"), admin.team("open")
+	s, colleague := secret.add(amy, "editor"), open.add(zed, "editor")
+	s.must("POST /links", `{"url": "`+example+`", "alias": "a", "visibility": "private", "allow": {"groups": ["board"]}}`)
+	s.must("PATCH /links/a", `{"title": "Plans", "allow": {"groups": ["lawyers"]}}`)
+	admin.must("PATCH /links/a", `{"workspace": "open", "allow": {"groups": ["staff"]}}`)
+	testkit.Contains(t, fmt.Sprint(admin.history("a")), amy, "board", "lawyers")
+
+	seen := fmt.Sprint(colleague.history("a"))
+	testkit.Contains(t, seen, `2 edited; title "" "Plans"`, "3 edited by root@example.com")
+	testkit.Same(t, "what leaks", regexp.MustCompile(amy+"|board|lawyers").FindString(seen), "")
+	testkit.Contains(t, colleague.revert("a", 1).body, `"staff"`)
 }
 
 func TestAMoveIsInTheHistoryAndCanBeUndoneButNotReverted(t *testing.T) {
@@ -145,12 +218,13 @@ func TestTheDashboardOffersUndo(t *testing.T) {
 	v.manyLinks("many", 101)
 	changed := v.follow(withoutPrefix(v.post("/-/?q=many", "do", "bulk", "change", "disable",
 		"link", "/many0", "link", "/many1", "link", "/gone")))
-	v.must("PATCH /links/many1", `{"title": "Edited since"}`)
+	v.must("DELETE /links/many1", "")
 	form := changed.form("undo")
 	undone := v.post("/-/", "do", "undo", "undo_id", form.Get("undo_id"), "next", form.Get("next"))
 	testkit.Same(t, "the way back", undone.header.Get("Location"), "/s/-/?q=many")
 	testkit.Contains(t, v.follow(withoutPrefix(undone)).body,
 		"Undid the change to 1 link. Left 1 link alone that had been changed since: many1.")
+	v.must("POST /links/many1/restore", "")
 
 	started := v.post("/-/", "do", "bulk", "change", "tag", "tag", "x", "matching", "on", "matches", "101",
 		"confirmed", "yes")

@@ -87,6 +87,11 @@ func (a *adminReports) Run(ctx context.Context, c console, r *remote, server *cl
 		if report.Link != nil {
 			l = *report.Link
 		}
+		if report.Link != nil && report.Owner == "" {
+			if report.Owner = "workspace " + l.Workspace; l.MadeBy != nil {
+				report.Owner += ", made by " + *l.MadeBy
+			}
+		}
 		rows = append(rows, []string{
 			fmt.Sprint(report.ID), formatTime(&report.CreatedAt, ""), unescapedURL(report.ShortURL),
 			l.State, report.Owner, truncate(l.URL, 60), truncate(report.Reason, 200),

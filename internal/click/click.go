@@ -88,7 +88,7 @@ func dayOf(t time.Time) uint32 { return quarterOf(t).Day() }
 // OpenRollup is the part of a subject's roll-up that clicks are still added to. It is one row, so that a round of
 // aggregation writes once for each link.
 type OpenRollup struct {
-	Owner        int64 // the link's owner; 0 unless the subject is a link
+	Owner        int64 // the link's owner; 0 unless the subject is a link that is not in the bin
 	Clicks, Bots int64 // of all time; an owner's are not corrected for moves
 	Position     int64 // the last position in the ledger that this and its pages include
 	Data         []byte

@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"shortlist/internal/account"
@@ -81,19 +80,6 @@ func (s *Service) finderFor(action string) finder {
 	return Find
 }
 
-// linksWithBin returns the links with these IDs, whether they are in use or in the bin, in any order.
-func (s *Service) linksWithBin(ctx context.Context, ids []int64) ([]Link, error) {
-	links, err := s.store.LinksByID(ctx, ids)
-	if err != nil || len(links) == len(ids) {
-		return links, err
-	}
-	deleted, err := s.store.DeletedLinksByID(ctx, ids)
-	for i := range deleted { // one may have been deleted between the two reads
-		links = slices.DeleteFunc(links, func(l Link) bool { return l.ID == deleted[i].ID })
-	}
-	return append(links, deleted...), err
-}
-
 // findWithBin is like Find, but also finds a link in the bin.
 func (s *Service) findWithBin(ctx context.Context, store Reader, domain, code string) (Link, error) {
 	l, err := findHolder(ctx, store, domain, code)
@@ -117,7 +103,7 @@ func (s *fieldSetter) remove(l Link, now time.Time) (Link, string, error) {
 		return s.erase(l, now)
 	}
 	l.Version, l.RemovedAt = l.Version+1, clock.Storable(s.Clock.Latest())
-	l.Deletion = Deletion{By: s.caller.Maker(), ByAdmin: s.caller.RoleAsMember(l.Owner) < account.Editor}
+	l.Deletion = Deletion{By: s.caller.Maker(), ByAdmin: s.isTakedown(&l)}
 	return l, describeRemoved(&l), nil
 }
 
@@ -178,7 +164,7 @@ func (s *fieldSetter) checkRestore(l *Link) error {
 		return ErrNotFound
 	case l.Deletion.ByAdmin && !s.caller.Admin:
 		return fault.AdminRequired.New("only an administrator can restore the link, since one has deleted it " +
-			"or closed a report of it")
+			"or closed a report of it; " + askAdmin)
 	case l.Protected(): // the answer would show where it leads
 		return cmp.Or(s.caller.Require(account.ReadLinks), s.checkPunctuation(l))
 	default:
@@ -196,17 +182,21 @@ func (s *fieldSetter) checkPunctuation(l *Link) (refusal error) {
 	return cmp.Or(err, refusal)
 }
 
-// KeepDeletedAsAbuse makes sure that only an administrator can restore a link, if it is in the bin.
+// KeepDeletedAsAbuse makes sure that only an administrator can restore a link that the caller has found deleted. It
+// fails if the link has been restored since.
 func (s *Service) KeepDeletedAsAbuse(ctx context.Context, caller account.Caller, id int64) error {
 	if err := caller.Require(account.Admin); err != nil {
 		return err
 	}
 	return unit.Retry("link", func() error {
-		links, err := s.store.DeletedLinksByID(ctx, []int64{id})
+		links, err := s.store.LinksWithBinByID(ctx, []int64{id})
 		if err != nil || len(links) == 0 || links[0].Deletion.ByAdmin {
 			return err
 		}
 		l := links[0]
+		if !l.InBin() {
+			return fault.LinkNotDeleted.New("the link has just been restored; look at it again")
+		}
 		l.Version, l.Deletion.ByAdmin = l.Version+1, true
 		return s.commit(ctx, &author{}, Changes{{Old: &links[0], New: l}})
 	})

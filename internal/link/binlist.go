@@ -74,25 +74,3 @@ func (s *Service) describeDeletions(ctx context.Context, caller *account.Caller,
 	}
 	return err
 }
-
-func (a Action) appliesToBin() bool { return a == Restore || a == Erase }
-
-// checkState refuses a bulk change that cannot apply to the links in a state.
-func (c *BulkChange) checkState(state State) error {
-	switch {
-	case c.Action.appliesToBin() && state != InBin:
-		return fault.IncompatibleFields.Field("state", "must be deleted: only links in the bin can be restored or erased")
-	case !c.Action.appliesToBin() && state == InBin:
-		return fault.IncompatibleFields.Field("action", "must be restore or erase for links in the bin")
-	default:
-		return nil
-	}
-}
-
-// undoIDFor returns the UndoID of a new bulk change, which is 0 if that erases links.
-func (s *Service) undoIDFor(action Action) UndoID {
-	if action == Erase || action == Delete && s.KeepDeleted == 0 {
-		return 0
-	}
-	return newUndoID()
-}

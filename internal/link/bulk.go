@@ -37,8 +37,6 @@ type BulkChange struct {
 	Tag    string // for AddTag, RemoveTag and ReplaceTag
 	NewTag string `json:",omitempty"` // for ReplaceTag
 	To     string `json:",omitempty"` // for Move: a workspace's slug
-	// OnlyInBin keeps Erase from a link that has been restored or replaced since somebody saw it in the bin.
-	OnlyInBin bool `json:",omitempty"`
 }
 
 // BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.
@@ -107,6 +105,28 @@ func (c *BulkChange) Check() error {
 	}
 }
 
+func (a Action) appliesToBin() bool { return a == Restore || a == Erase }
+
+// checkState refuses a bulk change that cannot apply to the links in a state.
+func (c *BulkChange) checkState(state State) error {
+	switch {
+	case c.Action.appliesToBin() && state != InBin:
+		return fault.IncompatibleFields.Field("state", "must be deleted: only links in the bin can be restored or erased")
+	case !c.Action.appliesToBin() && state == InBin:
+		return fault.IncompatibleFields.Field("action", "must be restore or erase for links in the bin")
+	default:
+		return nil
+	}
+}
+
+// undoIDFor returns the UndoID of a new bulk change, which is 0 if that erases links.
+func (s *Service) undoIDFor(action Action) UndoID {
+	if action == Erase || action == Delete && s.KeepDeleted == 0 {
+		return 0
+	}
+	return newUndoID()
+}
+
 func checkTag(field, tag string) error {
 	if FoldCase(tag) == "" {
 		return fault.Required.Field(field, "is required")
@@ -168,8 +188,8 @@ func (s *fieldSetter) apply(c *BulkChange, old Link, now time.Time) (next Link, 
 	case Restore:
 		return s.restore(old, now)
 	case Erase:
-		if c.OnlyInBin && !old.InBin() {
-			return old, "", fault.LinkNotDeleted.New("the link is no longer in the bin")
+		if !old.InBin() { // it may have been restored or replaced since somebody saw it there
+			return old, "", fault.LinkNotDeleted.New("the link is not in the bin")
 		}
 		return s.erase(old, now)
 	default:

@@ -46,7 +46,7 @@ func (b *batch) add(auditAction string, old *Link, makeNext updateFunc) (*Link, 
 		return old, nil
 	default:
 		entry := b.caller.Audit(b.now, auditAction, b.Domains.ShortURL(old), details)
-		if b.by.free && !old.InBin() { // deleting is free too, so restoring must not be, or the two could go on for ever
+		if b.by.free[old.ID] {
 			entry.Charge.Usages = nil
 		}
 		b.changes, b.writes = append(b.changes, Change{Old: old, New: next}), append(b.writes, entry)

@@ -57,7 +57,7 @@ func (b *BulkChanger) nextPage(ctx context.Context, caller account.Caller, args 
 	if end < len(args.Selection) {
 		page.Next = strconv.Itoa(end)
 	}
-	links, err := b.links.linksWithBin(ctx, args.Selection[start:end])
+	links, err := b.links.store.LinksWithBinByID(ctx, args.Selection[start:end])
 	page.Links = slices.DeleteFunc(links, func(l Link) bool { // it may have been moved or deleted since
 		return caller.RoleIn(l.Owner) < account.Editor || l.InBin() && !args.Change.Action.appliesToBin()
 	})

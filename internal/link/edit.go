@@ -10,8 +10,8 @@ import (
 	"shortlist/internal/lib/unit"
 )
 
-// Edit sets fields of a link. Giving an expired link a new expiry makes it work again. If an administrator has disabled
-// somebody else's link, only an administrator can enable it.
+// Edit sets fields of a link. Giving an expired link a new expiry makes it work again. If disabling it was a takedown,
+// only an administrator can enable it.
 func (s *Service) Edit(ctx context.Context, caller account.Caller, domain, code string, f Fields) (Link, error) {
 	setter := s.newFieldSetter(ctx, &caller)
 	edited, err := s.update(ctx, &caller, "link.edit", domain, code, func(old Link, now time.Time) (Link, string, error) {
@@ -38,9 +38,10 @@ func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 	}
 	if f.Disabled != nil {
 		if l.DisabledByAdmin && !*f.Disabled && !s.caller.Admin {
-			return l, fault.AdminRequired.Field("disabled", "was set by an administrator, and only one can clear it")
+			return l, fault.AdminRequired.Field("disabled",
+				"was set by an administrator, and only one can clear it; "+askAdmin)
 		}
-		l.DisabledByAdmin = *f.Disabled && (l.DisabledByAdmin || s.caller.RoleAsMember(l.Owner) < account.Editor)
+		l.DisabledByAdmin = *f.Disabled && (l.DisabledByAdmin || s.isTakedown(&l))
 	}
 	l.Version++
 	if err := s.set(&l, f, now); err != nil {
@@ -48,6 +49,15 @@ func (s *fieldSetter) edit(l Link, f Fields, now time.Time) (Link, error) {
 	}
 	err := s.setWorkspace(&l, f.Workspace)
 	return l, err
+}
+
+// askAdmin ends the refusal to reverse a takedown.
+const askAdmin = "ask an administrator of this server"
+
+// isTakedown reports whether only an administrator may reverse it if the caller disables or deletes a link. Their role
+// in its workspace does not matter, since its owners can give them one without asking.
+func (s *fieldSetter) isTakedown(l *Link) bool {
+	return s.caller.Admin && l.Owner != s.caller.User && l.MadeBy() != s.caller.Maker()
 }
 
 // Delete puts a link in the bin, or erases it if the server has none.

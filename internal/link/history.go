@@ -106,7 +106,8 @@ func (l *Link) chosenFields() []string {
 	return diffOf(&blank, l).fields()
 }
 
-// prepareToShow gives entries the names of their makers and workspaces, and takes the passwords' hashes out.
+// prepareToShow gives entries the names of their makers and workspaces, and takes the passwords' hashes out. Of
+// a workspace in which the caller has no role, it takes out who made a change, and whom the link allowed.
 func (s *Service) prepareToShow(ctx context.Context, caller *account.Caller, entries []HistoryEntry) error {
 	makers := make([]account.Maker, len(entries))
 	for i := range entries {
@@ -119,7 +120,14 @@ func (s *Service) prepareToShow(ctx context.Context, caller *account.Caller, ent
 	for i := range entries {
 		e := &entries[i]
 		e.By = cmp.Or(names[e.maker], e.By) // a user who has been deleted keeps the email that they had
+		if caller.RoleIn(e.After.Owner) == account.Outsider {
+			e.By = ""
+		}
 		for _, l := range []*Link{e.Before, e.After} {
+			if l != nil && caller.RoleIn(l.Owner) == account.Outsider {
+				l.AllowedUsers, l.Groups = nil, nil
+				e.Fields = slices.DeleteFunc(e.Fields, func(field string) bool { return field == "allow" })
+			}
 			if l != nil && l.PasswordHash != "" {
 				l.PasswordHash = "hidden"
 			}

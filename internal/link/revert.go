@@ -60,6 +60,9 @@ func (s *fieldSetter) revert(old Link, version int64, now time.Time) (next Link,
 			versions[len(versions)-1].Version, versions[0].Version)
 	}
 	then := *versions[i].After
+	if s.caller.RoleIn(then.Owner) == account.Outsider { // who may not learn whom it allowed there
+		then.AllowedUsers, then.Groups = old.AllowedUsers, old.Groups
+	}
 	then.Owner = old.Owner
 	switch { // nobody chose an expiry that renews, so the date that it had then does not count
 	case then.Renews && old.Renews && then.StartsAt.Equal(old.StartsAt):

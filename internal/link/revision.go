@@ -53,8 +53,10 @@ func (l *Link) HistoryVersion() int64 { return l.Version - l.UnrecordedVersions 
 type author struct {
 	caller account.Caller
 	undoID UndoID // of the bulk change that is being made, or 0
-	// unrecorded keeps the change out of the history, and free keeps it from counting against the caller's quota.
-	unrecorded, free bool
+	// unrecorded keeps the change out of the history.
+	unrecorded bool
+	// free says, by ID, which links' changes do not count against the caller's quota.
+	free map[int64]bool
 }
 
 // record returns the writes that enter changes in their links' histories. If an edit gets no revision, it counts that
@@ -79,7 +81,9 @@ func (by *author) record(changes Changes, now time.Time) []unit.Write {
 				l.UnrecordedVersions = old.UnrecordedVersions + l.Version - old.Version
 				continue
 			}
-			charged += revisionBytes + len(by.caller.Email) + r.Diff.size()
+			if !by.free[l.ID] {
+				charged += revisionBytes + len(by.caller.Email) + r.Diff.size()
+			}
 		}
 		if r.At, r.UndoID = clock.Storable(now), by.undoID; by.caller.User != 0 {
 			r.By, r.Email = by.caller.Maker(), by.caller.Email
@@ -90,8 +94,6 @@ func (by *author) record(changes Changes, now time.Time) []unit.Write {
 		return nil
 	}
 	charge := &account.Charge{}
-	if !by.free {
-		by.caller.ChargeRecord(charge, charged, now)
-	}
+	by.caller.ChargeRecord(charge, charged, now)
 	return []unit.Write{revisions, erased, charge}
 }

@@ -47,8 +47,8 @@ type Store interface {
 	// DeletedLinks returns a page of the links in the bin, the latest deleted first. Of a filter's conditions it has to
 	// check only the Owner.
 	DeletedLinks(ctx context.Context, filter Filter) ([]Link, error)
-	// DeletedLinksByID returns those that are in the bin, in any order.
-	DeletedLinksByID(ctx context.Context, ids []int64) ([]Link, error)
+	// LinksWithBinByID returns those that are in use or in the bin, in any order.
+	LinksWithBinByID(ctx context.Context, ids []int64) ([]Link, error)
 	// Count counts an owner's links. A store that is no Searcher may refuse to count many.
 	Count(ctx context.Context, owner int64) (Count, error)
 	// DomainsWithLinks returns the further domains that have any link or tombstone.

@@ -111,7 +111,7 @@ func (s *Service) linksOf(ctx context.Context, revisions []Revision) (byID map[i
 		for ; n < len(revisions) && len(ids) < ReadChunkSize; n++ {
 			ids = append(ids, revisions[n].Link)
 		}
-		links, err := s.linksWithBin(ctx, ids)
+		links, err := s.store.LinksWithBinByID(ctx, ids)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -134,6 +134,11 @@ func (b *BulkChanger) runUndo(ctx context.Context, attempt *job.Attempt, args un
 			more, err = b.undoBatch(ctx, attempt, caller, args.ID, &after, &r)
 		}
 	}
+	if over, is := errors.AsType[*account.QuotaError](err); is {
+		return r, fault.QuotaExceeded.New("%s. What has been undone stays so. For the rest, undo the change again "+
+			"after %s, or ask an administrator to do it now: shortlist link undo %s",
+			over.Fault.Message, over.Usage.ResetsAt().UTC().Format(time.RFC3339), args.ID)
+	}
 	if err == nil {
 		attempt.Report(r.seen(), r.seen())
 	}
@@ -155,8 +160,7 @@ func (b *BulkChanger) undoBatch(
 		if err != nil {
 			return err
 		}
-		// An edit has been charged, and can be undone only once. So undoing is free, and works when the quota is used up.
-		batch := s.newBatch(ctx, &author{caller: caller, free: true}, result)
+		batch := s.newBatch(ctx, &author{caller: caller, free: map[int64]bool{}}, result)
 		for i := range revisions[:n] {
 			if l := links[revisions[i].Link]; l != nil {
 				if err := batch.undo(&revisions[i], l); err != nil {
@@ -173,7 +177,7 @@ func (b *BulkChanger) undoBatch(
 	})
 }
 
-// undo adds the change that takes a revision back, if that is still the link's latest.
+// undo adds the change that takes a revision back, if the fields that it changed still hold what it set.
 func (b *batch) undo(r *Revision, l *Link) error {
 	if err := b.caller.RequireIn(l.Owner, account.WriteLinks, ErrNotFound); err != nil {
 		code := l.Code
@@ -183,31 +187,42 @@ func (b *batch) undo(r *Revision, l *Link) error {
 		b.result.countFailure(code, err)
 		return nil
 	}
-	var undone bool
+	var undone, changedSince bool
 	var takeBack updateFunc
+	latest := l.HistoryVersion() == r.Version
 	switch r.Diff.kind() {
 	case EntryDeleted:
 		undone, takeBack = !l.InBin(), b.restore
 	case EntryRestored:
 		undone, takeBack = l.InBin(), b.remove
 	default:
-		then := *l
-		if err := r.Diff.undo(&then); err != nil {
+		before, after := *l, *l
+		if err := cmp.Or(r.Diff.undo(&before), r.Diff.redo(&after)); err != nil {
 			return err
 		}
-		undone = diffOf(l, &then) == nil
-		takeBack = func(old Link, now time.Time) (Link, string, error) { return b.changeBack(old, then, now) }
+		undone = diffOf(l, &before) == nil
+		changedSince = !latest && (l.InBin() || diffOf(l, &after) != nil || before.contradictsItself())
+		takeBack = func(old Link, now time.Time) (Link, string, error) { return b.changeBack(old, before, now) }
 	}
 	switch {
 	case undone:
 		b.result.Unchanged++
-	case l.HistoryVersion() != r.Version:
+	case changedSince:
 		if b.result.Skipped++; len(b.result.SkippedCodes) < maxBulkProblems {
 			b.result.SkippedCodes = append(b.result.SkippedCodes, l.Code)
 		}
 	default:
+		// Undoing should work when a mistake has used up the quota. But it is free only for a revision that was charged,
+		// which a deletion is not, and only once. Otherwise two changes could be undone in turn for ever.
+		b.by.free[l.ID] = latest && !l.InBin()
 		_, err := b.add("link.undo", l, takeBack)
 		return err
 	}
 	return nil
+}
+
+// contradictsItself reports whether the fields that an undo would put back clash with others that were set later: the
+// link would be on in spite of a takedown, or would expire before it starts.
+func (l *Link) contradictsItself() bool {
+	return l.DisabledByAdmin && !l.Disabled || !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(l.StartsAt)
 }

@@ -22,8 +22,8 @@ func (s *server) historyRoutes() {
 
 	undo := op("undo-change", "POST /links/bulk/undo", "Undo a change to many links", notFound)
 	undo.DefaultStatus = http.StatusAccepted
-	undo.Description = "It answers with a job, whose result also counts the links that were skipped because they had " +
-		"been changed since. It is safe to repeat."
+	undo.Description = "It answers with a job, whose result also counts the links that were skipped because the same " +
+		"fields had been changed since. It is safe to repeat."
 	route(s, s.undoChange, undo.withBody(maxLinkBytes).needs(readAndWrite))
 }
 

@@ -50,7 +50,7 @@ func changeLinks(v *viewContext) error {
 			return err
 		}
 	}
-	change := link.BulkChange{Action: action.Action, OnlyInBin: action.Action == link.Erase}
+	change := link.BulkChange{Action: action.Action}
 	if change.Action == link.AddTag || change.Action == link.RemoveTag {
 		change.Tag = v.PostFormValue("tag")
 	}

@@ -134,8 +134,8 @@ func deleteWorkspace(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	if err := v.confirm("Delete "+w.Name+"?", "Its members lose their roles, its keys stop working, and its statistics "+
-		"and deleted links are gone. This cannot be undone.", "Delete the workspace"); err != nil {
+	if err := v.confirm("Delete "+w.Name+"?", "Its members lose their roles, its keys stop working, its statistics "+
+		"are gone, and its deleted links cannot be restored. This cannot be undone.", "Delete the workspace"); err != nil {
 		return err
 	}
 	return v.redirectAfter(v.Accounts.DeleteWorkspace(v.Context(), v.Caller, w.Slug),

@@ -31,9 +31,9 @@ func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, e
 		func(l *link.Link) bool { return l.InBin() && (l.Owner == f.Owner || list == deletions) })
 }
 
-// DeletedLinksByID implements link.Store.
-func (s *Store) DeletedLinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
-	return s.linksByID(ctx, ids, (*link.Link).InBin)
+// LinksWithBinByID implements link.Store.
+func (s *Store) LinksWithBinByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+	return s.linksByID(ctx, ids, func(l *link.Link) bool { return !l.Erased() })
 }
 
 // OldestDeletedLinks implements link.CleanupStore. The links are ordered only by the hour of their deletion.

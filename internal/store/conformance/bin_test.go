@@ -198,10 +198,31 @@ func TestAGeneratedCodeComesBackAfterAnImportHasTakenIt(t *testing.T) {
 	eachNode(t, 0, func(t *testing.T, n *node) {
 		original := n.make(member, draft("", ""))
 		n.delete(member, original.Code)
-		n.importRows(t, importRun{caller: member, batchSize: 1}, []link.ImportRow{importRow(original.Code, original.URL, "")})
+		rows := []link.ImportRow{importRow(original.Code, original.URL, "")}
+		testkit.Same(t, "an import", outcomes(n.importRows(t, importRun{caller: member, batchSize: 1}, rows)), []string{"new"})
 		n.delete(member, original.Code)
 		back := n.restore(member, n.listAll(member, theBin)[1].Code)
-		testkit.Same(t, "the link", []any{back.ID, back.Code}, []any{original.ID, original.Code})
+		testkit.Same(t, "restored", []any{back.ID, back.Code, n.visit(original.Code)},
+			[]any{original.ID, original.Code, link.Active})
+	})
+}
+
+func TestTheBinIsNotAmongTheMostClicked(t *testing.T) {
+	t.Parallel()
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		if n.place.Cassandra != "" {
+			t.Skip("Cassandra has no list by clicks")
+		}
+		n.Searcher = n.store
+		testkit.OK(t, n.clicks(n.recorder(), n.make(member, draft("counted", "")), 2))
+		n.aggregate()
+		testkit.OK(t, n.clicks(n.recorder(), n.make(member, draft("in-flight", "")), 3))
+		n.delete(member, "counted", "in-flight")
+		n.aggregate()
+		testkit.Same(t, "rows that the list would read", n.place.Count(t, "click_heads WHERE link_owner > 0"), 0)
+		n.restore(member, "counted")
+		n.restore(member, "in-flight")
+		testkit.Same(t, "restored", n.listedCodes(member, link.Query{ByClicks: true}), []string{"in-flight", "counted"})
 	})
 }
 
@@ -250,6 +271,10 @@ func TestRestoringGetsRoundNobody(t *testing.T) {
 		_, err := n.Restore(t.Context(), member, "", "deleted")
 		wantFault(t, "what an administrator has deleted", err, fault.Forbidden)
 		testkit.Same(t, "its owner, after an administrator's restore", n.restore(account.Root, "deleted").Owner, member.User)
+		live, err := n.Get(t.Context(), member, "", "deleted")
+		testkit.OK(t, err)
+		wantFault(t, "closing a report as deleted just after that", n.KeepDeletedAsAbuse(t.Context(), account.Root, live.ID),
+			fault.Conflict)
 
 		_, err = n.Edit(t.Context(), account.Root, "", "disabled", link.Fields{Disabled: new(true)})
 		testkit.OK(t, err)

@@ -137,14 +137,14 @@ func TestABulkJobAndItsUndoResumeAndCountEachLinkOnce(t *testing.T) {
 		testkit.Same(t, "tagged", []any{r, b.tagged()},
 			[]any{link.BulkResult{Changed: bulkLinks, UndoID: r.UndoID}, bulkLinks})
 
-		b.edit(account.Root, "link7", link.Fields{Disabled: new(true)})
+		b.edit(account.Root, "link7", link.Fields{Tags: &[]string{"new", "more"}})
 		undo := func() (*job.Job, error) { return b.changer.StartUndo(t.Context(), account.Root, r.UndoID) }
 		testkit.Same(t, "undone", []any{restartDuring(undo), b.tagged(), b.history("link8")}, []any{
 			link.BulkResult{Changed: bulkLinks - 1, Skipped: 1, SkippedCodes: []string{"link7"}}, 1,
 			[]string{"3 edited tags", "2 edited tags", "1 created url,renews"},
 		})
 
-		b.edit(account.Root, "link8", link.Fields{Tags: &[]string{"new"}})
+		b.edit(account.Root, "link8", link.Fields{Tags: &[]string{"new", "more"}})
 		_, j, err := b.changer.Undo(t.Context(), account.Root, r.UndoID)
 		testkit.OK(t, err)
 		testkit.Same(t, "undone again", []any{b.result(j.ID, job.Done), b.tagged()},

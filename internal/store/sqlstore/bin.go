@@ -26,14 +26,13 @@ func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, e
 		` ORDER BY removed_at DESC, id DESC LIMIT ?`, append(where.args, f.Limit)...)
 }
 
-// DeletedLinksByID implements link.Store.
-func (s *Store) DeletedLinksByID(ctx context.Context, ids []int64) ([]link.Link, error) {
+// LinksWithBinByID implements link.Store.
+func (s *Store) LinksWithBinByID(ctx context.Context, ids []int64) ([]link.Link, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
 	list, args := inList(ids)
-	// Adding 0 keeps the planners off the indexes of the bin.
-	return s.scanLinks(ctx, withTotals+` WHERE id IN `+list+` AND removed_at + 0 IS NOT NULL AND url <> ''`, args...)
+	return s.scanLinks(ctx, withTotals+` WHERE id IN `+list+` AND `+notErased, args...)
 }
 
 // OldestDeletedLinks implements link.CleanupStore.

@@ -138,7 +138,8 @@ func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*
 		return rollups, err
 	}
 	list, args = inList(ids)
-	query := `SELECT id, owner FROM links WHERE id IN ` + list + ` AND ` + notErased + ` FOR UPDATE`
+	query := `SELECT id, CASE WHEN removed_at IS NULL THEN owner ELSE 0 END FROM links
+		WHERE id IN ` + list + ` AND ` + notErased + ` FOR UPDATE`
 	return rollups, s.rows(query, args, func(rows *sql.Rows) error {
 		var id, owner int64
 		err := rows.Scan(&id, &owner)

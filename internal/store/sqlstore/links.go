@@ -110,12 +110,21 @@ func (s executor) updateLink(w linkWrite) error {
 	if w.New.Erased() {
 		return s.dropStatistics(w.New.ID)
 	}
-	if w.New.Owner != w.Old.Owner {
-		if _, err := s.exec(`UPDATE click_heads SET link_owner = ? WHERE subject = ?`, w.New.Owner, w.New.ID); err != nil {
+	if owner := listedOwner(&w.New); owner != listedOwner(w.Old) && w.New.ID == w.Old.ID {
+		if _, err := s.exec(`UPDATE click_heads SET link_owner = ? WHERE subject = ?`, owner, w.New.ID); err != nil {
 			return err
 		}
 	}
 	return s.finishLinks([]linkWrite{w}, w.tags)
+}
+
+// listedOwner returns a link's click_heads.link_owner. That is 0 in the bin, so that a list of the most clicked links
+// need not read through those.
+func listedOwner(l *link.Link) int64 {
+	if l.Removed() {
+		return 0
+	}
+	return l.Owner
 }
 
 // finishLinks checks that the ConflictKey of each written link is free, and inserts the links' tags.
