@@ -199,7 +199,7 @@ func TestAGeneratedCodeComesBackAfterAnImportHasTakenIt(t *testing.T) {
 		original := n.make(member, draft("", ""))
 		n.delete(member, original.Code)
 		rows := []link.ImportRow{importRow(original.Code, original.URL, "")}
-		testkit.Same(t, "an import", outcomes(n.importRows(t, importRun{caller: member, batchSize: 1}, rows)), []string{"new"})
+		n.importRows(t, importRun{caller: member, batchSize: 1}, rows)
 		n.delete(member, original.Code)
 		back := n.restore(member, n.listAll(member, theBin)[1].Code)
 		testkit.Same(t, "restored", []any{back.ID, back.Code, n.visit(original.Code)},

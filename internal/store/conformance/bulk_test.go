@@ -140,7 +140,8 @@ func TestABulkJobAndItsUndoResumeAndCountEachLinkOnce(t *testing.T) {
 		b.edit(account.Root, "link7", link.Fields{Tags: &[]string{"new", "more"}})
 		undo := func() (*job.Job, error) { return b.changer.StartUndo(t.Context(), account.Root, r.UndoID) }
 		testkit.Same(t, "undone", []any{restartDuring(undo), b.tagged(), b.history("link8")}, []any{
-			link.BulkResult{Changed: bulkLinks - 1, Skipped: 1, SkippedCodes: []string{"link7"}}, 1,
+			link.BulkResult{Changed: bulkLinks - 1, Skipped: 1, SkippedCodes: []string{"link7"}},
+			1,
 			[]string{"3 edited tags", "2 edited tags", "1 created url,renews"},
 		})
 

@@ -90,6 +90,7 @@ func (c *conditions) addState(state link.State, now int64) {
 		c.add(unspent+` AND starts_at > ?`, now, now)
 	case link.Active:
 		c.add(unspent+` AND (starts_at IS NULL OR starts_at <= ?)`, now, now)
+	case link.InBin: // DeletedLinks lists those
 	}
 }
 
