@@ -72,6 +72,7 @@ func (a *App) wireWorkerLeases() {
 		a.workerLeases = append(a.workerLeases, lease.New(name, work...))
 	}
 	add("clicks", a.aggregator.Run,
+		p.Every("copy moved links' statistics", click.FollowUpInterval, a.aggregator.CopyPending),
 		p.Every("hand over deleted users' statistics", click.FollowUpInterval, a.aggregator.HandOver),
 		p.Every("recount visitors after moves", click.FollowUpInterval, a.aggregator.Recount))
 	add("boards", a.boards.MaintainStore, p.Every("trim boards", board.TrimInterval, a.boards.Trim))

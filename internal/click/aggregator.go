@@ -17,7 +17,7 @@ import (
 // Follower is the name under which the aggregator follows the ledger.
 const Follower = "rollups"
 
-// FollowUpInterval is how often HandOver and Recount should be called.
+// FollowUpInterval is how often CopyPending, HandOver and Recount should be called.
 const FollowUpInterval = time.Second
 
 // The work of a round depends on how many links have clicks, and hardly on how many each has. So after a round the

@@ -126,7 +126,7 @@ type AggregateStore interface {
 	// WholeRollup is Rollup for all pages, in an order that is the same each time. It gives the position of each page, and
 	// 0 for the open roll-up. It takes as long as it needs, and each may write to the store.
 	WholeRollup(ctx context.Context, subject Subject, each func(position int64, data []byte) error) error
-	// AddPages stores pages of owners. One that is there already may be replaced or kept.
+	// AddPages stores for each page, in order, what its AddTo returns. A later Version must win a race.
 	AddPages(ctx context.Context, pages []CopiedPage) error
 	// DropRollup deletes an owner's open roll-up, and after that, or some time later, the pages.
 	DropRollup(ctx context.Context, owner Subject) error

@@ -1,7 +1,9 @@
 package click
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,25 +12,16 @@ import (
 )
 
 const (
-	// A page for each of many quiet links would make reports slow. So the first mergedBytes of each of mergedSources
-	// roll-ups are merged, into one page for each mergedDays. The rest is copied a page at a time.
-	mergedSources = 1024
-	mergedBytes   = 8 << 10
-	mergedDays    = 8
+	// A page for each of many quiet links would make reports slow. So the first mergedBytes of the roll-ups whose subjects
+	// differ only in their last mergedSourceBits are merged, into one page for each mergedDays. The rest is copied a page
+	// at a time.
+	mergedSourceBits = 10
+	mergedBytes      = 8 << 10
+	mergedDays       = 8
 	// Pages are stored once there are this many of them, or this many bytes.
 	flushPages = 128
 	flushBytes = 512 << 10
 )
-
-// CopiedPage is a page that is added to an owner's roll-up from another roll-up.
-type CopiedPage struct {
-	Page
-
-	Subject Subject
-	// Position is negative, so that it lies before that of any open roll-up. It is a hash of what the page is a copy of,
-	// so that copying it twice does no harm.
-	Position int64
-}
 
 // rollupCopy asks for a whole roll-up to be added to, or subtracted from, some others.
 type rollupCopy struct {
@@ -44,6 +37,10 @@ type copyTarget struct {
 // dayRange is the days from first to last.
 type dayRange struct{ first, last uint32 }
 
+func (d dayRange) quarters() (first, last QuarterHour) {
+	return QuarterHour(d.first) * quartersPerDay, QuarterHour(d.last+1)*quartersPerDay - 1
+}
+
 // pageWriter adds pages to owners' roll-ups. Its work can be repeated after an error.
 type pageWriter struct {
 	*Aggregator
@@ -56,20 +53,24 @@ type pageWriter struct {
 	pending    []CopiedPage
 	bytes      int
 	subtracted map[Subject]dayRange // the days of the negative pages
+	// unfinished has the links whose roll-ups were too large, and how many parts of each have been copied.
+	unfinished map[Subject]int
 }
 
 func (a *Aggregator) newPageWriter(round int64, check func(context.Context) error) *pageWriter {
-	return &pageWriter{Aggregator: a, round: round, check: check, subtracted: map[Subject]dayRange{}}
+	return &pageWriter{
+		Aggregator: a, round: round, check: check, subtracted: map[Subject]dayRange{}, unfinished: map[Subject]int{},
+	}
 }
 
-// add writes r as a page, unless it is empty. The name must tell it from the target's other pages of this round.
-func (w *pageWriter) add(ctx context.Context, to copyTarget, name string, r *rollup) error {
-	if len(r.counters) == 0 && len(r.days) == 0 {
+// add writes r as a copy of what a name stands for, unless it is empty. It goes to the stored page with that name,
+// which spans some days, or else just what r has. A round may give that page a negative copy, and then a positive one.
+func (w *pageWriter) add(ctx context.Context, to copyTarget, name string, span *dayRange, r *rollup) error {
+	if r.empty() {
 		return nil
 	}
 	r.history = history{negative: to.negative, round: w.round}
-	page, hash := r.page(), xxhash.Sum64(fmt.Append(nil, w.round, to.negative, name))
-	w.pending, w.bytes = append(w.pending, CopiedPage{*page, to.subject, -1 - int64(hash>>2)}), w.bytes+len(page.Data)
+	page := CopiedPage{Page: *r.page(), Subject: to.subject, Version: r.history.order()}
 	if to.negative {
 		days := dayRange{page.First.Day(), page.Last.Day()}
 		if before, found := w.subtracted[to.subject]; found {
@@ -77,6 +78,11 @@ func (w *pageWriter) add(ctx context.Context, to copyTarget, name string, r *rol
 		}
 		w.subtracted[to.subject] = days
 	}
+	if span != nil {
+		page.First, page.Last = span.quarters()
+	}
+	page.Position = -1 - int64(xxhash.Sum64(fmt.Appendf(nil, "%s %d %d", name, page.First, page.Last))>>2)
+	w.pending, w.bytes = append(w.pending, page), w.bytes+len(page.Data)
 	if len(w.pending) < flushPages && w.bytes < flushBytes {
 		return nil
 	}
@@ -94,39 +100,50 @@ func (w *pageWriter) flush(ctx context.Context) error {
 	return w.Store.AddPages(ctx, pages)
 }
 
-// copyRollups makes some copies, and flushes. Which page a click goes into depends only on its source's roll-up and
-// place in the list, so a source that has been erased before a second attempt does not disturb the others.
+// copyRollups makes some copies, whose sources are in order, and flushes. Which page a click goes into depends only on
+// its source, so one that has been erased before a second attempt does not disturb the others.
 func (w *pageWriter) copyRollups(ctx context.Context, copies []rollupCopy) error {
-	for group := range slices.Chunk(copies, mergedSources) {
-		merged := map[copyTarget]rollupsByDays{}
-		for _, c := range group {
-			if err := w.copyRollup(ctx, c, merged); err != nil {
+	merged := map[copyTarget]rollupsByDays{}
+	for i, c := range copies {
+		if err := w.copyRollup(ctx, c, merged); err != nil {
+			return err
+		}
+		group := c.source >> mergedSourceBits
+		if i+1 < len(copies) && copies[i+1].source>>mergedSourceBits == group {
+			continue
+		}
+		for _, to := range slices.SortedFunc(maps.Keys(merged), func(a, b copyTarget) int {
+			return cmp.Compare(history{negative: a.negative}.order(), history{negative: b.negative}.order())
+		}) {
+			if err := w.addByDays(ctx, to, fmt.Sprint("group ", group), merged[to]); err != nil {
 				return err
 			}
 		}
-		for to, byDays := range merged {
-			if err := w.addByDays(ctx, to, fmt.Sprint("group of ", group[0].source), byDays); err != nil {
-				return err
-			}
-		}
+		clear(merged)
 	}
 	return w.flush(ctx)
 }
+
+var errUnfinished = errors.New("the rest is left for later")
 
 func (w *pageWriter) copyRollup(ctx context.Context, c rollupCopy, merged map[copyTarget]rollupsByDays) error {
 	if len(c.targets) == 0 {
 		return nil
 	}
-	size := 0
-	return w.eachPart(ctx, c.source, func(position int64, bytes int, part *rollup) error {
-		size += bytes
+	size, parts := 0, 0
+	err := w.eachPart(ctx, c.source, func(position int64, bytes int, part *rollup) error {
+		if position < 0 { // an owner's copy of clicks that were counted for another
+			return nil
+		}
+		size, parts = size+bytes, parts+1
+		switch {
+		case size <= mergedBytes:
+		case c.source.IsLink() && position > 0:
+			return errUnfinished
+		default:
+			return w.copyPart(ctx, c, position, part)
+		}
 		for _, to := range c.targets {
-			if size > mergedBytes {
-				if err := w.add(ctx, to, fmt.Sprint(c.source, position), part); err != nil {
-					return err
-				}
-				continue
-			}
 			if merged[to] == nil {
 				merged[to] = rollupsByDays{}
 			}
@@ -134,6 +151,20 @@ func (w *pageWriter) copyRollup(ctx context.Context, c rollupCopy, merged map[co
 		}
 		return nil
 	})
+	if errors.Is(err, errUnfinished) {
+		w.unfinished[c.source], err = parts-1, nil
+	}
+	return err
+}
+
+// copyPart copies the part of a roll-up at a position as it is.
+func (w *pageWriter) copyPart(ctx context.Context, c rollupCopy, position int64, part *rollup) error {
+	for _, to := range c.targets {
+		if err := w.add(ctx, to, fmt.Sprint(c.source, position), nil, part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // eachPart decodes the open roll-up of a subject, and then each of its pages. It leaves out what only an open roll-up
@@ -142,12 +173,14 @@ func (a *Aggregator) eachPart(
 	ctx context.Context, subject Subject, each func(position int64, bytes int, part *rollup) error,
 ) error {
 	return a.Store.WholeRollup(ctx, subject, func(position int64, data []byte) error {
-		var part rollup
-		if err := a.decode(subject, data, &part); err != nil {
-			return err
-		}
-		part.dropOpenState()
-		return each(position, len(data), &part)
+		return splitPage(data, func(data []byte) error {
+			var part rollup
+			if err := a.decode(subject, data, &part); err != nil {
+				return err
+			}
+			part.dropOpenState()
+			return each(position, len(data), &part)
+		})
 	})
 }
 
@@ -171,7 +204,7 @@ func (b rollupsByDays) add(r *rollup) {
 func (w *pageWriter) addByDays(ctx context.Context, to copyTarget, name string, b rollupsByDays) error {
 	for _, first := range slices.Sorted(maps.Keys(b)) {
 		b[first].dropOpenState()
-		if err := w.add(ctx, to, fmt.Sprint(name, " from ", first), b[first]); err != nil {
+		if err := w.add(ctx, to, name, &dayRange{first, first + mergedDays - 1}, b[first]); err != nil {
 			return err
 		}
 	}
@@ -209,12 +242,14 @@ func (r *rollup) within(days dayRange) *rollup {
 
 // eachWithin decodes the parts of a subject's roll-up that overlap some days, the open roll-up first.
 func (a *Aggregator) eachWithin(ctx context.Context, subject Subject, days dayRange, each func(*rollup)) error {
-	first, last := QuarterHour(days.first)*quartersPerDay, QuarterHour(days.last+1)*quartersPerDay-1
+	first, last := days.quarters()
 	return a.Store.Rollup(ctx, subject, first, last, func(data []byte) error {
-		var part rollup
-		err := a.decode(subject, data, &part)
-		each(&part)
-		return err
+		return splitPage(data, func(data []byte) error {
+			var part rollup
+			err := a.decode(subject, data, &part)
+			each(&part)
+			return err
+		})
 	})
 }
 

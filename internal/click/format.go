@@ -34,6 +34,10 @@ const creditVersion = 2
 // historyVersion is the same format again, after four uvarints: a history's owner, formerOwner, round and negative.
 const historyVersion = 3
 
+// partsVersion is the format of a CopiedPage that has been added to: its parts, oldest first, each as a string in one of
+// those formats.
+const partsVersion = 4
+
 const (
 	counterBytes   = 6
 	countBits      = 8*counterBytes - dimensionBits

@@ -26,7 +26,10 @@ type DeletedUser struct {
 // OwnerStore keeps what the aggregator must know about owners, and has yet to do for them.
 type OwnerStore interface {
 	RecountStore
+	CopyStore
 
+	// KnownOwners returns the IDs of all users and workspaces, in order. It lacks only the users whom release 1 deleted.
+	KnownOwners(ctx context.Context) ([]int64, error)
 	// HighestOwner returns the highest ID that a user or a workspace has ever had.
 	HighestOwner(ctx context.Context) (int64, error)
 	// DeletedUsers returns those of the given users who have been deleted.
@@ -126,7 +129,7 @@ func (a *Aggregator) copyToHeir(ctx context.Context, u *DeletedUser) error {
 		sides, err := a.netOfDay(ctx, from, day)
 		for negative, r := range sides {
 			if err == nil {
-				err = w.add(ctx, copyTarget{OfOwner(heir), negative}, fmt.Sprint(from, " on ", day), r)
+				err = w.add(ctx, copyTarget{OfOwner(heir), negative}, fmt.Sprint("left by ", from, negative), nil, r)
 			}
 		}
 		if err != nil {

@@ -14,7 +14,8 @@ import (
 //
 // The store appends a Move to the ledger in the commit that changes the owner. So the move has a place among the
 // clicks, and a round deals with it exactly once, like a click. The round counts the link's clicks for the old owner as
-// usual, and then copies the link's whole roll-up twice: to the new owner, and as negative pages to the old one.
+// usual, and then copies the link's whole roll-up twice: to the new owner, and as negative pages to the old one. It
+// leaves most of a large one to a PendingCopy.
 //
 // A node may go on naming the old owner in clicks for any length of time. So the link's open roll-up records whom it
 // counts for from then on, and that overrules what a click says.
@@ -52,6 +53,18 @@ func readMoves(sealed []byte, each func(Move)) error {
 	return cmp.Or(err, in.Close())
 }
 
+// asCopy returns the copy that takes a link's statistics from one owner, and gives them to the other.
+func (m Move) asCopy() rollupCopy {
+	c := rollupCopy{source: OfLink(m.Link)}
+	if m.From != m.To && m.From != nobody {
+		c.targets = append(c.targets, copyTarget{OfOwner(m.From), true})
+	}
+	if m.From != m.To && m.To != nobody {
+		c.targets = append(c.targets, copyTarget{OfOwner(m.To), false})
+	}
+	return c
+}
+
 // addMove notes a move. Of several moves of one link, only the first owner and the last matter.
 func (r *round) addMove(m Move) {
 	r.tallyOf(OfLink(m.Link), m.From)           // it gets a roll-up even if it has no clicks, to say whom it counts for
@@ -79,13 +92,11 @@ func (r *round) copyMovedLinks(ctx context.Context, heirs heirs) error {
 	var copies []rollupCopy
 	recounts := map[int64]dayRange{}
 	for _, id := range slices.Sorted(maps.Keys(r.moves)) {
-		c := rollupCopy{source: OfLink(id)}
-		from, to := heirs.of(r.moves[id].From), heirs.of(r.moves[id].To)
+		move := r.moves[id]
+		move.From, move.To = heirs.of(move.From), heirs.of(move.To)
+		c, from, to := move.asCopy(), move.From, move.To
 		if from != to && from != nobody {
-			c.targets, r.departed[from] = append(c.targets, copyTarget{OfOwner(from), true}), append(r.departed[from], id)
-		}
-		if from != to && to != nobody {
-			c.targets = append(c.targets, copyTarget{OfOwner(to), false})
+			r.departed[from] = append(r.departed[from], id)
 		}
 		if from == to && to != nobody { // nothing is copied, but an earlier recount may have missed it while it was away
 			recounts[to] = dayRange{0, lastQuarter.Day() - 1}
@@ -99,6 +110,13 @@ func (r *round) copyMovedLinks(ctx context.Context, heirs heirs) error {
 		return r.aggregator.checkRound(ctx, r.span)
 	})
 	if err := w.copyRollups(ctx, copies); err != nil {
+		return err
+	}
+	var pending []PendingCopy
+	for link, copied := range w.unfinished {
+		pending = append(pending, PendingCopy{*r.moves[link.Link()], r.span.Last, copied})
+	}
+	if err := r.aggregator.Owners.AddPendingCopies(ctx, pending); err != nil {
 		return err
 	}
 	for subject, days := range w.subtracted {

@@ -14,7 +14,8 @@ import (
 // That is the visitors who have also visited links that stay, and the links that now make it into the trending lists.
 //
 // It reads all of the owner's links, so it is done apart from the rounds, and once for any number of moves. It only
-// adds to sets, so it does no harm to do it twice, or while clicks arrive.
+// adds to sets, so it does no harm to do it twice, or while clicks arrive. Nor does a further move disturb it:
+// its pages have its own round, so that move's negative pages come after them, and another recount follows.
 type Recount struct {
 	Owner             int64
 	Round             int64 // the latest in which links have left
@@ -25,7 +26,7 @@ type Recount struct {
 type RecountStore interface {
 	// AddRecount stores a recount, or widens the owner's stored one to include it.
 	AddRecount(ctx context.Context, r Recount) error
-	// NextRecount returns the oldest recount whose round is finished, or nil.
+	// NextRecount returns the oldest recount whose round is finished and has no PendingCopy, or nil.
 	NextRecount(ctx context.Context) (*Recount, error)
 	// FinishRecount deletes a recount, unless it has got a later Round.
 	FinishRecount(ctx context.Context, r Recount) error
@@ -52,7 +53,7 @@ func (a *Aggregator) Recount(ctx context.Context) error {
 func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 	check := func(ctx context.Context) error {
 		round, err := a.Owners.RecountRound(ctx, r.Owner)
-		if err == nil && round != r.Round {
+		if err == nil && round < r.Round {
 			return errOvertaken
 		}
 		return err
@@ -79,6 +80,9 @@ func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 		return err
 	}
 	if trending.day != 0 {
+		if err := a.dropDeparted(ctx, &trending, r.Owner); err != nil {
+			return err
+		}
 		if err := check(ctx); err != nil {
 			return err
 		}
@@ -91,6 +95,24 @@ func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 	return a.Owners.FinishRecount(ctx, r)
 }
 
+// dropDeparted takes the links out of some lists that have left their owner since they were read.
+func (a *Aggregator) dropDeparted(ctx context.Context, trending *trendingLists, owner int64) (err error) {
+	never := dayRange{lastQuarter.Day() - 1, lastQuarter.Day() - 1} // which only the open roll-up is read for
+	for unit, list := range trending.lists {
+		trending.full[unit] = false
+		trending.lists[unit] = slices.DeleteFunc(list, func(l TrendingLink) (departed bool) {
+			if err == nil {
+				err = a.eachWithin(ctx, OfLink(l.Link), never, func(open *rollup) { departed = !open.countsFor(owner) })
+			}
+			return departed
+		})
+	}
+	return err
+}
+
+// countsFor reports whether the open roll-up of one of an owner's links counts for that owner.
+func (r *rollup) countsFor(owner int64) bool { return r.history.owner == 0 || r.history.owner == owner }
+
 // recountLink adds a link's visitors and its recent clicks, unless its statistics have yet to come to the owner.
 func (a *Aggregator) recountLink(
 	ctx context.Context, link Subject, owner int64, days dayRange, today currentDays, visitors *rollup,
@@ -99,7 +121,7 @@ func (a *Aggregator) recountLink(
 	isOpen, isOwners := true, true
 	return a.eachWithin(ctx, link, days, func(part *rollup) {
 		if isOpen {
-			isOpen, isOwners = false, part.history.owner == 0 || part.history.owner == owner
+			isOpen, isOwners = false, part.countsFor(owner)
 			if counts := part.inPages; isOwners && counts.day <= today.latest {
 				counts.add(part.counters, today.latest)
 				trending.offerAll(link, counts)
@@ -115,9 +137,11 @@ func (a *Aggregator) recountLink(
 
 // addMissingVisitors writes those of the visitors that an owner's roll-up lacks.
 func (a *Aggregator) addMissingVisitors(ctx context.Context, w *pageWriter, owner int64, visitors *rollup) error {
-	for some := range slices.Chunk(visitors.days, mergedDays) {
+	byDays := rollupsByDays{}
+	byDays.add(visitors)
+	for first, some := range byDays {
 		var log visitorLog
-		days := dayRange{some[0].day, some[len(some)-1].day}
+		days := dayRange{first, first + mergedDays - 1}
 		if err := a.eachWithin(ctx, OfOwner(owner), days, func(part *rollup) {
 			for _, v := range part.days {
 				log.add(part.history, v.day, v.sketch)
@@ -127,12 +151,12 @@ func (a *Aggregator) addMissingVisitors(ctx context.Context, w *pageWriter, owne
 		}
 		var missing rollup
 		known := log.visitors()
-		for _, v := range some {
+		for _, v := range some.days {
 			if s := v.sketch.Without(known[v.day].sketch); s.Count() > 0 {
 				missing.days = append(missing.days, dayVisitors{v.day, s})
 			}
 		}
-		if err := w.add(ctx, copyTarget{subject: OfOwner(owner)}, fmt.Sprint("recount ", days), &missing); err != nil {
+		if err := w.add(ctx, copyTarget{subject: OfOwner(owner)}, "recount", &days, &missing); err != nil {
 			return err
 		}
 	}

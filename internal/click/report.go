@@ -86,7 +86,7 @@ func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, 
 	}
 	b := newReportBuilder(period, f)
 	err := r.Store.Rollup(ctx, subject, b.first, b.last, func(data []byte) error {
-		if err := b.add(data); err != nil {
+		if err := splitPage(data, b.add); err != nil {
 			return fmt.Errorf("the roll-up of subject %d: %w", subject, err)
 		}
 		return nil

@@ -40,6 +40,14 @@ type history struct {
 	round int64
 }
 
+// order is a part's place in time. In one round, links leave before others arrive.
+func (h history) order() int64 {
+	if h.negative {
+		return 2*h.round - 1
+	}
+	return 2 * h.round
+}
+
 // counter counts the clicks with the same dimensions in one quarter of an hour.
 type counter struct {
 	// order identifies the counter: it has the quarter in the bits above the dimensions, so that counters sort by time.
@@ -64,6 +72,8 @@ type dayVisitors struct {
 	day    uint32
 	sketch hll.Sketch
 }
+
+func (r *rollup) empty() bool { return len(r.counters) == 0 && len(r.days) == 0 }
 
 // merge adds more to r. It modifies more, which must not be used afterwards.
 func (r *rollup) merge(more *rollup) {
@@ -198,7 +208,7 @@ func (r *rollup) splitOffPage(latest QuarterHour) *Page {
 // closeRound empties an owner's open roll-up at the end of a round in which links have left, so that earlier and later
 // visitors stay apart. It returns what it had as a page, or nil if that was nothing.
 func (r *rollup) closeRound(round int64) (page *Page) {
-	if r.dropOpenState(); len(r.counters) > 0 || len(r.days) > 0 {
+	if r.dropOpenState(); !r.empty() {
 		page = r.page()
 	}
 	r.reset()

@@ -54,8 +54,11 @@ func (a *Aggregator) makeTotal(ctx context.Context) error {
 	for i := range copies {
 		copies[i] = rollupCopy{OfOwner(int64(i) + 1), targets}
 	}
-	check := func(ctx context.Context) error { return a.checkRound(ctx, between) }
-	if err := a.newPageWriter(0, check).copyRollups(ctx, copies); err != nil {
+	w := a.newPageWriter(0, func(ctx context.Context) error { return a.checkRound(ctx, between) })
+	if err := w.copyRollups(ctx, copies); err != nil {
+		return err
+	}
+	if err := a.addInheritedClicks(ctx, w, highest, between.After); err != nil {
 		return err
 	}
 	return a.create(ctx, total, between.After)

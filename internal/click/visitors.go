@@ -56,15 +56,9 @@ func (v netVisitors) count() int64 { return max(v.sketch.Count(), v.atLeast) }
 
 // visitors returns the result, by day.
 func (l *visitorLog) visitors() map[uint32]netVisitors {
-	place := func(h history) int64 { // in one round, links leave before others arrive
-		if h.negative {
-			return 2*h.round - 1
-		}
-		return 2 * h.round
-	}
 	days := map[uint32]netVisitors{}
 	for _, h := range slices.SortedFunc(maps.Keys(l.parts), func(a, b history) int {
-		return cmp.Compare(place(a), place(b))
+		return cmp.Compare(a.order(), b.order())
 	}) {
 		for _, part := range l.parts[h].days {
 			v := days[part.day]

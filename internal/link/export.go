@@ -23,7 +23,7 @@ type ExportPage struct {
 func (s *Service) Export(ctx context.Context, caller account.Caller, user string) iter.Seq2[ExportPage, error] {
 	return func(yield func(ExportPage, error) bool) {
 		for owner, err := range s.owners(ctx, caller, user) {
-			f := Filter{Owner: owner.ID, Now: s.Now(), Limit: MaxPage, MaxBytes: MaxPageBytes}
+			f := Filter{Now: s.Now(), Limit: MaxPage, MaxBytes: MaxPageBytes}.In(owner.ID)
 			for more := true; more; {
 				var links []Link
 				if err == nil {

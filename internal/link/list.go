@@ -67,7 +67,7 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 	if err != nil {
 		return Page{}, err
 	}
-	filter.Owner = owner.ID
+	filter = filter.In(owner.ID)
 	if filter.State == InBin {
 		return s.listBin(ctx, &caller, filter)
 	}
@@ -82,7 +82,7 @@ func (s *Service) List(ctx context.Context, caller account.Caller, q Query) (Pag
 // restrictionsMatter reports whether a filter needs filterByState.
 func (s *Service) restrictionsMatter(f *Filter) bool {
 	return f.State != "" && (s.Blocklist.Len() > 0 || s.Accounts.Disabled(f.Owner) ||
-		f.Owner == account.AllWorkspaces && s.Accounts.AnyDisabled())
+		f.AllOwners && s.Accounts.AnyDisabled())
 }
 
 // page makes a Page of the links found for a filter, whose Limit is one more than a page holds.

@@ -47,7 +47,7 @@ func (s *Service) countMatches(ctx context.Context, caller account.Caller, q Que
 	if err != nil {
 		return Matches{}, err
 	}
-	f.Owner = owner.ID
+	f = f.In(owner.ID)
 	switch restricted := s.restrictionsMatter(&f); {
 	case f.State == InBin && quick:
 		return s.countListed(ctx, caller, q, quickListedCount)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/unit"
@@ -81,10 +82,11 @@ func (e *ConflictError) Error() string {
 
 func (e *ConflictError) Unwrap() error { return unit.ErrConflict }
 
-// Filter selects among the links of one owner, or of account.AllWorkspaces if it has no URL.
-// A link must match all of its conditions.
+// Filter selects among the links of one owner, or of all. A link must match all of its conditions.
 type Filter struct {
-	Owner int64
+	Owner     int64
+	AllOwners bool // in place of Owner; not with a URL
+
 	Words []string // in FoldCase; each is in the code, the URL, the title or a tag
 	Tags  []string // in FoldCase
 	URL   string   // exactly
@@ -100,6 +102,12 @@ type Filter struct {
 	Limit    int
 	// MaxBytes, unless it is 0, ends the list once the Size of its links has reached it. See Cut.
 	MaxBytes int
+}
+
+// In returns the filter for the links of a workspace, which may be account.AllWorkspaces.
+func (f Filter) In(workspace int64) Filter {
+	f.Owner, f.AllOwners = workspace, workspace == account.AllWorkspaces
+	return f
 }
 
 // Position is a link's place in a list.

@@ -3,26 +3,60 @@ package cassandrastore
 import (
 	"context"
 	"encoding/base64"
+	"iter"
+	"slices"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
-	"shortlist/internal/link"
 )
 
-// Every link is also in the list of account.AllWorkspaces. Release 1 had no such list, so a worker adds its links.
+// Every link is also in the list of all workspaces. Release 1 had no such list, so a worker adds its links.
 
 const (
+	// listOfAll is that list's name, which is that of no owner's.
+	listOfAll = "all"
+	// shardsOfAll is how many partitions each of its blocks is spread over, since every create writes to it.
+	shardsOfAll = 16
 	// metaAllLinks is allLinksListed once that is done, and until then says how far the worker has got.
 	metaAllLinks   = "all_links"
 	allLinksListed = "listed"
 	slotsPerFetch  = 500
 )
 
-// checkListOfAll refuses a filter for all workspaces that this store cannot answer, or not yet.
-func (s *Store) checkListOfAll(ctx context.Context, f link.Filter) error {
-	if len(f.Tags) > 0 {
-		return fault.NotSupported.Field("tag", "is not available for all workspaces together on this server")
+// readTagOfAll is like readNewestFirst, for the links of all workspaces that have a tag. It merges the owners' lists.
+func (s *Store) readTagOfAll(ctx context.Context, tag string, before listCursor, n int) iter.Seq2[[]listEntry, error] {
+	return func(yield func([]listEntry, error) bool) {
+		owners, err := s.sql.OwnersOfTag(ctx, tag)
+		for more := true; more; {
+			var merged []listEntry
+			for some := range slices.Chunk(owners, maxParallel) {
+				parts := make([][]listEntry, len(some))
+				if err == nil {
+					err = inParallel(len(some), func(i int) (err error) {
+						parts[i], err = s.readFirst(ctx, tagsList(some[i], tag), before, n)
+						return err
+					})
+				}
+				merged = newestOf(n, append(parts, merged))
+			}
+			if more = yield(merged, err) && err == nil && len(merged) == n; more {
+				before = merged[n-1].listCursor
+			}
+		}
 	}
+}
+
+// readFirst returns a list's latest entries before a cursor: at least n, if it has that many.
+func (s *Store) readFirst(ctx context.Context, list string, before listCursor, n int) (first []listEntry, _ error) {
+	for entries, err := range s.readNewestFirst(ctx, list, before, n) {
+		if first = append(first, entries...); err != nil || len(first) >= n {
+			return first, err
+		}
+	}
+	return first, nil
+}
+
+// checkListOfAll returns an error while the list of all lacks links.
+func (s *Store) checkListOfAll(ctx context.Context) error {
 	state, err := s.readMetadata(ctx, metaAllLinks)
 	if err == nil && state != allLinksListed {
 		return fault.StoreUnavailable.New(
@@ -44,7 +78,7 @@ func (s *Store) ListOlderLinks(ctx context.Context) (more bool, _ error) {
 	for links := (map[string]string{}); slots.Scan(&links); {
 		for key := range links {
 			if l, err := slotLinks(links).link(key, 0); err == nil && !l.Removed() {
-				rows = append(rows, listRows(&l, ownersList(account.AllWorkspaces), l.CreatedAt)...)
+				rows = append(rows, listRows(&l, listOfAll, l.CreatedAt)...)
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/link"
@@ -19,7 +18,7 @@ func TestTheLinksOfRelease1AreAddedToTheListOfAll(t *testing.T) {
 	}
 	testkit.OK(t, h.WriteAsRelease1(ctx, older))
 	testkit.OK(t, h.create(h.Store, 7))
-	all := link.Filter{Owner: account.AllWorkspaces, Limit: link.MaxPage}
+	all := link.Filter{AllOwners: true, Limit: link.MaxPage}
 	for more := true; more; {
 		_, err := h.Links(ctx, all)
 		testkit.Same(t, "an incomplete list is refused", fault.Is(err, fault.Unavailable), true)

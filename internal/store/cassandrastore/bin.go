@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -24,7 +23,7 @@ func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, e
 		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
 	}
 	list := binList(f.Owner)
-	if f.Owner == account.AllWorkspaces {
+	if f.AllOwners {
 		list = deletions
 	}
 	return s.loadPage(ctx, s.readNewestFirst(ctx, list, before, f.Limit), f,

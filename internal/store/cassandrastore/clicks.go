@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -187,12 +188,36 @@ func (s *Store) dropStatistics(ctx context.Context, id int64) error {
 	return s.deleteForever(ctx, `page_days WHERE family = ?`, id)
 }
 
-// AddPages implements click.AggregateStore.
+// AddPages implements click.AggregateStore. A copy's version is its timestamp, so the write needs no condition.
 func (s *Store) AddPages(ctx context.Context, pages []click.CopiedPage) error {
-	var rows []row
-	for i := range pages {
-		rows = append(rows, pageRows(pages[i].Subject, pages[i].Position, &pages[i].Page)...)
+	byKey := map[[2]int64][]click.CopiedPage{}
+	for _, p := range pages {
+		key := [2]int64{int64(p.Subject), p.Position}
+		byKey[key] = append(byKey[key], p)
 	}
+	groups := slices.Collect(maps.Values(byKey))
+	return inParallel(len(groups), func(i int) (err error) {
+		for j := 0; j < len(groups[i]) && err == nil; j++ {
+			err = s.addCopy(ctx, groups[i][j])
+		}
+		return err
+	})
+}
+
+func (s *Store) addCopy(ctx context.Context, p click.CopiedPage) error {
+	query := s.session.Query(`SELECT data FROM pages`+inPartition+` AND last = ? AND position = ?`,
+		int64(p.Subject), int64(p.Last.Day()), int64(p.First.Day()), int64(p.Last), p.Position)
+	stored, err := queryFirst(ctx, query, oneField[[]byte])
+	if err != nil {
+		return err
+	}
+	// An earlier attempt may have reached only some replicas, or only one of the two rows. So it is written again.
+	if data := p.AddTo(stored); data != nil {
+		stored = data
+	}
+	p.Data = stored
+	rows := pageRows(p.Subject, p.Position, &p.Page)
+	rows[0].timestamp = p.Version + 1
 	return s.write(ctx, rows)
 }
 

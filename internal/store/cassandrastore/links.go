@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/link"
 )
@@ -102,26 +101,30 @@ const ImportBatchSize = link.MaxBatch / 2
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	if f.Owner == account.AllWorkspaces {
-		if err := s.checkListOfAll(ctx, f); err != nil {
-			return nil, err
-		}
-	}
-	before, list := listCursor{math.MaxInt64, math.MaxInt64}, ownersList(f.Owner)
+	before := listCursor{math.MaxInt64, math.MaxInt64}
 	if f.After != nil {
 		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
 	}
-	if len(f.Tags) > 0 {
-		list = tagsList(f.Owner, f.Tags[0])
-	}
-	entries := s.readNewestFirst(ctx, list, before, f.Limit)
-	if f.URL != "" {
+	var entries iter.Seq2[[]listEntry, error]
+	switch {
+	case f.URL != "":
 		// A change that has committed is in no list until it is finished, and a list by URL must miss none.
 		toURL := func(c link.Change) bool { return c.New.Owner == f.Owner && c.New.URL == f.URL }
 		if err := s.recoverIntents(ctx, time.Now().Add(claimTimeout), toURL); err != nil {
 			return nil, err
 		}
 		entries = s.readByURL(ctx, f.Owner, f.URL, before)
+	case f.AllOwners && len(f.Tags) > 0:
+		entries = s.readTagOfAll(ctx, f.Tags[0], before, f.Limit)
+	case f.AllOwners:
+		if err := s.checkListOfAll(ctx); err != nil {
+			return nil, err
+		}
+		entries = s.readNewestFirst(ctx, listOfAll, before, f.Limit)
+	case len(f.Tags) > 0:
+		entries = s.readNewestFirst(ctx, tagsList(f.Owner, f.Tags[0]), before, f.Limit)
+	default:
+		entries = s.readNewestFirst(ctx, ownersList(f.Owner), before, f.Limit)
 	}
 	return s.loadPage(ctx, entries, f, func(l *link.Link) bool { return matchesFilter(l, &f) })
 }
@@ -149,7 +152,7 @@ func (s *Store) loadPage(
 }
 
 func matchesFilter(l *link.Link, f *link.Filter) bool {
-	return !l.Removed() && (l.Owner == f.Owner || f.Owner == account.AllWorkspaces) &&
+	return !l.Removed() && (l.Owner == f.Owner || f.AllOwners) &&
 		(f.URL == "" || l.URL == f.URL) && (f.State == "" || l.State(f.Now) == f.State) &&
 		(len(f.Tags) == 0 || slices.ContainsFunc(l.Tags, func(tag string) bool { return link.FoldCase(tag) == f.Tags[0] }))
 }
@@ -179,7 +182,7 @@ const maxCounted = 5000
 
 // Count implements link.Store.
 func (s *Store) Count(ctx context.Context, owner int64) (count link.Count, _ error) {
-	for f := (link.Filter{Owner: owner, MaxBytes: link.MaxPageBytes}); count.Links <= maxCounted; {
+	for f := (link.Filter{MaxBytes: link.MaxPageBytes}).In(owner); count.Links <= maxCounted; {
 		f.Limit = maxCounted + 1 - int(count.Links)
 		links, err := s.Links(ctx, f)
 		for i := range links {

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
@@ -88,7 +87,7 @@ func rowsOf(l *link.Link) (rows []row) {
 	add(urlTable, l.ID<<16|min(l.Version, math.MaxUint16), urlHash(l.Owner, l.URL), bucket,
 		l.CreatedAt.UnixMicro(), l.ID, l.Domain, key)
 	addToList(ownersList(l.Owner), l.CreatedAt)
-	addToList(ownersList(account.AllWorkspaces), l.CreatedAt)
+	addToList(listOfAll, l.CreatedAt)
 	for _, tag := range l.Tags {
 		addToList(tagsList(l.Owner, link.FoldCase(tag)), l.CreatedAt)
 	}
@@ -101,6 +100,9 @@ func rowsOf(l *link.Link) (rows []row) {
 // listRows returns a link's entry in a list, and the rows of the directories that lead to it.
 func listRows(l *link.Link, list string, at time.Time) []row {
 	hour, block := hourOf(at.UnixMicro()), l.ID>>idBlockBits
+	if list == listOfAll {
+		block = block*shardsOfAll + l.ID%shardsOfAll
+	}
 	return []row{
 		{
 			table: entryTable, timestamp: l.Version,
@@ -127,6 +129,14 @@ type listEntry struct {
 func entryFields(e *listEntry) []any { return []any{&e.at, &e.id, &e.Domain, &e.Key} }
 
 func newestFirst(a, b listEntry) int { return b.compare(a.listCursor) }
+
+// newestOf returns the latest n entries of some parts, in order. A link that is being moved may be in two.
+func newestOf(n int, parts [][]listEntry) []listEntry {
+	merged := slices.Concat(parts...)
+	slices.SortFunc(merged, newestFirst)
+	merged = slices.Compact(merged)
+	return merged[:min(len(merged), n)]
+}
 
 const selectEntries = `SELECT at, id, domain, key FROM listings WHERE list = ? AND hour = ? AND block = ? AND `
 
@@ -180,9 +190,7 @@ func (s *Store) readHour(
 		}); err != nil {
 			return nil, err
 		}
-		merged = slices.Concat(append(parts, merged)...)
-		slices.SortFunc(merged, newestFirst)
-		merged = merged[:min(len(merged), n)]
+		merged = newestOf(n, append(parts, merged))
 	}
 	return merged, nil
 }

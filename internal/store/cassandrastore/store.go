@@ -59,6 +59,8 @@ type SQLStore interface {
 	CountVisit(w link.UseVisit) unit.Write
 	// FillTagCounts stores the counts of all tags, if it lacks them. Otherwise it reads none.
 	FillTagCounts(ctx context.Context, counts iter.Seq2[link.TagCount, error]) error
+	// OwnersOfTag returns the owners who have links with a tag, which is in FoldCase.
+	OwnersOfTag(ctx context.Context, tag string) ([]int64, error)
 	// FormerTTL returns the default lifetime that links of format 1 were made with; see link.Link.HasDefaultExpiry.
 	FormerTTL() time.Duration
 	// CountedVisits returns how many visits CountVisit has counted for a link.

@@ -46,7 +46,7 @@ func (n *node) deleteOwner(id, heir int64) {
 }
 
 func catchUp(ctx context.Context, a *click.Aggregator) error {
-	for _, step := range []func(context.Context) error{a.Aggregate, a.HandOver, a.Recount} {
+	for _, step := range []func(context.Context) error{a.Aggregate, a.CopyPending, a.HandOver, a.Recount} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -377,6 +377,9 @@ func TestListsFollowAMoveAndAnAdministratorListsAll(t *testing.T) {
 			testkit.Same(t, "the count", count, link.Matches{Count: int64(len(want)), Exact: true})
 		}
 		expect(all, link.Query{}, "653210")
+		expect(all, link.Query{Tags: []string{"tag0"}}, "620")
+		unowned, err := n.links.Links(ctx, link.Filter{Limit: 10})
+		testkit.Same(t, "a filter that names no owner", []any{len(unowned), err}, []any{0, nil})
 		expect(owners[0], link.Query{}, "63")
 		expect(owners[0], link.Query{Tags: []string{"tag0"}}, "6")
 		expect(owners[1], link.Query{Tags: []string{"tag0"}}, "0")
@@ -408,7 +411,7 @@ func TestAllWorkspacesAreSearchedWithTheIndex(t *testing.T) {
 		_, err := n.Create(t.Context(), member, slices.Repeat([]link.Draft{draft("", "")}, 310), "")
 		testkit.OK(t, err)
 		for _, f := range []link.Filter{{Words: []string{"zebra"}}, {Tags: []string{"rare"}}} {
-			f.Owner, f.Limit = account.AllWorkspaces, 3
+			f.AllOwners, f.Limit = true, 3
 			found, searchErr := n.store.Search(t.Context(), f)
 			count, countErr := n.store.CountMatches(t.Context(), f, false)
 			testkit.OK(t, errors.Join(searchErr, countErr))

@@ -5,23 +5,24 @@ import (
 	"context"
 	"slices"
 
-	"shortlist/internal/account"
 	"shortlist/internal/link"
 )
 
-// isOfAll reports whether a filter is for the links of all workspaces.
-func isOfAll(f link.Filter) bool { return f.Owner == account.AllWorkspaces }
+// OwnersOfTag implements cassandrastore.SQLStore.
+func (s *Store) OwnersOfTag(ctx context.Context, tag string) ([]int64, error) {
+	return list(ctx, s, oneField[int64], `SELECT owner FROM tag_counts WHERE tag = ?`, tag)
+}
 
 // ownedBy selects the links or the events of a filter's owner.
 func ownedBy(f link.Filter) conditions {
-	if isOfAll(f) {
+	if f.AllOwners {
 		return conditions{}
 	}
 	return condition(`owner = ?`, f.Owner)
 }
 
 // scansTag reports whether the newest links of a filter are read from link_tags, which is in order of owner.
-func scansTag(f link.Filter) bool { return len(f.Tags) > 0 && !isOfAll(f) }
+func scansTag(f link.Filter) bool { return len(f.Tags) > 0 && !f.AllOwners }
 
 // spareLinks is how many more of the most clicked links are read than are wanted, since some may not pass the filter.
 const spareLinks = 200

@@ -96,7 +96,7 @@ func (c *conditions) addState(state link.State, now int64) {
 
 // Count implements link.Store.
 func (s *Store) Count(ctx context.Context, owner int64) (link.Count, error) {
-	where := ownedBy(link.Filter{Owner: owner})
+	where := ownedBy(link.Filter{}.In(owner))
 	where.add(`removed_at IS NULL`)
 	rows, err := list(ctx, s, func(t *link.Count) []any { return []any{&t.Links, &t.Clicks} },
 		`SELECT count(*), CAST(coalesce(sum(imported_clicks + coalesce(clicks, 0)), 0) AS BIGINT)

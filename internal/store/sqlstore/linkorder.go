@@ -60,7 +60,7 @@ func (o order) end() conditions {
 // links.
 func (o order) index(f link.Filter) (table string, where conditions) {
 	switch {
-	case o == mostClickedFirst && isOfAll(f):
+	case o == mostClickedFirst && f.AllOwners:
 		table, where = `click_heads`, condition(`link_owner > 0`)
 	case o == mostClickedFirst:
 		table, where = `click_heads`, condition(`link_owner = ?`, f.Owner)

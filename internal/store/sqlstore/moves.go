@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"math"
+	"slices"
 
 	"shortlist/internal/click"
 	"shortlist/internal/link"
@@ -14,6 +15,10 @@ const pagesPerRead = 32
 // finishedRound selects the last position of the aggregator's latest finished round.
 const finishedRound = `(SELECT finished FROM ledger_followers
 	WHERE stream = '` + click.Stream + `' AND follower = '` + click.Follower + `')`
+
+// copiedRound selects the last position up to which rounds are finished, and have left no pending copy.
+const copiedRound = `coalesce((SELECT min(round) - 1 FROM click_copies WHERE round <= ` + finishedRound + `), ` +
+	finishedRound + `)`
 
 // moveStatistics is part of changing links. It has the statistics of those that get another owner follow them.
 func (s executor) moveStatistics(changes link.Changes) error {
@@ -44,16 +49,17 @@ func (s *Store) WholeRollup(ctx context.Context, subject click.Subject, each fun
 		last, position int64
 		data           []byte
 	}
-	for after := (page{last: math.MinInt64}); ; {
+	// It reads few at first, since a round wants only the start of a large roll-up.
+	for after, limit := (page{last: math.MinInt64}), 2; ; limit = min(2*limit, pagesPerRead) {
 		pages, err := list(ctx, s, func(p *page) []any { return []any{&p.last, &p.position, &p.data} },
 			`SELECT last_quarter, position, data FROM click_pages WHERE subject = ? AND (last_quarter, position) > (?, ?)
 			AND position <= ? ORDER BY last_quarter, position LIMIT ?`,
-			int64(subject), after.last, after.position, open.Position, pagesPerRead)
+			int64(subject), after.last, after.position, open.Position, limit)
 		for i := 0; i < len(pages) && err == nil; i++ {
 			after = pages[i]
 			err = each(after.position, after.data)
 		}
-		if err != nil || len(pages) < pagesPerRead {
+		if err != nil || len(pages) < limit {
 			return err
 		}
 	}
@@ -61,15 +67,61 @@ func (s *Store) WholeRollup(ctx context.Context, subject click.Subject, each fun
 
 // AddPages implements click.AggregateStore.
 func (s *Store) AddPages(ctx context.Context, pages []click.CopiedPage) error {
-	var values []any
-	for _, p := range pages {
-		values = append(values, int64(p.Subject), int64(p.Last), p.Position, int64(p.First), p.Data)
-	}
 	return s.transact(ctx, func(tx executor) error {
-		_, err := tx.insert(`click_pages`, `subject, last_quarter, position, first_quarter, data`,
-			`ON CONFLICT DO NOTHING`, values)
+		err := tx.lockCounter(rollupLock)
+		for i := 0; i < len(pages) && err == nil; i++ {
+			err = tx.addPage(&pages[i])
+		}
 		return err
 	})
+}
+
+func (s executor) addPage(p *click.CopiedPage) error {
+	var data []byte
+	key := []any{int64(p.Subject), int64(p.Last), p.Position}
+	_, err := s.row(`SELECT data FROM click_pages WHERE subject = ? AND last_quarter = ? AND position = ?`, key, &data)
+	if data = p.AddTo(data); data != nil && err == nil {
+		_, err = s.insert(`click_pages`, `subject, last_quarter, position, first_quarter, data`,
+			`ON CONFLICT (subject, last_quarter, position) DO UPDATE SET data = excluded.data`,
+			append(key, int64(p.First), data))
+	}
+	return err
+}
+
+const pendingCopyColumns = `round, link, from_owner, to_owner, copied`
+
+// AddPendingCopies implements click.CopyStore.
+func (s *Store) AddPendingCopies(ctx context.Context, copies []click.PendingCopy) error {
+	for some := range slices.Chunk(copies, maxInsertRows) {
+		var values []any
+		for _, c := range some {
+			values = append(values, c.Round, c.Link, c.From, c.To, int64(c.Copied))
+		}
+		if err := s.transact(ctx, func(tx executor) error {
+			_, err := tx.insert(`click_copies`, pendingCopyColumns, `ON CONFLICT DO NOTHING`, values)
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NextPendingCopy implements click.CopyStore.
+func (s *Store) NextPendingCopy(ctx context.Context) (*click.PendingCopy, error) {
+	var c click.PendingCopy
+	found, err := s.lookup(ctx, `SELECT `+pendingCopyColumns+` FROM click_copies
+		WHERE round <= `+finishedRound+` ORDER BY round, link LIMIT 1`, nil, &c.Round, &c.Link, &c.From, &c.To, &c.Copied)
+	if !found {
+		return nil, err
+	}
+	return &c, nil
+}
+
+// FinishPendingCopy implements click.CopyStore.
+func (s *Store) FinishPendingCopy(ctx context.Context, c click.PendingCopy) error {
+	_, err := s.execAlone(ctx, `DELETE FROM click_copies WHERE round = ? AND link = ?`, c.Round, c.Link)
+	return err
 }
 
 // DropRollup implements click.AggregateStore. It leaves the pages to DropOrphanPages.
@@ -85,6 +137,12 @@ func (s *Store) DropRollup(ctx context.Context, owner click.Subject) error {
 
 // HighestOwner implements click.OwnerStore.
 func (s *Store) HighestOwner(ctx context.Context) (int64, error) { return s.counter(ctx, "users") }
+
+// KnownOwners implements click.OwnerStore.
+func (s *Store) KnownOwners(ctx context.Context) ([]int64, error) {
+	return list(ctx, s, oneField[int64],
+		`SELECT id FROM users UNION SELECT id FROM workspaces UNION SELECT id FROM deleted_users ORDER BY id`)
+}
 
 // AddRecount implements click.RecountStore.
 func (s *Store) AddRecount(ctx context.Context, r click.Recount) error {
@@ -102,7 +160,7 @@ func (s *Store) AddRecount(ctx context.Context, r click.Recount) error {
 func (s *Store) NextRecount(ctx context.Context) (*click.Recount, error) {
 	var r click.Recount
 	found, err := s.lookup(ctx, `SELECT owner, round, first_day, last_day FROM click_recounts
-		WHERE round <= `+finishedRound+` ORDER BY round LIMIT 1`, nil, &r.Owner, &r.Round, &r.FirstDay, &r.LastDay)
+		WHERE round <= `+copiedRound+` ORDER BY round LIMIT 1`, nil, &r.Owner, &r.Round, &r.FirstDay, &r.LastDay)
 	if !found {
 		return nil, err
 	}

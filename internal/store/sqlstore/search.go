@@ -49,7 +49,7 @@ func (s *Store) Search(ctx context.Context, f link.Filter) ([]link.Link, error) 
 func (s *Store) searchInOrder(ctx context.Context, o order, f link.Filter, further conditions) ([]link.Link, error) {
 	whole := further.and(o.end())
 	scanFirst := s.scanFirstLinks
-	if o == mostClickedFirst && isOfAll(f) {
+	if o == mostClickedFirst && f.AllOwners {
 		scanFirst = s.scanMostClickedOfAll
 	} else if !mayNeedIndex(o, f) {
 		return s.scanInOrder(ctx, o, f, whole)
@@ -126,7 +126,7 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 	if len(words) == 0 {
 		return exact, nil
 	}
-	for i := 0; i < len(f.Tags) && !isOfAll(f); i++ {
+	for i := 0; i < len(f.Tags) && !f.AllOwners; i++ {
 		exact = append(exact, candidates{
 			query: `SELECT id AS candidate FROM link_tags WHERE owner = ? AND tag = ?`, args: []any{f.Owner, f.Tags[i]},
 		})
