@@ -155,3 +155,78 @@ func TestABoardMovesWithinTheQuotas(t *testing.T) {
 		refused(t, colleague.api(http.MethodPatch, "/boards/cup", `{"workspace": "personal"}`), 403, "needs the role editor")
 	})
 }
+
+func TestOnlyAnOwnerOrTheMakerMovesToAPersonalWorkspace(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	sales, legal := s.team("sales"), s.team("legal")
+	owner, editor := sales.add(zed, "owner"), sales.signedInAs(amy, "editor")
+	owner.shorten(client.NewLink{URL: example, Alias: "theirs"})
+	editor.must("POST /links?workspace=sales", `{"url": "`+example+`", "alias": "hers"}`)
+	editor.must("POST /boards?workspace=sales", `{"name": "cup"}`)
+	const toPersonal, list = `{"workspace": "personal"}`, "/-/?workspace=sales"
+	offered := func(page string, fields ...string) bool {
+		return strings.Contains(editor.post(page, append(fields, "do", "bulk", "change", "move")...).body, `value="personal"`)
+	}
+	testkit.Same(t, "offered for her link, for both, and for all that match", []bool{
+		offered(list, "link", "/hers"), offered(list, "link", "/hers", "link", "/theirs"), offered(list, "matching", "on"),
+	}, []bool{true, false, false})
+	for page, want := range map[string]bool{
+		"links/hers/edit": true, "links/theirs/edit": false, "boards/cup/settings": false,
+	} {
+		testkit.Same(t, page, strings.Contains(editor.see("/-/"+page).body, "Move…"), want)
+	}
+	for _, path := range []string{"/links/theirs", "/boards/cup"} {
+		refused(t, editor.api(http.MethodPatch, path, toPersonal), 403, "needs the role owner in sales")
+	}
+	result := editor.in("sales").changeLinks(client.BulkChange{Action: "move", To: "personal", All: true})
+	testkit.Same(t, "moved and refused in bulk", []int64{result.Changed, result.Failed}, []int64{1, 1})
+	legal.give(amy, "editor")
+	for _, path := range []string{"/links/theirs", "/boards/cup"} {
+		editor.must("PATCH "+path, `{"workspace": "legal"}`)
+		editor.must("PATCH "+path, `{"workspace": "sales"}`)
+		owner.must("PATCH "+path, toPersonal)
+	}
+}
+
+func TestAMoveAvoidsNoQuota(t *testing.T) {
+	t.Parallel()
+	config := configure(t, enginetest.SQLite(t))
+	config.CreateQuota = 3
+	s := startWith(t, testkit.NewClock(), enginetest.Place{Data: config.Data}, config)
+	sales := s.team("sales")
+	shared := sales.add(amy, "editor")
+	personal := shared.in("")
+	s.must("PATCH "+sales.path(), `{"quota": {"creates": 3}}`)
+	for i, who := range []*server{personal, personal, shared, shared} {
+		who.shorten(client.NewLink{URL: example, Alias: fmt.Sprint("n", i)})
+	}
+	move := func(who *server, code, to string) reply {
+		return who.api(http.MethodPatch, "/links/"+code, `{"workspace": "`+to+`"}`)
+	}
+	key := decode[struct{ Key string }](t, personal.must("POST /keys", `{"name": "k", "quota": {"redirects": 5}}`), 201)
+	refused(t, move(s.as(key.Key), "n0", "sales"), 403, "quota on redirects")
+	done := personal.changeLinks(client.BulkChange{Action: "move", To: "sales", Codes: []string{"n0"}})
+	refused(t, move(personal, "n1", "sales"), 429, "the quota is 3 links")
+	testkit.Same(t, "the last of her own quota", move(personal, "n2", "personal").status, 200)
+	refused(t, move(personal, "n3", "personal"), 429, "the quota is 3 links")
+	undo, err := personal.UndoChange(t.Context(), done.UndoID)
+	testkit.OK(t, err)
+	personal.awaitJob(undo.ID, "done")
+	testkit.Same(t, "undoing is free", len(personal.allLinks()), 3)
+}
+
+func TestTheBinOfAUserWithoutAnHeirGivesNobodyClicks(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	leaver := s.member(client.NewUser{Email: zed})
+	leaver.shorten(client.NewLink{URL: example, Alias: "gone"})
+	s.shorten(client.NewLink{URL: example, Alias: "own"})
+	s.visit("/gone", "User-Agent", firefox)
+	leaver.awaitTotals(1, "gone")
+	leaver.must("DELETE /links/gone", "")
+	s.must("DELETE /users/"+zed, "")
+	s.visit("/own", "User-Agent", firefox)
+	s.in("all").awaitTotals(2, "own")
+	s.awaitTotals(1, "own")
+}

@@ -91,7 +91,8 @@ type Caller struct {
 	expires time.Time // of the key or the session; zero is never
 	meters  []Meter   // the quotas that the links it creates are charged to
 	// hasDefaultQuota says that the first of the meters is the server's default quota.
-	hasDefaultQuota bool
+	hasDefaultQuota  bool
+	hasRedirectQuota bool
 	// parentsOfNewKeys become the QuotaParents of any key that the caller makes.
 	parentsOfNewKeys []int64
 	yourlsOnly       bool // the key is for the YOURLS API alone

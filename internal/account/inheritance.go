@@ -21,6 +21,10 @@ import (
 func (s *Service) setQuotas(c *Caller, chain []Key) {
 	c.meters, c.parentsOfNewKeys = s.metersOnCreates(chain), parentsOfKeyMadeBy(chain, c.Admin)
 	c.hasDefaultQuota = len(c.meters) > 0 && c.meters[0].ID == chain[0].ID && chain[0].Quota.Creates == nil
+	c.hasRedirectQuota = slices.ContainsFunc(chain, func(k Key) bool {
+		_, limited := k.ownMeter(Redirects)
+		return limited
+	})
 }
 
 // metersHere returns the quotas that a link is charged to if the caller creates it in their Workspace. A workspace's

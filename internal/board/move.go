@@ -37,7 +37,7 @@ func (s *Service) prepareMove(ctx context.Context, caller account.Caller, name s
 		return nil, err
 	}
 	m := &move{from: b.Owner}
-	if m.to, err = s.MoveTarget(ctx, &caller, m.from, *slug); err != nil || m.to.ID == m.from {
+	if m.to, err = s.MoveTarget(ctx, &caller, m.from, *slug, false); err != nil || m.to.ID == m.from {
 		return nil, err
 	}
 	if m.quotas, err = s.Quotas(ctx, m.to.ID); err != nil || m.quotas.Members == 0 {

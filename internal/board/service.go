@@ -31,7 +31,9 @@ type Config struct {
 	// Quotas returns an owner's quotas.
 	Quotas func(ctx context.Context, owner int64) (account.BoardQuotas, error)
 	// MoveTarget is account.Service.MoveTarget.
-	MoveTarget func(ctx context.Context, caller *account.Caller, from int64, slug string) (account.Workspace, error)
+	MoveTarget func(
+		ctx context.Context, caller *account.Caller, from int64, slug string, madeIt bool,
+	) (account.Workspace, error)
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
 	// PastMembers bounds the total members of the large past periods in memory. A single period may exceed it.

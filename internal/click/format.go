@@ -34,8 +34,8 @@ const creditVersion = 2
 // historyVersion is the same format again, after four uvarints: a history's owner, formerOwner, round and negative.
 const historyVersion = 3
 
-// partsVersion is the format of a CopiedPage that has been added to: its parts, oldest first, each as a string in one of
-// those formats.
+// partsVersion is the format of a CopiedPage that has been added to: its parts, oldest first, each as a string in one
+// of those formats.
 const partsVersion = 4
 
 const (

@@ -118,6 +118,9 @@ func (s *Service) readUsed(ctx context.Context, l *Link) error {
 // even on an error, since a commit that has timed out may still have happened.
 func (s *Service) commit(ctx context.Context, by *author, changes Changes, others ...unit.Write) error {
 	others, err := s.withAdditions(ctx, changes, append(others, by.record(changes, s.Now())...))
+	if err == nil {
+		others, err = s.withMoveCharges(ctx, by, changes, others)
+	}
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (s *fieldSetter) changeBack(old, then Link, now time.Time) (next Link, deta
 		next, err = s.edit(next, f, now)
 	}
 	if err == nil {
-		err = s.moveTo(&next, then.Owner)
+		err = s.moveBack(&next, then.Owner)
 	}
 	if s.caller.Admin {
 		next.DisabledByAdmin = then.DisabledByAdmin
