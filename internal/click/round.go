@@ -182,7 +182,7 @@ func (r *round) Save(ctx context.Context, last int64) error {
 
 // saveOwners follows the saving of the first tallies, which are those of links and destinations.
 func (r *round) saveOwners(ctx context.Context, links int, heirs heirs) error {
-	var total totalDelta
+	total := totalDelta{numbers: map[string]int{}}
 	total.add(new(r.countClicks(r.listByOwner(links, heirs))))
 	r.tallyOf(OfOwner(AllOwners), 0) // which sorts after every owner
 	return r.saveRollups(ctx, links, func(t *tally) delta {

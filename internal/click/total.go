@@ -9,14 +9,21 @@ import "context"
 type totalDelta struct {
 	sum delta
 	// chunk collects the counters of many small owners, since merging costs as much for a few as for many.
-	chunk rollup
+	chunk   rollup
+	numbers map[string]int // of the chunk's referrers
 }
 
 func (t *totalDelta) add(d *delta) {
 	if len(t.chunk.counters) >= chunkClicks || len(t.chunk.referrers)+len(d.referrers) > maxReferrers {
 		t.flush()
 	}
-	numbers := t.chunk.addReferrers(d.referrers)
+	numbers := make([]int, len(d.referrers)+1)
+	for i, host := range d.referrers {
+		if numbers[i+1] = t.numbers[host]; numbers[i+1] == 0 {
+			t.chunk.referrers = append(t.chunk.referrers, host)
+			numbers[i+1], t.numbers[host] = len(t.chunk.referrers), len(t.chunk.referrers)
+		}
+	}
 	for _, c := range d.counters {
 		t.chunk.counters = append(t.chunk.counters, c.withDims(c.dims().withReferrer(numbers[c.dims().referrer()])))
 	}
@@ -29,6 +36,7 @@ func (t *totalDelta) add(d *delta) {
 func (t *totalDelta) flush() {
 	t.sum.merge(&t.chunk)
 	t.chunk.reset()
+	clear(t.numbers)
 }
 
 // makeTotal adds the total up from the owners' roll-ups, in a store of a release that had none. It does that between
