@@ -230,3 +230,19 @@ func TestTheBinOfAUserWithoutAnHeirGivesNobodyClicks(t *testing.T) {
 	s.in("all").awaitTotals(2, "own")
 	s.awaitTotals(1, "own")
 }
+
+func TestClicksOnAnotherNodeFollowAMove(t *testing.T) {
+	t.Parallel()
+	eachPair(t, func(t *testing.T, a, b *server) {
+		shared := a.team("sales").add(amy, "editor")
+		personal := shared.in("")
+		personal.shorten(client.NewLink{URL: example, Alias: "flyer"})
+		for _, to := range []string{"sales", "personal", "sales"} {
+			leadsTo(t, b.visit("/flyer", "User-Agent", firefox), example)
+			personal.must("PATCH /links/flyer", `{"workspace": "`+to+`"}`)
+			leadsTo(t, b.visit("/flyer", "User-Agent", firefox), example)
+		}
+		shared.awaitTotals(6, "flyer")
+		personal.awaitTotals(0)
+	})
+}
