@@ -76,9 +76,12 @@ func (c *Client) SetWorkspaceMember(ctx context.Context, slug, email, role strin
 	return call[AddedMember](ctx, c, r)
 }
 
-// RemoveWorkspaceMember takes a member's role away. With the caller's own email, the caller leaves.
-func (c *Client) RemoveWorkspaceMember(ctx context.Context, slug, email string) error {
-	return c.do(ctx, request{method: http.MethodDelete, path: memberPath(slug, email)})
+// RemoveWorkspaceMember takes a member's role away. With the caller's own email, the caller leaves. It returns any
+// role that they keep, through a group or as an administrator.
+func (c *Client) RemoveWorkspaceMember(ctx context.Context, slug, email string) (kept string, _ error) {
+	var header http.Header
+	err := c.do(ctx, request{method: http.MethodDelete, path: memberPath(slug, email), header: &header})
+	return header.Get("Shortlist-Kept-Role"), err
 }
 
 // WorkspaceGroups returns the groups that have a role in a workspace, by name.

@@ -80,7 +80,8 @@ func TestARequestNamesItsWorkspace(t *testing.T) {
 			shared.statusOf("PATCH /links/"+codes[0], `{"disabled": false}`), 200)
 
 		refused(t, shared.api(http.MethodGet, "/links?workspace=all", ""), 403, "only an administrator")
-		refused(t, shared.api(http.MethodGet, "/links/"+codes[0]+"?workspace=sales", ""), 422, "found in any workspace")
+		shared.must("GET /links/"+codes[0]+"?workspace=none", "")
+		refused(t, shared.api(http.MethodGet, "/me?workspace=sales", ""), 422, "is only for links")
 		refused(t, s.api(http.MethodGet, "/links?workspace=sales&user="+amy, ""), 422, "cannot be given together")
 		refused(t, s.api(http.MethodGet, "/export?workspace=sales&user=all", ""), 422, "cannot be given together")
 		refused(t, s.api(http.MethodGet, "/links?workspace=a&workspace=b", ""), 422, "only once")

@@ -107,7 +107,12 @@ func (s *Service) CreateKey(
 		MadeBy: caller.Key, QuotaParents: caller.parentsOfNewKeys,
 	}
 	if owner.workspace {
-		k.ForWorkspace, k.CreatedBy, k.QuotaParents = true, caller.Email, []int64{meterOfOwner(owner.id)}
+		names, err := s.MakerNames(ctx, &caller, []Maker{caller.Maker()})
+		if err != nil {
+			return k, "", err
+		}
+		k.ForWorkspace, k.QuotaParents = true, []int64{meterOfOwner(owner.id)}
+		k.CreatedBy = cmp.Or(names[caller.Maker()], caller.Email) // the first account may have no email yet
 	}
 	if f.YOURLS {
 		k.YOURLSSecret = secret

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/paging"
@@ -102,14 +103,15 @@ func (s *Service) SetMember(
 	return m, invitation, nil
 }
 
-// RemoveMember takes away the role that a user was given by name, and any invitation that they have yet to use. A role
-// that they have through a group stays. Owners may remove anyone, and anyone may leave.
-func (s *Service) RemoveMember(ctx context.Context, caller Caller, slug, email string) error {
+// RemoveMember takes away the role that a user was given by name, and any invitation that they have yet to use. It
+// returns the role that they keep, through a group or as an administrator. Owners may remove anyone, and anyone may
+// leave.
+func (s *Service) RemoveMember(ctx context.Context, caller Caller, slug, email string) (kept Role, _ error) {
 	needed := Owner
 	if !caller.WorkspaceKey && normalizeName(email) == caller.Email {
 		needed = Viewer
 	}
-	return unit.Retry("workspace", func() error {
+	err := unit.Retry("workspace", func() error {
 		w, err := s.workspaceAs(ctx, caller, slug, needed)
 		if err != nil {
 			return err
@@ -119,9 +121,27 @@ func (s *Service) RemoveMember(ctx context.Context, caller Caller, slug, email s
 			return cmp.Or[error](err, fault.MembershipNotFound.New(
 				"%q has no role of their own in the workspace; one that comes from a group goes with the group", m.Email))
 		}
+		if kept, err = s.roleWithoutOwn(ctx, &w, &m.User); err != nil {
+			return err
+		}
 		return s.changeMembers(ctx, caller, &w, "workspace.revoke", m.Email,
 			SetMember{Workspace: w.ID, User: m.ID}, withdrawInvitation(&m))
 	})
+	return kept, err
+}
+
+// roleWithoutOwn returns the role that a user has in a workspace apart from any that they were given by name.
+func (s *Service) roleWithoutOwn(ctx context.Context, w *Workspace, u *User) (role Role, _ error) {
+	if u.Admin {
+		return Owner, nil
+	}
+	groups, err := s.store.GroupRoles(ctx, w.ID)
+	for _, g := range groups {
+		if !u.Unverified && slices.Contains(u.Groups, g.Name) {
+			role = max(role, g.Role)
+		}
+	}
+	return role, err
 }
 
 // member returns what a workspace knows of an email. The Role is Outsider for someone who is no member, and the ID is 0

@@ -81,6 +81,11 @@ func (c *Caller) RequireIn(workspace int64, scope Scopes, notFound error) error 
 	return cmp.Or(c.Require(scope), c.RequireRole(workspace, needed, notFound))
 }
 
+// May reports whether RequireIn would let the caller use a scope in a workspace.
+func (c *Caller) May(workspace int64, scope Scopes) bool {
+	return c.RequireIn(workspace, scope, ErrWorkspaceNotFound) == nil
+}
+
 // RequireHere is RequireIn for the workspace that the request names. It refuses to write to AllWorkspaces.
 func (c *Caller) RequireHere(scope Scopes) error {
 	if err := c.RequireIn(c.Workspace(), scope, ErrWorkspaceNotFound); err != nil || !scope.writes() {

@@ -13,6 +13,7 @@ type linkRemove struct {
 	Codes  []string `arg:"" name:"code" help:"The links' codes or short URLs."`
 	Domain string   `placeholder:"HOST" help:"The links' domain, unless it is the main one."`
 	Erase  bool     `help:"Erase them and their statistics for good. This also works on links in the bin."`
+	anyWorkspace
 }
 
 func (l *linkRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -20,9 +21,16 @@ func (l *linkRemove) Run(ctx context.Context, c console, r *remote, server *clie
 	if l.Erase {
 		did, remove = "Erased", server.EraseLink
 	}
-	return r.deleteEach(c, did, l.Codes, func(code string) error {
-		return withLink(LinkArg{code, l.Domain}, func(ref client.LinkRef) error { return remove(ctx, ref) })
+	removedAny := false
+	err := r.deleteEach(c, did, l.Codes, func(code string) error {
+		err := withLink(LinkArg{Code: code, Domain: l.Domain}, func(ref client.LinkRef) error { return remove(ctx, ref) })
+		removedAny = removedAny || err == nil
+		return err
 	})
+	if removedAny && !l.Erase && !r.JSON {
+		c.remark("While a deleted link is in the bin, 'shortlist link restore CODE' brings it back.")
+	}
+	return err
 }
 
 type linkRestore struct{ LinkArg }

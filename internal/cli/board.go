@@ -32,6 +32,7 @@ type boardCommand struct {
 // BoardArg names a board on the command line.
 type BoardArg struct {
 	Name string `arg:"" name:"board" help:"The board's name."`
+	anyBoardWorkspace
 }
 
 // PeriodArg names one of a board's periods.
@@ -62,7 +63,7 @@ func (g graceFlag) field() client.Optional[string] {
 }
 
 type boardCreate struct {
-	BoardArg
+	Name string `arg:"" name:"board" help:"The board's name."`
 
 	Operator string `default:"sum" enum:"sum,best,set" help:"An event adds to the score (sum), replaces a worse one (best), or replaces any (set)."`
 	Order    string `default:"desc" enum:"desc,asc" help:"The highest score leads (desc), or the lowest (asc)."`
@@ -160,6 +161,7 @@ func (b *boardEdit) Run(ctx context.Context, c console, r *remote, server *clien
 
 type boardRemove struct {
 	Names []string `arg:"" name:"board" help:"The boards' names."`
+	anyBoardWorkspace
 }
 
 func (b *boardRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

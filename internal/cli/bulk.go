@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -81,12 +82,25 @@ func (l *linkBulk) Run(ctx context.Context, c console, r *remote, server *client
 	if l.Restore || l.Erase {
 		change.State = cmp.Or(l.State, "deleted")
 	}
+	place := l.place(ctx, server, l.User)
+	if l.MoveTo != "" && strings.EqualFold(l.MoveTo, l.slug(ctx, server)) {
+		return failWith(exitUsage, "this would pick links in %s, and move them nowhere; "+
+			"name the workspace that they are in now with --workspace", place)
+	}
 	j, err := server.ChangeLinks(ctx, change)
 	if err != nil {
 		return err
 	}
-	return awaitBulkJob(ctx, c, r, server, j)
+	return awaitBulkJob(ctx, c, r, server, j, bulkWords{did: bulkVerbs[change.Action], place: place})
 }
+
+// bulkWords describe a change to many links. Either may be empty.
+type bulkWords struct {
+	did   string // in place of "Changed"
+	place string // where it has looked for links
+}
+
+var bulkVerbs = map[string]string{"move": "Moved", "delete": "Deleted", "restore": "Restored", "erase": "Erased"}
 
 type linkUndo struct {
 	ID string `arg:"" name:"undo-id" help:"What the change has printed, or the undo_id of its job's result."`
@@ -97,17 +111,19 @@ func (u *linkUndo) Run(ctx context.Context, c console, r *remote, server *client
 	if err != nil {
 		return err
 	}
-	return awaitBulkJob(ctx, c, r, server, j)
+	return awaitBulkJob(ctx, c, r, server, j, bulkWords{})
 }
 
 // awaitBulkJob waits for a job that changes many links, and prints its result.
-func awaitBulkJob(ctx context.Context, c console, r *remote, server *client.Client, j client.Job) (err error) {
-	fmt.Fprintf(c.err, "This is job %d. It goes on if you stop waiting; shortlist job cancel %[1]d stops it.\n", j.ID)
-	if j, err = (&jobShow{ID: j.ID, Wait: true}).fetch(ctx, c, server); err != nil {
+func awaitBulkJob(
+	ctx context.Context, c console, r *remote, server *client.Client, started client.Job, words bulkWords,
+) error {
+	j, err := awaitJob(ctx, c, server, started.ID)
+	if err != nil {
 		return err
 	}
 	result, err := j.BulkResult()
-	if err = cmp.Or(err, printBulkResult(c, r, &result)); err != nil {
+	if err = cmp.Or(err, printBulkResult(c, r, &result, words)); err != nil {
 		return err
 	}
 	switch {
@@ -119,15 +135,30 @@ func awaitBulkJob(ctx context.Context, c console, r *remote, server *client.Clie
 		return failWith(exitFailed, "not every link could be changed")
 	case result.More:
 		return failWith(exitFailed, "the job has reached its limit; run the command again for the rest")
-	default:
-		return nil
+	case result.Changed+result.Unchanged == 0 && words.place != "":
+		c.remark("Nothing changed: no links match in %s.", words.place)
 	}
+	return nil
 }
 
-func printBulkResult(c console, r *remote, result *client.BulkResult) error {
+// quietWait is how long a command waits for a job before it says that there is one.
+const quietWait = 2 * time.Second
+
+// awaitJob waits for a job to finish. If that takes long, or the wait is interrupted, it says how to stop the job.
+func awaitJob(ctx context.Context, c console, server *client.Client, id int64) (client.Job, error) {
+	quiet, cancel := context.WithTimeout(ctx, quietWait)
+	defer cancel()
+	if j, err := server.WaitForJob(quiet, id); err == nil {
+		return j, nil
+	}
+	c.remark("This is job %d. It goes on if you stop waiting; shortlist job cancel %[1]d stops it.", id)
+	return (&jobShow{ID: id, Wait: true}).fetch(ctx, c, server)
+}
+
+func printBulkResult(c console, r *remote, result *client.BulkResult, words bulkWords) error {
 	rows := [][]string{
-		{"Changed", humanize.Comma(result.Changed)},
-		{"Already so", humanize.Comma(result.Unchanged)},
+		{cmp.Or(words.did, "Changed"), humanize.Comma(result.Changed)},
+		{"Unchanged", humanize.Comma(result.Unchanged)},
 		{"Failed", humanize.Comma(result.Failed)},
 	}
 	if result.Skipped > 0 {

@@ -24,6 +24,7 @@ type importPrinter struct {
 	file      string
 	dryRun    bool
 	one, many string // what the rows are
+	place     string // the workspace that links go to, if that is known
 }
 
 // optionInMessage matches where the server's messages name an option of the API.
@@ -116,7 +117,14 @@ func (p importPrinter) printSummary(sum *client.ImportReport) error {
 	}
 	_, err := fmt.Fprintf(p.err, "%s %s; %s unchanged, %s failed.\n", did, plural(int64(sum.Imported), p.one, p.many),
 		humanize.Comma(int64(sum.Unchanged)), humanize.Comma(int64(sum.Failed)))
+	p.printPlace()
 	return err
+}
+
+func (p importPrinter) printPlace() {
+	if p.place != "" {
+		p.remark("This import goes to %s.", p.place)
+	}
 }
 
 // printJob prints the ID of an import that runs in the background.
@@ -125,6 +133,7 @@ func (p importPrinter) printJob(j client.Job, err error) error {
 		return p.refusal(err)
 	}
 	if !p.remote.JSON {
+		defer p.printPlace()
 		defer fmt.Fprintf(p.err, "That is the job's ID. Follow it with: shortlist job show --wait %d\n", j.ID)
 	}
 	return p.remote.printLine(p.console, j, "%d", j.ID)

@@ -108,7 +108,7 @@ func printJobResult(c console, r *remote, j *client.Job) error {
 		out.one, out.many = "score", "scores"
 	case link.BulkJob, link.UndoJob:
 		result, err := j.BulkResult()
-		return cmp.Or(err, printBulkResult(c, r, &result))
+		return cmp.Or(err, printBulkResult(c, r, &result, bulkWords{}))
 	default:
 		_, err := fmt.Fprintln(c.out, printable(string(j.Result)))
 		return err

@@ -110,7 +110,7 @@ func keyRows(keys ...client.Key) [][]string {
 		}
 		owner := k.User
 		if k.CreatedBy != "" {
-			owner = k.Workspace + " (made by " + k.CreatedBy + ")"
+			owner = k.Workspace + ", made by " + k.CreatedBy
 		}
 		maker := ""
 		if k.MadeBy != nil {

@@ -43,6 +43,7 @@ type linkCommand struct {
 type LinkArg struct {
 	Code   string `arg:"" help:"The link's code or short URL."`
 	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
+	anyWorkspace
 }
 
 // onLink makes a request about the link that a code or a short URL names. It takes everything after the domain as the
@@ -159,7 +160,7 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 		return printJSON(c.out, links)
 	}
 	if len(links) == 0 {
-		fmt.Fprintln(c.err, "No links found.")
+		c.remark("No links found in %s.", l.place(ctx, server, l.User))
 		return nil
 	}
 	if links[0].Deletion != nil {
@@ -171,6 +172,12 @@ func (l *linkList) Run(ctx context.Context, c console, r *remote, server *client
 			unescapedURL(found.ShortURL), humanize.Comma(found.Clicks), found.State,
 			formatTime(found.ExpiresAt, "never"), truncate(found.URL, 60), truncate(found.Title, 40),
 		})
+	}
+	if slices.ContainsFunc(links, func(l client.Link) bool { return l.ImportedClicks > 0 }) {
+		rows[0] = append(rows[0], "IMPORTED CLICKS")
+		for i, found := range links {
+			rows[i+1] = append(rows[i+1], humanize.Comma(found.ImportedClicks))
+		}
 	}
 	if l.Workspace != "" || slices.ContainsFunc(links, func(l client.Link) bool { return isShared(l.Workspace) }) {
 		rows[0] = append(rows[0], "WORKSPACE", "MADE BY")

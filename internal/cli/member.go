@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
 	"shortlist/client"
+	"shortlist/internal/lib/optional"
 )
 
 type memberCommand struct {
-	Add  memberAdd    `cmd:"" aliases:"set" help:"Give someone a role, or another one. An email without an account is invited."`
+	Add  memberAdd    `cmd:"" aliases:"set" help:"Give people a role, or another one. An email without an account is invited."`
 	List memberList   `cmd:"" aliases:"ls" help:"List the members."`
 	Rm   memberRemove `cmd:"" help:"Remove members. What they have made stays."`
 }
@@ -25,23 +29,49 @@ type roleFlag struct {
 type memberAdd struct {
 	WorkspaceArg
 
-	Email string `arg:"" help:"Their email."`
+	Emails []string `arg:"" name:"email" help:"Their emails."`
 	roleFlag
 }
 
 func (a *memberAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
-	m, err := server.SetWorkspaceMember(ctx, a.Slug, a.Email, a.Role)
-	switch {
-	case err != nil:
-		return err
-	case m.Invitation != nil:
-		return r.printPasswordLink(c, m, m.Invitation, m.Email)
-	case m.Mailed:
-		defer c.remark("An invitation is being mailed to %s.", m.Email)
-	case m.Status == "unverified":
-		defer c.remark("%s gets the role once their email has been verified.", m.Email)
+	if len(a.Emails) > 1 {
+		return a.addSeveral(ctx, c, r, server)
 	}
+	m, err := server.SetWorkspaceMember(ctx, a.Slug, a.Emails[0], a.Role)
+	if err != nil {
+		return err
+	}
+	if m.Invitation != nil {
+		return r.printPasswordLink(c, m, m.Invitation, m.Email)
+	}
+	defer remarkOnNewMember(c, &m)
 	return r.print(c, m, memberRows(m.WorkspaceMember))
+}
+
+// addSeveral goes on after an error, and returns all errors at the end.
+func (a *memberAdd) addSeveral(ctx context.Context, c console, r *remote, server *client.Client) (failures error) {
+	added, rows := []client.AddedMember{}, [][]string{{"EMAIL", "ROLE", "STATUS", "INVITATION"}}
+	for _, email := range a.Emails {
+		m, err := server.SetWorkspaceMember(ctx, a.Slug, email, a.Role)
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", email, err))
+			continue
+		}
+		remarkOnNewMember(c, &m)
+		added, rows = append(added, m), append(rows, []string{m.Email, m.Role, m.Status, optional.Value(m.Invitation).URL})
+	}
+	if slices.ContainsFunc(added, func(m client.AddedMember) bool { return m.Invitation != nil && !m.Mailed }) {
+		defer c.remark("Send each invitation to its person alone.")
+	}
+	return errors.Join(failures, r.print(c, added, rows))
+}
+
+func remarkOnNewMember(c console, m *client.AddedMember) {
+	if m.Mailed {
+		c.remark("An invitation is being mailed to %s.", m.Email)
+	} else if m.Status == "unverified" {
+		c.remark("%s gets the role once their email has been verified.", m.Email)
+	}
 }
 
 func memberRows(members ...client.WorkspaceMember) [][]string {
@@ -59,7 +89,14 @@ func (l *memberList) Run(ctx context.Context, c console, r *remote, server *clie
 	if err != nil {
 		return err
 	}
-	return r.print(c, members, memberRows(members...))
+	if err := r.print(c, members, memberRows(members...)); err != nil || r.JSON {
+		return err
+	}
+	groups, err := server.WorkspaceGroups(ctx, l.Slug)
+	for _, g := range groups {
+		c.remark("Everyone in the group %s also has the role %s.", g.Name, g.Role)
+	}
+	return err
 }
 
 type memberRemove struct {
@@ -70,8 +107,17 @@ type memberRemove struct {
 
 func (m *memberRemove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	return r.deleteEach(c, "Removed", m.Emails, func(email string) error {
-		return server.RemoveWorkspaceMember(ctx, m.Slug, email)
+		return removeMember(ctx, c, server, m.Slug, email)
 	})
+}
+
+// removeMember takes away someone's own role, and says if they still have access.
+func removeMember(ctx context.Context, c console, server *client.Client, slug, email string) error {
+	kept, err := server.RemoveWorkspaceMember(ctx, slug, email)
+	if kept != "" {
+		c.remark("%s still has the role %s in %s, through a group or as an administrator.", email, kept, slug)
+	}
+	return err
 }
 
 type workspaceLeave struct{ WorkspaceArg }
@@ -85,7 +131,7 @@ func (l *workspaceLeave) Run(ctx context.Context, c console, r *remote, server *
 		return failWith(exitUsage, "this key has no account that could leave")
 	}
 	return r.deleteEach(c, "Left", []string{l.Slug}, func(slug string) error {
-		return server.RemoveWorkspaceMember(ctx, slug, me.Email)
+		return removeMember(ctx, c, server, slug, me.Email)
 	})
 }
 

@@ -21,11 +21,12 @@ type linkMove struct {
 	Codes  []string `arg:"" name:"code" help:"The links' codes or short URLs."`
 	Domain string   `placeholder:"HOST" help:"The links' domain, unless it is the main one."`
 	moveFlag
+	anyWorkspace
 }
 
 func (m *linkMove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
 	return moveEach(c, r, m.Codes, func(code string) (client.Link, error) {
-		return onLink(LinkArg{code, m.Domain}, func(ref client.LinkRef) (client.Link, error) {
+		return onLink(LinkArg{Code: code, Domain: m.Domain}, func(ref client.LinkRef) (client.Link, error) {
 			return server.MoveLink(ctx, ref, m.To)
 		})
 	})
@@ -34,6 +35,7 @@ func (m *linkMove) Run(ctx context.Context, c console, r *remote, server *client
 type boardMove struct {
 	Names []string `arg:"" name:"board" help:"The boards' names."`
 	moveFlag
+	anyBoardWorkspace
 }
 
 func (m *boardMove) Run(ctx context.Context, c console, r *remote, server *client.Client) error {

@@ -42,7 +42,8 @@ func (s *linkStats) Run(ctx context.Context, c console, r *remote, server *clien
 	if s.Code == "" {
 		return s.show(ctx, c, r, server, nil)
 	}
-	return withLink(LinkArg{s.Code, s.Domain}, func(ref client.LinkRef) error { return s.show(ctx, c, r, server, &ref) })
+	arg := LinkArg{Code: s.Code, Domain: s.Domain}
+	return withLink(arg, func(ref client.LinkRef) error { return s.show(ctx, c, r, server, &ref) })
 }
 
 // show prints the statistics of a link, or with a nil ref of all the caller's.

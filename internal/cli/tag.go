@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/dustin/go-humanize"
 
@@ -37,7 +36,7 @@ func (t *tagList) Run(ctx context.Context, c console, r *remote, server *client.
 		tags, rows = append(tags, tag), append(rows, []string{tag.Name, humanize.Comma(tag.Links)})
 	}
 	if len(tags) == 0 && !r.JSON {
-		fmt.Fprintln(c.err, "No tags found.")
+		c.remark("No tags found in %s.", t.place(ctx, server, t.User))
 		return nil
 	}
 	return r.print(c, tags, rows)
@@ -72,9 +71,9 @@ func (t *tagRemove) Run(ctx context.Context, c console, r *remote, server *clien
 
 func awaitTagChange(ctx context.Context, c console, r *remote, server *client.Client, change client.TagChange) error {
 	if change.Job != nil {
-		return awaitBulkJob(ctx, c, r, server, *change.Job)
+		return awaitBulkJob(ctx, c, r, server, *change.Job, bulkWords{})
 	}
-	if err := printBulkResult(c, r, change.Result); err != nil || change.Result.Failed == 0 {
+	if err := printBulkResult(c, r, change.Result, bulkWords{}); err != nil || change.Result.Failed == 0 {
 		return err
 	}
 	return failWith(exitFailed, "not every link could be changed")

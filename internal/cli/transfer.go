@@ -35,6 +35,7 @@ func (i *linkImport) Run(ctx context.Context, c console, r *remote, server *clie
 	}
 	defer release()
 	out := importPrinter{console: c, remote: r, file: i.File, dryRun: i.DryRun, one: "link", many: "links"}
+	out.place = i.place(ctx, server, i.User)
 	options := client.ImportOptions{
 		DryRun: i.DryRun, DateOrder: i.DateOrder, Zone: i.Zone, Encoding: i.Encoding, Domain: i.Domain, Map: i.Map,
 		User: i.User, Prefix: i.Prefix,

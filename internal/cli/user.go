@@ -111,27 +111,40 @@ func (r *remote) printPasswordLink(c console, result any, link *client.PasswordL
 func userRows(users ...client.User) [][]string {
 	rows := [][]string{{"EMAIL", "NAME", "ROLE", "GROUPS", "STATE", "LAST SIGN-IN", "SECOND FACTOR"}}
 	for _, u := range users {
-		state := "active"
-		switch {
-		case u.Disabled:
-			state = "disabled"
-		case u.Locked:
-			state = "locked"
-		case !u.Verified:
-			state = "unverified"
-		case !u.HasPassword && u.SSO == nil:
-			state = "no password"
+		role := u.Role
+		if role == "member" { // which elsewhere means someone in a workspace
+			role = "ordinary"
 		}
 		secondFactor := ""
 		if u.TwoFactor {
 			secondFactor = "on"
 		}
 		rows = append(rows, []string{
-			cmp.Or(u.Email, "(no account yet)"), truncate(u.Name, 40), u.Role,
-			truncate(strings.Join(u.Groups, ", "), 60), state, formatTime(u.LastSignInAt, "never"), secondFactor,
+			cmp.Or(u.Email, "(no account yet)"), truncate(u.Name, 40), role,
+			truncate(strings.Join(u.Groups, ", "), 60), userState(&u), formatTime(u.LastSignInAt, "never"), secondFactor,
 		})
 	}
 	return rows
+}
+
+func userState(u *client.User) string {
+	isInvited := u.InvitedBy != "" && !u.HasPassword && u.LastSignInAt == nil
+	switch {
+	case u.Disabled:
+		return "disabled"
+	case u.Locked:
+		return "locked"
+	case isInvited && u.Verified:
+		return "invited"
+	case isInvited:
+		return "invited, unverified"
+	case !u.Verified:
+		return "unverified"
+	case !u.HasPassword && u.SSO == nil:
+		return "no password"
+	default:
+		return "active"
+	}
 }
 
 type userList struct{}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shortlist/client"
+	"shortlist/internal/account"
 )
 
 // InWorkspace gives a command the flag --workspace. Its client is then in that workspace.
@@ -19,6 +20,42 @@ type InWorkspace struct {
 }
 
 type workspaceSlug string
+
+// slug returns the workspace that a command works in.
+func (w InWorkspace) slug(ctx context.Context, server *client.Client) string {
+	if w.Workspace != "" {
+		return strings.ToLower(string(w.Workspace))
+	}
+	if me, _ := server.Me(ctx); me.Key != nil && isShared(me.Key.Workspace) { // the command's own request shows any error
+		return me.Key.Workspace
+	}
+	return account.PersonalSlug
+}
+
+// place names the workspace that a command works in, for a message. user is the value of its flag --user.
+func (w InWorkspace) place(ctx context.Context, server *client.Client, user string) string {
+	switch slug := w.slug(ctx, server); {
+	case slug == account.AllSlug:
+		return "any workspace"
+	case isShared(slug):
+		return "the workspace " + slug
+	case user != "":
+		return "the personal workspace of " + user
+	default:
+		return "your personal workspace"
+	}
+}
+
+// anyWorkspace lets a command that names a link accept --workspace, so that a script can give it to every command. It
+// has no effect, since the link is found in any workspace.
+type anyWorkspace struct {
+	Workspace string `short:"w" hidden:""`
+}
+
+// anyBoardWorkspace is anyWorkspace for a command that names a board, where -w has other meanings.
+type anyBoardWorkspace struct {
+	Workspace string `hidden:""`
+}
 
 // namedWorkspace returns the value of the command's InWorkspace, or "".
 func namedWorkspace(parsed *kong.Context) string {

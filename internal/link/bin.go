@@ -58,7 +58,7 @@ func (s *Service) Restore(ctx context.Context, caller account.Caller, domain, co
 		now := clock.Storable(s.Now())
 		next, details, err := s.newFieldSetter(ctx, &caller).restoreAnyCode(old, now)
 		if changes = (Changes{{Old: &old, New: next}}); err == nil && old.Deletion.FormerCode != "" {
-			changes, err = s.withFormerCode(ctx, changes[0])
+			changes, err = s.withFormerCode(ctx, &caller, changes[0])
 		}
 		if err != nil {
 			return err
@@ -87,6 +87,22 @@ func (s *Service) findWithBin(ctx context.Context, store Reader, domain, code st
 		err = ErrNotFound
 	}
 	return l, err
+}
+
+// errInBin is ErrNotFound for a caller who could restore the link.
+var errInBin = fault.LinkNotFound.New("there is no such link in use: it is in the bin, and you can restore it").
+	WithCause(ErrNotFound)
+
+// explainMissing returns the error for a code under which the caller has found no link.
+func (s *Service) explainMissing(ctx context.Context, caller *account.Caller, domain, code string) error {
+	l, err := s.findWithBin(ctx, s.store, domain, code)
+	if err != nil || !l.InBin() || !caller.May(l.Owner, account.WriteLinks) || l.Deletion.ByAdmin && !caller.Admin {
+		return ErrNotFound
+	}
+	if w, err := s.Accounts.WorkspaceByID(ctx, l.Owner); err != nil || w.Deleted {
+		return ErrNotFound
+	}
+	return errInBin
 }
 
 // isDue reports whether a link's time in the bin is over. It then counts as erased, whether or not the cleaner has run.

@@ -113,7 +113,11 @@ func (s *Service) tryCreate(
 ) (Outcome, error) {
 	fillCache := s.cache.BeginFill()
 	outcome := Outcome{At: now, Results: make([]Result, len(pending))}
-	p, err := s.newPlan(ctx, pending, nil, now)
+	caller := &r.caller
+	if r.anonymous {
+		caller = &account.Anonymous
+	}
+	p, err := s.newPlan(ctx, caller, pending, nil, now)
 	for i := 0; i < len(pending) && err == nil; i++ {
 		var row RowResult
 		row, err = p.add(ctx, &pending[i])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/shortcode"
 	"shortlist/internal/lib/unit"
@@ -55,7 +56,7 @@ func (p *plan) replace(ctx context.Context, pending *pendingLink, kind Kind, rem
 
 // withFormerCode is given the change that restores a displaced link. It returns the changes that restore it under its
 // former code, if the link that took that has been removed too, and otherwise under the code that it has.
-func (s *Service) withFormerCode(ctx context.Context, c Change) (Changes, error) {
+func (s *Service) withFormerCode(ctx context.Context, caller *account.Caller, c Change) (Changes, error) {
 	former := c.New
 	former.Code, former.Kind = c.Old.Deletion.FormerCode, c.Old.Deletion.FormerKind
 	refs := append(former.forgivenRefs(), former.Ref())
@@ -70,7 +71,7 @@ func (s *Service) withFormerCode(ctx context.Context, c Change) (Changes, error)
 			holder = new(*l)
 			// An import stores a generated code as another kind. But an alias must not replace a code that has twins.
 			fits := l.Kind == former.Kind || !former.hasChosenCode() && l.Code == former.Code
-			free = free && fits && l.Removed() && l.binSummary().Owner == former.Owner
+			free = free && fits && l.Removed() && mayTakeBack(caller, l.binSummary(), former.Owner)
 		case ref.Key == former.conflictKey(), !l.Removed() && l.Owner != former.Owner:
 			free = false
 		}

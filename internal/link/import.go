@@ -190,7 +190,7 @@ func (im *Import) addSome(
 	ctx context.Context, pending []pendingLink, readAhead *storedLinks, now time.Time,
 	checkpoint func([]RowResult) unit.Write,
 ) ([]RowResult, error) {
-	p, err := im.service.newPlan(ctx, pending, readAhead, now)
+	p, err := im.service.newPlan(ctx, im.caller.Load(), pending, readAhead, now)
 	p.dryRun, p.overQuota, p.quotaLeft = im.dryRun, im.overQuota, im.quotaLeft
 	results := make([]RowResult, 0, len(pending))
 	for i := 0; i < len(pending) && err == nil && p.loadedBytes < maxLoadedBytes; i++ {

@@ -44,8 +44,9 @@ func (p *plan) addOverHolder(ctx context.Context, pending *pendingLink, kind Kin
 	case !holder.Removed() && holder.Owner == l.Owner && holder.URL == l.URL:
 		return pending.existsAs(holder), nil
 	case !holder.Removed():
-		return RowResult{Fault: fault.AliasTaken.New("the code %q is taken by another link", l.Code)}, nil
-	case holder.Owner == l.Owner || holder.Kind == Alias && p.service.quarantineIsOver(holder):
+		where, err := p.whereIs(ctx, holder, l)
+		return RowResult{Fault: fault.AliasTaken.New("the code %q is taken by another link%s", l.Code, where)}, err
+	case mayTakeBack(p.caller, holder, l.Owner) || holder.Kind == Alias && p.service.quarantineIsOver(holder):
 		return p.replace(ctx, pending, kind, holder)
 	default:
 		return RowResult{Fault: fault.AliasTaken.New(

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/shortcode"
 	"shortlist/internal/lib/unit"
@@ -38,6 +39,7 @@ type RowResult struct {
 // the caller makes a new plan.
 type plan struct {
 	service *Service
+	caller  *account.Caller
 	now     time.Time
 	stored  *storedLinks
 	// dryRun has the links that the earlier batches of a dry run would have made. It is nil for a real run.
@@ -62,12 +64,14 @@ type plannedChange struct {
 
 // newPlan reads the store, unless the caller has done so ahead with readStored.
 func (s *Service) newPlan(
-	ctx context.Context, pending []pendingLink, stored *storedLinks, now time.Time,
+	ctx context.Context, caller *account.Caller, pending []pendingLink, stored *storedLinks, now time.Time,
 ) (_ *plan, err error) {
 	if stored == nil {
 		stored, err = s.readStored(ctx, pending, now)
 	}
-	return &plan{service: s, now: now, stored: stored, byRef: map[Ref]*Link{}, byURL: map[string][]*Link{}}, err
+	return &plan{
+		service: s, caller: caller, now: now, stored: stored, byRef: map[Ref]*Link{}, byURL: map[string][]*Link{},
+	}, err
 }
 
 // add decides what becomes of a pending link. It returns an error only if planning cannot go on.
@@ -129,8 +133,12 @@ func (p *plan) addAlias(ctx context.Context, pending *pendingLink) (RowResult, e
 		switch holder := p.holder(ref.Domain, ref.Key); {
 		case holder == nil:
 		case !holder.Removed():
-			return RowResult{Fault: fault.AliasTaken.Field("alias", `"%s" is taken`, l.Code)}, nil
-		case holder.Kind == Alias && (holder.Owner == l.Owner || p.service.quarantineIsOver(holder)):
+			where, err := p.whereIs(ctx, holder, l)
+			if where != "" {
+				where = " by a link" + where
+			}
+			return RowResult{Fault: fault.AliasTaken.Field("alias", `"%s" is taken%s`, l.Code, where)}, err
+		case holder.Kind == Alias && (mayTakeBack(p.caller, holder, l.Owner) || p.service.quarantineIsOver(holder)):
 			tombstone = holder
 		default:
 			return RowResult{Fault: fault.AliasTaken.Field("alias",

@@ -182,7 +182,7 @@ func (s *Service) findManagedBy(
 		err = caller.RequireIn(l.Owner, scope, ErrNotFound)
 	}
 	if errors.Is(err, ErrNotFound) {
-		return Link{}, cmp.Or[error](unserved, ErrNotFound)
+		return Link{}, cmp.Or(unserved, s.explainMissing(ctx, caller, domain, code))
 	}
 	return l, err
 }

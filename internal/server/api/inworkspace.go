@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -32,11 +33,7 @@ func (s *server) enterWorkspace(ctx huma.Context, next func(huma.Context)) {
 		next(ctx)
 		return
 	}
-	caller, err := account.Anonymous, error(fault.UnknownField.Field(workspaceParameter.Name,
-		"is only for creates, lists, statistics, imports and exports; what the path names is found in any workspace"))
-	if slices.Contains(ctx.Operation().Parameters, workspaceParameter) {
-		caller, err = s.Accounts.InWorkspace(ctx.Context(), callerOf(ctx.Context()), query.Get(workspaceParameter.Name))
-	}
+	caller, err := s.callerIn(ctx, query.Get(workspaceParameter.Name))
 	if err != nil {
 		s.errorProblem(err).write(w)
 		return
@@ -44,4 +41,18 @@ func (s *server) enterWorkspace(ctx huma.Context, next func(huma.Context)) {
 	query.Del(workspaceParameter.Name)
 	r.URL.RawQuery = query.Encode()
 	next(huma.WithContext(ctx, context.WithValue(ctx.Context(), callerKey{}, caller)))
+}
+
+// callerIn returns the caller of a request that has the parameter workspace. A link or a board that the path names is
+// found in any workspace, so there the parameter has no effect, and a program can send it with every such request.
+func (s *server) callerIn(ctx huma.Context, slug string) (account.Caller, error) {
+	switch op, caller := ctx.Operation(), callerOf(ctx.Context()); {
+	case slices.Contains(op.Parameters, workspaceParameter):
+		return s.Accounts.InWorkspace(ctx.Context(), caller, slug)
+	case strings.HasPrefix(op.Path, Prefix+"/links/") || strings.HasPrefix(op.Path, Prefix+"/boards/"):
+		return caller, nil
+	default:
+		return account.Anonymous, fault.UnknownField.Field(workspaceParameter.Name,
+			"is only for links, boards, tags, statistics, imports and exports, lists of keys or jobs, and new keys")
+	}
 }

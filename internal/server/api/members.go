@@ -67,10 +67,15 @@ func (s *server) setMember(
 	}}, err
 }
 
+type removedMember struct {
+	Kept string `header:"Shortlist-Kept-Role" doc:"Any role that they keep, through a group or as an administrator."`
+}
+
 func (s *server) removeWorkspaceMember(
 	ctx context.Context, caller account.Caller, in *WorkspaceMemberRef,
-) (*struct{}, error) {
-	return nil, s.Accounts.RemoveMember(ctx, caller, in.Slug, in.Email)
+) (*removedMember, error) {
+	kept, err := s.Accounts.RemoveMember(ctx, caller, in.Slug, in.Email)
+	return &removedMember{kept.String()}, err
 }
 
 func (s *server) listGroupRoles(

@@ -162,7 +162,7 @@ func removeMember(v *viewContext) error {
 	if err := v.confirm("Remove "+m.Email+"?", text, "Remove"); err != nil {
 		return err
 	}
-	if err = v.Accounts.RemoveMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email); err == nil && remains != "" {
+	if _, err = v.Accounts.RemoveMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email); err == nil && remains != "" {
 		return v.reloadWithWarning(done + " They are still " + remains + ".")
 	}
 	return v.reloadAfter(err, done)
@@ -180,7 +180,7 @@ func leaveWorkspace(v *viewContext) error {
 	if err := v.confirm("Leave "+v.Workspace.Name+"?", text, "Leave"); err != nil {
 		return err
 	}
-	if err = v.Accounts.RemoveMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email); err == nil && remains != "" {
+	if _, err = v.Accounts.RemoveMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email); err == nil && remains != "" {
 		return v.reloadWithWarning("You have no role of your own here any more, but are still " + remains + ".")
 	}
 	return v.redirectAfter(err, v.PagePath("", workspaceParam, account.PersonalSlug),

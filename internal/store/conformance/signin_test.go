@@ -193,7 +193,8 @@ func TestACallerWhoIsAMomentOldMakesNoKey(t *testing.T) {
 			return err == nil
 		}
 		testkit.Same(t, "at first", []bool{makesKey(owner), makesKey(caller)}, []bool{true, true})
-		testkit.OK(t, accounts.RemoveMember(ctx, account.Root, "team", signInEmail))
+		_, err = accounts.RemoveMember(ctx, account.Root, "team", signInEmail)
+		testkit.OK(t, err)
 		testkit.Same(t, "a removed owner", makesKey(owner), false)
 		testkit.OK(t, f.store.Commit(ctx, account.EvictHolder{User: f.user.ID, At: f.clock.Now()}))
 		testkit.Same(t, "an evicted holder", makesKey(caller), false)

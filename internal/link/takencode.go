@@ -1,0 +1,38 @@
+package link
+
+import (
+	"context"
+
+	"shortlist/internal/account"
+)
+
+// mayTakeBack reports whether a caller may give the code of a removed link, as its tombstone shows it, to a link in a
+// workspace. That takes the same workspace, or an editor of the one that had the code. Being an administrator is not
+// enough, since they could not know what others have in print.
+func mayTakeBack(caller *account.Caller, tombstone *Link, workspace int64) bool {
+	return tombstone.Owner == workspace || caller.RoleAsMember(tombstone.Owner) >= account.Editor
+}
+
+// whereIs returns the words that follow "a link" to say which workspace has the holder of a code that l asks for. They
+// are empty if that is l's own workspace, or one that the caller cannot read or name.
+func (p *plan) whereIs(ctx context.Context, holder, l *Link) (string, error) {
+	if holder.Owner == l.Owner || !p.caller.May(holder.Owner, account.ReadLinks) {
+		return "", nil
+	}
+	w, err := p.service.Accounts.WorkspaceByID(ctx, holder.Owner)
+	where := " in the workspace " + w.Slug
+	switch {
+	case err != nil || !w.Shared() && holder.Owner != p.caller.User:
+		return "", err
+	case !w.Shared():
+		where = " in your personal workspace"
+	}
+	needed := account.Editor
+	if l.Owner == p.caller.User { // an editor may take only their own links from a team, and a holder shows no maker
+		needed = account.Owner
+	}
+	if p.caller.RoleIn(holder.Owner) >= needed {
+		where += "; you can move that link here"
+	}
+	return where, nil
+}
