@@ -139,7 +139,10 @@ func testSSOWithMail(t *testing.T, p *provider) {
 	sales.give(amy, "owner")
 	inbox.Take(amy)
 	owner.invite(sales, zed)
-	invitation, _ := linkIn(t, inbox.Take(zed))
+	mail := inbox.Take(zed)
+	invitation, _ := linkIn(t, mail)
+	testkit.Contains(t, mail.Text, "choose a password", "https://sho.rt/-/sso")
+	shows(t, s.visit(invitation), 200, "Continue with single sign-on", "Set the password")
 
 	f := s.surfer(p)
 	f.signIn(subject(t, "zed"), verified(zed))
@@ -184,7 +187,7 @@ func testSSOGroups(t *testing.T, p *provider) {
 
 	shows(t, s.surfer(p).signIn(who, verified(amy, "sales", strings.Repeat("x", 65))), 200, "were left out: 1")
 	closed, _ := f.open("https://sho.rt/plans")
-	shows(t, closed, 403, "not shared with you", "switch=1")
+	shows(t, closed, 403, "not shared with you", "signed in as "+amy, "switch=1")
 	testkit.Same(t, "the workspace", key.api("GET", "/links?workspace=web", "").status, 404)
 	testkit.Same(t, "the groups", s.account(amy).Groups, []string{"sales", "staff"})
 	s.stop()

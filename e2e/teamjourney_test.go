@@ -32,7 +32,7 @@ func TestATeamSharesItsLinks(t *testing.T) {
 
 	his := s.browse()
 	his.open(strings.TrimPrefix(invitation, s.url))
-	his.submit("#password", password)
+	his.submit("#name", "Zed", "#password", password)
 	his.awaitTimeZone()
 	testkit.Contains(t, his.text("body"), "Marketing", "spring", "by amy")
 	his.follow(".link [title=Edit]")

@@ -150,7 +150,7 @@ func TestEachTabKeepsItsWorkspace(t *testing.T) {
 	blog.give(amy, "editor")
 	session := v.cookie
 	leadsTo := func(path string) string { return v.see(path).header.Get("Location") }
-	testkit.Same(t, "the first visit, by someone who was only added", leadsTo("/-/"), "")
+	testkit.Same(t, "the first visit, by someone who was only added", leadsTo("/-/"), "/-/?workspace=ads")
 
 	// Another tab has just opened the blog.
 	v.cookie += "; " + v.see("/-/?workspace=blog").cookie()
@@ -237,6 +237,7 @@ func TestTheMembersPageSaysWhatHappened(t *testing.T) {
 	}
 	says(zed+" is now a viewer.", "do", "invite", "email", " "+zed, "role", "viewer")
 	says("who is a viewer here already", "do", "invite", "email", zed, "role", "owner")
+	says("Also\n  a viewer through the group <bdi>staff", "do", "add-group", "group", "Staff", "role", "viewer")
 	says("higher role through the group <bdi>staff", "do", "add-group", "group", "Staff", "role", "editor")
 	says("They are still an editor through the group “staff”.", "do", "remove", "email", zed)
 	says("has no role of their own", "do", "role", "email", zed, "role", "owner")

@@ -284,7 +284,10 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		team.give(fmt.Sprint(i, email), "editor")
 		s.must("PUT "+team.path("groups", url.PathEscape(long(64, i))), `{"role": "viewer"}`)
 	}
-	r.see("members", "/-/workspaces/"+team.slug, "many-workspaces", "/-/workspaces", "all-links", "/-/?workspace=all")
+	r.see("members", "/-/workspaces/"+team.slug)
+	r.submit("#invite-email", email+", new"+email)
+	r.check("invited")
+	r.see("many-workspaces", "/-/workspaces", "all-links", "/-/?workspace=all")
 	r.click(".link input")
 	r.follow("[value=move]")
 	r.click(".switcher summary")

@@ -83,7 +83,9 @@ func TestASecondFactorFromSetUpToTurningOff(t *testing.T) {
 		testkit.Same(t, "signing in", s.signedIn(s.giveCode(s.signIn(amy), " "+code[:3]+" "+code[3:]).cookie()), true)
 		pending := s.signIn(amy)
 		testkit.Contains(t, s.giveCode(pending, code).body, "has been used already")
-		testkit.Same(t, "by a recovery code", s.signedIn(s.giveCode(pending, strings.ToUpper(first[0])).cookie()), true)
+		recovered := s.giveCode(pending, strings.ToUpper(first[0]))
+		testkit.Same(t, "by a recovery code", s.signedIn(recovered.cookie()), true)
+		shows(t, recovered, 200, "You have 9 left", `/-/two-factor"`, ">Continue<")
 		testkit.Contains(t, s.giveCode(pending, first[1]).body, "sign-in has expired")
 		testkit.Contains(t, v.see("/-/two-factor").body, "9 recovery codes left")
 

@@ -44,6 +44,7 @@ type Mail struct {
 	Link       *IssuedLink `json:"-"`
 	Unverified bool        `json:"-"`
 	OnlySSO    bool        `json:"-"` // the user cannot sign in with a password
+	HasSSO     bool        `json:"-"` // the server has a provider
 }
 
 // Outbox returns the write that has a mail sent. It is refused with fault.Overloaded while too many are waiting.
@@ -87,7 +88,7 @@ func (s *Service) PrepareMail(ctx context.Context, m *Mail) (send bool, _ error)
 	if open, err := s.isOpen(ctx, &u); !open {
 		return false, err
 	}
-	m.Unverified, m.OnlySSO = u.Unverified && !u.NeverUsed(), s.onlySSO(&u)
+	m.Unverified, m.OnlySSO, m.HasSSO = u.Unverified && !u.NeverUsed(), s.onlySSO(&u), s.SSO
 	if m.Kind == SignUpMail {
 		if m.Kind = AccountExistsMail; u.NeverUsed() {
 			m.Kind = InvitationMail

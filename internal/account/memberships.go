@@ -18,6 +18,25 @@ type Membership struct {
 // IsMember reports whether the caller has a role in any shared workspace, without the rights of an administrator.
 func (c *Caller) IsMember() bool { return len(c.roles) > 0 }
 
+// MainWorkspace returns the shared workspace that a newcomer most likely wants: the one that invited them, or else the
+// first by slug that they can edit, or else the first. It is zero for someone who is a member of none.
+func (s *Service) MainWorkspace(ctx context.Context, caller Caller) (Workspace, error) {
+	if caller.RoleAsMember(caller.InvitedTo) != Outsider {
+		return s.WorkspaceByID(ctx, caller.InvitedTo)
+	}
+	for _, role := range []Role{Editor, Viewer} {
+		if ids := caller.workspacesWhere(role); len(ids) > 0 {
+			first, err := s.store.Workspaces(ctx, ids, "", 1)
+			if err != nil {
+				return Workspace{}, err
+			} else if len(first) > 0 {
+				return first[0], nil
+			}
+		}
+	}
+	return Workspace{}, nil
+}
+
 // Memberships returns the first of a user's shared workspaces by slug, and how many they have in all. It is for
 // administrators.
 func (s *Service) Memberships(

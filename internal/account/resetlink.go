@@ -72,8 +72,12 @@ func (s *Service) findResetLink(ctx context.Context, token string) (OneTimeLink,
 }
 
 // UseResetLink sets a password, ends the user's sessions and other links, and signs them in. Unless the link was only
-// Shown, it also proves that the address is theirs.
-func (s *Service) UseResetLink(ctx context.Context, from Browser, token, password string) (_ SignIn, err error) {
+// Shown, it also proves that the address is theirs. An empty name leaves the user's as it is.
+func (s *Service) UseResetLink(ctx context.Context, from Browser, token, name, password string) (_ SignIn, err error) {
+	fields := UserFields{Password: &password}
+	if name != "" {
+		fields.Name = &name
+	}
 	var u User
 	err = unit.Retry("account", func() (err error) {
 		var link OneTimeLink
@@ -87,7 +91,7 @@ func (s *Service) UseResetLink(ctx context.Context, from Browser, token, passwor
 		if link.Delivery == Mailed {
 			details = "password: set by mail"
 		}
-		if err := s.applyUserFields(ctx, &u, UserFields{Password: &password}); err != nil {
+		if err := s.applyUserFields(ctx, &u, fields); err != nil {
 			return err
 		}
 		caller := Caller{User: u.ID, Email: u.Email}

@@ -51,6 +51,8 @@ type SignIn struct {
 	NeedsCode bool
 	// NeedsSetUp says that the session opens nothing until its user has set up a second factor.
 	NeedsSetUp bool
+	// RecoveryCodesLeft is nil unless the user has signed in with one.
+	RecoveryCodesLeft *int
 }
 
 // PendingSignIn is a sign-in that waits for a code from the user's second factor. Its token opens nothing else.

@@ -64,6 +64,9 @@ func (s *Service) SignIn(ctx context.Context, from account.Browser, token, code 
 		if err == nil {
 			in, err = s.accounts.FinishSignIn(ctx, &pending, &u, from, UpdateFactor{f}, entry)
 		}
+		if err == nil && entry != nil {
+			in.RecoveryCodesLeft = new(len(f.RecoveryHashes))
+		}
 		return err
 	})
 	return in, err

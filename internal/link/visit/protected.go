@@ -22,7 +22,6 @@ const RepeatWindow = 5 * time.Minute
 // With these errors, and with account.ErrWrongPassword, Authorize says what a visitor has to do first.
 var (
 	ErrSignInRequired   = errors.New("the link is private, and the visitor is not known")
-	ErrNotAllowed       = errors.New("the link is private, and not for this visitor")
 	ErrPasswordRequired = errors.New("the link has a password")
 	ErrConfirm          = errors.New("the link's visits are counted, and this one may not be a person's")
 	ErrConfirmOnce      = errors.New("the link has only one visit, and this one may not be a person's")
@@ -30,6 +29,11 @@ var (
 	ErrUnverified       = fault.EmailUnverified.New(
 		"nothing can be shared with you until your email address has been confirmed")
 )
+
+// NotAllowedError refuses a private link to someone who is signed in, or has given a key.
+type NotAllowedError struct{ Email string }
+
+func (*NotAllowedError) Error() string { return "the link is private, and not for this visitor" }
 
 // StateError says that a link does not redirect, being in this state.
 type StateError link.State
@@ -140,7 +144,7 @@ func (s *Service) checkPrivate(ctx context.Context, l *link.Link, r *AccessReque
 	case caller.Unverified && caller.RoleAsMember(l.Owner) == account.Outsider:
 		return ErrUnverified
 	case !l.Allows(&caller):
-		return ErrNotAllowed
+		return &NotAllowedError{Email: caller.Email}
 	default:
 		return caller.Require(account.ReadLinks)
 	}

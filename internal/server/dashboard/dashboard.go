@@ -107,7 +107,7 @@ func routes() []route {
 
 		{"workspaces", signedIn, workspacesPage, forms{"create": createWorkspace}},
 		{"workspaces/{slug}", inWorkspace, membersPage, forms{
-			"invite": inviteMember, "role": changeRole, "remove": removeMember, "leave": leaveWorkspace,
+			"invite": inviteMembers, "role": changeRole, "remove": removeMember, "leave": leaveWorkspace,
 			"add-group": setGroupRole, "group-role": setGroupRole, "remove-group": removeGroup,
 		}},
 		{"workspaces/{slug}/keys", inWorkspace, workspaceKeysPage, forms{"create": createKey, "revoke": revokeKey}},

@@ -18,11 +18,21 @@ type linkForm struct {
 	Link  *link.Link // nil for a new one
 	Rules []ruleRow
 	Zone  *time.Location // of its times
+	// PrivateLabel says who can open the link if it is private.
+	PrivateLabel string
 }
 
 func (v *viewContext) linkForm(name string, l *link.Link) *linkForm {
 	f := &linkForm{form: v.form(name, v.linkValues(l)), Link: l, Zone: v.formZone(l)}
 	f.Rules = ruleRows(f.form)
+	switch {
+	case v.Workspace.Shared():
+		f.PrivateLabel = "Members of " + truncate(30, v.Workspace.Name) + ", and those named"
+	case v.Workspace.ID == v.Caller.User:
+		f.PrivateLabel = "Only me and those named"
+	default:
+		f.PrivateLabel = "Only its owner and those named"
+	}
 	return f
 }
 

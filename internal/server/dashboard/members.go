@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
@@ -36,7 +35,7 @@ type memberList struct {
 type shownMember struct {
 	account.Member
 
-	// ByGroup is the group that gives the member a higher role than their own, if one does.
+	// ByGroup is the group that gives the member the highest role, if any gives one. That role outlasts their own.
 	ByGroup account.GroupRole
 }
 
@@ -65,11 +64,7 @@ func membersPage(v *viewContext) (*view, error) {
 		return nil, err
 	}
 	for _, m := range members {
-		shown := shownMember{Member: m}
-		if g := bestGroup(&m.User, groups); g.Role > m.Role {
-			shown.ByGroup = g
-		}
-		list.Members = append(list.Members, shown)
+		list.Members = append(list.Members, shownMember{m, bestGroup(&m.User, groups)})
 	}
 	list.Next = next
 	list.Groups = slices.DeleteFunc(groups, func(g account.GroupRole) bool { return g.Name < v.Query("group") })
@@ -91,22 +86,6 @@ func withArticle(role account.Role) string {
 	return "an " + role.String()
 }
 
-// inviteMember adds a member. It does not change the role of one who is there already, which would be a slip.
-func inviteMember(v *viewContext) error {
-	email := strings.TrimSpace(v.PostFormValue("email"))
-	role, err := account.ParseRole(v.PostFormValue("role"))
-	if err != nil {
-		return err
-	}
-	switch m, err := v.Accounts.Member(v.Context(), v.Caller, v.PathValue("slug"), email); {
-	case err == nil:
-		return fault.StateConflict.Field("email", "is the email of someone who is %s here already", withArticle(m.Role))
-	case !fault.Is(err, fault.NotFound):
-		return err
-	}
-	return v.setMember(email, role)
-}
-
 // changeRole also sends a new invitation, if the member's has expired or the server sends mail.
 func changeRole(v *viewContext) error {
 	m, err := v.Accounts.Member(v.Context(), v.Caller, v.PathValue("slug"), v.PostFormValue("email"))
@@ -120,29 +99,11 @@ func changeRole(v *viewContext) error {
 			return err
 		}
 	}
-	return v.setMember(m.Email, role)
-}
-
-func (v *viewContext) setMember(email string, role account.Role) error {
-	m, invitation, err := v.Accounts.SetMember(v.Context(), v.Caller, v.PathValue("slug"), email, role)
-	switch text := m.Email + " is now " + withArticle(role) + "."; {
-	case err != nil:
+	m, invitation, err := v.Accounts.SetMember(v.Context(), v.Caller, v.PathValue("slug"), m.Email, role)
+	if err != nil {
 		return err
-	case invitation.Link != nil:
-		v.showResetLink("Invite "+m.Email, invitation.Link)
-		return nil
-	case invitation.Mailed:
-		return v.reloadAfter(nil, "An invitation is on its way to "+m.Email+".")
-	case v.Accounts.SendsMail() && m.Status() == account.MemberInvited:
-		return v.reloadAfter(nil, text+" No new invitation was sent.")
-	case m.Status() == account.MemberUnverified:
-		return v.reloadWithWarning(m.Email + " will be " + withArticle(role) +
-			" once their email is confirmed. An administrator can confirm it.")
-	case m.Status() == account.MemberLocked:
-		return v.reloadWithWarning(text + " Their account is locked, so they cannot sign in.")
-	default:
-		return v.reloadAfter(nil, text)
 	}
+	return v.showOutcome(v.outcomeOf(&m, invitation))
 }
 
 // removeMember takes a member's own role away, and says if they keep one through a group.

@@ -73,7 +73,11 @@ func (v *viewContext) Switcher() *switcher {
 		shared = append([]account.Workspace{v.Workspace.Workspace}, shared...)
 	}
 	for _, w := range shared {
-		add(w.ID, w.Slug, w.Name, v.Caller.RoleAsMember(w.ID))
+		role := v.Caller.RoleAsMember(w.ID)
+		if v.Caller.Admin { // who can do everything, whatever their role as a member
+			role = account.Outsider
+		}
+		add(w.ID, w.Slug, w.Name, role)
 	}
 	if v.Caller.Admin {
 		add(account.AllWorkspaces, account.AllSlug, "All workspaces", account.Outsider)

@@ -65,21 +65,20 @@ func inviteUser(v *viewContext) error {
 }
 
 func (v *viewContext) showResetLink(title string, r *account.IssuedLink) {
+	v.showSecret(title, secret{Text: v.aboutResetLink(r), Value: r.URL(v.Links.Domains.BaseURL(), account.ResetPath)})
+}
+
+// aboutResetLink says what to do with an invitation or a reset link.
+func (v *viewContext) aboutResetLink(r *account.IssuedLink) string {
 	lead := "Send them this link"
 	if r.Mailed {
 		lead = "A mail is on its way to them. If it does not arrive, send them this link"
 	}
 	if v.Accounts.NoPasswords {
-		v.showSecret(title, secret{
-			Text: lead + ", which leads to single sign-on.", Value: r.URL(v.Links.Domains.BaseURL(), ""),
-		})
-		return
+		return lead + ", which leads to single sign-on."
 	}
-	v.showSecret(title, secret{
-		Text: lead + ", by which they choose a password. It works once, until " + v.ExactTime(r.ExpiresAt).Text +
-			", and is shown only now.",
-		Value: r.URL(v.Links.Domains.BaseURL(), account.ResetPath),
-	})
+	return lead + ", by which they choose a password. It works once, until " + v.ExactTime(r.ExpiresAt).Text +
+		", and is shown only now."
 }
 
 func (v *viewContext) user() (account.User, error) {

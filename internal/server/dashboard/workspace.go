@@ -89,17 +89,29 @@ func (v *viewContext) enterWorkspaceOf(owner int64) error {
 }
 
 // returnToWorkspace enters the workspace that the user was last in, and reports whether that is a shared one. If there
-// is none that they can open, someone without personal links starts in the one whose invitation has made
-// their account. Any owner can add anyone, so being a member is not enough to be led somewhere.
+// is none that they can open, someone who has nothing personal starts in a shared workspace of theirs.
 func (v *viewContext) returnToWorkspace(last string) bool {
 	if _, err := v.enterWorkspace(last); err == nil && last != "" {
 		return v.Workspace.Shared()
 	}
-	if v.URL.Path != page.HomePath || v.HasQuery() || v.Caller.RoleAsMember(v.Caller.InvitedTo) == account.Outsider {
+	if v.URL.Path != page.HomePath || v.HasQuery() || !v.Caller.IsMember() || !v.personalIsEmpty() {
 		return false
 	}
-	own, err := v.Links.List(v.Context(), v.Caller, link.Query{Limit: 1})
-	return err == nil && len(own.Links) == 0 && v.enterWorkspaceOf(v.Caller.InvitedTo) == nil && v.Workspace.Shared()
+	w, err := v.Accounts.MainWorkspace(v.Context(), v.Caller)
+	return err == nil && w.Shared() && v.enterWorkspaceOf(w.ID) == nil && v.Workspace.Shared()
+}
+
+// personalIsEmpty reports whether the user's personal workspace is known to have neither links nor boards.
+func (v *viewContext) personalIsEmpty() bool {
+	caller, err := v.Accounts.InWorkspace(v.Context(), v.Caller, account.PersonalSlug)
+	if err != nil {
+		return false
+	}
+	if own, err := v.Links.List(v.Context(), caller, link.Query{Limit: 1}); err != nil || len(own.Links) > 0 {
+		return false
+	}
+	boards, _, err := v.Boards.List(v.Context(), caller, "", 1)
+	return err == nil && len(boards) == 0
 }
 
 // workspaceSlug returns what the page's URLs have as workspaceParam. That is "" for someone with only a personal one.

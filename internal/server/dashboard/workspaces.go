@@ -106,7 +106,7 @@ func workspaceSettingsPage(v *viewContext) (*view, error) {
 	if s.Boards, err = v.Boards.Usage(v.Context(), v.Caller); err == nil && w.Quota.Creates != nil {
 		s.Creates, err = v.Accounts.QuotaOnCreates(v.Context(), v.Caller)
 	}
-	return teamView("workspace-settings", "Settings", s), err
+	return teamView("workspace-settings", "Team settings", s), err
 }
 
 func editWorkspace(v *viewContext) error {

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"fmt"
+	"net/http"
 	"net/url"
 
 	"shortlist/internal/account"
@@ -12,6 +14,7 @@ const (
 	// TwoFactorSetUpPath is the page on which a user sets up a second factor.
 	TwoFactorSetUpPath = "/-/two-factor/set-up"
 
+	twoFactorPath = "/-/two-factor"
 	// pendingCookie is the suffix of the cookie that has the token of a pending sign-in.
 	pendingCookie = "-pending"
 )
@@ -31,7 +34,8 @@ func (r *Request) SetSession(token string) { r.SetSiteCookie("", token, account.
 func (r *Request) PendingSignIn() string { return r.SiteCookie(pendingCookie) }
 
 // ContinueSignIn ends every page that signs a user in. It stores the token in the browser, and redirects to next, which
-// is a path on this site. If the user must first give or set up a second factor, the way leads through that page.
+// is a path on this site. If the user must first give or set up a second factor, or has used a recovery code, the way
+// leads through a page about that.
 func (r *Request) ContinueSignIn(in account.SignIn, next string) {
 	if in.NeedsCode {
 		r.SetSiteCookie(pendingCookie, in.Token, account.PendingSignInLife)
@@ -42,11 +46,29 @@ func (r *Request) ContinueSignIn(in account.SignIn, next string) {
 	if r.PendingSignIn() != "" {
 		r.SetSiteCookie(pendingCookie, "", 0)
 	}
-	if in.NeedsSetUp {
+	switch {
+	case in.NeedsSetUp:
 		r.RedirectThrough(TwoFactorSetUpPath, next)
-		return
+	case in.RecoveryCodesLeft != nil:
+		r.recoveryPage(*in.RecoveryCodesLeft, next).Send(r.Out, http.StatusOK)
+	default:
+		r.Redirect(next)
 	}
-	r.Redirect(next)
+}
+
+// recoveryPage follows a sign-in by a recovery code. It is a page of its own because next may be a private link, which
+// shows no message.
+func (r *Request) recoveryPage(left int, next string) Page {
+	advice := fmt.Sprintf("You have %d left. If you have lost your authenticator app, move to another one now, which "+
+		"takes one more.", left)
+	if left == 0 {
+		advice = "It was your last. Make new ones with a code from your authenticator app. If you have lost the app, " +
+			"ask an administrator to reset your second factor."
+	}
+	return Page{
+		Title: "You have used a recovery code", Text: advice, Button: "Continue", Href: r.Site.URL(next),
+		Links: []Link{{Label: "Move to another app, or make new codes", Href: r.Site.URL(twoFactorPath)}},
+	}
 }
 
 // RedirectThrough sends the browser to a page that leads on to the path next.

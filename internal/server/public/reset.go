@@ -1,6 +1,8 @@
 package public
 
 import (
+	"slices"
+
 	"shortlist/internal/account"
 	"shortlist/internal/server/page"
 )
@@ -31,11 +33,31 @@ func (c *Config) resetPassword(r *page.Request) (*page.Page, error) {
 	case err != nil:
 		return nil, err
 	}
-	p := &page.Page{Title: "Choose a password", Text: "It is for " + u.Email + ".", Forms: []page.Form{{
-		Action: r.Site.URL(account.ResetPath), Button: "Set the password",
-		Fields: []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}, nextAfterMail(r)},
-	}}}
+	fields := []page.Field{newPassword, {Name: "token", Type: "hidden", Value: token}, nextAfterMail(r)}
+	p := &page.Page{Title: "Choose a password", Text: "It is for " + u.Email + "."}
+	if u.NeverUsed() {
+		p.Title, p.Text = "Accept your invitation", c.aboutInvitation(r, &u)
+		p.OfferSSO(&c.Accounts.Policy, r.Site.SSOURL(nextPath(r), false))
+		if u.Name == "" {
+			fields = slices.Insert(fields, 0, nameField(r))
+		}
+	}
+	p.Forms = []page.Form{{Action: r.Site.URL(account.ResetPath), Button: "Set the password", Fields: fields}}
 	return showOrSignIn(r, p, func() (account.SignIn, error) {
-		return c.Accounts.UseResetLink(r.Context(), r.Browser(), token, r.PostFormValue("password"))
+		return c.Accounts.UseResetLink(r.Context(), r.Browser(), token, r.PostFormValue("name"), r.PostFormValue("password"))
 	})
+}
+
+// aboutInvitation says who has invited a user, and to what, as far as that is known.
+func (c *Config) aboutInvitation(r *page.Request, u *account.User) string {
+	lead, place := "You are invited", "Shortlist"
+	if by, err := account.ParseEmail("", u.InvitedBy); err == nil { // the server's command line has no email
+		lead = by + " has invited you"
+	}
+	if u.InvitedTo != 0 {
+		if w, err := c.Accounts.WorkspaceByID(r.Context(), u.InvitedTo); err == nil && w.Shared() && !w.Deleted {
+			place = "the workspace “" + w.Name + "”"
+		}
+	}
+	return lead + " to " + place + ". Your account is " + u.Email + "."
 }

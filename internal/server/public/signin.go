@@ -63,10 +63,14 @@ var newPassword = page.Field{
 	Type: "password", Autocomplete: "new-password",
 }
 
+func nameField(r *page.Request) page.Field {
+	return page.Field{Name: "name", Label: "Name", Type: "text", Autocomplete: "name", Value: r.PostFormValue("name")}
+}
+
 // accountForm returns the form for a new account, with one hidden field.
 func accountForm(r *page.Request, path, hidden, value string) []page.Form {
 	return []page.Form{{Action: r.Site.URL(path), Button: "Make the account", Fields: []page.Field{
-		{Name: "name", Label: "Name", Type: "text", Autocomplete: "name", Value: r.PostFormValue("name")},
+		nameField(r),
 		{Name: "email", Label: "Email", Type: "email", Autocomplete: "username", Value: r.PostFormValue("email")},
 		newPassword,
 		{Name: hidden, Type: "hidden", Value: value},

@@ -42,7 +42,7 @@ func (c *Config) finishSignUp(r *page.Request) (*page.Page, error) {
 	}
 	p := &page.Page{Title: "Make an account", Text: "It is for " + email + ".", Forms: []page.Form{{
 		Action: r.Site.URL(account.SignUpPath), Button: "Make the account", Fields: []page.Field{
-			{Name: "name", Label: "Name", Type: "text", Autocomplete: "name", Value: r.PostFormValue("name")},
+			nameField(r),
 			newPassword,
 			{Name: "token", Type: "hidden", Value: token},
 			nextAfterMail(r),

@@ -40,7 +40,8 @@ func (h *Handler) protected(ctx context.Context, v *Visit, code string, preview 
 		if !ok {
 			return h.errorResponse(err)
 		}
-		if notAllowed := errors.Is(err, visit.ErrNotAllowed); notAllowed || errors.Is(err, visit.ErrSignInRequired) {
+		_, notAllowed := errors.AsType[*visit.NotAllowedError](err)
+		if notAllowed || errors.Is(err, visit.ErrSignInRequired) {
 			policy := &h.Visits.Accounts.Policy
 			p.OfferSSO(policy, site.SSOURL(here, notAllowed))
 			// With only one way to sign in, a browser has nothing to choose. Scripts and bots still get the 401.
@@ -103,6 +104,7 @@ func promptPage(err error, site page.Site, here string) (p page.Page, ok bool) {
 		}),
 	}
 	_, overQuota := errors.AsType[*account.QuotaError](err)
+	refused, notAllowed := errors.AsType[*visit.NotAllowedError](err)
 	switch {
 	case errors.Is(err, visit.ErrSignInRequired):
 		p = page.Page{
@@ -112,11 +114,14 @@ func promptPage(err error, site page.Site, here string) (p page.Page, ok bool) {
 		if fault.Is(err, fault.Throttled) {
 			p.Status, p.Error = http.StatusTooManyRequests, page.Sentence(fault.From(err).Message)
 		}
-	case errors.Is(err, visit.ErrNotAllowed):
+	case notAllowed:
 		p = page.Page{
 			Status: http.StatusForbidden, Title: "This link is not shared with you",
 			Text:  "Ask whoever sent it to add you, or sign in with another account.",
 			Forms: []page.Form{site.SignInForm("", "", here)},
+		}
+		if strings.Contains(refused.Email, "@") { // a workspace's key has no email
+			p.Text = "You are signed in as " + refused.Email + ". " + p.Text
 		}
 	case fault.Is(err, fault.Forbidden):
 		p = page.Page{

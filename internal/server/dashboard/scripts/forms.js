@@ -11,6 +11,7 @@ export function enhanceForms() {
     if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || !target.form) return;
     keepOneExpiry(target, target.form);
     countSelected(target.form, target);
+    if (target.matches(".link > :checked")) showAboveActions(target, target.form);
   });
   document.addEventListener("submit", sendOnce);
   // The back button restores a page as it was left, with its form still marked as busy.
@@ -70,6 +71,19 @@ function keepOneExpiry(changed, form) {
     if (way instanceof HTMLInputElement && way.type === "checkbox") way.checked = false;
     else if (way instanceof HTMLInputElement || way instanceof HTMLSelectElement) way.value = "";
   }
+}
+
+/**
+ * Scrolls a row that has just been ticked out from under the bar of actions.
+ * @param {Element} box
+ * @param {HTMLFormElement} form
+ */
+function showAboveActions(box, form) {
+  const [bar] = all(".bulk", HTMLElement, form);
+  if (!bar || !box.parentElement) return;
+  const rowEnd = box.parentElement.getBoundingClientRect().bottom;
+  const barStart = innerHeight - bar.offsetHeight - Number.parseFloat(getComputedStyle(bar).bottom);
+  if (rowEnd > barStart) scrollBy(0, rowEnd - barStart);
 }
 
 /**
