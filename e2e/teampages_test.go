@@ -237,7 +237,7 @@ func TestTheMembersPageSaysWhatHappened(t *testing.T) {
 	}
 	says(zed+" is now a viewer.", "do", "invite", "email", " "+zed, "role", "viewer")
 	says("who is a viewer here already", "do", "invite", "email", zed, "role", "owner")
-	says("Also\n  a viewer through the group <bdi>staff", "do", "add-group", "group", "Staff", "role", "viewer")
+	says("Also a viewer through the group <bdi>staff", "do", "add-group", "group", "Staff", "role", "viewer")
 	says("higher role through the group <bdi>staff", "do", "add-group", "group", "Staff", "role", "editor")
 	says("They are still an editor through the group “staff”.", "do", "remove", "email", zed)
 	says("has no role of their own", "do", "role", "email", zed, "role", "owner")
