@@ -54,7 +54,7 @@ func TestABoardOnTheWire(t *testing.T) {
 	eachServer(t, func(t *testing.T, s *server) {
 		const (
 			settings = `{"name": "cup", "operator": "sum", "order": "desc", "ties": "first", "period": "all",` +
-				` "tz": "UTC", "grace": "1h", "public": false, "created_at": "2030-06-01T12:00:00Z"}`
+				` "tz": "UTC", "grace": "1h", "public": false, "created_at": "2030-06-01T12:00:00Z", "workspace": "personal"}`
 			amy = `"rank": 1, "member": "amy", "score": 9007199254740993, "reached_at": "2030-06-01T12:00:00.000001Z"`
 			zed = `{"rank": 2, "member": "zed", "score": -1, "reached_at": "2030-06-01T12:00:00Z"}`
 		)

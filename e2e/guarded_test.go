@@ -214,7 +214,7 @@ func TestRulesAndTheirClicks(t *testing.T) {
 			"[{https://rest.example 1} {https://se-phone.example 1}]")
 		testkit.Contains(t, s.must("GET /stats", "").body, `"clicks":10,`)
 		testkit.Contains(t, s.must("GET /trending", "").body, `[{"rank":1,"clicks":10,`)
-		s.must("DELETE /links/r", "")
+		s.must("DELETE /links/r?erase=true", "")
 		testkit.Same(t, "what is left", s.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
 	})
 }

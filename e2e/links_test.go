@@ -30,6 +30,7 @@ func TestALinkFromCreationToEdit(t *testing.T) {
 			"disabled": false, "clicks": 0.0, "bots": 0.0, "imported_clicks": 0.0,
 			"owner_id": 1.0, "key_id": 1.0, "visibility": "public", "allow": map[string]any{"users": []any{}, "groups": []any{}},
 			"has_password": false, "max_clicks": nil, "clicks_left": nil, "rules": []any{},
+			"workspace": "personal", "made_by": nil,
 		}
 		created := s.api(http.MethodPost, "/links", `{"url": " example.com/ü ", "alias": "Docs",
 			"title": "<b>Docs</b>", "tags": ["Team", " team", "b"],

@@ -22,18 +22,21 @@ func TestARemovedCodePassesBetweenAnEditorsWorkspaces(t *testing.T) {
 		for _, path := range []string{"binned", "erased?erase=true", "banned", generated + "?erase=true"} {
 			editor.must("DELETE /links/"+path, "")
 		}
+		refused(t, editor.in("personal").askForAlias("binned"), 409, "in print")
+		admin.team("sales").give(amy, "editor")
+		inSales := editor.in("sales")
 		refused(t, editor.askForAlias("banned"), 409, "in print")
 		refused(t, editor.askForAlias(generated), 409, "in print")
 		for _, alias := range []string{"binned", "erased"} {
 			refused(t, viewer.askForAlias(alias), 409, "in print")
 			refused(t, admin.askForAlias(alias), 409, "in print")
-			editor.in("personal").shorten(client.NewLink{URL: "https://example.org/", Alias: alias})
+			inSales.shorten(client.NewLink{URL: "https://example.org/", Alias: alias})
 			leadsTo(t, admin.visit("/"+alias), "https://example.org/")
 		}
-		report := editor.in("personal").importing("", "code,url\nbanned,example.org\n"+generated+",example.org")
+		report := inSales.importing("?workspace=sales", "code,url\nbanned,example.org\n"+generated+",example.org")
 		testkit.Same(t, "imported, unchanged and failed", counts(report), [3]int{1, 0, 1})
 		testkit.Same(t, "the links of each",
-			[]int{len(editor.allLinks()), len(editor.in("personal").allLinks())}, []int{0, 3})
+			[]int{len(editor.allLinks()), len(inSales.allLinks())}, []int{0, 3})
 
 		editor.must("DELETE /links/binned", "")
 		page, err := editor.ListLinks(t.Context(), client.LinkQuery{State: "deleted", Search: "binned"})
@@ -41,6 +44,10 @@ func TestARemovedCodePassesBetweenAnEditorsWorkspaces(t *testing.T) {
 		older, err := editor.RestoreLink(t.Context(), client.LinkRef{Code: page.Items[0].Code})
 		testkit.Same(t, "the older link, restored", []any{older.Code, older.Workspace, err}, []any{"binned", "ads", nil})
 		leadsTo(t, admin.visit("/binned"), example)
+
+		editor.must("DELETE /links/binned", "")
+		ads.give(amy, "owner")
+		editor.in("personal").shorten(client.NewLink{URL: example, Alias: "binned"})
 	})
 }
 

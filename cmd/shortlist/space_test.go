@@ -84,7 +84,7 @@ func TestAKilledBackupOrRestoreLeavesNothingForLong(t *testing.T) {
 	testkit.Same(t, "what is left after the next backup", namesIn(t, backups), []string{"backup", "backup-next"})
 }
 
-func TestCompactGivesBackTheSpaceOfDeletedLinks(t *testing.T) {
+func TestCompactGivesBackTheSpaceOfErasedLinks(t *testing.T) {
 	t.Parallel()
 	place := enginetest.SQLite(t)
 	server := spawn(t, serveOn(place)...)
@@ -95,7 +95,7 @@ func TestCompactGivesBackTheSpaceOfDeletedLinks(t *testing.T) {
 	links, err := server.CreateLinks(t.Context(), drafts)
 	testkit.OK(t, err)
 	for _, link := range links[1:] {
-		testkit.OK(t, server.DeleteLink(t.Context(), client.LinkRef{Code: link.Link.Code}))
+		testkit.OK(t, server.EraseLink(t.Context(), client.LinkRef{Code: link.Link.Code}))
 	}
 	refusal, err := shell("compact", "--data", place.Data).CombinedOutput()
 	testkit.Contains(t, fmt.Sprint(err, string(refusal)), "exit status 1", "server is using the data folder", "stop it")

@@ -59,7 +59,8 @@ func (c *Charge) Check() error {
 	switch {
 	case u.Resource != Creates:
 		cause = fmt.Sprintf(
-			"the records of your changes and the answers kept for your idempotency keys have used their quota of %s per %s",
+			"your entries in the audit log and in links' histories, and the answers kept for your idempotency keys, "+
+				"have used their quota of %s per %s",
 			humanize.IBytes(uint64(u.Limit)), per)
 	case needed > u.Limit:
 		cause = fmt.Sprintf("the quota is %d links per %s, which is less than the %d of this request", u.Limit, per, needed)

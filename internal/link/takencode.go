@@ -7,10 +7,19 @@ import (
 )
 
 // mayTakeBack reports whether a caller may give the code of a removed link, as its tombstone shows it, to a link in a
-// workspace. That takes the same workspace, or an editor of the one that had the code. Being an administrator is not
-// enough, since they could not know what others have in print.
+// workspace. That takes the same workspace, or the role to move a link from the one that had the code. Being an
+// administrator is not enough, since they could not know what others have in print.
 func mayTakeBack(caller *account.Caller, tombstone *Link, workspace int64) bool {
-	return tombstone.Owner == workspace || caller.RoleAsMember(tombstone.Owner) >= account.Editor
+	return tombstone.Owner == workspace || caller.RoleAsMember(tombstone.Owner) >= roleToTakeCode(caller, workspace)
+}
+
+// roleToTakeCode returns the role that a caller needs where a code is, to take it to a workspace. An editor may take
+// only their own links from a team to their personal workspace, and the holder of a code shows no maker.
+func roleToTakeCode(caller *account.Caller, workspace int64) account.Role {
+	if workspace == caller.User {
+		return account.Owner
+	}
+	return account.Editor
 }
 
 // whereIs returns the words that follow "a link" to say which workspace has the holder of a code that l asks for. They
@@ -27,11 +36,7 @@ func (p *plan) whereIs(ctx context.Context, holder, l *Link) (string, error) {
 	case !w.Shared():
 		where = " in your personal workspace"
 	}
-	needed := account.Editor
-	if l.Owner == p.caller.User { // an editor may take only their own links from a team, and a holder shows no maker
-		needed = account.Owner
-	}
-	if p.caller.RoleIn(holder.Owner) >= needed {
+	if p.caller.RoleIn(holder.Owner) >= roleToTakeCode(p.caller, l.Owner) {
 		where += "; you can move that link here"
 	}
 	return where, nil
