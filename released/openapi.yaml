@@ -1,5 +1,38 @@
 components:
   schemas:
+    AddedMember:
+      additionalProperties: false
+      properties:
+        email:
+          type: string
+        invitation:
+          $ref: "#/components/schemas/PasswordLink"
+          description: "For someone who had no account: pass it on to them. If the server sends mail, only an administrator gets it."
+        mailed:
+          description: Whether an invitation is being mailed to them.
+          type: boolean
+        name:
+          type: string
+        role:
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+        status:
+          description: "invited: has yet to sign in. unverified: gets the role once their email is verified."
+          enum:
+            - active
+            - invited
+            - unverified
+            - locked
+          type: string
+      required:
+        - email
+        - name
+        - role
+        - status
+      type: object
     Allow:
       additionalProperties: false
       properties:
@@ -208,6 +241,9 @@ components:
           type: string
         tz:
           type: string
+        workspace:
+          description: The slug of its workspace, or personal.
+          type: string
       required:
         - name
         - operator
@@ -218,6 +254,7 @@ components:
         - grace
         - public
         - created_at
+        - workspace
       type: object
     BoardPage:
       additionalProperties: false
@@ -247,6 +284,9 @@ components:
           type:
             - boolean
             - "null"
+        workspace:
+          description: A slug, or personal. Moves the board there, if you are an editor in both and it fits the quotas there.
+          type: string
       type: object
     BoardUsage:
       additionalProperties: false
@@ -276,17 +316,35 @@ components:
       additionalProperties: false
       properties:
         action:
+          description: What to do to each link.
           enum:
             - add_tag
             - remove_tag
+            - replace_tag
             - never_expire
             - disable
             - enable
+            - move
             - delete
+            - restore
+            - erase
           type: string
         all:
-          description: Must be true if there is no q, tags or state.
+          description: Must be true if there is no q, tags, state or codes.
           type: boolean
+        codes:
+          description: "In place of the filters: up to 1,000 links of one workspace."
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        domain:
+          description: The domain of the codes, unless it is the main one.
+          type: string
+        new_tag:
+          description: "For replace_tag: the tag that takes its place."
+          type: string
         q:
           description: Words, each of which must be in the code, the URL, the title or a tag.
           type: string
@@ -297,9 +355,10 @@ components:
             - expired
             - exhausted
             - disabled
+            - deleted
           type: string
         tag:
-          description: The tag to add or remove.
+          description: The tag to add, remove or replace.
           type: string
         tags:
           description: Tags that the links must all have.
@@ -308,11 +367,68 @@ components:
           type:
             - array
             - "null"
+        to:
+          description: "For move: the slug of a workspace, or personal."
+          type: string
         user:
           description: "For an administrator: the email of the user whose links to change."
           type: string
       required:
         - action
+      type: object
+    BulkProblem:
+      additionalProperties: false
+      properties:
+        code:
+          type: string
+        field:
+          type: string
+        message:
+          type: string
+      required:
+        - code
+        - message
+      type: object
+    BulkResult:
+      additionalProperties: false
+      properties:
+        changed:
+          format: int64
+          type: integer
+        failed:
+          format: int64
+          type: integer
+        more:
+          type: boolean
+        obstacles:
+          additionalProperties:
+            format: int64
+            type: integer
+          type: object
+        problems:
+          items:
+            $ref: "#/components/schemas/BulkProblem"
+          type:
+            - array
+            - "null"
+        skipped:
+          format: int64
+          type: integer
+        skipped_codes:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        unchanged:
+          format: int64
+          type: integer
+        undo_id:
+          type: string
+      required:
+        - changed
+        - unchanged
+        - failed
       type: object
     Choice:
       additionalProperties: false
@@ -331,6 +447,9 @@ components:
       properties:
         created_at:
           format: date-time
+          type: string
+        created_by:
+          description: "For a workspace's key: the email that its maker had."
           type: string
         expires_at:
           format: date-time
@@ -374,8 +493,18 @@ components:
             $ref: "#/components/schemas/Usage"
           type: array
         user:
-          description: An email.
+          description: An email. Empty for a workspace's key.
           type: string
+        workspace:
+          description: A slug, or personal for a user's key, which reaches all of their workspaces.
+          type: string
+        workspace_keys:
+          description: "Not in lists: the first 100 keys of shared workspaces that you would revoke with this one."
+          items:
+            $ref: "#/components/schemas/WorkspaceKey"
+          type:
+            - array
+            - "null"
         yourls:
           description: Whether it is for the YOURLS API alone.
           type: boolean
@@ -385,6 +514,7 @@ components:
         - name
         - hint
         - user
+        - workspace
         - made_by
         - scopes
         - quota
@@ -411,6 +541,9 @@ components:
         email:
           description: Empty for the first key's holder, until the first administrator is made.
           type: string
+        expiry_digest:
+          description: Whether they are mailed about links that are about to expire, if the server sends mail.
+          type: boolean
         groups:
           items:
             type: string
@@ -423,6 +556,9 @@ components:
         invitation:
           $ref: "#/components/schemas/PasswordLink"
           description: For a user without a password.
+        invited_by:
+          description: "If a workspace's invitation has made the account: who invited them. Until it is verified, that person may be the one who holds it."
+          type: string
         last_sign_in_at:
           format: date-time
           type:
@@ -444,8 +580,14 @@ components:
             - admin
             - member
           type: string
+        sso:
+          $ref: "#/components/schemas/SSOBinding"
+          description: Present once they have used single sign-on.
+        two_factor:
+          description: Whether signing in takes a code from an authenticator app.
+          type: boolean
         verified:
-          description: False after signing up, until an administrator confirms the email. Until then no private link is shared with them.
+          description: False until a mailed link, single sign-on or an administrator has confirmed the email. Until then no private link is shared with them.
           type: boolean
       required:
         - id
@@ -458,9 +600,38 @@ components:
         - verified
         - board_quota
         - member_quota
+        - expiry_digest
         - has_password
+        - two_factor
         - created_at
         - last_sign_in_at
+      type: object
+    Deletion:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type: string
+        by:
+          description: A user's email, or a workspace key's name. Null if that account is gone.
+          type:
+            - string
+            - "null"
+        by_administrator:
+          description: If true, only an administrator can restore it.
+          type: boolean
+        erases_at:
+          description: Until when it can be restored.
+          format: date-time
+          type: string
+        former_code:
+          description: The code that it had, if a newer link has taken that.
+          type: string
+      required:
+        - at
+        - by
+        - by_administrator
+        - erases_at
       type: object
     Entries:
       additionalProperties: false
@@ -535,6 +706,20 @@ components:
       required:
         - events
       type: object
+    FieldChange:
+      additionalProperties: false
+      properties:
+        field:
+          description: A field of a link, or deleted. If has_password is true before and after, the password was replaced.
+          type: string
+        from:
+          description: As in a link. Null in the last entry of a history.
+        to: {}
+      required:
+        - field
+        - from
+        - to
+      type: object
     FieldError:
       additionalProperties: false
       properties:
@@ -553,6 +738,60 @@ components:
         - field
         - code
         - message
+      type: object
+    HistoryEntry:
+      additionalProperties: false
+      properties:
+        at:
+          description: Null for the kind earliest.
+          format: date-time
+          type:
+            - string
+            - "null"
+        by:
+          description: A user's email, or for a workspace's key the word key and its name. Null if it was the server, or is not known.
+          type:
+            - string
+            - "null"
+        changes:
+          items:
+            $ref: "#/components/schemas/FieldChange"
+          type: array
+        kind:
+          description: A history ends with created, or with earliest if the changes before that are not known.
+          enum:
+            - created
+            - edited
+            - deleted
+            - restored
+            - earliest
+          type: string
+        version:
+          description: From 1, which is the link as it was made.
+          format: int64
+          type: integer
+      required:
+        - version
+        - kind
+        - at
+        - by
+        - changes
+      type: object
+    HistoryPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/HistoryEntry"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
       type: object
     ImportColumn:
       additionalProperties: false
@@ -737,6 +976,9 @@ components:
         created_at:
           format: date-time
           type: string
+        created_by:
+          description: "For a workspace's key: the email that its maker had."
+          type: string
         expires_at:
           format: date-time
           type:
@@ -776,8 +1018,18 @@ components:
             $ref: "#/components/schemas/Usage"
           type: array
         user:
-          description: An email.
+          description: An email. Empty for a workspace's key.
           type: string
+        workspace:
+          description: A slug, or personal for a user's key, which reaches all of their workspaces.
+          type: string
+        workspace_keys:
+          description: "Not in lists: the first 100 keys of shared workspaces that you would revoke with this one."
+          items:
+            $ref: "#/components/schemas/WorkspaceKey"
+          type:
+            - array
+            - "null"
         yourls:
           description: Whether it is for the YOURLS API alone.
           type: boolean
@@ -786,6 +1038,7 @@ components:
         - name
         - hint
         - user
+        - workspace
         - made_by
         - scopes
         - quota
@@ -856,6 +1109,9 @@ components:
         created_at:
           format: date-time
           type: string
+        deletion:
+          $ref: "#/components/schemas/Deletion"
+          description: Only for a link in the bin.
         disabled:
           type: boolean
         disabled_by:
@@ -884,10 +1140,15 @@ components:
           format: int64
           type: integer
         key_id:
-          description: The id of the key that made it, if one did.
+          description: The id of the key that made it, if one did and the link has not moved since.
           format: int64
           type:
             - integer
+            - "null"
+        made_by:
+          description: The email of the user who made it, or for a workspace's key the word key and its name. Null if its maker has no account.
+          type:
+            - string
             - "null"
         max_clicks:
           format: int64
@@ -895,7 +1156,7 @@ components:
             - integer
             - "null"
         owner_id:
-          description: The id of its user.
+          description: The id of its workspace, which for a personal one is the id of its user.
           format: int64
           type: integer
         redirect_status:
@@ -929,6 +1190,7 @@ components:
             - expired
             - exhausted
             - disabled
+            - deleted
           type: string
         tags:
           items:
@@ -945,6 +1207,9 @@ components:
             - public
             - private
           type: string
+        workspace:
+          description: The slug of its workspace, or personal.
+          type: string
       required:
         - code
         - domain
@@ -960,7 +1225,9 @@ components:
         - expires_at
         - renews
         - disabled
+        - workspace
         - owner_id
+        - made_by
         - key_id
         - visibility
         - allow
@@ -1094,6 +1361,9 @@ components:
             - public
             - private
           type: string
+        workspace:
+          description: A slug, or personal. Moves the link there with its statistics, if you are an editor in both.
+          type: string
       type: object
     LinkResult:
       additionalProperties: false
@@ -1143,6 +1413,9 @@ components:
         email:
           description: Empty for the first key's holder, until the first administrator is made.
           type: string
+        expiry_digest:
+          description: Whether they are mailed about links that are about to expire, if the server sends mail.
+          type: boolean
         groups:
           items:
             type: string
@@ -1152,6 +1425,9 @@ components:
         id:
           format: int64
           type: integer
+        invited_by:
+          description: "If a workspace's invitation has made the account: who invited them. Until it is verified, that person may be the one who holds it."
+          type: string
         key:
           $ref: "#/components/schemas/Key"
           description: The key that was used, unless it is that of the server's own command line.
@@ -1176,8 +1452,14 @@ components:
             - admin
             - member
           type: string
+        sso:
+          $ref: "#/components/schemas/SSOBinding"
+          description: Present once they have used single sign-on.
+        two_factor:
+          description: Whether signing in takes a code from an authenticator app.
+          type: boolean
         verified:
-          description: False after signing up, until an administrator confirms the email. Until then no private link is shared with them.
+          description: False until a mailed link, single sign-on or an administrator has confirmed the email. Until then no private link is shared with them.
           type: boolean
       required:
         - id
@@ -1190,7 +1472,9 @@ components:
         - verified
         - board_quota
         - member_quota
+        - expiry_digest
         - has_password
+        - two_factor
         - created_at
         - last_sign_in_at
       type: object
@@ -1285,6 +1569,9 @@ components:
             - "null"
         user:
           description: An email; the caller by default. Only an administrator may name another.
+          type: string
+        workspace:
+          description: A slug. The key then belongs to that workspace, reaches only it, and outlives its maker. For its owners.
           type: string
         yourls:
           description: Makes a key for the YOURLS API alone, which can sign with a timestamp there. The server stores its secret.
@@ -1383,7 +1670,7 @@ components:
       additionalProperties: false
       properties:
         email:
-          description: Kept in lower case. No mail is ever sent to it.
+          description: Kept in lower case.
           examples:
             - name@example.com
           type: string
@@ -1400,7 +1687,7 @@ components:
           description: At least 8 characters. Without one, the answer has an invitation.
           type: string
         role:
-          description: member by default. The first administrator inherits the first key and its links.
+          description: member, an ordinary user, by default. The first administrator inherits the first key and its links.
           enum:
             - admin
             - member
@@ -1408,12 +1695,75 @@ components:
       required:
         - email
       type: object
+    NewWorkspace:
+      additionalProperties: false
+      properties:
+        board_quota:
+          description: 0 is no limit, and null the server's quota.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        member_quota:
+          description: 0 is no limit, and null the server's quota.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        name:
+          description: The slug by default.
+          type: string
+        quota:
+          $ref: "#/components/schemas/WorkspaceQuota"
+        slug:
+          description: 1 to 64 letters from a to z, digits, - or _. Not all or personal.
+          examples:
+            - marketing
+          type: string
+      required:
+        - slug
+      type: object
+    Overview:
+      additionalProperties: false
+      properties:
+        boards:
+          description: In all workspaces, personal ones included.
+          format: int64
+          type: integer
+        items:
+          items:
+            $ref: "#/components/schemas/WorkspaceSummary"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+        users:
+          format: int64
+          type: integer
+        workspaces:
+          description: The shared ones.
+          format: int64
+          type: integer
+      required:
+        - users
+        - workspaces
+        - boards
+        - items
+        - next_cursor
+      type: object
     PasswordLink:
       additionalProperties: false
       properties:
         expires_at:
           format: date-time
           type: string
+        mailed:
+          description: The user is also being mailed a link, so this one need not be passed on.
+          type: boolean
         url:
           type: string
       required:
@@ -1478,20 +1828,31 @@ components:
             - key_revoked
             - account_disabled
             - account_locked
+            - two_factor_required
             - admin_required
+            - role_required
             - scope_required
             - exceeds_own_rights
             - wrong_password
+            - wrong_code
+            - local_key_required
             - sign_up_closed
             - email_unverified
+            - passwords_disabled
+            - sso_refused
             - cross_site_form
             - route_not_found
             - link_not_found
+            - undo_not_found
+            - tag_not_found
             - board_not_found
             - period_not_found
             - member_not_found
             - user_not_found
+            - workspace_not_found
+            - membership_not_found
             - key_not_found
+            - session_not_found
             - job_not_found
             - report_not_found
             - domain_not_blocked
@@ -1500,8 +1861,12 @@ components:
             - request_timeout
             - conflict
             - alias_taken
+            - link_not_deleted
             - board_name_taken
             - email_taken
+            - slug_taken
+            - workspace_not_empty
+            - last_owner
             - key_limit_reached
             - job_finished
             - job_cancelled
@@ -1530,6 +1895,7 @@ components:
             - unknown_domain
             - unknown_user
             - invalid_recipient
+            - mail_refused
             - period_closed
             - invalid_file
             - invalid_row
@@ -1549,6 +1915,8 @@ components:
             - contended
             - shutting_down
             - job_interrupted
+            - provider_unavailable
+            - mail_unavailable
             - board_not_ready
             - board_damaged
         detail:
@@ -1639,7 +2007,7 @@ components:
             - no_action
           type: string
         owner:
-          description: The email of the link's owner.
+          description: The email of the link's owner. In a shared workspace, see the link's workspace and made_by.
           type: string
         reason:
           description: As the visitor wrote it.
@@ -1667,6 +2035,30 @@ components:
       required:
         - items
         - next_cursor
+      type: object
+    Revert:
+      additionalProperties: false
+      properties:
+        version:
+          description: Of an entry in the link's history.
+          format: int64
+          minimum: 1
+          type: integer
+      required:
+        - version
+      type: object
+    RoleChange:
+      additionalProperties: false
+      properties:
+        role:
+          description: A viewer reads. An editor also writes. An owner also manages members, keys and settings.
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+      required:
+        - role
       type: object
     Rule:
       additionalProperties: false
@@ -1710,6 +2102,80 @@ components:
       required:
         - url
       type: object
+    SSOBinding:
+      additionalProperties: false
+      properties:
+        groups:
+          description: Those of the user's groups that only the provider has given. Each sign-in replaces them.
+          items:
+            type: string
+          type: array
+        issuer:
+          type: string
+        subject:
+          type: string
+        warning:
+          description: What the latest sign-in could not take from the provider.
+          type: string
+      required:
+        - issuer
+        - subject
+        - groups
+      type: object
+    Session:
+      additionalProperties: false
+      properties:
+        address:
+          description: The IP address that they signed in from; empty if it is not known.
+          type: string
+        browser:
+          description: Such as Firefox; empty if it is not known.
+          type: string
+        created_at:
+          format: date-time
+          type: string
+        expires_at:
+          format: date-time
+          type: string
+        id:
+          type: string
+        last_used_at:
+          description: To within a minute.
+          format: date-time
+          type:
+            - string
+            - "null"
+        method:
+          description: How they signed in. A link is an invitation, or one that sets a password.
+          enum:
+            - password
+            - link
+            - sso
+            - operator
+          type: string
+        system:
+          description: Such as Linux; empty if it is not known.
+          type: string
+      required:
+        - id
+        - method
+        - browser
+        - system
+        - address
+        - created_at
+        - last_used_at
+        - expires_at
+      type: object
+    SessionList:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Session"
+          type: array
+      required:
+        - items
+      type: object
     Share:
       additionalProperties: false
       properties:
@@ -1721,6 +2187,18 @@ components:
       required:
         - value
         - clicks
+      type: object
+    SignInLink:
+      additionalProperties: false
+      properties:
+        expires_at:
+          format: date-time
+          type: string
+        url:
+          type: string
+      required:
+        - url
+        - expires_at
       type: object
     Standing:
       additionalProperties: false
@@ -1838,6 +2316,55 @@ components:
         - systems
         - devices
       type: object
+    Tag:
+      additionalProperties: false
+      properties:
+        links:
+          description: How many links have it, without those in the bin.
+          format: int64
+          type: integer
+        name:
+          description: Tags ignore letter case. This is the spelling that was last given to a link.
+          type: string
+      required:
+        - name
+        - links
+      type: object
+    TagPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Tag"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    TagPatch:
+      additionalProperties: false
+      properties:
+        name:
+          description: The new name. If other links have that tag already, the two are merged.
+          type: string
+      required:
+        - name
+      type: object
+    TestMail:
+      additionalProperties: false
+      properties:
+        to:
+          examples:
+            - name@example.com
+          type: string
+      required:
+        - to
+      type: object
     Top:
       additionalProperties: false
       properties:
@@ -1908,6 +2435,15 @@ components:
         - clicks
         - link
       type: object
+    Undo:
+      additionalProperties: false
+      properties:
+        undo_id:
+          description: From the result of the change.
+          type: string
+      required:
+        - undo_id
+      type: object
     Usage:
       additionalProperties: false
       properties:
@@ -1952,6 +2488,9 @@ components:
         email:
           description: Empty for the first key's holder, until the first administrator is made.
           type: string
+        expiry_digest:
+          description: Whether they are mailed about links that are about to expire, if the server sends mail.
+          type: boolean
         groups:
           items:
             type: string
@@ -1961,6 +2500,9 @@ components:
         id:
           format: int64
           type: integer
+        invited_by:
+          description: "If a workspace's invitation has made the account: who invited them. Until it is verified, that person may be the one who holds it."
+          type: string
         last_sign_in_at:
           format: date-time
           type:
@@ -1982,8 +2524,14 @@ components:
             - admin
             - member
           type: string
+        sso:
+          $ref: "#/components/schemas/SSOBinding"
+          description: Present once they have used single sign-on.
+        two_factor:
+          description: Whether signing in takes a code from an authenticator app.
+          type: boolean
         verified:
-          description: False after signing up, until an administrator confirms the email. Until then no private link is shared with them.
+          description: False until a mailed link, single sign-on or an administrator has confirmed the email. Until then no private link is shared with them.
           type: boolean
       required:
         - id
@@ -1996,7 +2544,9 @@ components:
         - verified
         - board_quota
         - member_quota
+        - expiry_digest
         - has_password
+        - two_factor
         - created_at
         - last_sign_in_at
       type: object
@@ -2027,7 +2577,7 @@ components:
             - integer
             - "null"
         current_password:
-          description: What a member needs to change their password.
+          description: What an ordinary user needs to change their password.
           type: string
         disabled:
           type:
@@ -2035,6 +2585,9 @@ components:
             - "null"
         email:
           type: string
+        expiry_digest:
+          description: False stops the mail about links that are about to expire.
+          type: boolean
         groups:
           description: Replaces all groups.
           items:
@@ -2066,6 +2619,7 @@ components:
             - member
           type: string
         verified:
+          description: True vouches for whoever holds the account, and ends the links to it that were shown to someone.
           type: boolean
       type: object
     Verdict:
@@ -2082,6 +2636,260 @@ components:
       required:
         - checked
         - mismatches
+      type: object
+    Workspace:
+      additionalProperties: false
+      properties:
+        board_quota:
+          description: The boards that it may have; 0 is no limit, and null the server's quota.
+          format: int64
+          type:
+            - integer
+            - "null"
+        created_at:
+          format: date-time
+          type: string
+        member_quota:
+          description: The same for the players on those boards, over all kept periods.
+          format: int64
+          type:
+            - integer
+            - "null"
+        name:
+          type: string
+        quota:
+          $ref: "#/components/schemas/WorkspaceQuota"
+          description: Null unless an administrator has set one.
+        role:
+          description: The caller's. An administrator owns every workspace.
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+        slug:
+          type: string
+      required:
+        - slug
+        - name
+        - role
+        - quota
+        - board_quota
+        - member_quota
+        - created_at
+      type: object
+    WorkspaceGroup:
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+        role:
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+      required:
+        - name
+        - role
+      type: object
+    WorkspaceGroups:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/WorkspaceGroup"
+          type: array
+      required:
+        - items
+      type: object
+    WorkspaceKey:
+      additionalProperties: false
+      properties:
+        hint:
+          type: string
+        id:
+          format: int64
+          type: integer
+        name:
+          type: string
+        workspace:
+          description: A slug.
+          type: string
+      required:
+        - id
+        - name
+        - hint
+        - workspace
+      type: object
+    WorkspaceMember:
+      additionalProperties: false
+      properties:
+        email:
+          type: string
+        name:
+          type: string
+        role:
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+        status:
+          description: "invited: has yet to sign in. unverified: gets the role once their email is verified."
+          enum:
+            - active
+            - invited
+            - unverified
+            - locked
+          type: string
+      required:
+        - email
+        - name
+        - role
+        - status
+      type: object
+    WorkspaceMemberPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/WorkspaceMember"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    WorkspacePage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Workspace"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    WorkspacePatch:
+      additionalProperties: false
+      properties:
+        board_quota:
+          description: 0 is no limit, and null the server's quota.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        member_quota:
+          description: 0 is no limit, and null the server's quota.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        name:
+          type:
+            - string
+            - "null"
+        quota:
+          $ref: "#/components/schemas/WorkspaceQuota"
+        slug:
+          description: The old one stops working at once.
+          type: string
+      type: object
+    WorkspaceQuota:
+      additionalProperties: false
+      properties:
+        creates:
+          description: Links that its members and keys together may create in a period.
+          format: int64
+          minimum: 0
+          type:
+            - integer
+            - "null"
+        per:
+          description: A duration such as 1h or 30d; 1d by default.
+          type:
+            - string
+            - "null"
+      type:
+        - object
+        - "null"
+    WorkspaceSummary:
+      additionalProperties: false
+      properties:
+        board_quota:
+          description: The boards that it may have; 0 is no limit, and null the server's quota.
+          format: int64
+          type:
+            - integer
+            - "null"
+        boards:
+          format: int64
+          type: integer
+        created_at:
+          format: date-time
+          type: string
+        groups:
+          format: int64
+          type: integer
+        has_owner:
+          description: False if only administrators can manage it.
+          type: boolean
+        keys:
+          format: int64
+          type: integer
+        links:
+          $ref: "#/components/schemas/LinkCount"
+        member_quota:
+          description: The same for the players on those boards, over all kept periods.
+          format: int64
+          type:
+            - integer
+            - "null"
+        members:
+          description: Not counting those who are members through a group.
+          format: int64
+          type: integer
+        name:
+          type: string
+        quota:
+          $ref: "#/components/schemas/WorkspaceQuota"
+          description: Null unless an administrator has set one.
+        role:
+          description: The caller's. An administrator owns every workspace.
+          enum:
+            - viewer
+            - editor
+            - owner
+          type: string
+        slug:
+          type: string
+      required:
+        - members
+        - groups
+        - keys
+        - boards
+        - links
+        - has_owner
+        - slug
+        - name
+        - role
+        - quota
+        - board_quota
+        - member_quota
+        - created_at
       type: object
   securitySchemes:
     key:
@@ -2102,30 +2910,45 @@ info:
     | `key_revoked` | 401 | The API key has been revoked. |
     | `account_disabled` | 401 | An administrator has disabled the account. |
     | `account_locked` | 401 | An administrator has locked the account. |
+    | `two_factor_required` | 401 | The session opens nothing until its user has set up a second factor. |
     | `admin_required` | 403 | Only an administrator may do this. |
+    | `role_required` | 403 | The caller's role in the workspace does not allow this. |
     | `scope_required` | 403 | The API key lacks the scope for this. |
     | `exceeds_own_rights` | 403 | A key cannot be given more than its maker has. |
     | `wrong_password` | 403 | The current password is missing or wrong. |
+    | `wrong_code` | 403 | The code from the second factor is wrong, or has been used. |
+    | `local_key_required` | 403 | Only a command on the server's own machine may do this, and no API key. |
     | `sign_up_closed` | 403 | This server takes no sign-ups. |
-    | `email_unverified` | 403 | An administrator has yet to verify the caller's email. |
+    | `email_unverified` | 403 | The caller's email has yet to be verified. |
+    | `passwords_disabled` | 403 | This server has --no-passwords, so an account cannot have or use a password. |
+    | `sso_refused` | 403 | The single sign-on was cancelled or is stale, or no account may be bound to it. |
     | `cross_site_form` | 403 | The form was sent from another site. |
     | `route_not_found` | 404 | There is no such route or page. |
     | `link_not_found` | 404 | There is no such link. |
+    | `undo_not_found` | 404 | No bulk change with this `undo_id` has a link left that the caller may see. |
+    | `tag_not_found` | 404 | No link in the workspace has the tag. |
     | `board_not_found` | 404 | There is no such board. |
     | `period_not_found` | 404 | The board no longer keeps this period. |
     | `member_not_found` | 404 | The member has no score in this period. |
     | `user_not_found` | 404 | There is no such user. |
+    | `workspace_not_found` | 404 | There is no such workspace, or the caller is not a member of it. |
+    | `membership_not_found` | 404 | The user or group has no role in the workspace. |
     | `key_not_found` | 404 | There is no such API key. |
+    | `session_not_found` | 404 | The user has no such session. |
     | `job_not_found` | 404 | There is no such job, or it is no longer kept. |
     | `report_not_found` | 404 | There is no such abuse report. |
     | `domain_not_blocked` | 404 | The domain is not on the blocklist. |
-    | `token_not_found` | 404 | The link for set-up or a new password is used up or has expired. |
+    | `token_not_found` | 404 | The link for set-up, a sign-up, a confirmation or a new password is used up or has expired. |
     | `method_not_allowed` | 405 | The route does not take this method. The header Allow lists those that it takes. |
     | `request_timeout` | 408 | The request arrived too slowly. |
     | `conflict` | 409 | What is stored does not allow this, or has changed since it was read. |
     | `alias_taken` | 409 | Another link has the alias or code, or had it. |
+    | `link_not_deleted` | 409 | The link is not in the bin. |
     | `board_name_taken` | 409 | Another board has the name. |
     | `email_taken` | 409 | Another account has the email. |
+    | `slug_taken` | 409 | Another workspace has the slug. |
+    | `workspace_not_empty` | 409 | The workspace still has links or boards. |
+    | `last_owner` | 409 | The workspace would be left without an owner. |
     | `key_limit_reached` | 409 | The user has had as many API keys as are allowed. |
     | `job_finished` | 409 | The job is done or has failed, and so cannot be cancelled. |
     | `job_cancelled` | 409 | The job that the request was waiting for has been cancelled. |
@@ -2143,7 +2966,7 @@ info:
     | `too_short` | 422 | A text is shorter than its minimum. |
     | `too_many_items` | 422 | A list has more items than its limit. |
     | `out_of_range` | 422 | A number or a time is outside its range. |
-    | `limit_reached` | 422 | There is no room for another ban, group, member or blocked domain. |
+    | `limit_reached` | 422 | There is no room for another ban, group, member, workspace or blocked domain. |
     | `invalid_cursor` | 422 | The cursor did not come from this list. |
     | `idempotency_key_reused` | 422 | The Idempotency-Key was used for another request. |
     | `invalid_url` | 422 | The destination is not a URL that this server accepts. |
@@ -2154,6 +2977,7 @@ info:
     | `unknown_domain` | 422 | This server has no such short domain. |
     | `unknown_user` | 422 | A field names someone who has no account. |
     | `invalid_recipient` | 422 | The user in transfer_to cannot take over links and boards. |
+    | `mail_refused` | 422 | The mail server has refused a mail for good. |
     | `period_closed` | 422 | A score event is in a period that has closed for good. |
     | `invalid_file` | 422 | The file to import is damaged, or is not in a known format. |
     | `invalid_row` | 422 | A row of the file to import cannot be read as a link or a score. |
@@ -2173,6 +2997,8 @@ info:
     | `contended` | 503 | Too many requests are changing the same thing. |
     | `shutting_down` | 503 | This node is stopping. |
     | `job_interrupted` | 503 | The node that was running the job, or storing its file, has stopped. |
+    | `provider_unavailable` | 503 | The provider of single sign-on is out of reach, or its answer is not accepted. The log has the cause. |
+    | `mail_unavailable` | 503 | The mail server is out of reach, has refused this server's password, or takes no mail for now. |
     | `board_not_ready` | 503 | The board is loading, catching up or being repaired. |
     | `board_damaged` | 503 | The board's stored scores cannot be read. Restore a backup. |
   title: Shortlist
@@ -2544,6 +3370,12 @@ paths:
   /api/v1/board-usage:
     get:
       operationId: get-board-usage
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
       responses:
         "200":
           content:
@@ -2563,6 +3395,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "429":
           content:
             application/problem+json:
@@ -2589,6 +3427,11 @@ paths:
     get:
       operationId: list-boards
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - explode: false
           in: query
           name: limit
@@ -2624,6 +3467,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -2654,6 +3503,12 @@ paths:
       x-scope: boards:read
     post:
       operationId: create-board
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
       requestBody:
         content:
           application/json:
@@ -2685,6 +3540,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -4068,6 +4929,11 @@ paths:
     get:
       operationId: export-links
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - explode: false
           in: query
           name: format
@@ -4102,6 +4968,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -4135,6 +5007,11 @@ paths:
       description: "The body is the file: CSV, TSV, xlsx, JSON, JSON Lines, YAML, a list of URLs, a MySQL dump of YOURLS, or the redirects of Netlify, nginx or Apache. A bad row is reported, and the rest goes in. It may be repeated."
       operationId: import-links
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: Report what would happen, and change nothing.
           explode: false
           in: query
@@ -4247,6 +5124,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -4291,6 +5174,11 @@ paths:
     get:
       operationId: list-jobs
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - explode: false
           in: query
           name: limit
@@ -4326,6 +5214,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -4485,6 +5379,11 @@ paths:
     get:
       operationId: list-keys
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - explode: false
           in: query
           name: limit
@@ -4527,6 +5426,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -4557,6 +5462,12 @@ paths:
       x-scope: any
     post:
       operationId: create-key
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
       requestBody:
         content:
           application/json:
@@ -4588,6 +5499,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -4852,6 +5769,11 @@ paths:
     get:
       operationId: count-links
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: Words, each of which must be in the code, the URL, the title or a tag. Case is ignored.
           explode: false
           in: query
@@ -4870,16 +5792,19 @@ paths:
             type:
               - array
               - "null"
-        - explode: false
+        - description: Links in the bin are listed only with deleted, the latest deleted first.
+          explode: false
           in: query
           name: state
           schema:
+            description: Links in the bin are listed only with deleted, the latest deleted first.
             enum:
               - active
               - scheduled
               - expired
               - exhausted
               - disabled
+              - deleted
             type: string
         - description: "For an administrator: the email of the user whose links to list."
           explode: false
@@ -4907,6 +5832,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -4946,6 +5877,11 @@ paths:
       description: A server with its links on Cassandra lists them only newest first, all or with one tag. It answers 501 to q, state, sort=clicks and a second tag.
       operationId: list-links
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - explode: false
           in: query
           name: limit
@@ -4980,16 +5916,19 @@ paths:
             type:
               - array
               - "null"
-        - explode: false
+        - description: Links in the bin are listed only with deleted, the latest deleted first.
+          explode: false
           in: query
           name: state
           schema:
+            description: Links in the bin are listed only with deleted, the latest deleted first.
             enum:
               - active
               - scheduled
               - expired
               - exhausted
               - disabled
+              - deleted
             type: string
         - description: "For an administrator: the email of the user whose links to list."
           explode: false
@@ -5027,6 +5966,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -5064,6 +6009,11 @@ paths:
     post:
       operationId: create-link
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
           in: header
           name: Idempotency-Key
@@ -5118,6 +6068,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -5168,6 +6124,11 @@ paths:
     post:
       operationId: create-links
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
           in: header
           name: Idempotency-Key
@@ -5221,6 +6182,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -5265,6 +6232,12 @@ paths:
     post:
       description: It answers with a job, whose result counts the links that were changed, were unchanged, and failed. The filters are those of the list.
       operationId: change-links
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
       requestBody:
         content:
           application/json:
@@ -5296,6 +6269,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "408":
           content:
             application/problem+json:
@@ -5342,6 +6321,87 @@ paths:
       tags:
         - Links
       x-scope: links:read and links:write
+  /api/v1/links/bulk/undo:
+    post:
+      description: It answers with a job, whose result also counts the links that were skipped because the same fields had been changed since. It is safe to repeat.
+      operationId: undo-change
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Undo"
+        required: true
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Undo a change to many links
+      tags:
+        - Links
+      x-scope: links:read and links:write
   /api/v1/links/{code}:
     delete:
       operationId: delete-link
@@ -5360,6 +6420,13 @@ paths:
           schema:
             description: The link's domain, unless it is the main one.
             type: string
+        - description: Remove it for good, and not to the bin. This also works on a link in the bin.
+          explode: false
+          in: query
+          name: erase
+          schema:
+            description: Remove it for good, and not to the bin. This also works on a link in the bin.
+            type: boolean
       responses:
         "204":
           description: No Content
@@ -5573,6 +6640,93 @@ paths:
       tags:
         - Links
       x-scope: links:write
+  /api/v1/links/{code}/history:
+    get:
+      operationId: get-link-history
+      parameters:
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
+          name: code
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F.
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/HistoryPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List a link's versions
+      tags:
+        - Links
+      x-scope: links:read
   /api/v1/links/{code}/qr:
     get:
       operationId: get-link-qr
@@ -5667,6 +6821,178 @@ paths:
       tags:
         - Links
       x-scope: links:read
+  /api/v1/links/{code}/restore:
+    post:
+      operationId: restore-link
+      parameters:
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
+          name: code
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F.
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Link"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Restore a deleted link
+      tags:
+        - Links
+      x-scope: links:write
+  /api/v1/links/{code}/revert:
+    post:
+      operationId: revert-link
+      parameters:
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
+          name: code
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F.
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Revert"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Link"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Make a link as it was at a version
+      tags:
+        - Links
+      x-scope: links:read and links:write
   /api/v1/links/{code}/stats:
     get:
       operationId: get-link-stats
@@ -5810,6 +7136,82 @@ paths:
       tags:
         - Statistics
       x-scope: links:read
+  /api/v1/mail/test:
+    post:
+      operationId: send-test-mail
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TestMail"
+        required: true
+      responses:
+        "204":
+          description: No Content
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "501":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Implemented
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Send a mail now, and learn why if that fails
+      tags:
+        - Administration
+      x-scope: admin
   /api/v1/me:
     get:
       operationId: get-me
@@ -5854,6 +7256,73 @@ paths:
       tags:
         - Users
       x-scope: any
+  /api/v1/overview:
+    get:
+      operationId: list-workspace-counts
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Overview"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get the server's totals, and its workspaces with their counts
+      tags:
+        - Workspaces
+      x-scope: admin
   /api/v1/reports:
     get:
       operationId: list-reports
@@ -6002,6 +7471,11 @@ paths:
     get:
       operationId: get-stats
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: An RFC 3339 time, or a date in tz. By default, 30 days before to.
           explode: false
           in: query
@@ -6093,6 +7567,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -6121,11 +7601,295 @@ paths:
       tags:
         - Statistics
       x-scope: links:read
+  /api/v1/tags:
+    get:
+      operationId: list-tags
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: A part of the name. Case is ignored.
+          explode: false
+          in: query
+          name: q
+          schema:
+            description: A part of the name. Case is ignored.
+            type: string
+        - description: "For an administrator: the email of the user whose tags to list."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose tags to list."
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TagPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List the tags, with how many links have each
+      tags:
+        - Tags
+      x-scope: links:read
+  /api/v1/tags/{name}:
+    delete:
+      operationId: remove-tag
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: Percent-encoded, so that a / in it is %2F. Case is ignored.
+          in: path
+          name: name
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F. Case is ignored.
+            type: string
+        - description: "For an administrator: the email of the user whose links to change."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose links to change."
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BulkResult"
+          description: The links were few, and have been changed
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: The links are many, and this job changes them
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Take a tag off all links
+      tags:
+        - Tags
+      x-scope: links:read and links:write
+    patch:
+      operationId: rename-tag
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: Percent-encoded, so that a / in it is %2F. Case is ignored.
+          in: path
+          name: name
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F. Case is ignored.
+            type: string
+        - description: "For an administrator: the email of the user whose links to change."
+          explode: false
+          in: query
+          name: user
+          schema:
+            description: "For an administrator: the email of the user whose links to change."
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TagPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BulkResult"
+          description: The links were few, and have been changed
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: The links are many, and this job changes them
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Rename a tag, or merge it into another
+      tags:
+        - Tags
+      x-scope: links:read and links:write
   /api/v1/trending:
     get:
-      description: An administrator gets those of all users.
+      description: An administrator who names no workspace gets those of all.
       operationId: get-trending
       parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
         - description: The present one, in UTC. A week begins on Monday.
           explode: false
           in: query
@@ -6166,6 +7930,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
         "422":
           content:
             application/problem+json:
@@ -6576,6 +8346,78 @@ paths:
       tags:
         - Users
       x-scope: all
+  /api/v1/users/{user}/confirmation:
+    post:
+      operationId: send-confirmation
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "501":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Implemented
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Mail a user a link that confirms their address
+      tags:
+        - Users
+      x-scope: all
   /api/v1/users/{user}/reset:
     post:
       operationId: reset-password
@@ -6711,6 +8553,1176 @@ paths:
       summary: End all of a user's sessions
       tags:
         - Users
+      x-scope: all
+    get:
+      operationId: list-sessions
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SessionList"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List where a user is signed in
+      tags:
+        - Users
+      x-scope: all
+  /api/v1/users/{user}/sessions/{session}:
+    delete:
+      operationId: end-session
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+        - description: The session's id.
+          in: path
+          name: session
+          required: true
+          schema:
+            description: The session's id.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: End one session
+      tags:
+        - Users
+      x-scope: all
+  /api/v1/users/{user}/sign-in-link:
+    post:
+      operationId: new-sign-in-link
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SignInLink"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Make a link that signs an administrator in, from the server's own machine
+      tags:
+        - Users
+      x-scope: the server's own key
+  /api/v1/users/{user}/sso:
+    delete:
+      operationId: unbind-user
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Remove a user's binding to single sign-on, and end their sessions
+      tags:
+        - Users
+      x-scope: admin
+  /api/v1/users/{user}/two-factor:
+    delete:
+      operationId: reset-two-factor
+      parameters:
+        - description: An id or an email.
+          in: path
+          name: user
+          required: true
+          schema:
+            description: An id or an email.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Remove another user's second factor, and end their sessions
+      tags:
+        - Users
+      x-scope: admin
+  /api/v1/workspaces:
+    get:
+      operationId: list-workspaces
+      parameters:
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: "For an administrator: only the workspaces that you are a member of."
+          explode: false
+          in: query
+          name: mine
+          schema:
+            description: "For an administrator: only the workspaces that you are a member of."
+            type: boolean
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WorkspacePage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List your workspaces with your role, or as an administrator all
+      tags:
+        - Workspaces
+      x-scope: any
+    post:
+      operationId: create-workspace
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewWorkspace"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Workspace"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create a shared workspace
+      tags:
+        - Workspaces
+      x-scope: admin
+  /api/v1/workspaces/{slug}:
+    delete:
+      operationId: delete-workspace
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a workspace that has no links or boards
+      tags:
+        - Workspaces
+      x-scope: all
+    get:
+      operationId: get-workspace
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Workspace"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a workspace
+      tags:
+        - Workspaces
+      x-scope: any
+    patch:
+      operationId: edit-workspace
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WorkspacePatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Workspace"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Rename a workspace, or set its quotas
+      tags:
+        - Workspaces
+      x-scope: all
+  /api/v1/workspaces/{slug}/groups:
+    get:
+      operationId: list-workspace-groups
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WorkspaceGroups"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List the groups that have a role
+      tags:
+        - Workspaces
+      x-scope: all
+  /api/v1/workspaces/{slug}/groups/{name}:
+    delete:
+      operationId: remove-workspace-group
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Take a group's role away
+      tags:
+        - Workspaces
+      x-scope: all
+    put:
+      operationId: set-workspace-group
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: name
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RoleChange"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WorkspaceGroup"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Give everyone in a group a role
+      tags:
+        - Workspaces
+      x-scope: all
+  /api/v1/workspaces/{slug}/members:
+    get:
+      operationId: list-workspace-members
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WorkspaceMemberPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List a workspace's members
+      tags:
+        - Workspaces
+      x-scope: all
+  /api/v1/workspaces/{slug}/members/{email}:
+    delete:
+      operationId: remove-workspace-member
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: email
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+          headers:
+            Shortlist-Kept-Role:
+              schema:
+                description: Any role that they keep, through a group or as an administrator.
+                type: string
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Remove a member, or leave
+      tags:
+        - Workspaces
+      x-scope: all
+    put:
+      operationId: set-workspace-member
+      parameters:
+        - in: path
+          name: slug
+          required: true
+          schema:
+            type: string
+        - in: path
+          name: email
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RoleChange"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AddedMember"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Give someone a role, and invite them if they have no account
+      tags:
+        - Workspaces
       x-scope: all
 security:
   - key: []
