@@ -124,7 +124,7 @@ func (s *Service) userToBind(ctx context.Context, p *Profile) (User, error) {
 	case u.SSO.Issuer == p.Issuer: // a binding to another issuer gives way, since the operator has changed providers
 		return u, fault.SSORefused.New("the account %s is bound to another person at your provider; "+
 			"if it is yours, ask an administrator to remove that binding", email)
-	case anyoneMayJoin || u.checkActive() != nil:
+	case anyoneMayJoin || u.isShutOut():
 		return u, u.checkActive()
 	}
 	if open, err := s.isOpen(ctx, &u); !open {

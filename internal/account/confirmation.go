@@ -23,7 +23,7 @@ func (s *Service) SendConfirmation(ctx context.Context, caller Caller, who strin
 			return ErrNoMail
 		case !u.Unverified:
 			return fault.StateConflict.New("the address is confirmed already")
-		case u.checkActive() != nil:
+		case u.isShutOut():
 			return fault.StateConflict.New("the user is locked or disabled, and so gets no mail")
 		case u.NeverUsed():
 			return fault.StateConflict.New("the user has yet to accept their invitation, which will confirm their address")

@@ -46,7 +46,7 @@ func (i *inviter) invite(
 	}
 	joins := oldRole == Outsider && m.ID != i.caller.User
 	isInvitedAgain := oldRole == role && m.NeverUsed()
-	shouldMail := (joins || isInvitedAgain) && i.SendsMail() && m.checkActive() == nil
+	shouldMail := (joins || isInvitedAgain) && i.SendsMail() && !m.isShutOut()
 	if shouldMail && i.count(w, mail) != nil {
 		shouldMail = false // past a limit, they get the role without the mail
 	}
@@ -148,7 +148,7 @@ func (s *Service) newInvitation(u *User, d Delivery) (*IssuedLink, OneTimeLink) 
 // made is closed again once no workspace has it as a member, unless an administrator has made it a link, or anyone may
 // sign up.
 func (s *Service) isOpen(ctx context.Context, u *User) (bool, error) {
-	if u.checkActive() != nil {
+	if u.isShutOut() {
 		return false, nil
 	}
 	if !u.Unverified || !u.NeverUsed() || s.SignUp || u.ShownLinkExpires.After(s.Now()) {

@@ -41,7 +41,7 @@ const (
 // Status returns the member's status.
 func (m Member) Status() MemberStatus {
 	switch {
-	case m.checkActive() != nil:
+	case m.isShutOut():
 		return MemberLocked
 	case m.Unverified && !m.Invited:
 		return MemberUnverified

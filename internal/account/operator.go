@@ -34,7 +34,7 @@ func (s *Service) NewOperatorLink(ctx context.Context, caller Caller, who string
 				"the first account has yet to be made; run 'shortlist user add EMAIL --role admin' first")
 		case !u.Admin:
 			return fault.StateConflict.New("the user is no administrator, and this link is only for those")
-		case u.checkActive() != nil:
+		case u.isShutOut():
 			return fault.StateConflict.New("the user is locked or disabled; undo that first")
 		}
 		var add OneTimeLink

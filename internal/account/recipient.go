@@ -51,7 +51,7 @@ func (s *Service) DigestRecipient(ctx context.Context, id int64) (DigestRecipien
 }
 
 func (s *Service) digestRecipient(ctx context.Context, u *User) (DigestRecipient, error) {
-	if u.Email == "" || u.Unverified || u.NoExpiryDigest || u.checkActive() != nil {
+	if u.Email == "" || u.Unverified || u.NoExpiryDigest || u.isShutOut() {
 		return DigestRecipient{}, nil
 	}
 	roles, err := s.store.Roles(ctx, u)

@@ -36,7 +36,7 @@ func (s *Service) NewResetLink(ctx context.Context, caller Caller, who string) (
 			return fault.StateConflict.New("the first account has yet to be made; create an administrator")
 		case u.Disabled:
 			return fault.StateConflict.New("the user is disabled; enable them first")
-		case u.checkActive() != nil:
+		case u.isShutOut():
 			return fault.StateConflict.New("the user is locked; unlock them first")
 		}
 		life := resetLife

@@ -63,7 +63,10 @@ type User struct {
 // NeverUsed reports whether the user has been invited, and has yet to get in.
 func (u *User) NeverUsed() bool { return u.PasswordHash == "" && u.SignedInAt.IsZero() }
 
-// checkActive returns an error if the user may not sign in or use a key.
+// isShutOut reports whether the user may not sign in or use a key.
+func (u *User) isShutOut() bool { return u.checkActive() != nil }
+
+// checkActive returns an error that says why the user is shut out, if they are.
 func (u *User) checkActive() error {
 	switch {
 	case u.Disabled:
@@ -141,7 +144,7 @@ func (s *Service) rootIfFirstAdmin(ctx context.Context, admin bool) (id, version
 
 // saveUser commits a user, then some other writes, and an event.
 func (s *Service) saveUser(ctx context.Context, u *User, endSessions bool, t feedEventType, with ...unit.Write) error {
-	if u.ID == Root.User && (!u.Admin || u.checkActive() != nil) {
+	if u.ID == Root.User && (!u.Admin || u.isShutOut()) {
 		return errRootProtected
 	}
 	save := &SaveUser{User: u, EndSessions: endSessions}

@@ -27,7 +27,7 @@ func (s *Service) editUser(ctx context.Context, caller Caller, u *User, f UserFi
 	if f.Locked != nil && !*f.Locked {
 		u.Deleting = false // which calls off a deletion that has not finished
 	}
-	shutOut := u.checkActive() != nil
+	shutOut := u.isShutOut()
 	writes, err := vouch(&before, u)
 	if err != nil {
 		return err

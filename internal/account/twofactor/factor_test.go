@@ -12,7 +12,7 @@ func TestCodesAsPeopleTypeThem(t *testing.T) {
 	// The secret and the time are those of a test vector of RFC 6238, whose last six digits are the code.
 	secret, at := secretEncoding.EncodeToString([]byte("12345678901234567890")), time.Unix(1111111109, 0)
 	for code, right := range map[string]bool{
-		"081804": true, " 081 804\n": true, "081-804": true, "081\u00a0804": true,
+		"081804": true, " 081 804\n": true, "081-804": true, "081\u00a0804": true, //nolint:gocritic // People paste spaces.
 		"０８１８０４": true, "\u202a081804": true,
 		"81804": false, "0818040": false, "081805": false, "": false,
 	} {

@@ -65,8 +65,8 @@ func (v *viewContext) chooseWorkspace(title, text string, madeIt bool) (account.
 	again.Del("other")
 	again.Set("asked", "yes")
 	v.render(&view{Template: "move", Title: title, Data: moveQuestion{
-		confirmation{Text: text, Values: again}, v.form(v.PostFormValue("do"), nil),
-		v.moveChoices(shared.some, madeIt), shared.more,
+		confirmation{Text: text, Values: again},
+		v.form(v.PostFormValue("do"), nil), v.moveChoices(shared.some, madeIt), shared.more,
 	}})
 	return account.Workspace{}, errUnconfirmed
 }

@@ -25,7 +25,7 @@ func (c *Config) confirmAddress(r *page.Request) (*page.Page, error) {
 		return nil, err
 	}
 	if err != nil || caller.User != u.ID {
-		return c.signInToConfirm(r, u.Email, token), nil
+		return c.signInToConfirm(r, u.Email, token), nil //nolint:nilerr // It means that nobody is signed in.
 	}
 	p := &page.Page{Title: "Confirm your address", Text: "Is " + u.Email + " your address?", Forms: []page.Form{{
 		Action: r.Site.URL(account.ConfirmPath), Button: "Yes, confirm it",
