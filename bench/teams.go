@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -126,14 +127,14 @@ func teams(l *lab) error {
 		return err
 	}
 	const aLink, large, small, all = `<li class="link`, "workspace=team-0", "workspace=team-7", "workspace=all"
-	return cmp.Or(l.timePages(s, owner, []timedPage{
+	return errors.Join(l.timePages(s, owner, []timedPage{
 		{"the large workspace's list", "?" + large, aLink},
 		{"its most clicked", "?sort=clicks&" + large, aLink},
 		{"a search there", "?q=" + oldWord + "&" + large, aLink},
 		{"its statistics", "stats?" + large, "Countries"},
 		{"its tags", "tags?" + large, "campaign-1"},
 		{"its bin", "bin?" + large, "Restore"},
-		{"its members", "workspaces/team-0", "user-1@example.com"},
+		{"its members", "workspaces/team-0", "user-0@example.com"},
 		{"its keys", "workspaces/team-0/keys", "team-0"},
 		{"its settings", "workspaces/team-0/settings", "team-0"},
 		{"its jobs", "jobs?" + large, "jobs/"},
@@ -152,7 +153,7 @@ func teams(l *lab) error {
 		{"the statistics of all", "stats?" + all, "Countries"},
 		{"the tags of all", "tags?" + all, "campaign-1"},
 		{"the bin of all", "bin?" + all, "Restore"},
-		{"users", "users", "user-1@example.com"},
+		{"users", "users", "user-0@example.com"},
 		{"a user", "users/" + ownerEmail, "team-1"},
 		{"groups", "groups", "team-1"},
 		{"the audit log", "audit", benchEmail},

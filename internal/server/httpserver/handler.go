@@ -104,7 +104,7 @@ func (s *Server) serveHandler(ctx *fasthttp.RequestCtx) {
 //
 //go:noinline
 func growStack() {
-	var frame [12 << 10]byte
+	var frame [24 << 10]byte
 	runtime.KeepAlive(&frame)
 }
 

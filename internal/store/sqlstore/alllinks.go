@@ -24,6 +24,15 @@ func ownedBy(f link.Filter) conditions {
 // scansTag reports whether the newest links of a filter are read from link_tags, which is in order of owner.
 func scansTag(f link.Filter) bool { return len(f.Tags) > 0 && !f.AllOwners }
 
+// linksWithTag returns the links of a filter's owner that have a tag.
+func linksWithTag(f link.Filter, tag string) candidates {
+	const query = `SELECT id AS candidate FROM link_tags WHERE tag = ? AND owner `
+	if f.AllOwners {
+		return candidates{query: query + `IN (SELECT owner FROM tag_counts WHERE tag = ?)`, args: []any{tag, tag}}
+	}
+	return candidates{query: query + `= ?`, args: []any{tag, f.Owner}}
+}
+
 // spareLinks is how many more of the most clicked links are read than are wanted, since some may not pass the filter.
 const spareLinks = 200
 
@@ -53,16 +62,24 @@ func (s *Store) mostClickedPlaces(ctx context.Context, f link.Filter) (page []li
 	const o = mostClickedFirst
 	after := o.after(f.After)
 	where := after.and(o.end())
-	type best struct{ owner, clicks int64 }
-	owners, err := list(ctx, s, func(b *best) []any { return []any{&b.owner, &b.clicks} }, `SELECT id, coalesce((
-			SELECT clicks FROM click_heads WHERE link_owner = owners.id AND `+where.String()+o.orderBy()+` LIMIT 1), 0) AS best
-		FROM (SELECT id FROM users UNION ALL SELECT id FROM workspaces) AS owners ORDER BY best DESC`, where.args...)
+	type best struct {
+		link.Position
+
+		owner int64
+	}
+	owners, err := list(ctx, s, func(b *best) []any { return []any{&b.owner, &b.Clicks, &b.ID} },
+		`SELECT link_owner, clicks, subject FROM click_heads WHERE subject IN (
+			SELECT (SELECT subject FROM click_heads WHERE link_owner = owners.id AND `+where.String()+o.orderBy()+` LIMIT 1)
+			FROM (SELECT id FROM users UNION ALL SELECT id FROM workspaces) AS owners)`+o.orderBy()+` LIMIT ?`,
+		append(where.args, f.Limit)...)
 	for _, b := range owners {
 		theirs := where.and(condition(`link_owner = ?`, b.owner))
-		if full := len(page) == f.Limit; b.clicks == 0 || full && b.clicks < page[f.Limit-1].Clicks {
-			break
-		} else if full {
-			theirs = after.and(o.compare(`>`, page[f.Limit-1].Clicks, page[f.Limit-1].ID), condition(`link_owner = ?`, b.owner))
+		if len(page) == f.Limit {
+			last := page[f.Limit-1]
+			if byClicks(last, b.Position) < 0 {
+				break
+			}
+			theirs = after.and(o.compare(`>`, last.Clicks, last.ID), condition(`link_owner = ?`, b.owner))
 		}
 		more, err := list(ctx, s, func(p *link.Position) []any { return []any{&p.Clicks, &p.ID} },
 			`SELECT clicks, subject FROM click_heads WHERE `+theirs.String()+o.orderBy()+` LIMIT ?`,
@@ -71,10 +88,13 @@ func (s *Store) mostClickedPlaces(ctx context.Context, f link.Filter) (page []li
 			return nil, err
 		}
 		page = append(page, more...)
-		slices.SortFunc(page, func(a, b link.Position) int {
-			return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(b.ID, a.ID))
-		})
+		slices.SortFunc(page, byClicks)
 		page = page[:min(len(page), f.Limit)]
 	}
 	return page, err
+}
+
+// byClicks orders places as the list of the most clicked links does.
+func byClicks(a, b link.Position) int {
+	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(b.ID, a.ID))
 }

@@ -126,10 +126,8 @@ func (s *Store) chooseCandidates(ctx context.Context, f link.Filter) ([]candidat
 	if len(words) == 0 {
 		return exact, nil
 	}
-	for i := 0; i < len(f.Tags) && !f.AllOwners; i++ {
-		exact = append(exact, candidates{
-			query: `SELECT id AS candidate FROM link_tags WHERE owner = ? AND tag = ?`, args: []any{f.Owner, f.Tags[i]},
-		})
+	for _, tag := range f.Tags {
+		exact = append(exact, linksWithTag(f, tag))
 	}
 	for _, source := range exact {
 		beyond, err := list(ctx, s, oneField[int64], source.query+` LIMIT 1 OFFSET ?`, append(source.args, fewCandidates)...)
