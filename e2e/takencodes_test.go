@@ -51,6 +51,20 @@ func TestARemovedCodePassesBetweenAnEditorsWorkspaces(t *testing.T) {
 	})
 }
 
+func TestAnEditorsOwnLinkGetsItsCodeBackFromATeam(t *testing.T) {
+	t.Parallel()
+	inTeam := start(t, enginetest.SQLite(t)).team("ads").add(amy, "editor")
+	own := inTeam.in("personal")
+	for _, s := range []*server{own, inTeam} {
+		s.shorten(client.NewLink{URL: example, Alias: "sale"})
+		s.must("DELETE /links/sale", "")
+	}
+	page, err := own.ListLinks(t.Context(), client.LinkQuery{State: "deleted"})
+	testkit.OK(t, err)
+	restored, err := own.RestoreLink(t.Context(), client.LinkRef{Code: page.Items[0].Code})
+	testkit.Same(t, "the older link", []any{restored.Code, restored.Workspace, err}, []any{"sale", "personal", nil})
+}
+
 func TestRefusalsSayWhereALinkIsOnlyToThoseWhoMayKnow(t *testing.T) {
 	t.Parallel()
 	admin := start(t, enginetest.SQLite(t))

@@ -179,6 +179,10 @@ func TestAnOwnerInvitesIntoOneWorkspace(t *testing.T) {
 			[]any{"sales:editor", true, false, false})
 		s.must("PATCH /users/"+zed, `{"verified": true}`)
 		testkit.Same(t, "once verified", invited.roles(), "design:editor sales:editor")
+
+		unused := otherOwner.invite(design, "kim@example.com")
+		s.must("DELETE /workspaces/design", "")
+		testkit.Same(t, "an invitation to a deleted workspace", s.accept(unused), 404)
 	})
 }
 

@@ -47,6 +47,9 @@ func (s *Service) NewOperatorLink(ctx context.Context, caller Caller, who string
 // UserOfOperatorLink returns the user whom a token would sign in.
 func (s *Service) UserOfOperatorLink(ctx context.Context, token string) (User, error) {
 	_, u, err := s.findLink(ctx, token, ToSignIn, errBadOperatorLink)
+	if err == nil && !u.Admin {
+		return User{}, errBadOperatorLink
+	}
 	return u, err
 }
 

@@ -234,6 +234,11 @@ func TestSignInsFromElsewhereCancelNoneOfTheUsersOwn(t *testing.T) {
 		}
 		_, err = accounts.UserOfOperatorLink(ctx, operators.Token)
 		testkit.Same(t, "the operator's link, and the user's code", []any{err, f.finish(own, f.code(0))}, []any{nil, "ok"})
+
+		_, err = accounts.EditUser(ctx, account.Root, signInEmail, account.UserFields{Admin: new(false)})
+		testkit.OK(t, err)
+		_, err = accounts.UserOfOperatorLink(ctx, operators.Token)
+		testkit.Same(t, "the link works for someone who is no administrator any more", err == nil, false)
 	})
 }
 

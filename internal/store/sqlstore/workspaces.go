@@ -110,6 +110,11 @@ func (s executor) deleteWorkspace(write account.DeleteWorkspace) error {
 			return err
 		}
 	}
+	if _, err := s.exec(`DELETE FROM one_time_links WHERE delivery = ?
+		AND user_id IN (SELECT user_id FROM workspace_invitations WHERE workspace = ?)`,
+		string(account.Shown), w.ID); err != nil {
+		return err
+	}
 	if err := s.dropKeysOf(w.ID); err != nil {
 		return err
 	}
