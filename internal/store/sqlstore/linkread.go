@@ -84,7 +84,7 @@ func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link
 	for domain, keys := range keysByDomain {
 		slices.Sort(keys)
 		for some := range slices.Chunk(keys, keysPerQuery) {
-			ctx, cancel := s.dialect.shortTimeout(ctx)
+			ctx, cancel := s.timeoutForLinks(ctx, len(some))
 			list, args := inList(some)
 			err := executor{ctx, s, s.lookups}.eachLink(false, `links WHERE key IN `+list+` AND domain = ?`,
 				append(args, domain), func(l *link.Link) error { each(l); return nil })
@@ -96,13 +96,22 @@ func (s *Store) EachLinkAt(ctx context.Context, refs []link.Ref, each func(*link
 	return nil
 }
 
+// timeoutForLinks bounds the reading of some links by their keys. Many get the time of a scan, since each may be large.
+func (s *Store) timeoutForLinks(ctx context.Context, count int) (context.Context, context.CancelFunc) {
+	const few = 8
+	if count > few {
+		return s.withTimeout(ctx, scanTimeout)
+	}
+	return s.dialect.shortTimeout(ctx)
+}
+
 // hasRowHash is the condition of the index links_by_row_hash. A query must have it as a literal to use that index.
 var hasRowHash = fmt.Sprint(`imported >= `, int64(link.MinRowHash))
 
 // EachImportedLink implements link.Store.
 func (s *Store) EachImportedLink(ctx context.Context, owner int64, hashes []int64, each func(*link.Link)) error {
 	for some := range slices.Chunk(slices.Sorted(slices.Values(hashes)), keysPerQuery) {
-		ctx, cancel := s.dialect.shortTimeout(ctx)
+		ctx, cancel := s.timeoutForLinks(ctx, len(some))
 		list, args := inList(some)
 		err := executor{ctx, s, s.lookups}.eachLink(false, `links WHERE imported IN `+list+` AND owner = ? AND `+hasRowHash,
 			append(args, owner), func(l *link.Link) error { each(l); return nil })
