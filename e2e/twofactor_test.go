@@ -246,6 +246,8 @@ func TestASecondFactorInABrowser(t *testing.T) {
 	r.await("#error", "The code is not right.")
 	r.check("code")
 	r.submit("#otp", codes[0])
+	r.await("h1", "You have used a recovery code")
+	r.follow("a.button.primary")
 	r.await(".rows", "This browser")
 	r.check("sign-ins")
 	r.follow(".rows button")
