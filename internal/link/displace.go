@@ -72,8 +72,7 @@ func (s *Service) withFormerCode(ctx context.Context, caller *account.Caller, c 
 			// An import stores a generated code as another kind. But an alias must not replace a code that has twins.
 			fits := l.Kind == former.Kind || !former.hasChosenCode() && l.Code == former.Code
 			// The restored link had the code first, so an editor may take it back even to their personal workspace.
-			owner := l.binSummary().Owner
-			free = free && fits && l.Removed() && (owner == former.Owner || caller.RoleAsMember(owner) >= account.Editor)
+			free = free && fits && l.Removed() && mayTakeBackAs(account.Editor, caller, l.binSummary(), former.Owner)
 		case ref.Key == former.conflictKey(), !l.Removed() && l.Owner != former.Owner:
 			free = false
 		}

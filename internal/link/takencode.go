@@ -10,7 +10,12 @@ import (
 // workspace. That takes the same workspace, or the role to move a link from the one that had the code. Being an
 // administrator is not enough, since they could not know what others have in print.
 func mayTakeBack(caller *account.Caller, tombstone *Link, workspace int64) bool {
-	return tombstone.Owner == workspace || caller.RoleAsMember(tombstone.Owner) >= roleToTakeCode(caller, workspace)
+	return mayTakeBackAs(roleToTakeCode(caller, workspace), caller, tombstone, workspace)
+}
+
+// mayTakeBackAs is mayTakeBack with the role that is needed in the workspace that had the code.
+func mayTakeBackAs(needed account.Role, caller *account.Caller, tombstone *Link, workspace int64) bool {
+	return tombstone.Owner == workspace || caller.RoleAsMember(tombstone.Owner) >= needed
 }
 
 // roleToTakeCode returns the role that a caller needs where a code is, to take it to a workspace. An editor may take

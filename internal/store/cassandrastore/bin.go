@@ -3,7 +3,6 @@ package cassandrastore
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"shortlist/internal/link"
@@ -18,10 +17,7 @@ func binList(owner int64) string { return fmt.Sprint(owner, " bin") }
 func (s *Store) DeletedLinks(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	before := listCursor{math.MaxInt64, math.MaxInt64}
-	if f.After != nil {
-		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
-	}
+	before := startOfPage(f)
 	list := binList(f.Owner)
 	if f.AllOwners {
 		list = deletions

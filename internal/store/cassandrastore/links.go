@@ -97,14 +97,19 @@ func (s *Store) DomainsWithLinks(ctx context.Context) (domains []string, _ error
 // own, so a larger batch would gain nothing.
 const ImportBatchSize = link.MaxBatch / 2
 
+// startOfPage returns the cursor before which a filter's links are read, newest first.
+func startOfPage(f link.Filter) listCursor {
+	if f.After == nil {
+		return listCursor{math.MaxInt64, math.MaxInt64}
+	}
+	return listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
+}
+
 // Links implements link.Store.
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	before := listCursor{math.MaxInt64, math.MaxInt64}
-	if f.After != nil {
-		before = listCursor{f.After.CreatedAt.UnixMicro(), f.After.ID}
-	}
+	before := startOfPage(f)
 	var entries iter.Seq2[[]listEntry, error]
 	switch {
 	case f.URL != "":

@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -76,7 +75,7 @@ func (s *Store) mostClickedPlaces(ctx context.Context, f link.Filter) (page []li
 		theirs := where.and(condition(`link_owner = ?`, b.owner))
 		if len(page) == f.Limit {
 			last := page[f.Limit-1]
-			if byClicks(last, b.Position) < 0 {
+			if o.comparePositions(last, b.Position) < 0 {
 				break
 			}
 			theirs = after.and(o.compare(`>`, last.Clicks, last.ID), condition(`link_owner = ?`, b.owner))
@@ -88,13 +87,8 @@ func (s *Store) mostClickedPlaces(ctx context.Context, f link.Filter) (page []li
 			return nil, err
 		}
 		page = append(page, more...)
-		slices.SortFunc(page, byClicks)
+		slices.SortFunc(page, o.comparePositions)
 		page = page[:min(len(page), f.Limit)]
 	}
 	return page, err
-}
-
-// byClicks orders places as the list of the most clicked links does.
-func byClicks(a, b link.Position) int {
-	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(b.ID, a.ID))
 }

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 
 	"shortlist/internal/link"
@@ -19,6 +20,11 @@ func (o order) key(p *link.Position) int64 {
 		return p.Clicks
 	}
 	return p.CreatedAt.UnixMicro()
+}
+
+// comparePositions returns a negative number if a comes earlier in the list than b.
+func (o order) comparePositions(a, b link.Position) int {
+	return cmp.Or(cmp.Compare(o.key(&b), o.key(&a)), cmp.Compare(b.ID, a.ID))
 }
 
 func (o order) columns() (key, id string) {

@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -190,9 +189,7 @@ func (s *Store) addCandidates(
 
 // firstPage sorts links, and returns as many as a filter takes, once each.
 func firstPage(o order, f link.Filter, links []link.Link) []link.Link {
-	slices.SortStableFunc(links, func(a, b link.Link) int {
-		return cmp.Or(cmp.Compare(o.key(b.Position()), o.key(a.Position())), cmp.Compare(b.ID, a.ID))
-	})
+	slices.SortStableFunc(links, func(a, b link.Link) int { return o.comparePositions(*a.Position(), *b.Position()) })
 	seen := map[int64]bool{}
 	page, _ := f.Cut(slices.DeleteFunc(links, func(l link.Link) bool {
 		repeated := seen[l.ID]
