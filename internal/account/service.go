@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"log/slog"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -94,6 +95,7 @@ type Service struct {
 	follower     *event.Follower
 	syncing      sync.Mutex // held by reload and saveRedirects
 	restrictions atomic.Pointer[restrictions]
+	networks     atomic.Pointer[map[int64][]netip.Prefix] // the excluded ones, by workspace; replaced, never changed
 }
 
 // NewService returns a service on store.
@@ -114,14 +116,18 @@ func NewService(policy Policy, store Store, feed *event.Feed) *Service {
 		invitations:      throttle.New(invitationsADay, duration.Day).Sharing(policy.Limits, "invitations"),
 	}
 	s.restrictions.Store(&restrictions{})
+	s.networks.Store(&map[int64][]netip.Prefix{})
 	s.follower = feed.Follow(event.Subscription{
 		Name: "accounts",
 		Types: []string{
 			UserCreated.Name, UserUpdated.Name, UserDisabled.Name, UserDeleted.Name,
 			KeyCreated.Name, KeyUpdated.Name, KeyRevoked.Name, WorkspaceUpdated.Name, WorkspaceDeleted.Name,
+			NetworksChanged.Name,
 		},
-		Apply: func(ctx context.Context, _ []event.Event) error { return s.reload(ctx) },
-		Reset: func(ctx context.Context, _ int64) error { return s.reload(ctx) },
+		Apply: func(ctx context.Context, events []event.Event) error {
+			return errors.Join(s.reload(ctx), s.followNetworks(ctx, events))
+		},
+		Reset: func(ctx context.Context, _ int64) error { return errors.Join(s.reload(ctx), s.loadNetworks(ctx)) },
 	})
 	return s
 }

@@ -20,6 +20,7 @@ type Store interface {
 	unit.Committer
 	WorkspaceStore
 	MakerStore
+	NetworkStore
 
 	// User returns a user, or ErrNotFound.
 	User(ctx context.Context, ref UserRef) (User, error)

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"shortlist/internal/account"
 )
 
 // Proxies are the networks of trusted proxies, whose X-Forwarded-For header is believed.
@@ -18,11 +20,8 @@ func ParseProxies(list []string) (proxies Proxies, err error) {
 		if text = strings.TrimSpace(text); text == "none" {
 			continue
 		}
-		network, err := netip.ParsePrefix(text)
-		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
-			network, err = addr.Unmap().Prefix(addr.Unmap().BitLen())
-		}
-		if err != nil {
+		network, ok := account.ParseNetwork(text)
+		if !ok {
 			return nil, fmt.Errorf("%q is not a network such as 10.0.0.0/8, or an address", text)
 		}
 		proxies = append(proxies, network)

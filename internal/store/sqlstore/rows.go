@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"net/netip"
 )
 
 // storedJSON scans what jsonList stored.
@@ -18,7 +19,7 @@ func (j storedJSON) Scan(value any) error {
 }
 
 // jsonList returns the stored form of a list, which is empty for none.
-func jsonList[T string | int64](list []T) string {
+func jsonList[T string | int64 | netip.Prefix](list []T) string {
 	if len(list) == 0 {
 		return ""
 	}

@@ -113,6 +113,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.setGroupRole, w)
 	case account.RequireOwner:
 		return bind(executor.requireOwner, w)
+	case account.ExcludedNetworks:
+		return bind(executor.setExcludedNetworks, w)
 	case account.TouchKeys:
 		return bind(executor.touchKeys, w)
 
