@@ -34,12 +34,12 @@ var expectations = map[string]struct{ needs, body string }{
 	"PATCH /tags/{name}":         {fullKey, `{"name": "new"}`},
 	"DELETE /tags/{name}":        {fullKey, ""},
 	"GET /links/{code}/qr":       {"links:read", ""},
-	"GET /links/{code}/stats":    {"links:read", ""},
-	"GET /stats":                 {"links:read", ""},
+	"GET /links/{code}/stats":    {"stats:read", ""},
+	"GET /stats":                 {"stats:read", ""},
 	"POST /imports":              {"links:write", "example.com"},
 	"GET /qr-codes":              {"links:read", ""},
 	"GET /export":                {"links:read", ""},
-	"GET /trending":              {"links:read", ""},
+	"GET /trending":              {"stats:read", ""},
 
 	"GET /links/{code}/history": {"links:read", ""},
 	"POST /links/{code}/revert": {fullKey, `{"version": 1}`},
@@ -202,6 +202,8 @@ func expected(needs, path, caller string) int {
 		return http.StatusNotFound
 	case caller == "another user" || caller == "the owner" || caller == needs || needs == anyKey:
 		return 0
+	case caller == "links:read" && needs == "stats:read":
+		return 0
 	case needs == ownKey:
 		return http.StatusNotFound
 	default:
@@ -258,7 +260,9 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 			w.try("nobody", s.as(""))
 			w.try("a wrong key", s.as("x"))
 			w.try("another user", other)
-			for _, scope := range []string{"links:read", "links:write", "boards:read", "boards:write", "scores:write"} {
+			for _, scope := range []string{
+				"links:read", "links:write", "boards:read", "boards:write", "scores:write", "stats:read",
+			} {
 				w.try(scope, s.withKey(client.NewKey{User: w.owner, Scopes: []string{scope}}))
 			}
 			w.try("the owner", s.withKey(client.NewKey{User: w.owner}))

@@ -18,7 +18,7 @@ import (
 // Scopes is a set of things that a key may do. Its values are stored.
 type Scopes int64
 
-// The scopes. Only Admin includes any other, and it includes all.
+// The scopes. Admin includes all others, and ReadLinks includes ReadStats.
 const (
 	ReadLinks Scopes = 1 << iota
 	WriteLinks
@@ -26,11 +26,14 @@ const (
 	WriteBoards
 	WriteScores
 	Admin
+	ReadStats
 
-	allScopes = 2*Admin - 1
+	allScopes Scopes = 1<<iota - 1
 )
 
-var scopeNames = []string{"links:read", "links:write", "boards:read", "boards:write", "scores:write", "admin"}
+var scopeNames = []string{
+	"links:read", "links:write", "boards:read", "boards:write", "scores:write", "admin", "stats:read",
+}
 
 // Names returns the scopes as the API calls them.
 func (s Scopes) Names() []string {
@@ -58,6 +61,9 @@ func parseScopes(names []string) (s Scopes, _ error) {
 func (s Scopes) granted() Scopes {
 	if s == 0 || s&Admin != 0 {
 		return allScopes
+	}
+	if s&ReadLinks != 0 {
+		s |= ReadStats
 	}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/demo"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/report"
 	"shortlist/internal/server/api"
 	"shortlist/internal/server/dashboard"
 	"shortlist/internal/server/health"
@@ -23,7 +24,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	c, links := &a.config, a.links
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	reports := click.Reports{Store: a.linkStore, Now: links.Now}
+	reports := &report.Service{Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links}
 	metrics := a.newMetrics()
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
 	metrics.Pools(links.Images.Decoders, links.Images.Reads)

@@ -67,6 +67,22 @@ func (q *Query) timeRange(now time.Time) (p timeRange, err error) {
 	return p, nil
 }
 
+// Previous returns the query for the period before a range.
+func (q Query) Previous(from, to time.Time) Query {
+	start := from.Add(-to.Sub(from))
+	end := from
+	if calendar.Day.Start(from).Equal(from) {
+		first, last := calendar.Day.FirstDate(from), calendar.Day.FirstDate(to.Add(-1))
+		months, days := 0, int(last.Sub(first)/duration.Day)+1
+		if q.Interval == calendar.Month && from.Day() == 1 {
+			months, days = 12*(last.Year()-first.Year())+int(last.Month()-first.Month())+1, 0
+		}
+		start, end = from.AddDate(0, -months, -days), to.AddDate(0, -months, -days)
+	}
+	q.From, q.To = start.Format(time.RFC3339), end.Format(time.RFC3339)
+	return q
+}
+
 // parseTime reads the From or To of a query, and returns absent if that is empty.
 func parseTime(field, text string, zone *time.Location, absent time.Time) (time.Time, error) {
 	if text == "" {

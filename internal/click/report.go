@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/useragent"
 )
@@ -32,6 +32,14 @@ type Report struct {
 	Destinations                                     []ValueCount // only of a link that has had rules
 }
 
+// Breakdowns yields each breakdown under the name of its filter, and then the destinations.
+func (r *Report) Breakdowns() iter.Seq2[string, []ValueCount] {
+	return func(yield func(string, []ValueCount) bool) {
+		_ = yield("country", r.Countries) && yield("referrer", r.Referrers) && yield("browser", r.Browsers) &&
+			yield("system", r.Systems) && yield("device", r.Devices) && yield("destination", r.Destinations)
+	}
+}
+
 // Point is the clicks of one hour, day or month.
 type Point struct {
 	Start  time.Time
@@ -48,14 +56,6 @@ type ValueCount struct {
 type Reports struct {
 	Store ReadStore
 	Now   func() time.Time
-}
-
-// Overview returns the statistics of all links of the caller's workspace.
-func (r Reports) Overview(ctx context.Context, caller account.Caller, q Query) (Report, error) {
-	if err := caller.RequireHere(account.ReadLinks); err != nil {
-		return Report{}, err
-	}
-	return r.Report(ctx, OfOwner(caller.Workspace()), q)
 }
 
 // OfLink returns the statistics of a link, given the URLs of its numbered destinations. It does not check permissions:

@@ -86,6 +86,12 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, domain, code s
 	return s.withTotals(ctx, l)
 }
 
+// GetForReport returns a link whose statistics the caller may read, as it is stored. The caller may lack the scope to
+// be shown any more of it than its code.
+func (s *Service) GetForReport(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
+	return s.findManaged(ctx, &caller, account.ReadStats, domain, code)
+}
+
 // Find returns the link with exactly this code, or else the alias or readable code that differs from it only in letter
 // case, or ErrNotFound. The code of a removed link does not fall through to an alias.
 func Find(ctx context.Context, store Reader, domain, code string) (Link, error) {

@@ -20,7 +20,6 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
-	"shortlist/internal/click"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/fault"
@@ -28,6 +27,7 @@ import (
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
 	"shortlist/internal/mail"
+	"shortlist/internal/report"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/transfer"
@@ -50,7 +50,7 @@ type Services struct {
 	Rebuilds      *board.Rebuilder
 	Jobs          *job.Runner
 	Mail          *mail.Service // nil without a mail server
-	Statistics    click.Reports
+	Statistics    *report.Service
 	Boards        *board.Service
 	Streams       *Streams
 	Pools         *limits.Pools

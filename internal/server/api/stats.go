@@ -3,9 +3,6 @@ package api
 import (
 	"bytes"
 	"context"
-	"encoding/csv"
-	"strconv"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2/negotiation"
 
@@ -13,10 +10,11 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
+	"shortlist/internal/report"
 )
 
 func (s *server) statsRoutes() {
-	op := operations("Statistics", "links:read", "links:write")
+	op := operations("Statistics", "stats:read", "links:write")
 	stats := schemaOf[client.Stats](s)
 	route(s, s.linkStats, op("get-link-stats", "GET /links/{code}/stats", "Get a link's statistics", notFound).
 		withResponse("The statistics", stats, "text/csv"))
@@ -42,15 +40,15 @@ type linkStatsRequest struct {
 }
 
 func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkStatsRequest) (*fileResponse, error) {
-	l, err := s.Links.Get(ctx, caller, in.Domain, in.Code)
+	l, err := s.Links.GetForReport(ctx, caller, in.Domain, in.Code)
 	if err != nil {
 		return nil, err
 	}
-	return in.response(s.Statistics.OfLink(ctx, l.ID, l.NumberedURLs(), in.query()))
+	return in.response(s.Statistics.Report(ctx, caller, report.Request{Query: in.query(), Link: &l}))
 }
 
 func (s *server) overview(ctx context.Context, caller account.Caller, in *StatsRequest) (*fileResponse, error) {
-	return in.response(s.Statistics.Overview(ctx, caller, in.query()))
+	return in.response(s.Statistics.Report(ctx, caller, report.Request{Query: in.query()}))
 }
 
 func (in *StatsRequest) query() click.Query {
@@ -60,7 +58,7 @@ func (in *StatsRequest) query() click.Query {
 	}
 }
 
-func (in *StatsRequest) response(r click.Report, err error) (*fileResponse, error) {
+func (in *StatsRequest) response(r report.Report, err error) (*fileResponse, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -76,32 +74,9 @@ func (in *StatsRequest) response(r click.Report, err error) (*fileResponse, erro
 	var out bytes.Buffer
 	wantsCSV := negotiation.SelectQValueFast(in.Accept, []string{"application/json", "text/csv"}) == "text/csv"
 	if in.Format == "csv" || in.Format == "" && wantsCSV {
-		err = csv.NewWriter(&out).WriteAll(statsRows(&stats))
-		return &fileResponse{"text/csv; charset=utf-8", out.Bytes()}, err
+		table, err := r.CSV("")
+		return &fileResponse{"text/csv; charset=utf-8", table}, err
 	}
 	err = writeJSON(&out, stats)
 	return &fileResponse{"application/json", out.Bytes()}, err
-}
-
-// statsRows lays statistics out as one table, for CSV. No cell can be a spreadsheet formula: the only texts that come
-// from users are referrers' hosts and URLs, and both start with a letter or a digit.
-func statsRows(stats *client.Stats) [][]string {
-	rows := [][]string{{"section", "value", "count"}}
-	add := func(section, value string, count int64) {
-		rows = append(rows, []string{section, value, strconv.FormatInt(count, 10)})
-	}
-	add("total", "clicks", stats.Clicks)
-	if stats.Visitors != nil {
-		add("total", "visitors", *stats.Visitors)
-	}
-	add("total", "bots", stats.Bots)
-	for _, point := range stats.Series {
-		add("series", point.Start.Format(time.RFC3339), point.Clicks)
-	}
-	for section, shares := range stats.Breakdowns() {
-		for _, share := range shares {
-			add(section, share.Value, share.Clicks)
-		}
-	}
-	return rows
 }

@@ -20,15 +20,20 @@ type trendingRequest struct {
 func (s *server) trending(
 	ctx context.Context, caller account.Caller, in *trendingRequest,
 ) (*huma.StreamResponse, error) {
-	top, err := s.Statistics.Trending(ctx, caller, calendar.Unit(in.Period))
+	top, err := s.Statistics.Clicks.Trending(ctx, caller, calendar.Unit(in.Period))
 	if err != nil {
 		return nil, err
 	}
 	ids, now := mapSlice(top, func(l click.TrendingLink) int64 { return l.Link }), s.Links.Now()
+	reader, onlyStats := caller, caller.Require(account.ReadLinks) != nil
+	reader.MissingScopes &^= account.ReadLinks
 	return &huma.StreamResponse{Body: streamList(s, "items", func(yield func(client.TrendingLink, error) bool) {
 		var item client.TrendingLink
-		for l, err := range s.Links.EachByID(ctx, caller, ids) {
+		for l, err := range s.Links.EachByID(ctx, reader, ids) {
 			if err == nil {
+				if onlyStats {
+					l = l.WithoutDetails()
+				}
 				item = client.TrendingLink{
 					Rank: item.Rank + 1, Clicks: top[slices.Index(ids, l.ID)].Clicks, Link: s.presentLink(l, now),
 				}

@@ -124,7 +124,7 @@ func trendPicture(v *viewContext) (*view, error) {
 	}
 	today := calendar.Day.FirstDate(v.Now)
 	days := timeRange{}.between(today.AddDate(0, 0, 1-trendDays), today, v.Now)
-	report, err := v.Statistics.OfLink(v.Context(), l.ID, nil, days.applyTo(click.Query{}))
+	report, err := v.Statistics.Clicks.Report(v.Context(), click.OfLink(l.ID), days.applyTo(click.Query{}))
 	if err != nil {
 		return nil, err
 	}

@@ -16,12 +16,12 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
-	"shortlist/internal/click"
 	"shortlist/internal/job"
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
 	"shortlist/internal/mail"
+	"shortlist/internal/report"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/transfer"
@@ -39,7 +39,7 @@ type Config struct {
 	Handovers    *handover.Service
 	Jobs         *job.Runner
 	Mail         *mail.Service // nil without a mail server
-	Statistics   click.Reports
+	Statistics   *report.Service
 	Boards       *board.Service
 	API          *huma.OpenAPI
 	Pools        *limits.Pools

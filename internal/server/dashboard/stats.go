@@ -6,12 +6,11 @@ import (
 	"math"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
+	"shortlist/internal/report"
 )
 
 type statistics struct {
@@ -34,9 +33,7 @@ func overviewPage(v *viewContext) (*view, error) {
 	if v.part() == "trending" {
 		return shown, nil
 	}
-	return shown, s.fill(v, func(q click.Query) (click.Report, error) {
-		return v.Statistics.Overview(v.Context(), v.Caller, q)
-	})
+	return shown, s.fill(v)
 }
 
 func linkStatsPage(v *viewContext) (*view, error) {
@@ -45,26 +42,22 @@ func linkStatsPage(v *viewContext) (*view, error) {
 		return nil, err
 	}
 	s := &statistics{Link: l}
-	return linkView("stats", "Statistics of ", l, s), s.fill(v, func(q click.Query) (click.Report, error) {
-		return v.Statistics.OfLink(v.Context(), l.ID, l.NumberedURLs(), q)
-	})
+	return linkView("stats", "Statistics of ", l, s), s.fill(v)
 }
 
-func (s *statistics) fill(v *viewContext, report func(click.Query) (click.Report, error)) error {
+func (s *statistics) fill(v *viewContext) error {
 	s.chooseRange(v)
 	q := click.Query{
 		Country: v.Query("country"), Referrer: v.Query("referrer"),
 		Browser: v.Query("browser"), System: v.Query("system"), Device: v.Query("device"),
 	}
-	var (
-		both   errgroup.Group
-		before click.Report
-	)
-	both.Go(func() (err error) { s.Report, err = report(s.Range.applyTo(q)); return err })
-	both.Go(func() (err error) { before, err = report(s.Before.applyTo(q)); return err })
-	if err := both.Wait(); err != nil {
+	r, err := v.Statistics.Report(v.Context(), v.Caller,
+		report.Request{Query: s.Range.applyTo(q), Link: s.Link, Compare: true})
+	if err != nil {
 		return err
 	}
+	before := r.Previous
+	s.Report = r.Report
 	bots := &s.Report.Bots
 	if s.Report.BotsUnknown {
 		bots = nil

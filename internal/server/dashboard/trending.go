@@ -31,7 +31,7 @@ func (v *viewContext) trending() *trending {
 		t.Period = period
 	}
 	t.Since = t.Period.Start(v.Now.UTC())
-	top, err := v.Statistics.Trending(v.Context(), v.Caller, t.Period)
+	top, err := v.Statistics.Clicks.Trending(v.Context(), v.Caller, t.Period)
 	// Some of these links may have been deleted, so they are read a few at a time until there are enough.
 	for some := range slices.Chunk(top, trendingRows) {
 		if err != nil || len(t.Rows) == trendingRows {

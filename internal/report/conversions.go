@@ -1,0 +1,48 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Conversions has one sum for each event and currency, sorted by those.
+type Conversions []ConversionSum
+
+// ConversionSum adds up the conversions with one event and one currency.
+type ConversionSum struct {
+	Event    string
+	Count    int64
+	Amount   int64  // in the currency's smallest unit
+	Currency string // empty for conversions without an amount
+}
+
+// Count returns how many conversions there are, of all events.
+func (c Conversions) Count() (n int64) {
+	for _, sum := range c {
+		n += sum.Count
+	}
+	return n
+}
+
+// Revenue returns one sum for each currency, over all events. Their Event is empty.
+func (c Conversions) Revenue() (revenue Conversions) {
+	for _, sum := range c {
+		if sum.Event = ""; sum.Currency != "" {
+			revenue.add(sum)
+		}
+	}
+	return revenue
+}
+
+func (c *Conversions) add(more ...ConversionSum) {
+	for _, sum := range more {
+		i, found := slices.BinarySearchFunc(*c, sum, func(a, b ConversionSum) int {
+			return cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Currency, b.Currency))
+		})
+		if !found {
+			*c = slices.Insert(*c, i, ConversionSum{Event: sum.Event, Currency: sum.Currency})
+		}
+		(*c)[i].Count += sum.Count
+		(*c)[i].Amount += sum.Amount
+	}
+}
