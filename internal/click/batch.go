@@ -3,7 +3,9 @@ package click
 import (
 	"encoding/binary"
 	"strings"
+	"time"
 
+	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/hll"
 	"shortlist/internal/lib/ledger"
 )
@@ -12,8 +14,8 @@ import (
 //
 //	uvarint  link
 //	uvarint  owner
-//	uvarint  quarter of an hour, XOR that of the previous click
-//	uvarint  from the top: renewBit, the destination's number, and the dimensions without the referrer
+//	varint   milliseconds since the previous click, or since 1970
+//	uvarint  from the top: excludedBit, renewBit, the destination's number, and the dimensions without the referrer
 //
 // and then, unless the visitor is a bot:
 //
@@ -21,26 +23,35 @@ import (
 //	uvarint  referrer: 0 if unusable, or its number in the batch, from 1
 //	string   the referrer's host, the first time that its number is used
 //
-// Version 1 differs only in never setting renewBit. The stream also has batches of movesVersion.
-const batchVersion = 2
+// In place of the milliseconds, versions 1 and 2 have a uvarint: the quarter of an hour, XOR that of the previous
+// click. The stream also has batches of movesVersion.
+const batchVersion = 4
 
-const renewBit = 1 << (dimensionBits - referrerBits + destinationBits)
+const (
+	renewBit = 1 << (dimensionBits - referrerBits + destinationBits + iota)
+	excludedBit
+)
+
+const quarterMillis = int64(calendar.Step / time.Millisecond)
 
 // ledgerClick is a click as it is stored in the ledger.
 type ledgerClick struct {
 	link, owner int64
+	at          int64 // in Unix milliseconds; in a batch of version 1 or 2, the start of its quarter
 	destination uint16
 	renew       bool
-	quarter     QuarterHour
+	excluded    bool       // see Click.Excluded
 	dims        dimensions // without its referrer
 	visitor     hll.EncodedHash
 	referrer    uint32 // its number in a list of hosts, from 1; 0 if it is unusable
 }
 
+func (e *ledgerClick) quarter() QuarterHour { return QuarterHour(e.at / quarterMillis) }
+
 // batchWriter encodes one batch.
 type batchWriter struct {
 	data      []byte
-	quarter   QuarterHour
+	at        int64 // of the previous click
 	referrers map[string]uint32
 }
 
@@ -50,10 +61,12 @@ func (w *batchWriter) add(e *ledgerClick, host string, usable bool) {
 	if e.renew {
 		packed |= renewBit
 	}
-	for _, field := range [...]uint64{uint64(e.link), uint64(e.owner), uint64(e.quarter ^ w.quarter), packed} {
-		w.data = binary.AppendUvarint(w.data, field)
+	if e.excluded {
+		packed |= excludedBit
 	}
-	if w.quarter = e.quarter; e.dims.isBot() {
+	w.data = binary.AppendUvarint(binary.AppendUvarint(w.data, uint64(e.link)), uint64(e.owner))
+	w.data = binary.AppendUvarint(binary.AppendVarint(w.data, e.at-w.at), packed)
+	if w.at = e.at; e.dims.isBot() {
 		return
 	}
 	w.data = binary.LittleEndian.AppendUint32(w.data, uint32(e.visitor))
@@ -73,17 +86,21 @@ func (w *batchWriter) add(e *ledgerClick, host string, usable bool) {
 // readBatch calls each for every click of a batch. It calls intern for each distinct referrer, and gives the clicks the
 // number that intern returned.
 func readBatch(sealed []byte, intern func(host []byte) uint32, each func(ledgerClick)) error {
-	in, err := ledger.Unseal(sealed, 1, batchVersion)
+	in, err := ledger.Unseal(sealed, 1, 2, batchVersion)
 	if err != nil {
 		return err
 	}
-	referrers := []uint32{0}
-	for quarter := QuarterHour(0); in.More(); {
+	referrers, hasMillis := []uint32{0}, ledger.VersionOf(sealed) == batchVersion
+	for at := int64(0); in.More(); {
 		e := ledgerClick{link: int64(in.Uvarint()), owner: int64(in.Uvarint())}
-		quarter ^= QuarterHour(in.Uvarint())
+		if hasMillis {
+			at += in.Varint()
+		} else {
+			at = (at/quarterMillis ^ int64(in.Uvarint())) * quarterMillis
+		}
 		packed := in.Uvarint()
-		e.renew, packed = packed&renewBit != 0, packed&^renewBit
-		e.quarter, e.dims = quarter, dimensions(packed<<referrerBits)&(1<<dimensionBits-1)
+		e.renew, e.excluded, packed = packed&renewBit != 0, packed&excludedBit != 0, packed&^(renewBit|excludedBit)
+		e.at, e.dims = at, dimensions(packed<<referrerBits)&(1<<dimensionBits-1)
 		e.destination = uint16(packed >> (dimensionBits - referrerBits))
 		number := uint64(0)
 		if !e.dims.isBot() {
@@ -93,7 +110,7 @@ func readBatch(sealed []byte, intern func(host []byte) uint32, each func(ledgerC
 			}
 		}
 		if number >= uint64(len(referrers)) || e.link <= 0 || e.owner <= 0 ||
-			packed > renewBit || quarter > lastQuarter {
+			packed > renewBit || at < 0 || at/quarterMillis > int64(lastQuarter) {
 			in.Fail()
 			break
 		}

@@ -18,7 +18,7 @@ import (
 // maxCachedAgents is how many parsed User-Agent headers are cached.
 const maxCachedAgents = 1 << 14
 
-// batchEncoder turns raw clicks into a batch for the ledger. It parses each user agent, finds the country and the
+// batchEncoder turns buffered clicks into a batch for the ledger. It parses each user agent, finds the country and the
 // referrer's host, and replaces the address with a hash.
 type batchEncoder struct {
 	salts  *salts
@@ -42,11 +42,11 @@ func newBatchEncoder(store SaltStore, locate geo.Locator, clock *clock.Clock) *b
 }
 
 // encode returns the clicks as a batch with its version and checksum.
-func (e *batchEncoder) encode(raw *rawClicks) []byte {
+func (e *batchEncoder) encode(buffer *clickBuffer) []byte {
 	w := batchWriter{data: e.buffer[:0], referrers: map[string]uint32{}}
-	text := unsafe.String(unsafe.SliceData(raw.text), len(raw.text)) // safe, because no substring outlives this call
-	for i := range raw.clicks {
-		c := &raw.clicks[i]
+	text := unsafe.String(unsafe.SliceData(buffer.text), len(buffer.text)) // safe, because no substring outlives this call
+	for i := range buffer.clicks {
+		c := &buffer.clicks[i]
 		parsed := e.agent(text[:c.agentSize])
 		host, usable := referrerHost(text[c.agentSize:][:c.referrerSize])
 		text = text[c.agentSize+c.referrerSize:]
@@ -55,11 +55,12 @@ func (e *batchEncoder) encode(raw *rawClicks) []byte {
 		if country == 0 {
 			country = e.locate(netip.AddrFrom16(c.addr).Unmap())
 		}
-		w.add(&ledgerClick{
-			link: c.link, owner: c.owner, destination: c.destination, quarter: c.quarter,
-			dims:    dimensionsOf(country, parsed.agent),
-			visitor: e.salts.hashVisitor(c.quarter.Day(), &c.addr, parsed.digest), renew: c.renew,
-		}, host, usable)
+		stored := ledgerClick{
+			link: c.link, owner: c.owner, at: c.at, destination: c.destination, renew: c.renew, excluded: c.excluded,
+			dims: dimensionsOf(country, parsed.agent),
+		}
+		stored.visitor = e.salts.hashVisitor(stored.quarter().Day(), &c.addr, parsed.digest)
+		w.add(&stored, host, usable)
 		e.pacer.Step()
 	}
 	e.buffer = ledger.Seal(w.data, batchVersion)

@@ -31,6 +31,7 @@ type Click struct {
 	UserAgent   string
 	Referrer    string // the whole header
 	Renew       bool   // renew the link's expiry, unless the visitor is a bot
+	Excluded    bool   // it may renew its link, but is in no statistic and no list of clicks
 }
 
 // Subject identifies what a roll-up counts: the clicks on a link, on one destination of a link, or on all links of an

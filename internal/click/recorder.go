@@ -19,8 +19,8 @@ const (
 	// batchInterval is how often clicks become a batch. A crash may lose one second of clicks, and this leaves most of
 	// that second for the commit.
 	batchInterval = 400 * time.Millisecond
-	// maxRawClicks is how many clicks one batch may have. Further ones are dropped until the next.
-	maxRawClicks = 250_000
+	// maxBufferedClicks is how many clicks one batch may have. Further ones are dropped until the next.
+	maxBufferedClicks = 250_000
 	// maxHeaderBytes is how much of a User-Agent or Referer header is read.
 	maxHeaderBytes = 512
 	// MaxWaitingBytes is the usual limit on the batches that wait for the store: about four million clicks.
@@ -43,13 +43,13 @@ type Recorder struct {
 	idPrefix   string // random, so that the IDs of batches are unique among nodes
 
 	mu      sync.Mutex
-	raw     *rawClicks // being filled
+	buffer  *clickBuffer // being filled
 	waiting []ledger.Record
 	bytes   int // the size of the waiting batches
 
 	encoding sync.Mutex // guards what follows
 	encoder  *batchEncoder
-	spare    *rawClicks
+	spare    *clickBuffer
 	batches  int64
 
 	sending sync.Mutex // held while the store is called
@@ -57,20 +57,20 @@ type Recorder struct {
 	recorded, dropped atomic.Uint64
 }
 
-// rawClicks holds clicks as they arrived. Its elements have no pointers, so the garbage collector need not scan them.
-type rawClicks struct {
-	clicks []rawClick
+// clickBuffer holds clicks as they arrived. Its elements have no pointers, so the garbage collector need not scan them.
+type clickBuffer struct {
+	clicks []bufferedClick
 	text   []byte // each click's user agent and then its referrer
 }
 
-type rawClick struct {
+type bufferedClick struct {
 	link, owner             int64
 	addr                    [16]byte
-	quarter                 QuarterHour
+	at                      int64 // in Unix milliseconds
 	country                 geo.Country
 	destination             uint16
 	agentSize, referrerSize uint16
-	renew                   bool
+	renew, excluded         bool
 }
 
 // NewRecorder returns a recorder that keeps at most maxWaiting bytes of clicks while the store is unavailable.
@@ -79,7 +79,7 @@ func NewRecorder(
 ) *Recorder {
 	return &Recorder{
 		stream: ledger.Stream{Store: store, Name: Stream, Now: clock.Latest}, maxWaiting: maxWaiting, idPrefix: rand.Text(),
-		raw: &rawClicks{}, spare: &rawClicks{}, encoder: newBatchEncoder(salts, locate, clock),
+		buffer: &clickBuffer{}, spare: &clickBuffer{}, encoder: newBatchEncoder(salts, locate, clock),
 	}
 }
 
@@ -87,24 +87,24 @@ func NewRecorder(
 func (r *Recorder) Record(c *Click) {
 	userAgent := c.UserAgent[:min(len(c.UserAgent), maxHeaderBytes)]
 	referrer := c.Referrer[:min(len(c.Referrer), maxHeaderBytes)]
-	click := rawClick{
-		c.Link, c.Owner, c.Addr.As16(), quarterOf(c.At), c.Country, c.Destination,
-		uint16(len(userAgent)), uint16(len(referrer)), c.Renew,
+	click := bufferedClick{
+		c.Link, c.Owner, c.Addr.As16(), c.At.UnixMilli(), c.Country, c.Destination,
+		uint16(len(userAgent)), uint16(len(referrer)), c.Renew, c.Excluded,
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.raw.clicks) == maxRawClicks {
+	if len(r.buffer.clicks) == maxBufferedClicks {
 		r.dropped.Add(1)
 		return
 	}
-	r.raw.clicks = append(r.raw.clicks, click)
-	r.raw.text = append(append(r.raw.text, userAgent...), referrer...)
+	r.buffer.clicks = append(r.buffer.clicks, click)
+	r.buffer.text = append(append(r.buffer.text, userAgent...), referrer...)
 }
 
 // Run makes batches and sends them until ctx ends. Call Flush afterwards, for the last clicks.
 func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 	r.refreshSalts(ctx)
-	// Batches are made even while the store hangs, because they take far less memory than raw clicks.
+	// Batches are made even while the store hangs, because they take far less memory than buffered clicks.
 	batched := make(chan struct{}, 1)
 	go func() {
 		defer close(batched)
@@ -137,24 +137,24 @@ func (r *Recorder) refreshSalts(ctx context.Context) {
 	r.encoder.salts.refresh(ctx)
 }
 
-// makeBatch turns the raw clicks into a batch that waits for the store.
+// makeBatch turns the buffered clicks into a batch that waits for the store.
 func (r *Recorder) makeBatch() {
 	r.encoding.Lock()
 	defer r.encoding.Unlock()
 	r.mu.Lock()
-	raw := r.raw
-	r.raw = r.spare
+	buffer := r.buffer
+	r.buffer = r.spare
 	r.mu.Unlock()
 
-	count := uint64(len(raw.clicks))
+	count := uint64(len(buffer.clicks))
 	if count == 0 {
-		r.spare = &rawClicks{} // frees the memory that a burst took
+		r.spare = &clickBuffer{} // frees the memory that a burst took
 		return
 	}
 	r.batches++
-	batch := ledger.Record{ID: r.idPrefix + strconv.FormatInt(r.batches, 36), Data: r.encoder.encode(raw)}
-	clear(raw.clicks)
-	r.spare = &rawClicks{raw.clicks[:0], raw.text[:0]}
+	batch := ledger.Record{ID: r.idPrefix + strconv.FormatInt(r.batches, 36), Data: r.encoder.encode(buffer)}
+	clear(buffer.clicks)
+	r.spare = &clickBuffer{buffer.clicks[:0], buffer.text[:0]}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -158,17 +158,19 @@ func TestARollupComesBackWholeOrIsCalledDamaged(t *testing.T) {
 // FuzzDecoders gives the decoders what has a right checksum and any content.
 func FuzzDecoders(f *testing.F) {
 	w := batchWriter{referrers: map[string]uint32{}}
-	w.add(&ledgerClick{link: 1, owner: 1, quarter: 7, dims: dimensionsOf(1, 64)}, "a.example", true)
+	w.add(&ledgerClick{link: 1, owner: 1, at: 7, dims: dimensionsOf(1, 64)}, "a.example", true)
 	f.Add(w.data)
 	data := sampleRollup().encode()
 	f.Add(data[:len(data)-5])
 	f.Fuzz(func(t *testing.T, content []byte) {
 		sealed := ledger.Seal(slices.Clip(content), 1)
-		_ = readBatch(sealed, func([]byte) uint32 { return 1 }, func(e ledgerClick) {
-			if e.link <= 0 || e.referrer > 1 {
-				t.Errorf("got %+v", e)
-			}
-		})
+		for _, batch := range [][]byte{sealed, ledger.Seal(slices.Clip(content), batchVersion)} {
+			_ = readBatch(batch, func([]byte) uint32 { return 1 }, func(e ledgerClick) {
+				if e.link <= 0 || e.referrer > 1 || e.quarter() > lastQuarter {
+					t.Errorf("got %+v", e)
+				}
+			})
+		}
 		c := newReportBuilder(timeRange{time.Unix(0, 0), noon, []time.Time{time.Unix(0, 0)}}, filter{})
 		_ = c.add(sealed)
 		var r rollup

@@ -105,7 +105,7 @@ func (r *round) Add(batch ledger.Batch) (bool, error) {
 }
 
 func (r *round) addClick(e ledgerClick) {
-	click := listedClick{order: newCounter(e.quarter, e.dims, 0).order, visitor: e.visitor, referrer: e.referrer}
+	click := listedClick{order: newCounter(e.quarter(), e.dims, 0).order, visitor: e.visitor, referrer: e.referrer}
 	r.addToList(r.tallyOf(OfLink(e.link), e.owner), click)
 	if e.destination != 0 {
 		r.addToList(r.tallyOf(OfDestination(e.link, e.destination), 0), click)
