@@ -10,13 +10,14 @@ type Link struct {
 	URL      string `json:"url" doc:"The destination."`
 
 	// Written by: go test ./internal/link -update
-	Title           string `json:"title" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
-	RedirectStatus  int    `json:"redirect_status" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
-	ForwardQuery    bool   `json:"forward_query" doc:"What follows ? in a visit is added to the destination."`
-	QueryPrecedence string `json:"query_precedence" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
-	ForwardPath     bool   `json:"forward_path" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
-	Template        bool   `json:"template" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
-	ExpiredURL      string `json:"expired_url" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	Title            string `json:"title" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
+	RedirectStatus   int    `json:"redirect_status" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery     bool   `json:"forward_query" doc:"What follows ? in a visit is added to the destination."`
+	QueryPrecedence  string `json:"query_precedence" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
+	ForwardPath      bool   `json:"forward_path" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
+	Template         bool   `json:"template" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
+	ExpiredURL       string `json:"expired_url" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	TrackConversions bool   `json:"track_conversions" doc:"Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics."`
 
 	Tags           []string   `json:"tags" nullable:"false"`
 	State          string     `json:"state" enum:"active,scheduled,expired,exhausted,disabled,deleted"`
@@ -88,13 +89,14 @@ type NewLink struct {
 	Domain string `json:"domain,omitempty" doc:"One of the server's domains; the main one by default."`
 
 	// Written by: go test ./internal/link -update
-	Title           string `json:"title,omitempty" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
-	RedirectStatus  int    `json:"redirect_status,omitempty" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
-	ForwardQuery    bool   `json:"forward_query,omitempty" doc:"What follows ? in a visit is added to the destination."`
-	QueryPrecedence string `json:"query_precedence,omitempty" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
-	ForwardPath     bool   `json:"forward_path,omitempty" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
-	Template        bool   `json:"template,omitempty" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
-	ExpiredURL      string `json:"expired_url,omitempty" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	Title            string `json:"title,omitempty" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
+	RedirectStatus   int    `json:"redirect_status,omitempty" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery     bool   `json:"forward_query,omitempty" doc:"What follows ? in a visit is added to the destination."`
+	QueryPrecedence  string `json:"query_precedence,omitempty" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
+	ForwardPath      bool   `json:"forward_path,omitempty" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
+	Template         bool   `json:"template,omitempty" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
+	ExpiredURL       string `json:"expired_url,omitempty" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	TrackConversions bool   `json:"track_conversions,omitempty" doc:"Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics."`
 
 	Tags       []string            `json:"tags,omitempty" doc:"Up to 50, of up to 100 characters each."`
 	StartsAt   time.Time           `json:"starts_at,omitzero" nullable:"true" doc:"Until then, visits get 404."`
@@ -116,13 +118,14 @@ type LinkPatch struct {
 	URL Optional[string] `json:"url,omitzero"`
 
 	// Written by: go test ./internal/link -update
-	Title           Optional[string] `json:"title,omitzero" nullable:"true" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
-	RedirectStatus  Optional[int]    `json:"redirect_status,omitzero" nullable:"true" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
-	ForwardQuery    Optional[bool]   `json:"forward_query,omitzero" nullable:"true" doc:"What follows ? in a visit is added to the destination."`
-	QueryPrecedence Optional[string] `json:"query_precedence,omitzero" nullable:"true" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
-	ForwardPath     Optional[bool]   `json:"forward_path,omitzero" nullable:"true" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
-	Template        Optional[bool]   `json:"template,omitzero" nullable:"true" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
-	ExpiredURL      Optional[string] `json:"expired_url,omitzero" nullable:"true" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	Title            Optional[string] `json:"title,omitzero" nullable:"true" doc:"For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters."`
+	RedirectStatus   Optional[int]    `json:"redirect_status,omitzero" nullable:"true" enum:"302,301,307,308" doc:"The HTTP status: 301 and 308 are permanent, and 307 and 308 keep the method. It is 301, 302, 307 or 308; 302 by default."`
+	ForwardQuery     Optional[bool]   `json:"forward_query,omitzero" nullable:"true" doc:"What follows ? in a visit is added to the destination."`
+	QueryPrecedence  Optional[string] `json:"query_precedence,omitzero" nullable:"true" enum:"both,link,visitor" doc:"When a visit's query is passed on, whose value to keep for a name that the destination has too. It is both, link or visitor; both by default."`
+	ForwardPath      Optional[bool]   `json:"forward_path,omitzero" nullable:"true" doc:"What follows the short link in a visit, such as /a/b, is added to the destination's path."`
+	Template         Optional[bool]   `json:"template,omitzero" nullable:"true" doc:"In the destination, {1} and {2} stand for the first and second part of the path after the short link, and {*} for all of it."`
+	ExpiredURL       Optional[string] `json:"expired_url,omitzero" nullable:"true" doc:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
+	TrackConversions Optional[bool]   `json:"track_conversions,omitzero" nullable:"true" doc:"Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics."`
 
 	Tags       Optional[[]string]     `json:"tags,omitzero" doc:"Replaces all tags."`
 	StartsAt   Optional[time.Time]    `json:"starts_at,omitzero" nullable:"true"`

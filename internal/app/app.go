@@ -22,6 +22,7 @@ import (
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/demo"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/certificate"
@@ -78,6 +79,7 @@ type App struct {
 	cleaner      *link.Cleaner
 	recorder     *click.Recorder
 	aggregator   *click.Aggregator
+	conversions  *conversion.Service
 	boards       *board.Service
 	jobs         *job.Runner
 	imports      *transfer.Importer

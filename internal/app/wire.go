@@ -11,6 +11,7 @@ import (
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/demo"
 	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/geo"
@@ -51,6 +52,9 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	}
 	a.abuseReports = moderation.NewReports(a.store, a.links)
 	a.wireClicks(locate)
+	if err := a.wireConversions(ctx); err != nil {
+		return err
+	}
 	a.wireBoards()
 	// No request is answered before the disabled users and the blocklist are known.
 	if err := a.feed.Sync(ctx); err != nil {
@@ -100,6 +104,16 @@ func (a *App) wireClicks(locate geo.Locator) {
 	if a.queue != nil {
 		a.recorder.Queue = a.queue
 	}
+}
+
+func (a *App) wireConversions(ctx context.Context) error {
+	secret, err := a.store.Secret(ctx, "conversions")
+	if err != nil {
+		return err
+	}
+	tokens, err := conversion.NewTokens(secret)
+	a.conversions = conversion.NewService(a.store, tokens, a.links.Now)
+	return err
 }
 
 func (a *App) wireBoards() {

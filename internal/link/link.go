@@ -70,6 +70,8 @@ type Extras struct {
 
 	ExpiredURL string `json:"expired_url,omitempty" label:"Once it has ended, lead to" format:"url" help:"Where visitors go once the link has expired or is used up, after any sign-in or password. If empty, the domain's destination for ended links applies."`
 
+	TrackConversions bool `json:"track_conversions,omitempty" label:"Track conversions" help:"Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics."`
+
 	Preview Preview `json:"preview,omitzero"`
 
 	// Maker is zero for a link in its maker's personal workspace; see MadeBy.

@@ -17,6 +17,10 @@ func (s executor) noteDeletedOwner(id, heir int64) error {
 		if found, err := s.row(`SELECT 1 FROM users WHERE id = ?`, []any{heir}, new(int)); !found {
 			return unlessFound(found, err, errHeirGone)
 		}
+		// The other links have moved already, so this hands over the conversions of erased ones.
+		if _, err := s.exec(`UPDATE tracked_links SET owner = ? WHERE owner = ?`, heir, id); err != nil {
+			return err
+		}
 	}
 	if err := s.dropExcludedNetworks(id); err != nil {
 		return err

@@ -65,6 +65,9 @@ func followChanges(changes link.Changes) step {
 		if err := tx.changeDirectory(removed, added); err != nil {
 			return err
 		}
+		if err := tx.trackLinks(changes); err != nil {
+			return err
+		}
 		return tx.moveStatistics(changes)
 	}
 }

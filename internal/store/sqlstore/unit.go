@@ -7,6 +7,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
+	"shortlist/internal/conversion"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/certificate"
 	"shortlist/internal/lib/event"
@@ -131,6 +132,11 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.addExpiryWarnings, w)
 	case link.UseVisit:
 		return bind(executor.useVisit, w)
+
+	case *conversion.Add:
+		return bind(executor.addConversion, w)
+	case conversion.Forget:
+		return bind(executor.forgetConversions, w)
 
 	case images.Use:
 		return bind(executor.useImage, w)
