@@ -34,6 +34,8 @@ func (a *App) runBackground(ctx context.Context) {
 		if a.config.Database != "" || a.queue != nil {
 			running.Go(func() { a.boards.FollowLargeViews(ctx) })
 		}
+	} else if a.config.hasRole(roleWorker) {
+		running.Go(func() { a.boards.MaintainViews(ctx) })
 	}
 	if a.provider != nil {
 		running.Go(func() { a.checkProvider(ctx) })

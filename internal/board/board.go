@@ -60,6 +60,8 @@ type Board struct {
 	// Periods before ClosedBefore take no more events, even if Grace is made longer. It is advanced before anyone is told
 	// that a period is final. Only reopen moves it back.
 	ClosedBefore Period
+	// Periods before AnnouncedBefore have had their feed event Final, or will get none.
+	AnnouncedBefore Period
 	// Periods before KeptFrom have been dropped.
 	KeptFrom Period
 	// NextTimestamp is after every time that the server has given an event, in Unix nanoseconds. A node that starts goes
@@ -89,7 +91,8 @@ type Changes struct {
 
 func (d *Draft) board() (Board, error) {
 	b := Board{
-		Name: d.Name, Version: 1, Grace: DefaultGrace, ClosedBefore: math.MinInt32, KeptFrom: math.MinInt32,
+		Name: d.Name, Version: 1, Grace: DefaultGrace,
+		ClosedBefore: math.MinInt32, AnnouncedBefore: math.MinInt32, KeptFrom: math.MinInt32,
 		Scoring:  Scoring{cmp.Or(d.Operator, Sum), cmp.Or(d.Order, Descending), cmp.Or(d.Ties, FirstCome)},
 		Calendar: Calendar{Unit: cmp.Or(calendar.Unit(d.Period), AllTime)},
 	}

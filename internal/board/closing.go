@@ -99,6 +99,7 @@ func (s *Service) reopen(ctx context.Context, b *Board) error {
 		s.Log.Warn("a board's periods were closed under a wrong clock, and are being reopened",
 			"board", b.Name, "from", b.name(current))
 		b.ClosedBefore, b.KeptFrom = min(b.ClosedBefore, current), min(b.KeptFrom, current)
+		b.AnnouncedBefore = min(b.AnnouncedBefore, current)
 		return s.update(ctx, b)
 	})
 }

@@ -42,6 +42,11 @@ func (s *Service) Run(ctx context.Context) {
 	if err := s.openCurrentViews(ctx, largeMembers); err != nil && ctx.Err() == nil {
 		s.Log.Warn("large boards will be loaded only when they are used", "error", err)
 	}
+	s.MaintainViews(ctx)
+}
+
+// MaintainViews is Run for a node that loads a board only to announce something about it.
+func (s *Service) MaintainViews(ctx context.Context) {
 	s.repeat(ctx, s.maintainViews)
 }
 

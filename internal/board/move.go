@@ -65,9 +65,12 @@ func (m *move) apply(b *Board) []unit.Write {
 	if m == nil || b.Owner == m.to.ID {
 		return nil
 	}
-	b.Owner = m.to.ID
+	b.setOwner(m.to.ID)
 	return []unit.Write{m.to.Addition(), CheckQuotas{b, m.quotas}}
 }
+
+// setOwner gives a board to a workspace, which is not told of the periods that have closed before.
+func (b *Board) setOwner(owner int64) { b.Owner, b.AnnouncedBefore = owner, b.ClosedBefore }
 
 // finishMove words the error of a move's commit. After a success it brings both workspaces' use of their quotas up to
 // date.

@@ -203,7 +203,7 @@ func (s *Service) Transfer(ctx context.Context, t account.Transfer, check func()
 		}
 		if err == nil {
 			err = s.change(ctx, account.Caller{User: t.From}, b.Name, func(_ *cachedBoard, b *Board) error {
-				b.Owner = t.To
+				b.setOwner(t.To)
 				return s.update(ctx, b)
 			})
 		}

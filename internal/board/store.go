@@ -51,6 +51,11 @@ type HistoryStore interface {
 	PeriodsToCompact(ctx context.Context, after PeriodKey, limit int) ([]NamedPeriod, error)
 	// PeriodsToCount returns some of an owner's periods that have batches after their last PeriodCount.
 	PeriodsToCount(ctx context.Context, owner int64, after PeriodKey, limit int) ([]NamedPeriod, error)
+	// PeriodsToAnnounce returns some periods of the owners' boards, from each board's AnnouncedBefore on. It leaves out
+	// those that will not close under the board's present settings.
+	PeriodsToAnnounce(ctx context.Context, owners []int64, after PeriodKey, limit int) ([]WatchedPeriod, error)
+	// PeriodsToCheckLeader returns some open periods of the owners' boards that have batches after their LeaderCheck.
+	PeriodsToCheckLeader(ctx context.Context, owners []int64, after PeriodKey, limit int) ([]WatchedPeriod, error)
 	// ListGarbage lists garbage in order, after the given item. It leaves out what is dated between from and to.
 	ListGarbage(ctx context.Context, after Garbage, from, to time.Time, limit int) ([]Garbage, error)
 	// DeleteGarbage deletes as much as fits in one short transaction, and returns how many of the first items it has

@@ -100,7 +100,8 @@ type Job struct {
 	CreatedAt, FinishedAt time.Time
 }
 
-// FinishedData is the data of the feed's event job.finished, whose subject is the job's ID.
+// FinishedData is the data of the feed's event job.finished, whose owner is the job's Workspace, and whose subject
+// is the job's ID.
 type FinishedData struct {
 	Kind  string `json:"kind"`
 	State State  `json:"state"`

@@ -190,7 +190,7 @@ func (r *Runner) change(ctx context.Context, j *Job, t Transition, writes ...uni
 	t.ID, t.Version = j.ID, j.Version
 	if t.State.Finished() {
 		t.FinishedAt = r.now()
-		writes = append(writes, Finished.New(t.FinishedAt, j.Owner, j.ID, FinishedData{j.Kind, t.State}))
+		writes = append(writes, Finished.New(t.FinishedAt, j.Workspace, j.ID, FinishedData{j.Kind, t.State}))
 	}
 	if err := r.Store.Commit(ctx, append(writes, t)...); err != nil {
 		return err

@@ -13,13 +13,19 @@ var (
 	Updated  = event.Define[EventData]("link.updated")
 	Deleted  = event.Define[EventData]("link.deleted")
 	Restored = event.Define[event.NoData]("link.restored")
+	// MovedOut is for the workspace that a link has left. The one that it has joined gets Updated.
+	MovedOut = event.Define[EventData]("link.moved_out")
+	// LastVisitUsed is published by the visit that uses the last of a link's MaxClicks.
+	LastVisitUsed = event.Define[event.NoData]("link.exhausted")
+	// Expiring is published with an ExpiryWarning; see ExpiryFinder.Subscribed.
+	Expiring = event.Define[event.NoData]("link.expiring")
 )
 
 // Nested says that keys with a slash have come into use, which may take paths from a shorter code. It has no subject,
 // and the Key in its data is their first part. Thanks to it, caches need not read the event of every new link.
 var Nested = event.Define[EventData]("link.nested")
 
-// EventData is the domain and the code that a link had before it was updated or deleted.
+// EventData is the domain and the code that a link had before it was updated, moved or deleted.
 type EventData struct {
 	Domain string `json:"domain,omitempty"`
 	Code   string `json:"code"`
@@ -41,6 +47,9 @@ func (changes Changes) Events(now time.Time) []event.Event {
 			events = append(events, Deleted.New(now, old.Owner, l.ID, old.eventData()))
 		default:
 			events = append(events, Updated.New(now, l.Owner, l.ID, old.eventData()))
+			if old.Owner != l.Owner {
+				events = append(events, MovedOut.New(now, old.Owner, l.ID, old.eventData()))
+			}
 		}
 	}
 	for under := range changes.nestedUnder() {

@@ -8,6 +8,7 @@ import (
 
 	"shortlist/internal/job"
 	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/unit"
 )
 
@@ -60,11 +61,13 @@ type ExpiryWarningStore interface {
 
 // ExpiryFinder finds the links that are about to expire, and stores an ExpiryWarning for each. It goes through the
 // coming week's expiries in one round on each day, and reads only the links that have no warning yet. Telling anyone is
-// up to others, who read the warnings of the rounds that have finished.
+// up to others, who follow the event Expiring, or read the warnings of the rounds that have finished.
 type ExpiryFinder struct {
 	Links    *Service
 	Lister   ExpiryLister
 	Warnings ExpiryWarningStore
+	// Subscribed, unless it is nil, reports whether an owner's warnings should come with the event Expiring.
+	Subscribed func(owner int64) bool
 }
 
 // expiryRound is the finder's cursor.
@@ -108,7 +111,14 @@ func (f *ExpiryFinder) Step(ctx context.Context) (more bool, _ error) {
 	} else {
 		round.Finished++
 	}
-	if err := f.Warnings.Commit(ctx, cursor.Save(), warnings); !unit.IsConflict(err) { // or else another node was quicker
+	var events []event.Event
+	for _, w := range warnings {
+		if f.Subscribed != nil && f.Subscribed(w.Owner) {
+			events = append(events, Expiring.New(now, w.Owner, w.Link, event.NoData{}))
+		}
+	}
+	err = f.Warnings.Commit(ctx, cursor.Save(), warnings, events)
+	if !unit.IsConflict(err) { // or else another node was quicker
 		return round.Running, err
 	}
 	return false, nil

@@ -21,8 +21,8 @@ type Reader interface {
 	Link(ctx context.Context, refs ...Ref) (Link, error)
 }
 
-// UseVisit is the write that adds one to a link's Used. It is a conflict if the link has changed since it was read, or
-// has none of its MaxClicks left.
+// UseVisit is the write that adds one to a link's stored Used, and sets Link.Used to the result. It is a conflict if
+// the link has changed since it was read, or has none of its MaxClicks left.
 type UseVisit struct{ Link *Link }
 
 // Store keeps links. It is shaped like a key-value store, and has no business logic.

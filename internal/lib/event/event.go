@@ -17,7 +17,7 @@ type Event struct {
 	Position int64
 	Type     string
 	At       time.Time
-	Owner    int64  // the user whose link, key or board has changed, or 0
+	Owner    int64  // the workspace whose link, key or board has changed, or 0
 	Subject  int64  // the ID of what has changed, or 0
 	Data     string // the type's data as JSON, or empty
 }

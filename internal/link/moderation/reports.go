@@ -9,6 +9,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/paging"
 	"shortlist/internal/lib/throttle"
@@ -33,8 +34,12 @@ var (
 	ErrTooManyReports = fault.Overloaded.New("too many reports are waiting to be read; try again later")
 )
 
-// AbuseReport is a visitor's report that a link is abusive. An *AbuseReport is the write that adds one. That may be
-// refused with ErrTooManyReports, and does nothing if the link has MaxReportsPerLink already.
+// Reported is the event of a link about which a report has been stored. It leaves out the report's reason, which is for
+// administrators and may say who wrote it.
+var Reported = event.Define[event.NoData]("link.reported")
+
+// AbuseReport is a visitor's report that a link is abusive. An *AbuseReport is the write that adds one and sets its ID.
+// That may be refused with ErrTooManyReports. If the link has MaxReportsPerLink already, it only sets the ID to 0.
 type AbuseReport struct {
 	ID, LinkID int64
 	ShortURL   string
@@ -94,7 +99,13 @@ func (r *Reports) Add(ctx context.Context, from netip.Addr, domain, shortURL, re
 		return err
 	}
 	report := &AbuseReport{LinkID: l.ID, ShortURL: r.links.Domains.ShortURL(&l), Reason: reason, CreatedAt: now}
-	return r.store.Commit(ctx, report)
+	ifStored := unit.Deferred(func() unit.Write {
+		if report.ID == 0 {
+			return nil
+		}
+		return Reported.New(now, l.Owner, l.ID, event.NoData{})
+	})
+	return r.store.Commit(ctx, report, ifStored)
 }
 
 // List returns a page of the open reports, the oldest first, or of the closed ones, the newest first. A page about

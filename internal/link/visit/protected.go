@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"shortlist/internal/account"
+	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/throttle"
@@ -182,7 +183,13 @@ func (s *Service) useVisit(
 	release, err := s.Changes.Take(throttle.WithCaller(ctx, throttle.AddressKey(r.Addr)))
 	if err == nil {
 		defer release()
-		err = s.Store.Commit(ctx, link.UseVisit{Link: l}, form)
+		ifLast := unit.Deferred(func() unit.Write {
+			if l.Used < l.MaxClicks {
+				return nil
+			}
+			return link.LastVisitUsed.New(now, l.Owner, l.ID, event.NoData{})
+		})
+		err = s.Store.Commit(ctx, link.UseVisit{Link: l}, ifLast, form)
 	} else {
 		err = fmt.Errorf("%w: %w", ErrTooManyAtOnce, err)
 	}

@@ -16,7 +16,7 @@ import (
 
 // boardColumns are the columns of boardFields.
 const boardColumns = `id, version, name, owner, operator, ordering, ties, unit, zone, grace, public, created_at,
-	closed_before, kept_from, stamp, lane`
+	closed_before, kept_from, stamp, lane, announced_before`
 
 // zones caches time zones by name. There are only some hundreds, so it needs no bound.
 var zones sync.Map
@@ -42,6 +42,7 @@ func boardFields(b *board.Board) []any {
 		&b.ID, &b.Version, &b.Name, &b.Owner, &b.Operator, &b.Order, &b.Ties, &b.Unit,
 		storedZone{&b.Zone},
 		&b.Grace, &b.Public, (*storedTime)(&b.CreatedAt), &b.ClosedBefore, &b.KeptFrom, &b.NextTimestamp, &b.Partition,
+		&b.AnnouncedBefore,
 	}
 }
 
@@ -54,7 +55,7 @@ func (s executor) createBoard(w board.CreateBoard) (err error) {
 	n, err := s.insert(`boards`, boardColumns, `ON CONFLICT DO NOTHING`, []any{
 		b.ID, b.Version, b.Name, b.Owner, string(b.Operator), string(b.Order), string(b.Ties), string(b.Unit),
 		b.Zone.String(), int64(b.Grace), b.Public, micros(b.CreatedAt), int64(b.ClosedBefore), int64(b.KeptFrom),
-		b.NextTimestamp, int64(b.Partition),
+		b.NextTimestamp, int64(b.Partition), int64(b.AnnouncedBefore),
 	})
 	if err = unlessChanged(n, err, board.ErrTaken); err != nil || w.Quota == 0 {
 		return err
@@ -82,8 +83,9 @@ func (s *Store) Boards(ctx context.Context, owner int64, after string, limit int
 func (s executor) updateBoard(w board.UpdateBoard) error {
 	b := w.Board
 	n, err := s.exec(`UPDATE boards SET version = version + 1, owner = ?, grace = ?, public = ?, closed_before = ?,
-		kept_from = ? WHERE id = ? AND version = ?`,
-		b.Owner, int64(b.Grace), b.Public, int64(b.ClosedBefore), int64(b.KeptFrom), b.ID, b.Version)
+		announced_before = ?, kept_from = ? WHERE id = ? AND version = ?`,
+		b.Owner, int64(b.Grace), b.Public, int64(b.ClosedBefore), int64(b.AnnouncedBefore), int64(b.KeptFrom),
+		b.ID, b.Version)
 	if err := unlessChanged(n, err, unit.ErrConflict); err != nil {
 		return err
 	}

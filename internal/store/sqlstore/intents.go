@@ -135,9 +135,9 @@ func (s executor) saveVisitLimit(c *link.Change) (err error) {
 // CountVisit implements cassandrastore.SQLStore.
 func (s *Store) CountVisit(w link.UseVisit) unit.Write {
 	return step(func(tx executor) error {
-		n, err := tx.exec(`UPDATE link_limits SET used = used + 1 WHERE id = ? AND version = ? AND used < ?`,
-			w.Link.ID, w.Link.Version, w.Link.MaxClicks)
-		return unlessChanged(n, err, unit.ErrConflict)
+		found, err := tx.row(`UPDATE link_limits SET used = used + 1 WHERE id = ? AND version = ? AND used < ?
+			RETURNING used`, []any{w.Link.ID, w.Link.Version, w.Link.MaxClicks}, &w.Link.Used)
+		return unlessFound(found, err, unit.ErrConflict)
 	})
 }
 

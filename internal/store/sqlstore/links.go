@@ -73,9 +73,9 @@ func followChanges(changes link.Changes) step {
 }
 
 func (s executor) useVisit(w link.UseVisit) error {
-	n, err := s.exec(`UPDATE links SET used = used + 1 WHERE id = ? AND version = ? AND used < max_clicks`,
-		w.Link.ID, w.Link.Version)
-	return unlessChanged(n, err, unit.ErrConflict)
+	found, err := s.row(`UPDATE links SET used = used + 1 WHERE id = ? AND version = ? AND used < max_clicks
+		RETURNING used`, []any{w.Link.ID, w.Link.Version}, &w.Link.Used)
+	return unlessFound(found, err, unit.ErrConflict)
 }
 
 func (s executor) insertLinks(writes []linkWrite) error {

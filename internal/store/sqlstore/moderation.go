@@ -37,11 +37,12 @@ func (s executor) addAbuseReport(r *moderation.AbuseReport) error {
 	var all, sameLink int
 	_, err = s.row(`SELECT count(*), (SELECT count(*) FROM complaints WHERE link = ? AND closed_at IS NULL)
 		FROM complaints WHERE closed_at IS NULL`, []any{r.LinkID}, &all, &sameLink)
-	switch {
+	switch r.ID = 0; {
 	case err != nil:
 	case all >= moderation.MaxOpenReports:
 		err = moderation.ErrTooManyReports
 	case sameLink < moderation.MaxReportsPerLink:
+		r.ID = id
 		_, err = s.insert(`complaints`, `id, link, short_url, reason, created_at`, ``,
 			[]any{id, r.LinkID, r.ShortURL, r.Reason, micros(r.CreatedAt)})
 	}

@@ -174,6 +174,8 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.saveImportRecord, w)
 	case board.PeriodCount:
 		return bind(executor.putCount, w)
+	case board.SaveLeader:
+		return bind(executor.saveLeader, w)
 
 	case ledger.Append:
 		return bind(executor.appendBatch, w)
