@@ -82,7 +82,7 @@ func TestMigratingLinksChangesNothing(t *testing.T) {
 	s = s.restart()
 	s.must("PATCH /links/docs", `{"title": "Changed since"}`)
 	testkit.Eventually(t, "all clicks are counted", func() bool {
-		return source.Count(t, "ledger_batches WHERE stream = 'clicks'") == 0
+		return source.Count(t, "ledger_followers NATURAL JOIN ledger_streams WHERE finished < head") == 0
 	})
 	want := everything(s)
 	s.stop()

@@ -79,6 +79,7 @@ type App struct {
 	cleaner      *link.Cleaner
 	recorder     *click.Recorder
 	aggregator   *click.Aggregator
+	rawClicks    *click.RawClicks
 	conversions  *conversion.Service
 	boards       *board.Service
 	jobs         *job.Runner

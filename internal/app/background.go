@@ -113,6 +113,8 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Expire("expiry warnings", 0, a.store.DropExpiryWarnings),
 		p.Expire("unused certificates", certificate.KeepUnused, a.store.DropCertificates),
 		p.Trim("idempotency records", trimIdempotencyRecords),
+		p.InBatches("index clicks", a.rawClicks.Index.Update),
+		p.Trim("clicks", a.rawClicks.Index.Trim),
 		p.Trim("the event feed", a.store.DropEvents),
 		p.InBatches("delete finished jobs' files", a.store.DropJobInputs),
 		p.InBatches("delete removed links' statistics", a.store.DropOrphanPages),

@@ -36,12 +36,12 @@ type Config struct {
 	ACMEDirectory string `group:"HTTPS" name:"acme-directory" default:"https://acme-v02.api.letsencrypt.org/directory" help:"The authority that --https gets certificates from, and whose terms you thereby accept."`
 	ACMECA        string `group:"HTTPS" name:"acme-ca" placeholder:"FILE" help:"Trust the authorities in this PEM file, in place of the system's, when calling --acme-directory."`
 
-	CacheSize     Size   `group:"Storage" default:"128MiB" help:"Memory for cached links, each its URL and 40 bytes; at least 32MiB."`
-	AdminKey      string `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
-	MetricsKey    string `group:"Access" placeholder:"KEY" help:"A key that opens /-/metrics and nothing else. An administrator's always does."`
-	PublicMetrics bool   `group:"Access" help:"Open /-/metrics to anyone."`
-	SignUp        bool   `group:"Access" help:"Let anyone make an ordinary user's account."`
-	Anonymous     bool   `group:"Access" help:"Let anyone make plain links without a key."`
+	CacheSize     CacheSize `group:"Storage" default:"128MiB" help:"Memory for cached links, each its URL and 40 bytes; at least 32MiB."`
+	AdminKey      string    `group:"Access" placeholder:"KEY" help:"The administrator's API key, replacing the stored one. By default the first start makes one and shows it once."`
+	MetricsKey    string    `group:"Access" placeholder:"KEY" help:"A key that opens /-/metrics and nothing else. An administrator's always does."`
+	PublicMetrics bool      `group:"Access" help:"Open /-/metrics to anyone."`
+	SignUp        bool      `group:"Access" help:"Let anyone make an ordinary user's account."`
+	Anonymous     bool      `group:"Access" help:"Let anyone make plain links without a key."`
 
 	RequireTwoFactor bool `group:"Access" help:"Make everyone who signs in with a password set up a second factor."`
 
@@ -72,6 +72,9 @@ type Config struct {
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A CDN's header with the visitor's country, such as CF-IPCountry. Believed from a trusted proxy."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A .mmdb file, MaxMind's or DB-IP's, to use in place of the built-in table of countries."`
 	Translations   string   `group:"Visitors" placeholder:"FOLDER" help:"A folder of files such as de.txt, which correct the texts of visitors' pages or add languages."`
+
+	KeepClicks     duration.Value `group:"Visitors" default:"7d" help:"How long single clicks can be listed and exported; 0 is only until they are counted. Statistics stay."`
+	KeepClicksSize Size           `group:"Visitors" default:"1GiB" help:"The most that those may take in the store, for all workspaces together. The oldest go first."`
 
 	BoardQuota  uint32         `group:"Boards" default:"10000" help:"Boards that one owner may have, unless they are an administrator or have a quota of their own; 0 is no limit."`
 	MemberQuota uint32         `group:"Boards" default:"5000000" help:"The same for the members of all of their boards, over all kept periods."`
@@ -136,10 +139,21 @@ type Size uint64
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Size) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if err != nil || n < visit.MinCacheBytes || n > humanize.TiByte {
-		return fmt.Errorf("%q is not a size from 32MiB to 1TiB, such as 500MB", text)
+	if err != nil || n > humanize.PiByte {
+		return fmt.Errorf("%q is not a size up to 1PiB, such as 500MB", text)
 	}
 	*s = Size(n)
+	return nil
+}
+
+// CacheSize is a Size that suits the cache of links.
+type CacheSize Size
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *CacheSize) UnmarshalText(text []byte) error {
+	if err := (*Size)(s).UnmarshalText(text); err != nil || *s < visit.MinCacheBytes || *s > humanize.TiByte {
+		return fmt.Errorf("%q is not a size from 32MiB to 1TiB, such as 500MB", text)
+	}
 	return nil
 }
 

@@ -39,6 +39,7 @@ type linkStore interface {
 	link.CleanupStore
 	link.ExpiryLister
 	click.AggregateStore
+	click.CodeStore
 }
 
 // connection is an open store or queue.

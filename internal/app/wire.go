@@ -101,6 +101,10 @@ func (a *App) wireClicks(locate geo.Locator) {
 		Ledger: a.store, Store: a.linkStore, Owners: a.store, Renew: a.links.Renew, ClickedLinks: a.links.ClickedLinks,
 		Clock: a.clock, Log: a.log,
 	})
+	a.rawClicks = &click.RawClicks{
+		Index: click.NewIndex(a.store, a.clock, time.Duration(a.config.KeepClicks), int64(a.config.KeepClicksSize)),
+		Links: a.linkStore, DomainName: a.links.Domains.Name, Log: a.log,
+	}
 	if a.queue != nil {
 		a.recorder.Queue = a.queue
 	}

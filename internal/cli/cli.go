@@ -36,6 +36,7 @@ var exitOfStatus = map[int]int{
 	http.StatusUnprocessableEntity:   exitUsage,
 	http.StatusNotImplemented:        exitUsage,
 	http.StatusNotFound:              exitNotFound,
+	http.StatusGone:                  exitNotFound,
 	http.StatusConflict:              exitConflict,
 	http.StatusUnauthorized:          exitDenied,
 	http.StatusForbidden:             exitDenied,

@@ -81,7 +81,7 @@ func (a *Aggregator) Run(ctx context.Context) {
 	}
 }
 
-// Aggregate counts all clicks that are in the ledger now, and then deletes their batches.
+// Aggregate counts all clicks that are in the ledger now.
 func (a *Aggregator) Aggregate(ctx context.Context) error {
 	_, err := a.aggregate(ctx)
 	return err
@@ -106,9 +106,6 @@ func (a *Aggregator) aggregate(ctx context.Context) (subjects int, _ error) {
 		if !span.Empty() {
 			subjects += len(r.tallies)
 			a.aggregated.Add(uint64(r.aggregated))
-			if err := a.stream.Trim(ctx); err != nil {
-				return subjects, err
-			}
 		}
 	}
 	return subjects, nil

@@ -27,6 +27,8 @@ import (
 // click. The stream also has batches of movesVersion.
 const batchVersion = 4
 
+var clickVersions = []byte{1, 2, batchVersion}
+
 const (
 	renewBit = 1 << (dimensionBits - referrerBits + destinationBits + iota)
 	excludedBit
@@ -86,7 +88,7 @@ func (w *batchWriter) add(e *ledgerClick, host string, usable bool) {
 // readBatch calls each for every click of a batch. It calls intern for each distinct referrer, and gives the clicks the
 // number that intern returned.
 func readBatch(sealed []byte, intern func(host []byte) uint32, each func(ledgerClick)) error {
-	in, err := ledger.Unseal(sealed, 1, 2, batchVersion)
+	in, err := ledger.Unseal(sealed, clickVersions...)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@
 //
 // Every link and every owner has one roll-up, which is stored as an OpenRollup with the latest counters and any number
 // of Pages with older ones. Reports reads those.
+//
+// The batches stay in the ledger for some days, where RawClicks lists single clicks with the help of an Index.
 package click
 
 import (

@@ -37,7 +37,10 @@ type exportColumn[T any] struct {
 
 var contentTypes = map[string]string{"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl"}
 
-func newExport[T any](name, format string, columns []exportColumn[T], pages iter.Seq2[[]T, error]) Export {
+// byteOrderMark tells Excel that a CSV file is UTF-8.
+const byteOrderMark = "\ufeff"
+
+func newExport[T any](name, format, csvStart string, columns []exportColumn[T], pages iter.Seq2[[]T, error]) Export {
 	e := Export{Name: name + "." + format, ContentType: contentTypes[format]}
 	e.Write = func(open func() io.Writer) error {
 		if e.ContentType == "" {
@@ -50,7 +53,7 @@ func newExport[T any](name, format string, columns []exportColumn[T], pages iter
 				return err
 			}
 			if write == nil && format == "csv" {
-				write = csvWriter(open(), columns)
+				write = csvWriter(open(), csvStart, columns)
 			} else if write == nil {
 				write = jsonLinesWriter[T](open())
 			}
@@ -64,8 +67,8 @@ func newExport[T any](name, format string, columns []exportColumn[T], pages iter
 	return e
 }
 
-func csvWriter[T any](w io.Writer, columns []exportColumn[T]) func([]T) error {
-	_, _ = io.WriteString(w, "\ufeff") // tells Excel that it is UTF-8; a failure shows in the next write
+func csvWriter[T any](w io.Writer, start string, columns []exportColumn[T]) func([]T) error {
+	_, _ = io.WriteString(w, start) // a failure shows in the next write
 	out, cells := csv.NewWriter(w), make([]string, len(columns))
 	for i, column := range columns {
 		cells[i] = column.name
@@ -96,7 +99,7 @@ func jsonLinesWriter[T any](w io.Writer) func([]T) error {
 
 // ExportLinks returns an export, as csv or jsonl, of the links that link.Service.Export gives the caller.
 func ExportLinks(ctx context.Context, links *link.Service, caller account.Caller, user, format string) Export {
-	return newExport("links", format, linkColumns, func(yield func([]client.ExportedLink, error) bool) {
+	return newExport("links", format, byteOrderMark, linkColumns, func(yield func([]client.ExportedLink, error) bool) {
 		for owned, err := range links.Export(ctx, caller, user) {
 			if err == nil {
 				err = checkMayGoOn(ctx, &caller, user)

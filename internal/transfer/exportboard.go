@@ -14,7 +14,7 @@ import (
 func ExportBoard(
 	ctx context.Context, boards *board.Service, caller account.Caller, name, period, format string,
 ) Export {
-	return newExport(name, format, rankColumns, func(yield func([]client.Entry, error) bool) {
+	return newExport(name, format, byteOrderMark, rankColumns, func(yield func([]client.Entry, error) bool) {
 		sorter := newSorter(runBytes)
 		defer sorter.Close()
 		var page []client.Entry

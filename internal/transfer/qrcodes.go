@@ -176,7 +176,7 @@ func (s QRSelection) Zip(ctx context.Context, links *link.Service, o qr.Options)
 		if err != nil {
 			return err
 		}
-		if err := csvWriter(index, qrIndexColumns)(s); err != nil {
+		if err := csvWriter(index, byteOrderMark, qrIndexColumns)(s); err != nil {
 			return err
 		}
 		if err := s.drawAll(ctx, links, o, create); err != nil {

@@ -193,6 +193,12 @@ var (
 		"The first account always stays an active administrator.")
 )
 
+// What the request names is no longer kept.
+var (
+	CursorExpired = define(Gone, "cursor_expired",
+		"Some of the clicks after the cursor are no longer kept.")
+)
+
 // The request is too large.
 var (
 	BodyTooLarge = define(TooLarge, "body_too_large",

@@ -14,6 +14,7 @@ const (
 	Forbidden       Kind = "forbidden"
 	NotFound        Kind = "not_found"
 	Conflict        Kind = "conflict"
+	Gone            Kind = "gone"
 	TooLarge        Kind = "too_large"
 	Throttled       Kind = "throttled"
 	Unavailable     Kind = "unavailable"

@@ -17,11 +17,10 @@ import (
 	"shortlist/internal/lib/unit"
 )
 
-// Limits on one read from the store, and on one transaction of Trim.
+// Limits on one read from the store.
 const (
 	readBatches = 256
 	readBytes   = 256 << 10
-	trimBatches = 16
 )
 
 // Batch is one entry of a stream.
@@ -78,10 +77,6 @@ type Store interface {
 	Round(ctx context.Context, stream, follower string) (Span, error)
 	// MoveRound replaces the follower's round, and reports false if the stored one is no longer from.
 	MoveRound(ctx context.Context, stream, follower string, from, to Span) (bool, error)
-
-	// DropBatches drops at most limit of the batches that every follower of the stream has finished. A stream without
-	// followers keeps all of them.
-	DropBatches(ctx context.Context, stream string, limit int) (int, error)
 }
 
 // Stream is one stream of a store.
@@ -153,15 +148,4 @@ func Read(
 // BatchError adds to err which batch it is about.
 func BatchError(stream string, position int64, err error) error {
 	return fmt.Errorf("batch %d of the stream %q: %w", position, stream, err)
-}
-
-// Trim drops the batches that every follower has finished.
-func (s Stream) Trim(ctx context.Context) error {
-	for dropped := trimBatches; dropped == trimBatches; {
-		var err error
-		if dropped, err = s.Store.DropBatches(ctx, s.Name, trimBatches); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -41,6 +41,14 @@ func VersionOf(sealed []byte) byte {
 	return sealed[len(sealed)-crc32.Size-1]
 }
 
+// ChecksumOf returns the checksum that sealed data ends with, or 0. It checks nothing.
+func ChecksumOf(sealed []byte) uint32 {
+	if len(sealed) < crc32.Size {
+		return 0
+	}
+	return binary.LittleEndian.Uint32(sealed[len(sealed)-crc32.Size:])
+}
+
 // AppendString appends text in the form that Reader.Field reads.
 func AppendString[T string | []byte](data []byte, text T) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
@@ -51,6 +59,9 @@ type Reader struct {
 	rest   []byte
 	broken bool
 }
+
+// NewReader returns a reader of data that is not sealed.
+func NewReader(data []byte) Reader { return Reader{rest: data} }
 
 // More reports whether there is anything left to read.
 func (r *Reader) More() bool { return len(r.rest) > 0 }

@@ -207,7 +207,32 @@ func (s *Store) LinksByID(ctx context.Context, ids []int64) ([]link.Link, error)
 	return s.linksByID(ctx, ids, func(l *link.Link) bool { return !l.Removed() })
 }
 
+// EachCode implements click.CodeStore.
+func (s *Store) EachCode(ctx context.Context, ids []int64, each func(id int64, domain, code string)) error {
+	const linksAtOnce = 128 // since each is read whole
+	for some := range slices.Chunk(ids, linksAtOnce) {
+		links, err := s.linksWithoutTotals(ctx, some, func(l *link.Link) bool { return !l.Erased() })
+		if err != nil {
+			return err
+		}
+		for i := range links {
+			each(links[i].ID, links[i].Domain, links[i].Code)
+		}
+	}
+	return nil
+}
+
 func (s *Store) linksByID(ctx context.Context, ids []int64, wanted func(*link.Link) bool) ([]link.Link, error) {
+	links, err := s.linksWithoutTotals(ctx, ids, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return links, s.addTotals(ctx, links)
+}
+
+func (s *Store) linksWithoutTotals(
+	ctx context.Context, ids []int64, wanted func(*link.Link) bool,
+) ([]link.Link, error) {
 	entries := make([]listEntry, len(ids))
 	if err := inParallel(len(ids), func(i int) (err error) {
 		query := s.session.Query(`SELECT subject, domain, key FROM heads WHERE family = ? AND subject = ?`, ids[i], ids[i])
@@ -217,11 +242,7 @@ func (s *Store) linksByID(ctx context.Context, ids []int64, wanted func(*link.Li
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(e listEntry) bool { return e.Key == "" })
-	links, err := s.loadEntries(ctx, entries, wanted)
-	if err != nil {
-		return nil, err
-	}
-	return links, s.addTotals(ctx, links)
+	return s.loadEntries(ctx, entries, wanted)
 }
 
 func (s *Store) addTotals(ctx context.Context, links []link.Link) error {

@@ -73,8 +73,7 @@ func TestVisitorsAreTheSameOnEveryNodeAndNewEachDay(t *testing.T) {
 		testkit.Same(t, "the link", n.counted(click.OfLink(a.ID)), [2]int64{60, 30})
 		testkit.Same(t, "its owner", n.counted(click.OfOwner(member.User)), [2]int64{105, 45})
 		testkit.Same(t, "another owner", n.counted(click.OfOwner(stranger.User)), [2]int64{})
-		testkit.Same(t, "salts and batches kept",
-			[]int{n.place.Count(t, "visitor_salts"), n.place.Count(t, "ledger_batches")}, []int{2, 0})
+		testkit.Same(t, "salts kept", n.place.Count(t, "visitor_salts"), 2)
 	})
 }
 

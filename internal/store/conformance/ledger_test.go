@@ -95,22 +95,15 @@ func TestARoundThatFailedIsDoneAgainExactly(t *testing.T) {
 	})
 }
 
-func TestOnlyWhatEveryFollowerHasFinishedIsDropped(t *testing.T) {
+func TestARetryIsKnownAfterItsBatchIsDropped(t *testing.T) {
 	t.Parallel()
 	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
 		store := place.Open(t)
-		s, unfollowed := ledger.Stream{Store: store, Name: "s", Now: time.Now}, ledger.Stream{
-			Store: store, Name: "other", Now: time.Now,
-		}
+		s := ledger.Stream{Store: store, Name: "s", Now: time.Now}
 		appendAll(t, s, "a", "b", "c")
-		appendAll(t, unfollowed, "a")
-		for follower, room := range map[string]int{"quick": 3, "slow": 1} {
-			_, _, err := s.Follow(t.Context(), follower, &collect{room: room})
-			testkit.OK(t, err)
-		}
-		testkit.OK(t, errors.Join(s.Trim(t.Context()), unfollowed.Trim(t.Context())))
-		appendAll(t, s, "a") // a late retry of what was dropped
-		testkit.Same(t, "batches", place.Count(t, "ledger_batches"), 3)
+		place.Exec(t, "DELETE FROM ledger_batches WHERE position = 1")
+		appendAll(t, s, "a")
+		testkit.Same(t, "batches", place.Count(t, "ledger_batches"), 2)
 
 		_, _, err := s.Follow(t.Context(), "newcomer", &collect{room: 9})
 		testkit.Same(t, "reading what was dropped", fmt.Sprint(err), `batch 1 of the stream "s": it is missing`)
@@ -121,6 +114,6 @@ func TestOnlyWhatEveryFollowerHasFinishedIsDropped(t *testing.T) {
 			return dropped
 		}
 		testkit.Same(t, "IDs that expire in 23 and in 25 hours",
-			[]int{expired(23 * time.Hour), expired(25 * time.Hour)}, []int{0, 4})
+			[]int{expired(23 * time.Hour), expired(25 * time.Hour)}, []int{0, 3})
 	})
 }

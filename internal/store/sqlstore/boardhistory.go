@@ -128,10 +128,8 @@ func (s *Store) DeleteGarbage(ctx context.Context, garbage []board.Garbage) (fin
 }
 
 func (s executor) deleteGarbage(g board.Garbage) (done bool, err error) {
-	stream, period := g.Stream(), int64(g.Period)
-	dropped, err := s.exec(`DELETE FROM ledger_batches WHERE stream = ? AND position IN (
-		SELECT position FROM ledger_batches WHERE stream = ? AND position <= ? ORDER BY position LIMIT ?)`,
-		stream, stream, g.Position, garbageBatches)
+	period := int64(g.Period)
+	dropped, err := s.dropBatches(g.Stream(), g.Position, garbageBatches)
 	if dropped == garbageBatches || err != nil {
 		return false, err
 	}

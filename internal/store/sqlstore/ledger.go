@@ -69,10 +69,25 @@ func (s *Store) MoveRound(ctx context.Context, stream, follower string, from, to
 	return moved == 1, err
 }
 
-// DropBatches implements ledger.Store.
-func (s *Store) DropBatches(ctx context.Context, stream string, limit int) (int, error) {
-	return s.execAlone(ctx, `DELETE FROM ledger_batches WHERE stream = ? AND position IN (
-		SELECT position FROM ledger_batches WHERE stream = ?
-			AND position <= (SELECT min(finished) FROM ledger_followers WHERE stream = ?)
-		ORDER BY position LIMIT ?)`, stream, stream, stream, limit)
+// BatchesAt implements click.IndexStore.
+func (s *Store) BatchesAt(ctx context.Context, stream string, positions []int64) ([]ledger.Batch, error) {
+	in, args := inList(positions)
+	return list(ctx, s, func(b *ledger.Batch) []any { return []any{&b.Position, &b.Data} },
+		`SELECT position, data FROM ledger_batches WHERE position IN `+in+` AND stream = ? ORDER BY position`,
+		append(args, stream)...)
+}
+
+// BatchChecksum implements click.IndexStore.
+func (s *Store) BatchChecksum(ctx context.Context, stream string, position int64) (uint32, error) {
+	var end []byte
+	_, err := s.lookup(ctx, `SELECT substr(data, length(data) - 3) FROM ledger_batches WHERE stream = ? AND position = ?`,
+		[]any{stream, position}, &end)
+	return ledger.ChecksumOf(end), err
+}
+
+// dropBatches deletes at most limit of a stream's first batches, up to a position.
+func (s executor) dropBatches(stream string, through int64, limit int) (int, error) {
+	return s.exec(`DELETE FROM ledger_batches WHERE stream = ? AND position IN (
+		SELECT position FROM ledger_batches WHERE stream = ? AND position <= ? ORDER BY position LIMIT ?)`,
+		stream, stream, through, limit)
 }
