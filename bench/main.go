@@ -41,6 +41,7 @@ var benchmarks = []benchmark{
 	{"conflicts", "creates beside a caller who gets only 409s", conflicts},
 	{"uncached", "redirects over 10 million links (the first run makes them, in .cache)", uncached},
 	{"tracked", "redirects for a varied audience, with click aggregation, beside nginx", tracked},
+	{"conversions", "the cost of track_conversions, for that audience", conversions},
 	{"sustained", "20,000 clicks and 200 creates a second, over a million links", func(l *lab) error {
 		return sustained(l, serverCore)
 	}},

@@ -102,7 +102,7 @@ func uncached(l *lab) error {
 }
 
 // quota visits two sets of links on one server, made by a key with a quota and by
-// one without. They take turns in going first.
+// one without.
 func quota(l *lab) error {
 	s, err := l.shortlist(filepath.Join(l.dir, "data"))
 	if err != nil {
@@ -122,13 +122,9 @@ func quota(l *lab) error {
 			return err
 		}
 	}
-	// Rounds are short, because the machine's speed drifts and each aggregation of clicks falls into only one round.
-	var loads [2]throughput
-	for turn := range 2 * l.rounds * int(l.round.Seconds()) {
-		i := (turn + 1) / 2 % 2
-		if err := l.wrk(&loads[i], s.process, scripts[i], time.Second); err != nil {
-			return err
-		}
+	loads, err := l.inTurns(s, scripts)
+	if err != nil {
+		return err
 	}
 	counted, err := s.Key(l.ctx, key.ID)
 	if err == nil && float64(counted.Usage[1].Used) < loads[1].requests {
@@ -138,4 +134,14 @@ func quota(l *lab) error {
 	report("with one", loads[1].cpuMicros)
 	report("their ratio, turn by turn", loads[1].cpuMicros.over(loads[0].cpuMicros), under(1.05))
 	return err
+}
+
+// inTurns runs two scripts against one server. They take turns in going first. Turns are short, because the machine's
+// speed drifts and each aggregation of clicks falls into only one of them.
+func (l *lab) inTurns(s *server, scripts [2]string) (loads [2]throughput, err error) {
+	for turn := 0; turn < 2*l.rounds*int(l.round.Seconds()) && err == nil; turn++ {
+		i := (turn + 1) / 2 % 2
+		err = l.wrk(&loads[i], s.process, scripts[i], time.Second)
+	}
+	return loads, err
 }

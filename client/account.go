@@ -138,7 +138,7 @@ type NewKey struct {
 	Name      string              `json:"name,omitempty"`
 	User      string              `json:"user,omitempty" doc:"An email; the caller by default. Only an administrator may name another."`
 	Workspace string              `json:"workspace,omitempty" doc:"A slug. The key then belongs to that workspace, reaches only it, and outlives its maker. For its owners."`
-	Scopes    []string            `json:"scopes,omitempty" enum:"links:read,links:write,boards:read,boards:write,scores:write,admin,stats:read" doc:"With none, the key has its user's rights."`
+	Scopes    []string            `json:"scopes,omitempty" enum:"links:read,links:write,boards:read,boards:write,scores:write,admin,stats:read,conversions:write" doc:"With none, the key has its user's rights."`
 	ExpiresAt Optional[time.Time] `json:"expires_at,omitzero" nullable:"true" doc:"By default, when the caller's key does."`
 	Quota     Optional[Quota]     `json:"quota,omitzero"`
 	YOURLS    bool                `json:"yourls,omitempty" doc:"Makes a key for the YOURLS API alone, which can sign with a timestamp there. The server stores its secret."`

@@ -41,6 +41,8 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /export":                {"links:read", ""},
 	"GET /trending":              {"stats:read", ""},
 
+	"POST /conversions": {"conversions:write", `{"click_id": "{click}", "id": "1", "event": "sale"}`},
+
 	"GET /links/{code}/history": {"links:read", ""},
 	"POST /links/{code}/revert": {fullKey, `{"version": 1}`},
 	"POST /links/bulk/undo":     {fullKey, `{"undo_id": "{undo}"}`},
@@ -176,6 +178,11 @@ func (w *walker) newOwner() {
 	if strings.HasSuffix(w.path, "/restore") {
 		owner.must("DELETE /links/"+name, "")
 	}
+	clickID := ""
+	if w.path == "/conversions" {
+		owner.must("PATCH /links/"+name, `{"track_conversions": true}`)
+		clickID = w.clickID("/" + name)
+	}
 	undoID := ""
 	if strings.HasSuffix(w.path, "/undo") { // of a change that is undone already, so that no job changes anything later
 		undoID = owner.changeLinks(client.BulkChange{Action: "disable", All: true}).UndoID
@@ -183,7 +190,7 @@ func (w *walker) newOwner() {
 	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
 		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session, "{host}", host,
-		"{undo}", undoID, "{slug}", name, "{email}", "colleague@example.com")
+		"{undo}", undoID, "{click}", clickID, "{slug}", name, "{email}", "colleague@example.com")
 }
 
 // expected returns the refusal that a caller must get, or 0 for none.
@@ -261,7 +268,7 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 			w.try("a wrong key", s.as("x"))
 			w.try("another user", other)
 			for _, scope := range []string{
-				"links:read", "links:write", "boards:read", "boards:write", "scores:write", "stats:read",
+				"links:read", "links:write", "boards:read", "boards:write", "scores:write", "stats:read", "conversions:write",
 			} {
 				w.try(scope, s.withKey(client.NewKey{User: w.owner, Scopes: []string{scope}}))
 			}
@@ -283,6 +290,9 @@ func (w *walker) tryFor(caller string, as *server, want int) {
 		target += "?workspace=" + w.workspace.slug
 	} else if w.path == "/tags/{name}" && caller == "admin" {
 		target += "?user=" + w.owner
+	}
+	if w.path == "/conversions" && !w.shared && (caller == "admin" || caller == "another user") {
+		want = http.StatusUnprocessableEntity // the click is not from their own workspace
 	}
 	if strings.HasSuffix(route, "/stream") && want == 0 {
 		method = http.MethodHead // or it would never end

@@ -57,10 +57,11 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
-// click CODE visits a link at $URL as a person, and waits until that is counted.
+// click CODE visits a link at $URL as a person, and waits until that is counted. It sets $CLICK_ID to any token.
 func clickOn(ts *testscript.TestScript, _ bool, args []string) {
 	server := &process{Client: client.New(ts.Getenv("URL"), ts.Getenv("SHORTLIST_ADMIN_KEY")), url: ts.Getenv("URL")}
-	server.location(scriptFailer{ts}, args[0])
+	_, token, _ := strings.Cut(server.location(scriptFailer{ts}, args[0]), "sl_id=")
+	ts.Setenv("CLICK_ID", token)
 	testkit.Eventually(scriptFailer{ts}, "the click is counted", func() bool {
 		link, err := server.Link(context.Background(), client.LinkRef{Code: args[0]})
 		return err == nil && link.Clicks > 0

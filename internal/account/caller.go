@@ -27,12 +27,13 @@ const (
 	WriteScores
 	Admin
 	ReadStats
+	WriteConversions
 
 	allScopes Scopes = 1<<iota - 1
 )
 
 var scopeNames = []string{
-	"links:read", "links:write", "boards:read", "boards:write", "scores:write", "admin", "stats:read",
+	"links:read", "links:write", "boards:read", "boards:write", "scores:write", "admin", "stats:read", "conversions:write",
 }
 
 // Names returns the scopes as the API calls them.

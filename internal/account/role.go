@@ -102,7 +102,7 @@ func (c *Caller) RequireOneWorkspace() error {
 	return nil
 }
 
-func (s Scopes) writes() bool { return s&(WriteLinks|WriteBoards|WriteScores) != 0 }
+func (s Scopes) writes() bool { return s&(WriteLinks|WriteBoards|WriteScores|WriteConversions) != 0 }
 
 // Workspace returns the ID of the workspace that the request names, which may be AllWorkspaces. If it names none, that
 // is the workspace of its key, or else the caller's personal one.

@@ -34,6 +34,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 
 	apiHandler, description := api.New(api.Services{
 		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
+		Conversions:   a.conversions,
 		SecondFactors: a.factors,
 		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
@@ -85,7 +86,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	a.server = httpserver.New(httpserver.Config{
 		Visits: redirect.New(redirect.Config{
 			Domains: links.Domains, Visits: a.visits, Clicks: a.recorder, Off: !c.hasRole(roleRedirect),
-			Links: links, Queries: a.pools.Queries,
+			Links: links, Queries: a.pools.Queries, Tokens: a.conversions.Tokens,
 			Proxies: proxies, CountryHeader: c.CountryHeader, Now: links.Now, Log: a.log, Languages: a.languages,
 		}),
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

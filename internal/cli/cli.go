@@ -47,21 +47,22 @@ var exitOfStatus = map[int]int{
 }
 
 type commands struct {
-	Serve     serveCommand     `cmd:"" help:"Run the server."`
-	Demo      demoCommand      `cmd:"" help:"Run a throw-away server with sample data."`
-	Migrate   migrateCommand   `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL, or its links from there to Cassandra."`
-	Backup    backupCommand    `cmd:"" help:"Write the embedded store to one file, while its server runs."`
-	Restore   restoreCommand   `cmd:"" help:"Check a backup, and make a new data folder of it."`
-	Compact   compactCommand   `cmd:"" help:"Shrink a stopped server's embedded store after a large deletion."`
-	Link      linkCommand      `cmd:"" help:"Make and manage short links."`
-	Tag       tagCommand       `cmd:"" help:"List, rename, merge and remove the tags of links."`
-	Domain    domainCommand    `cmd:"" help:"Add, brand and remove short domains."`
-	Board     boardCommand     `cmd:"" help:"Make and read leaderboards."`
-	User      userCommand      `cmd:"" help:"Manage accounts."`
-	Workspace workspaceCommand `cmd:"" help:"Manage shared workspaces, and who is in them."`
-	Key       keyCommand       `cmd:"" help:"Manage API keys."`
-	Job       jobCommand       `cmd:"" help:"Follow and cancel long work, such as imports."`
-	Admin     adminCommand     `cmd:"" help:"Deal with abuse, and read the audit log."`
+	Serve      serveCommand      `cmd:"" help:"Run the server."`
+	Demo       demoCommand       `cmd:"" help:"Run a throw-away server with sample data."`
+	Migrate    migrateCommand    `cmd:"" help:"Move a stopped server's data from SQLite to PostgreSQL, or its links from there to Cassandra."`
+	Backup     backupCommand     `cmd:"" help:"Write the embedded store to one file, while its server runs."`
+	Restore    restoreCommand    `cmd:"" help:"Check a backup, and make a new data folder of it."`
+	Compact    compactCommand    `cmd:"" help:"Shrink a stopped server's embedded store after a large deletion."`
+	Link       linkCommand       `cmd:"" help:"Make and manage short links."`
+	Tag        tagCommand        `cmd:"" help:"List, rename, merge and remove the tags of links."`
+	Conversion conversionCommand `cmd:"" help:"Count what visitors do after a click."`
+	Domain     domainCommand     `cmd:"" help:"Add, brand and remove short domains."`
+	Board      boardCommand      `cmd:"" help:"Make and read leaderboards."`
+	User       userCommand       `cmd:"" help:"Manage accounts."`
+	Workspace  workspaceCommand  `cmd:"" help:"Manage shared workspaces, and who is in them."`
+	Key        keyCommand        `cmd:"" help:"Manage API keys."`
+	Job        jobCommand        `cmd:"" help:"Follow and cancel long work, such as imports."`
+	Admin      adminCommand      `cmd:"" help:"Deal with abuse, and read the audit log."`
 
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands and flags in a shell."`

@@ -26,7 +26,7 @@ type keyCommand struct {
 
 // keyFlags limit what a key may do.
 type keyFlags struct {
-	Scopes    *[]string `name:"scope" short:"s" help:"links:read, links:write, stats:read, boards:read, boards:write, scores:write or admin. With none, or \"\", it has all of its user's rights."`
+	Scopes    *[]string `name:"scope" short:"s" help:"links:read, links:write, stats:read, conversions:write, boards:read, boards:write, scores:write or admin. With none, or \"\", it has all of its user's rights."`
 	Expires   string    `placeholder:"WHEN" help:"When it expires: 90d, 2030-01-31, \"2030-01-31 18:00\" or never."`
 	Creates   string    `group:"Quota" placeholder:"N" help:"Links that it may create in a period, or none for no quota of its own."`
 	Redirects string    `group:"Quota" placeholder:"N" help:"Redirects that its links may serve in a period, or none."`

@@ -14,9 +14,6 @@ import (
 	"shortlist/internal/lib/useragent"
 )
 
-// Parameter is the name of the token in a destination's query.
-const Parameter = "sl_id"
-
 // A token is a nonce and then a Click, sealed with XChaCha20-Poly1305, in URL-safe base64. The Click is written as:
 //
 //	uint64  from the top: the link, the destination's number in 15 bits, and whether the click is excluded
@@ -59,6 +56,7 @@ func (t Tokens) Issue(c Click) string {
 	for i := 0; i < nonceBytes; i += 8 {
 		binary.BigEndian.PutUint64(buffer[i:], rand.Uint64()) //nolint:gosec // A nonce need only be unique.
 	}
+	buffer[0] &= 0x7f // the token then starts with a letter, and no command line takes it for a flag
 	token := append(buffer[len(buffer):], buffer[:nonceBytes]...)
 	plain := binary.BigEndian.AppendUint64(token[nonceBytes:], packed)
 	plain = binary.BigEndian.AppendUint32(plain, uint32(c.At.Unix()))

@@ -186,6 +186,21 @@ func (f Forwarding) WithQuery(location, query string) string {
 	return p.origin + p.path + "?" + own + separator + query + p.fragment
 }
 
+// WithParameter adds a name and a value, which need no escaping, to a location's query, in place of any that it has by
+// that name.
+func WithParameter(location, name, value string) string {
+	location, fragment := cutBefore(location, "#")
+	location, query, _ := strings.Cut(location, "?")
+	if strings.Contains(query, name) || strings.Contains(query, "%") { // most redirects need not pay for this
+		query = withoutNamesOf(query, name)
+	}
+	separator := "&"
+	if query == "" || strings.HasSuffix(query, "&") {
+		separator = ""
+	}
+	return location + "?" + query + separator + name + "=" + value + fragment
+}
+
 // withoutNamesOf returns a query without the pairs whose names another has, however each escapes them.
 func withoutNamesOf(query, other string) string {
 	nameOf := func(pair string) string {

@@ -116,13 +116,15 @@ func (l *Link) isReusable(now time.Time) bool {
 // isPlain reports whether every visitor is sent to the link's URL.
 func (l *Link) isPlain() bool { return !l.Protected() && l.Rules == nil }
 
-// satisfies reports whether l has the URLs, the domain, the Forwarding, and the alias or length of code that a plain
-// link asks for.
+// satisfies reports whether l has the URLs, the domain, the Forwarding, the tracking, and the alias or length of code
+// that a plain link asks for.
 func (l *Link) satisfies(wanted *Link) bool {
 	switch {
 	case l.URL != wanted.URL || l.Domain != wanted.Domain || l.ExpiredURL != wanted.ExpiredURL || !wanted.isPlain():
 		return false
 	case l.Forwarding != wanted.Forwarding, wanted.Preview != Preview{} && l.Preview != wanted.Preview:
+		return false
+	case l.TrackConversions != wanted.TrackConversions:
 		return false
 	case wanted.Kind == Alias:
 		return l.Ref() == wanted.Ref() && (l.Kind == Alias || l.Code == wanted.Code)

@@ -63,6 +63,10 @@ var (
 		"The mail server has refused a mail for good.")
 	PeriodClosed = define(Invalid, "period_closed",
 		"A score event is in a period that has closed for good.")
+	InvalidClickID = define(Invalid, "invalid_click_id",
+		"A conversion's click_id is not from a link of this workspace, or has been changed.")
+	ClickIDExpired = define(Invalid, "click_id_expired",
+		"A conversion's click_id is more than 90 days old.")
 	InvalidFile = define(Invalid, "invalid_file",
 		"The file to import is damaged, or is not in a known format.")
 	InvalidRow = define(Invalid, "invalid_row",

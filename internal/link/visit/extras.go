@@ -18,6 +18,7 @@ const (
 	extraPreviewTitle
 	extraPreviewDescription
 	extraPreviewImage
+	extraTrackConversions
 )
 
 // extraOf gives each extra's value for a link: text without a NUL, or "" for none. A protected link's extras are cached
@@ -31,6 +32,8 @@ var extraOf = [...]func(*link.Link) string{
 	extraPreviewTitle:       func(l *link.Link) string { return l.Preview.Title },
 	extraPreviewDescription: func(l *link.Link) string { return l.Preview.Description },
 	extraPreviewImage:       func(l *link.Link) string { return l.Preview.Image },
+
+	extraTrackConversions: func(l *link.Link) string { return extraIf(l.TrackConversions) },
 }
 
 // extraIf returns the value of an extra that is only on or off.
@@ -66,3 +69,6 @@ func (t *Target) extra(wanted extra) string {
 
 // ExpiredURL returns where the link leads once it has ended, or "".
 func (t *Target) ExpiredURL() string { return t.extra(extraExpiredURL) }
+
+// TracksConversions reports whether a visit that opens the link must set the target's ClickID.
+func (t *Target) TracksConversions() bool { return t.extra(extraTrackConversions) != "" }

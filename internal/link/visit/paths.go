@@ -31,12 +31,16 @@ func (t *Target) ApplyPath(rest string) (err error) {
 	return err
 }
 
-// WithQuery returns one of the target's locations, with a visit's raw query if the link passes that on.
+// WithQuery returns one of the target's locations, with a visit's raw query if the link passes that on, and with any
+// ClickID.
 func (t *Target) WithQuery(location, query string) string {
-	if !t.ForwardQuery {
-		return location
+	if t.ForwardQuery {
+		location = t.forwarding().WithQuery(location, query)
 	}
-	return t.forwarding().WithQuery(location, query)
+	if t.ClickID != "" {
+		location = link.WithParameter(location, "sl_id", t.ClickID)
+	}
+	return location
 }
 
 const (

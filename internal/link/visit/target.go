@@ -20,6 +20,8 @@ type Target struct {
 	// Protected says that only Service.Authorize can tell where the link leads. Until then the target has no Location
 	// and no rules, so that no cache holds a protected destination.
 	Protected bool
+	// ClickID is this visit's token for conversions, or empty. No cache holds it.
+	ClickID string
 
 	apiKey int64  // the ID of the API key that made the link
 	rules  string // see encodeRules

@@ -20,6 +20,7 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
+	"shortlist/internal/conversion"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/fault"
@@ -51,6 +52,7 @@ type Services struct {
 	Jobs          *job.Runner
 	Mail          *mail.Service // nil without a mail server
 	Statistics    *report.Service
+	Conversions   *conversion.Service
 	Boards        *board.Service
 	Streams       *Streams
 	Pools         *limits.Pools
@@ -88,6 +90,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.tagRoutes()
 	s.directoryRoutes()
 	s.statsRoutes()
+	s.conversionRoutes()
 	s.boardRoutes()
 	s.transferRoutes()
 	s.jobRoutes()

@@ -27,8 +27,8 @@ var columnWords = map[string]string{ //nolint:gosec // None is a credential.
 	"allow_users": "users who may open it", "allow_groups": "groups who may open it",
 	"redirect_status": "kind of redirect", "forward_query": "mark for “pass the query on”",
 	"forward_path": "mark for “pass the path on”", "template": "mark for “fill in placeholders”",
-	"expired_url": "destination after the end",
-	"value":       "score", "at": "time", "member_suffix": "second part of the member",
+	"expired_url": "destination after the end", "track_conversions": "mark for “track conversions”",
+	"value": "score", "at": "time", "member_suffix": "second part of the member",
 }
 
 // fieldLabel returns what the form calls a field that a column can have.

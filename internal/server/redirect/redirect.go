@@ -17,6 +17,7 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/throttle"
@@ -72,6 +73,7 @@ type Config struct {
 	Links         *link.Service
 	Queries       *throttle.Pool // bounds the searches for near matches
 	Clicks        *click.Recorder
+	Tokens        conversion.Tokens
 	Proxies       requester.Proxies
 	CountryHeader string // read only from requests that come through Proxies; may be empty
 	Now           func() time.Time

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/link/visit"
 )
@@ -44,18 +45,24 @@ func (h *Handler) visitor(v *Visit) visit.Visitor {
 	}
 }
 
-// recordClick records a visit as a click, unless it is one that no person will see the result of.
+// recordClick records a visit as a click, unless it is one that no person will see the result of. Either way, it gives
+// a target that tracks conversions its ClickID, since a browser may go on to show a page that it has prefetched.
 func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time) {
 	v.opened = true
-	if v.Method == http.MethodHead || v.Method == http.MethodOptions || isPrefetch(v.Request) {
-		return
-	}
 	addr, country := h.origin(v)
-	h.Clicks.Record(&click.Click{
+	c := click.Click{
 		Link: target.ID, Owner: target.Owner, Destination: target.Destination, At: now, Addr: addr, Country: country,
 		UserAgent: v.Request.Get("User-Agent"), Referrer: v.Request.Get("Referer"),
-		Renew: target.NeedsRenewal(h.Visits.DefaultTTL, now),
-	})
+		Renew: target.NeedsRenewal(h.Visits.DefaultTTL, now), Excluded: h.Visits.Accounts.Excludes(target.Owner, addr),
+	}
+	if target.TracksConversions() {
+		target.ClickID = h.Tokens.Issue(conversion.Click{
+			Source: h.Clicks.SourceOf(&c), Link: c.Link, Destination: c.Destination, At: now, Excluded: c.Excluded,
+		})
+	}
+	if v.Method != http.MethodHead && v.Method != http.MethodOptions && !isPrefetch(v.Request) {
+		h.Clicks.Record(&c)
+	}
 }
 
 // cookie returns a copy of the value of one of a visit's cookies, or "".
