@@ -188,7 +188,7 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.follow(".button")
 	r.check("proposed")
 	r.see("tags", "/-/tags")
-	r.follow(".tags .tools a")
+	r.follow(".tags a[href*=rename]")
 	r.check("tag-rename")
 	r.open("/-/keys")
 	r.click(".adder summary")

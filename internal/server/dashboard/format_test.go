@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/lib/testkit"
 )
@@ -35,14 +36,20 @@ func TestRangesFollowTheViewersCalendar(t *testing.T) {
 	show := func(r timeRange) string {
 		return r.From.Format(time.RFC3339) + " " + r.To.Format(time.RFC3339) + " " + string(r.Unit)
 	}
+	previous := func(r timeRange) timeRange {
+		q := r.applyTo(click.Query{}).Previous(r.From, r.To)
+		r.From, _ = time.Parse(time.RFC3339, q.From)
+		r.To, _ = time.Parse(time.RFC3339, q.To)
+		return r
+	}
 	chosen, err := chosenRange("2026-03-01", "2026-03-08", now)
 	testkit.OK(t, err)
 	for want, r := range map[string]timeRange{
 		"2026-03-09T00:00:00-04:00 2026-03-09T09:15:00-04:00 hour":  presetRange("today", now),
-		"2026-03-08T00:00:00-05:00 2026-03-08T09:15:00-04:00 hour":  presetRange("today", now).previous(),
+		"2026-03-08T00:00:00-05:00 2026-03-08T09:15:00-04:00 hour":  previous(presetRange("today", now)),
 		"2026-02-08T00:00:00-05:00 2026-03-09T09:15:00-04:00 day":   presetRange("", now),
-		"2024-04-01T00:00:00-04:00 2025-03-09T09:15:00-04:00 month": presetRange("12m", now).previous(),
-		"2026-02-21T00:00:00-05:00 2026-03-01T00:00:00-05:00 day":   chosen.previous(),
+		"2024-04-01T00:00:00-04:00 2025-03-09T09:15:00-04:00 month": previous(presetRange("12m", now)),
+		"2026-02-21T00:00:00-05:00 2026-03-01T00:00:00-05:00 day":   previous(chosen),
 	} {
 		testkit.Same(t, "the range", show(r), want)
 	}

@@ -28,7 +28,6 @@ var dimensions = []dimension{
 	{"browser", "Browser", "Browsers", func(r *click.Report) []click.ValueCount { return r.Browsers }, asIs},
 	{"system", "System", "Systems", func(r *click.Report) []click.ValueCount { return r.Systems }, asIs},
 	{"device", "Device", "Devices", func(r *click.Report) []click.ValueCount { return r.Devices }, capitalize},
-	{"", "", "Destinations", func(r *click.Report) []click.ValueCount { return r.Destinations }, withoutScheme},
 }
 
 func (d *dimension) label(value string) string {
@@ -53,26 +52,31 @@ func capitalize(word string) string {
 	return strings.ToUpper(word[:1]) + word[1:]
 }
 
-// filter is a filter that applies to the page. Without is the URL that removes it.
-type filter struct{ Name, Label, Without string }
+// visibleRows is how much of a long table is shown.
+type visibleRows struct {
+	Shown, Total int
+	Toggle       string // the URL that shows more rows, or fewer again; "" if there are few
+	Open         bool
+}
 
-func (v *viewContext) filters() (filters []filter) {
-	for _, d := range dimensions {
-		if value := v.Query(d.filter); value != "" && d.filter != "" {
-			filters = append(filters, filter{d.singular, d.label(value), v.URLWith(d.filter, "")})
-		}
+// visibleRows returns how much to show of the table in the element with an ID.
+func (v *viewContext) visibleRows(id string, rows int) visibleRows {
+	l := visibleRows{Shown: min(rows, fewRows), Total: rows, Open: v.Query("all") == id}
+	if l.Open {
+		l.Shown, l.Toggle = min(rows, manyRows), v.URLWith("all", "")+"#"+id
+	} else if rows > fewRows {
+		l.Toggle = v.URLWith("all", id) + "#" + id
 	}
-	return filters
+	return l
 }
 
 type panel struct {
-	ID     string
-	Title  string
-	Rows   []panelRow
-	Total  int
-	Toggle string // the URL that shows more rows, or fewer again
-	Open   bool
-	Credit bool // whether to name the source of the countries, as its licence requires
+	visibleRows
+
+	ID, Title string
+	Download  download
+	Rows      []panelRow
+	Credit    bool // whether to name the source of the countries, as its licence requires
 }
 
 type panelRow struct {
@@ -85,19 +89,11 @@ type panelRow struct {
 func (v *viewContext) panels(r *click.Report) (panels []panel) {
 	for _, d := range dimensions {
 		shares, id := d.shares(r), strings.ToLower(d.title)
-		if d.filter == "" && len(shares) == 0 {
-			continue
+		p := panel{
+			visibleRows: v.visibleRows(id, len(shares)), ID: id, Title: d.title, Download: v.Download(d.filter, id),
+			Credit: d.filter == "country" && v.BuiltInCountries,
 		}
-		p, rows := panel{ID: id, Title: d.title, Total: len(shares), Open: v.Query("all") == id}, fewRows
-		if d.filter == "country" {
-			p.Credit = v.BuiltInCountries
-		}
-		if p.Open {
-			rows, p.Toggle = manyRows, v.URLWith("all", "")+"#"+id
-		} else if len(shares) > fewRows {
-			p.Toggle = v.URLWith("all", id) + "#" + id
-		}
-		for _, share := range shares[:min(rows, len(shares))] {
+		for _, share := range shares[:p.Shown] {
 			p.Rows = append(p.Rows, d.row(v, share, shares[0].Clicks, r.Clicks))
 		}
 		panels = append(panels, p)
@@ -113,7 +109,7 @@ func (d *dimension) row(v *viewContext, share click.ValueCount, most, all int64)
 	if part := 100 * float64(share.Clicks) / float64(all); part >= 1 {
 		row.Share = fmt.Sprintf("%.0f%%", part)
 	}
-	if d.filter != "" && share.Value != click.Other {
+	if share.Value != click.Other {
 		row.Filter = v.URLWith(d.filter, share.Value, "all", "")
 	}
 	if d.filter == "country" {

@@ -2,38 +2,66 @@ package dashboard
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"time"
 
 	"shortlist/internal/click"
-	"shortlist/internal/lib/calendar"
-	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
 	"shortlist/internal/report"
 )
 
+// statistics is a report as the template "report" shows it. A page sets the first fields, and show fills in the rest.
 type statistics struct {
-	Link     *link.Link // nil for the statistics of all of the user's links
-	Trending *trending  // set only if Link is nil
+	Name string     // what the report is about, for the names of its files
+	Link *link.Link // nil for a report on many links
+	// Public is for a visitor without an account. The URL then chooses no links, and nothing leads into the dashboard.
+	Public bool
+	// HideDestinations leaves out the table of the Link's destinations.
+	HideDestinations bool
+	Trending         *trending // a panel beside the report's, or nil
 
 	Presets       []preset
 	Range, Before timeRange
 	Dates         *form
+	Selection     *form // chooses links; nil where that cannot be done
 	Filters       []filter
-	Report        click.Report
-	Totals        []total
-	Chart         chart
-	Panels        []panel
+	Groupings     []grouping // those to choose from
+	Report        report.Report
+	LoadError     string
+
+	Totals, ConversionTotals []total
+	Chart                    chart
+	Groups, Events           *figureTable // each may be nil
+	Panels                   []panel
 }
 
+// statisticsContext is the data of the template "report".
+type statisticsContext struct {
+	*viewContext
+
+	Stats *statistics
+}
+
+// WithStatistics returns the data for the template "report".
+func (v *viewContext) WithStatistics(s *statistics) statisticsContext { return statisticsContext{v, s} }
+
 func overviewPage(v *viewContext) (*view, error) {
-	s := &statistics{Trending: v.trending()}
-	shown := &view{Template: "stats", Title: "Statistics", Section: "stats", Data: s, Parts: []string{"trending"}}
-	if v.part() == "trending" {
-		return shown, nil
+	s := &statistics{Name: "statistics"}
+	shown := &view{Template: "stats", Title: "Statistics", Section: "stats", Data: s}
+	switch chosen := v.selection(); {
+	case v.Query(csvParam) == "trending":
+		return nil, v.sendTrending()
+	case chosen == report.Selection{}:
+		s.Trending, shown.Parts = v.trending(trendingRows), []string{"trending"}
+		if v.part() == "trending" {
+			return shown, nil
+		}
+	default:
+		if name := cmp.Or(chosen.Tag, chosen.Campaign, chosen.Domain); name != "" && name != report.None {
+			s.Name = truncate(60, name)
+			shown.Title += " of " + s.Name
+		}
 	}
-	return shown, s.fill(v)
+	return s.show(v, shown, v.callersReport)
 }
 
 func linkStatsPage(v *viewContext) (*view, error) {
@@ -41,42 +69,60 @@ func linkStatsPage(v *viewContext) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &statistics{Link: l}
-	return linkView("stats", "Statistics of ", l, s), s.fill(v)
+	s := &statistics{Name: l.Code, Link: l}
+	return s.show(v, linkView("stats", "Statistics of ", l, s), v.callersReport)
 }
 
-func (s *statistics) fill(v *viewContext) error {
+func (v *viewContext) callersReport(r report.Request) (report.Report, error) {
+	return v.Statistics.Report(v.Context(), v.Caller, r)
+}
+
+// show asks for the report that the page's URL describes, and returns the view. If the URL asks for a table as CSV, it
+// sends that and returns no view.
+func (s *statistics) show(v *viewContext, shown *view, ask func(report.Request) (report.Report, error)) (*view, error) {
 	s.chooseRange(v)
-	q := click.Query{
+	r := report.Request{Query: s.Range.applyTo(v.clickFilters()), Link: s.Link, Compare: true}
+	if s.Link == nil && !s.Public {
+		r.Selection, s.Selection = v.selection(), v.form("filter", v.URL.Query())
+	}
+	s.Filters = v.filters(s.Selection != nil)
+	r.GroupBy = s.chooseGrouping(v, r.Selection)
+
+	var err error
+	if s.Report, err = ask(r); err == nil {
+		s.fill(v)
+	}
+	if v.Query(csvParam) != "" {
+		return nil, s.sendTable(v, err)
+	}
+	s.LoadError = v.partError(err) // the filters are still shown, since removing or adding one may be the cure
+	return shown, nil
+}
+
+func (s *statistics) fill(v *viewContext) {
+	r := &s.Report
+	hasConversions := len(r.Conversions)+len(r.Previous.Conversions) > 0 || s.Link != nil && s.Link.TrackConversions
+	if event := v.Query("event"); event != "" {
+		keepEvent(r, event)
+		hasConversions = true
+	}
+	s.Before = timeRange{From: r.Previous.From, To: r.Previous.To}
+	s.Totals = clickTotals(r, s.Range.Unit)
+	s.Chart, s.Panels = newChart(s.Range, r.Series, r.Previous.Series), v.panels(&r.Report)
+	if hasConversions {
+		s.ConversionTotals, s.Events = conversionTotals(r), v.eventTable(r)
+	}
+	if r.GroupBy != "" {
+		s.Groups = s.groupTable(v, hasConversions)
+	}
+}
+
+// clickFilters returns the filters on clicks that are in the page's URL.
+func (v *viewContext) clickFilters() click.Query {
+	return click.Query{
 		Country: v.Query("country"), Referrer: v.Query("referrer"),
 		Browser: v.Query("browser"), System: v.Query("system"), Device: v.Query("device"),
 	}
-	r, err := v.Statistics.Report(v.Context(), v.Caller,
-		report.Request{Query: s.Range.applyTo(q), Link: s.Link, Compare: true})
-	if err != nil {
-		return err
-	}
-	before := r.Previous
-	s.Report = r.Report
-	bots := &s.Report.Bots
-	if s.Report.BotsUnknown {
-		bots = nil
-	}
-	s.Totals = []total{
-		{Label: "Clicks", Count: &s.Report.Clicks, Before: before.Clicks, Note: "People, without bots"},
-		// Visitors are counted by whole days in UTC, so the count for a day or two in another zone is only approximate.
-		{
-			Label: "Visitors", Count: s.Report.Visitors, Before: optional.Value(before.Visitors),
-			Note: "Each day's in UTC, added up", Approximate: s.Range.Unit == calendar.Hour,
-			Unknown: "unknown when filtered",
-		},
-		{
-			Label: "Bots", Count: bots, Before: before.Bots, Note: "Crawlers and previews", neutral: true,
-			Unknown: "counted by country only",
-		},
-	}
-	s.Chart, s.Filters, s.Panels = newChart(s.Range, s.Report.Series, before.Series), v.filters(), v.panels(&s.Report)
-	return nil
 }
 
 // chooseRange reads the time range from the query. If its dates are invalid, it shows the error and uses a preset.
@@ -91,48 +137,5 @@ func (s *statistics) chooseRange(v *viewContext) {
 		} else {
 			s.Dates.posted, v.formError = v, v.setError(err)
 		}
-	}
-	s.Before = s.Range.previous()
-}
-
-// total is a count, compared with that of the previous range.
-type total struct {
-	Label       string
-	Count       *int64 // nil if it is not known
-	Before      int64
-	Note        string
-	Unknown     string // what is shown if Count is nil
-	Approximate bool   // too approximate to compare
-
-	neutral bool // a rise is neither good nor bad
-}
-
-const noChange = "±0%"
-
-// Change returns the change as a signed percentage, or "" if there is nothing to compare.
-func (t total) Change() string {
-	if t.Before == 0 || t.Count == nil {
-		return ""
-	}
-	percent := math.Round(100 * float64(*t.Count-t.Before) / float64(t.Before))
-	switch {
-	case percent > 0:
-		return fmt.Sprintf("+%s%%", shortNumber(int64(percent)))
-	case percent < 0:
-		return fmt.Sprintf("−%.0f%%", -percent)
-	default:
-		return noChange
-	}
-}
-
-// ChangeClass returns the CSS class that colours the change.
-func (t total) ChangeClass() string {
-	switch {
-	case t.neutral || t.Change() == noChange:
-		return "soft"
-	case optional.Value(t.Count) > t.Before:
-		return "good"
-	default:
-		return "bad"
 	}
 }

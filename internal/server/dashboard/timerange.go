@@ -87,13 +87,6 @@ func (r timeRange) between(first, last, now time.Time) timeRange {
 	return r
 }
 
-// previous returns the range that this one is compared with. It ends at the same time of day, so that a morning is not
-// compared with a whole day.
-func (r timeRange) previous() timeRange {
-	r.From, r.To = r.From.AddDate(0, -r.months, -r.days), r.To.AddDate(0, -r.months, -r.days)
-	return r
-}
-
 // Last returns the last instant of the range.
 func (r timeRange) Last() time.Time { return r.To.Add(-time.Nanosecond) }
 
