@@ -24,6 +24,7 @@ const (
 	SignUpMail       MailKind = "sign-up"
 	ConfirmationMail MailKind = "confirmation"
 	NewAddressMail   MailKind = "new-address" // to the old one
+	WebhookOffMail   MailKind = "webhook-off"
 
 	// PrepareMail gives these in place of a link that would be of no use.
 	AccountExistsMail MailKind = "account-exists"
@@ -39,6 +40,10 @@ type Mail struct {
 	Slug      string `json:"slug,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	Role      Role   `json:"role,omitempty"`
+	// These say which webhook has been turned off, and why.
+	Webhook int64  `json:"webhook,omitempty"`
+	Host    string `json:"host,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 
 	// These are set by PrepareMail.
 	Link       *IssuedLink `json:"-"`

@@ -40,6 +40,7 @@ import (
 	"shortlist/internal/server/language"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/transfer"
+	"shortlist/internal/webhook"
 )
 
 // How long a server that is stopping waits for the requests under way, and then for the store to take its clicks.
@@ -89,6 +90,7 @@ type App struct {
 	bulkChanges  *link.BulkChanger
 	rebuilds     *board.Rebuilder
 	mail         *mail.Service // nil without --smtp
+	webhooks     *webhook.Service
 	periodic     *job.Periodic
 	workerLeases []*lease.Lease
 	sample       *demo.Data // nil unless it is a demo
@@ -124,7 +126,8 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	proxies, locate, visitorsErr := config.visitorSettings()
 	_, mailErr := config.mailSettings()
 	_, acmeErr := config.acmeSettings()
-	visitorsErr = cmp.Or(visitorsErr, a.loadLanguages())
+	_, webhooksErr := config.webhookNetworks()
+	visitorsErr = cmp.Or(visitorsErr, webhooksErr, a.loadLanguages())
 	if err := cmp.Or(policyErr, visitorsErr, mailErr, acmeErr, config.checkScale(), config.checkSSO()); err != nil {
 		return nil, ConfigError{err}
 	}
@@ -209,6 +212,9 @@ func (a *App) close() error {
 	}
 	if a.boards != nil {
 		a.boards.Close()
+	}
+	if a.webhooks != nil {
+		a.webhooks.Close()
 	}
 	var errs []error
 	for _, c := range slices.Backward(a.closers) {

@@ -16,6 +16,7 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/store/kafkaqueue"
 	"shortlist/internal/transfer"
+	"shortlist/internal/webhook"
 )
 
 // runBackground does this node's background work until ctx ends.
@@ -86,6 +87,8 @@ func (a *App) wireWorkerLeases() {
 	} else {
 		add("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) })
 	}
+	add("webhooks", p.Every("queue and send webhooks' events", webhook.FollowInterval, a.webhooks.Follow),
+		p.Every("queue webhooks' clicks", webhook.PollInterval, a.webhooks.PollSources))
 	if a.mail != nil {
 		add("digests", p.InBatches("find expiring links", a.mail.Expiries.Step),
 			p.InBatches("queue digests", a.mail.QueueDigests))
@@ -109,6 +112,7 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Expire("expired sessions", 0, a.store.DropSessions),
 		p.Expire("unfinished sign-ins", 0, a.store.DropPendingSignIns),
 		p.Expire("finished jobs", job.KeepFinished, a.store.DropJobs),
+		p.Expire("webhooks' deliveries", webhook.KeepFinished, a.store.DropDeliveries),
 		p.Expire("invitations and reset links", 0, a.store.DropExpiredOneTimeLinks),
 		p.Expire("expiry warnings", 0, a.store.DropExpiryWarnings),
 		p.Expire("unused certificates", certificate.KeepUnused, a.store.DropCertificates),

@@ -55,6 +55,8 @@ type Config struct {
 	SMTP     string `group:"Mail" name:"smtp" placeholder:"URL" help:"Send mail through smtp://user:password@host:port, or smtps:// for a port that speaks TLS from the start."`
 	MailFrom string `group:"Mail" placeholder:"ADDRESS" help:"The sender of that mail, such as \"Shortlist <links@example.com>\"."`
 
+	WebhookNetworks []string `group:"Webhooks" placeholder:"CIDR" help:"Networks that webhooks may call although they are not public, as CIDRs or addresses. Every user's webhooks can reach them."`
+
 	AnonymousLimit uint16         `group:"Abuse" default:"20" help:"Links an hour that one address may make without a key."`
 	CreateQuota    uint32         `group:"Abuse" default:"1000000" help:"Links a day for a key or an ordinary user that has no other quota, and for all keys of a workspace together; 0 is no limit."`
 	MissLimit      uint32         `group:"Abuse" default:"1000" help:"Unknown codes that one address may try in quick succession, before it gets 429 for what is not cached; 0 is no limit."`

@@ -38,7 +38,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		SecondFactors: a.factors,
 		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
-		Mail: a.mail, Domains: a.domains,
+		Mail: a.mail, Domains: a.domains, Webhooks: a.webhooks,
 	}, a.log)
 
 	pages := http.NewServeMux()

@@ -55,6 +55,9 @@ func (a *App) newMetrics() health.Metrics {
 		a.streams.Dropped.Load)
 
 	a.addBackgroundMetrics(m)
+	m.Counter("webhook_deliveries_total", "Attempts that a webhook's receiver has accepted.", a.webhooks.Delivered.Load)
+	m.Counter("webhook_failures_total", "Attempts to call a webhook that have failed.", a.webhooks.Failures.Load)
+	m.Counter("webhooks_turned_off_total", "Webhooks that the server has turned off.", a.webhooks.TurnedOff.Load)
 	if a.mail != nil {
 		m.Counter("mails_sent_total", "Mails that the mail server has accepted.", a.mail.Sent)
 		m.Counter("mail_failures_total", "Attempts to send a mail that have failed.", a.mail.Failures)

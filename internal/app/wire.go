@@ -65,6 +65,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	a.LocalKey = a.accounts.LocalKey()
 	a.wireJobs()
 	a.wireMail()
+	a.wireWebhooks()
 	a.wireWorkerLeases()
 	a.wireServer(ctx, proxies)
 	return a.bootstrap(ctx, demoClock)

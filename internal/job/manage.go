@@ -13,10 +13,10 @@ import (
 // maxPageBytes bounds the results in one page of a list.
 const maxPageBytes = 1 << 20
 
-// Enqueue stores a job that needs no other write.
-func (r *Runner) Enqueue(ctx context.Context, j *Job) error {
+// Enqueue stores a job, and then any writes that go with it. This node looks at it at once.
+func (r *Runner) Enqueue(ctx context.Context, j *Job, writes ...unit.Write) error {
 	defer r.wakeUp()
-	return r.Store.Commit(ctx, j)
+	return r.Store.Commit(ctx, append([]unit.Write{j}, writes...)...)
 }
 
 // Get returns a job of a workspace in which the caller has a role.

@@ -146,6 +146,9 @@ func (r *Runner) dueIn(j *Job) time.Duration {
 func (r *Runner) hasRoomFor(j *Job) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.handlers[j.Kind].AllAtOnce {
+		return r.running[j.ID] == nil
+	}
 	var ofKind, ofOwner int
 	for _, other := range r.running {
 		if other.Kind == j.Kind {

@@ -32,6 +32,7 @@ const (
 	signUpQueue
 	invitationQueue
 	digestQueue
+	webhookQueue
 )
 
 // Store keeps how far the digests have got.
@@ -88,6 +89,8 @@ func (s *Service) Queue(m account.Mail) unit.Write {
 		queue = resetQueue
 	case account.SignUpMail, account.ConfirmationMail:
 		queue = signUpQueue
+	case account.WebhookOffMail:
+		queue = webhookQueue
 	default:
 	}
 	return s.mails.NewOfServer(queue, string(m.Kind)+" to "+m.To, m)

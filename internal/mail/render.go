@@ -21,7 +21,8 @@ const maxQuoted = 80
 //go:embed templates
 var templateFiles embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "time": formatTime}).
+var templates = template.Must(template.New("").
+	Funcs(template.FuncMap{"quote": quote, "oneLine": smtp.OneLine, "time": formatTime}).
 	ParseFS(templateFiles, "templates/*.txt"))
 
 // view is what a template sees. Its URLs all start with the base URL that the operator has set.

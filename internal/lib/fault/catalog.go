@@ -38,13 +38,13 @@ var (
 	OutOfRange = define(Invalid, "out_of_range",
 		"A number or a time is outside its range.")
 	LimitReached = define(Invalid, "limit_reached",
-		"There is no room for another ban, group, member, workspace, short domain or blocked domain.")
+		"There is no room for another ban, group, member, workspace, webhook, short domain or blocked domain.")
 	InvalidCursor = define(Invalid, "invalid_cursor",
 		"The cursor did not come from this list.")
 	IdempotencyKeyReused = define(Invalid, "idempotency_key_reused",
 		"The Idempotency-Key was used for another request.")
 	InvalidURL = define(Invalid, "invalid_url",
-		"The destination is not a URL that this server accepts.")
+		"The destination, or a webhook's URL, is not one that this server accepts.")
 	URLBlocked = define(Invalid, "url_blocked",
 		"The destination's domain is on the blocklist.")
 	URLAlreadyShort = define(Invalid, "url_already_short",
@@ -157,6 +157,10 @@ var (
 		"The user has no such session.")
 	JobNotFound = define(NotFound, "job_not_found",
 		"There is no such job, or it is no longer kept.")
+	WebhookNotFound = define(NotFound, "webhook_not_found",
+		"There is no such webhook.")
+	DeliveryNotFound = define(NotFound, "delivery_not_found",
+		"The webhook has no such delivery, or its log no longer has it.")
 	ReportNotFound = define(NotFound, "report_not_found",
 		"There is no such abuse report.")
 	DomainNotFound = define(NotFound, "domain_not_found",
@@ -193,6 +197,8 @@ var (
 		"The job is done or has failed, and so cannot be cancelled.")
 	JobCancelled = define(Conflict, "job_cancelled",
 		"The job that the request was waiting for has been cancelled.")
+	WebhookDisabled = define(Conflict, "webhook_disabled",
+		"The webhook is turned off, and so cannot send a delivery again.")
 	RootUserProtected = define(Conflict, "root_user_protected",
 		"The first account always stays an active administrator.")
 )

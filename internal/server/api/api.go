@@ -32,6 +32,7 @@ import (
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/transfer"
+	"shortlist/internal/webhook"
 )
 
 // Prefix starts the path of every route.
@@ -50,6 +51,7 @@ type Services struct {
 	BulkChanges   *link.BulkChanger
 	Rebuilds      *board.Rebuilder
 	Jobs          *job.Runner
+	Webhooks      *webhook.Service
 	Mail          *mail.Service // nil without a mail server
 	Statistics    *report.Service
 	Conversions   *conversion.Service
@@ -94,6 +96,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.boardRoutes()
 	s.transferRoutes()
 	s.jobRoutes()
+	s.webhookRoutes()
 	s.userRoutes()
 	s.workspaceRoutes()
 	s.sessionRoutes()

@@ -25,6 +25,9 @@ func (s executor) noteDeletedOwner(id, heir int64) error {
 	if err := s.dropExcludedNetworks(id); err != nil {
 		return err
 	}
+	if _, err := s.dropWebhooks(`workspace = ?`, id); err != nil {
+		return err
+	}
 	var lastRound int64
 	if _, err := s.row(`INSERT INTO ledger_followers (stream, follower, finished, target) VALUES (?, ?, 0, 0)
 		ON CONFLICT (stream, follower) DO UPDATE SET target = ledger_followers.target RETURNING target`,

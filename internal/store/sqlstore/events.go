@@ -9,6 +9,10 @@ import (
 
 const eventColumns = `position, type, at, owner, subject, data`
 
+func eventFields(e *event.Event) []any {
+	return []any{&e.Position, &e.Type, (*storedTime)(&e.At), &e.Owner, &e.Subject, &e.Data}
+}
+
 // publish returns the step that adds events to the write. appendEvents stores them at the end of the group.
 func (m *queuedWrite) publish(events []event.Event) step {
 	return func(executor) error {
@@ -51,11 +55,8 @@ func (s *Store) EventRange(ctx context.Context) (first, last int64, err error) {
 func (s *Store) Events(ctx context.Context, types []string, after, through int64) ([]event.Event, error) {
 	ctx, cancel := s.withTimeout(ctx, lookupTimeout)
 	defer cancel()
-	fields := func(e *event.Event) []any {
-		return []any{&e.Position, &e.Type, (*storedTime)(&e.At), &e.Owner, &e.Subject, &e.Data}
-	}
 	in, args := inList(types)
-	events, err := listIn(executor{ctx, s, s.lookups}, fields, `SELECT `+eventColumns+` FROM events
+	events, err := listIn(executor{ctx, s, s.lookups}, eventFields, `SELECT `+eventColumns+` FROM events
 		WHERE type IN `+in+` AND position > ? AND position <= ? ORDER BY position`, append(args, after, through)...)
 	if len(events) > 0 && s.monitor != nil {
 		s.monitor.seenEvents.noteRead(events[len(events)-1].Position)
@@ -63,8 +64,21 @@ func (s *Store) Events(ctx context.Context, types []string, after, through int64
 	return events, err
 }
 
+// OwnerEvents implements webhook.Store.
+func (s *Store) OwnerEvents(
+	ctx context.Context, owner int64, types []string, after, through int64, limit int,
+) ([]event.Event, error) {
+	if len(types) == 0 {
+		return nil, nil
+	}
+	in, args := inList(types)
+	return quickList(ctx, s, eventFields, `SELECT `+eventColumns+` FROM events
+		WHERE type IN `+in+` AND owner = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?`,
+		append(args, owner, after, through, limit)...)
+}
+
 // DropEvents drops the oldest events, at most limit, and reports whether there may be more. It leaves the latest
-// event.Kept, and all that a cursor has yet to pass.
+// event.Kept, and all that a cursor or a webhook has yet to pass.
 func (s *Store) DropEvents(ctx context.Context, limit int) (more bool, _ error) {
 	first, last, err := s.EventRange(ctx)
 	through := min(last-event.Kept, first+int64(limit)-1)
@@ -72,7 +86,8 @@ func (s *Store) DropEvents(ctx context.Context, limit int) (more bool, _ error) 
 		return false, err
 	}
 	dropped, err := s.execAlone(ctx, `DELETE FROM events WHERE position <= ?
-		AND NOT EXISTS (SELECT 1 FROM event_cursors c WHERE c.position < events.position)`, through)
+		AND NOT EXISTS (SELECT 1 FROM event_cursors c WHERE c.position < events.position)
+		AND NOT EXISTS (SELECT 1 FROM webhooks w WHERE behind AND w.position < events.position)`, through)
 	return dropped == limit, err
 }
 

@@ -18,6 +18,7 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/webhook"
 )
 
 // largeChange is how many links make a write large; see queuedWrite.
@@ -184,6 +185,21 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 
 	case certificate.Record:
 		return bind(executor.saveCertificate, w)
+
+	case webhook.Add:
+		return bind(executor.addWebhook, w)
+	case webhook.Save:
+		return bind(executor.saveWebhook, w)
+	case webhook.Delete:
+		return bind(executor.deleteWebhook, w)
+	case webhook.SetJob:
+		return bind(executor.setWebhookJob, w)
+	case webhook.AddDeliveries:
+		return bind(executor.addDeliveries, w)
+	case webhook.SaveDelivery:
+		return bind(executor.saveDelivery, w)
+	case webhook.RetryNow:
+		return bind(executor.retryDeliveriesNow, w)
 
 	case *job.Job:
 		return bind(executor.addJob, w)
