@@ -61,6 +61,7 @@ type commands struct {
 	User       userCommand       `cmd:"" help:"Manage accounts."`
 	Workspace  workspaceCommand  `cmd:"" help:"Manage shared workspaces, and who is in them."`
 	Key        keyCommand        `cmd:"" help:"Manage API keys."`
+	Webhook    webhookCommand    `cmd:"" help:"Post events to other servers and to chats."`
 	Job        jobCommand        `cmd:"" help:"Follow and cancel long work, such as imports."`
 	Admin      adminCommand      `cmd:"" help:"Deal with abuse, and read the audit log."`
 

@@ -126,7 +126,7 @@ func (s *Service) apply(ctx context.Context, caller *account.Caller, w *Webhook,
 			return "", notOneOf("format", w.Format, s.FormatNames())
 		}
 	}
-	if f.Enabled != nil && *f.Enabled != w.Enabled {
+	if f.Enabled != nil {
 		w.Enabled, w.DisabledReason = *f.Enabled, ""
 	}
 	if w.URL != old.URL || w.Enabled && !old.Enabled {

@@ -84,7 +84,8 @@ func (s *Service) sendNext(ctx context.Context, id int64) (sent bool, _ error) {
 		return false, ctx.Err()
 	}
 	d.record(a, MaxAttempts)
-	if err := unit.Retry("webhook", func() error { return s.storeOutcome(context.WithoutCancel(ctx), w.URL, &d) }); err != nil {
+	storing := context.WithoutCancel(ctx)
+	if err := unit.Retry("webhook", func() error { return s.storeOutcome(storing, w.URL, &d) }); err != nil {
 		return true, err
 	}
 	pace.Wait(ctx, min(a.retryAfter, maxPause))

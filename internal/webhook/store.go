@@ -73,7 +73,7 @@ type Delete struct{ ID, Version int64 }
 // SetJob is the write that changes a webhook's Job. It is a conflict unless that is still Old.
 type SetJob struct{ Webhook, Old, New int64 }
 
-// AddDeliveries is the write that adds some deliveries of one webhook, and sets their IDs. It may fail with ErrNotFound.
+// AddDeliveries is the write that adds deliveries of one webhook, and sets their IDs. It may fail with ErrNotFound.
 type AddDeliveries []Delivery
 
 // SaveDelivery is the write that stores a delivery's state and its last attempt. It may fail with ErrDeliveryNotFound.
