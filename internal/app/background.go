@@ -17,6 +17,7 @@ import (
 	"shortlist/internal/store/kafkaqueue"
 	"shortlist/internal/transfer"
 	"shortlist/internal/webhook"
+	"shortlist/internal/webhook/payload"
 )
 
 // runBackground does this node's background work until ctx ends.
@@ -88,10 +89,12 @@ func (a *App) wireWorkerLeases() {
 		add("search", func(ctx context.Context) { a.store.RunIndexer(ctx, a.log) })
 	}
 	add("webhooks", p.Every("queue and send webhooks' events", webhook.FollowInterval, a.webhooks.Follow),
-		p.Every("queue webhooks' clicks", webhook.PollInterval, a.webhooks.PollSources))
+		p.Every("queue webhooks' clicks", webhook.PollInterval, a.webhooks.PollSources),
+		a.forSubscribers(payload.LeaderChanged, a.boards.AnnounceLeaders),
+		a.forSubscribers(payload.BoardFinal, a.boards.AnnounceFinals),
+		p.InBatches("find expiring links", a.findExpiringLinks))
 	if a.mail != nil {
-		add("digests", p.InBatches("find expiring links", a.mail.Expiries.Step),
-			p.InBatches("queue digests", a.mail.QueueDigests))
+		add("digests", p.InBatches("queue digests", a.mail.QueueDigests))
 	}
 	if a.queue != nil {
 		clicks := ledger.Stream{Store: a.store, Name: click.Stream, Now: a.clock.Latest}

@@ -110,6 +110,11 @@ func (r *RawClicks) eachInBatch(batch ledger.Batch, owner int64, after Offset, e
 	}
 }
 
+// Listed returns a source's values as a click from it is listed with them.
+func (s Source) Listed() RawClick {
+	return (&ledgerClick{dims: dimensionsOf(s.Country, s.Agent)}).listed(Cursor{}, s.Referrer)
+}
+
 func (e *ledgerClick) listed(id Cursor, referrer string) RawClick {
 	c := RawClick{ID: id, At: time.UnixMilli(e.at).UTC(), Link: e.link, Country: Unknown, Bot: e.dims.isBot()}
 	if country := e.dims.country(); country != 0 && country < geo.Unknown {

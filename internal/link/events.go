@@ -17,7 +17,7 @@ var (
 	MovedOut = event.Define[EventData]("link.moved_out")
 	// LastVisitUsed is published by the visit that uses the last of a link's MaxClicks.
 	LastVisitUsed = event.Define[event.NoData]("link.exhausted")
-	// Expiring is published with an ExpiryWarning; see ExpiryFinder.Subscribed.
+	// Expiring is published with an ExpiryWarning; see ExpiryFinder.Subscribers.
 	Expiring = event.Define[event.NoData]("link.expiring")
 )
 

@@ -66,8 +66,8 @@ type ExpiryFinder struct {
 	Links    *Service
 	Lister   ExpiryLister
 	Warnings ExpiryWarningStore
-	// Subscribed, unless it is nil, reports whether an owner's warnings should come with the event Expiring.
-	Subscribed func(owner int64) bool
+	// Subscribers has a key for each owner whose warnings come with the event Expiring.
+	Subscribers map[int64]time.Time
 }
 
 // expiryRound is the finder's cursor.
@@ -113,7 +113,7 @@ func (f *ExpiryFinder) Step(ctx context.Context) (more bool, _ error) {
 	}
 	var events []event.Event
 	for _, w := range warnings {
-		if f.Subscribed != nil && f.Subscribed(w.Owner) {
+		if _, subscribed := f.Subscribers[w.Owner]; subscribed {
 			events = append(events, Expiring.New(now, w.Owner, w.Link, event.NoData{}))
 		}
 	}

@@ -52,6 +52,18 @@ func PresentEntry(e board.Entry) client.Entry {
 	return client.Entry{Rank: e.Rank, Member: e.Member, Score: e.Score, ReachedAt: time.Unix(0, e.ReachedAt).UTC()}
 }
 
+// PresentTop returns a page of a ranking as the API shows it.
+func PresentTop(r *board.Ranking) client.Top {
+	top := client.Top{
+		Period: r.Period, StartsAt: unlessZero(r.StartsAt.UTC()), EndsAt: unlessZero(r.EndsAt.UTC()), Final: r.Final,
+		Total: r.Total, Items: make([]client.Entry, len(r.Entries)), NextCursor: unlessZero(r.Next),
+	}
+	for i, e := range r.Entries {
+		top.Items[i] = PresentEntry(e)
+	}
+	return top
+}
+
 func unlessZero[T comparable](value T) *T {
 	if value == *new(T) {
 		return nil

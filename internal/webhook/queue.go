@@ -98,12 +98,12 @@ func (s *Service) queueEvents(ctx context.Context, w *Webhook, end int64) error 
 	if len(events) == turnEvents {
 		through = events[turnEvents-1].Position
 	}
-	byPosition, err := s.deliveriesFor(ctx, w.ID, types, events)
+	byPosition, through, err := s.deliveriesFor(ctx, w.ID, types, events, through)
 	if err != nil {
 		return err
 	}
 	var queued AddDeliveries
-	for i := range events {
+	for i := 0; i < len(events) && events[i].Position <= through; i++ {
 		for _, d := range byPosition[events[i].Position] {
 			queued, w.PendingSize = append(queued, d), w.PendingSize+d.Size()
 		}
@@ -116,10 +116,11 @@ func (s *Service) queueEvents(ctx context.Context, w *Webhook, end int64) error 
 	return s.Store.Commit(ctx, Save{w}, queued)
 }
 
-// deliveriesFor returns the deliveries that some events lead to, by the position of each.
+// deliveriesFor returns the deliveries that some events lead to, by the position of each. It lowers through to the
+// position up to which they are complete.
 func (s *Service) deliveriesFor(
-	ctx context.Context, webhook int64, types []Type, events []event.Event,
-) (map[int64][]Delivery, error) {
+	ctx context.Context, webhook int64, types []Type, events []event.Event, through int64,
+) (map[int64][]Delivery, int64, error) {
 	byPosition, now := map[int64][]Delivery{}, s.now()
 	for _, t := range types {
 		ofType := slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool { return !slices.Contains(t.Feed, e.Type) })
@@ -128,20 +129,23 @@ func (s *Service) deliveriesFor(
 		}
 		data, err := t.Data(ctx, ofType)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		for i, e := range ofType {
+		if len(data) < len(ofType) {
+			through = min(through, ofType[len(data)].Position-1)
+		}
+		for i, e := range ofType[:len(data)] {
 			if data[i] == nil {
 				continue
 			}
 			d, err := newDelivery(webhook, t.Name, e.At, data[i], now)
 			if err != nil {
-				return nil, err
+				return nil, 0, err
 			}
 			byPosition[e.Position] = append(byPosition[e.Position], d)
 		}
 	}
-	return byPosition, nil
+	return byPosition, through, nil
 }
 
 // queueSource queues some of what a Source has for a webhook. A suspended webhook skips it.

@@ -88,11 +88,14 @@ type Type struct {
 	Description string
 	// Scopes are what an API key would need to read the data by other means.
 	Scopes account.Scopes
+	// Shapes has a value of each Go type that the data may have, for the OpenAPI description.
+	Shapes []any
 
 	// Feed names the feed's events that lead to it. Each goes to the webhooks of the workspace that is its Owner.
 	Feed []string
 	// Data returns the data for each of some events, all of which have the same Owner. An event whose data is nil is not
 	// sent. After an error it gets the events again. For a webhook that is behind, it may be called hours after them.
+	// If the data is large, it may stop after any event, and gets the rest in the next turn.
 	Data func(ctx context.Context, events []event.Event) ([]any, error)
 
 	Source Source

@@ -105,6 +105,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.mailRoutes()
 	mux.HandleFunc("/", noRoute(mux.ServeMux))
 	describeCodes(s.huma.OpenAPI())
+	describeWebhooks(s.huma.OpenAPI(), s.Webhooks.Types)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Every body is read as JSON, whatever its Content-Type says, since curl -d labels it as a form.

@@ -63,5 +63,5 @@ func (s *server) changeLinks(
 	if err != nil {
 		return nil, err
 	}
-	return &body[client.Job]{presentJob(*j)}, nil
+	return &body[client.Job]{PresentJob(*j)}, nil
 }

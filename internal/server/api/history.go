@@ -104,5 +104,5 @@ func (s *server) undoChange(
 	if err != nil {
 		return nil, err
 	}
-	return &body[client.Job]{presentJob(*j)}, nil
+	return &body[client.Job]{PresentJob(*j)}, nil
 }

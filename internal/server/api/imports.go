@@ -126,6 +126,6 @@ func startImport(w http.ResponseWriter, r *http.Request, mode ImportMode, start 
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Location", fmt.Sprint(Prefix, "/jobs/", j.ID))
 	w.WriteHeader(http.StatusAccepted)
-	_ = writeJSON(w, presentJob(*j)) // fails only if the client has left
+	_ = writeJSON(w, PresentJob(*j)) // fails only if the client has left
 	return nil
 }

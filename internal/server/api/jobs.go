@@ -23,19 +23,20 @@ type JobRef struct {
 
 func (s *server) listJobs(ctx context.Context, caller account.Caller, in *Paging) (*body[client.JobPage], error) {
 	jobs, next, err := s.Jobs.List(ctx, caller, in.Cursor, in.Limit)
-	return &body[client.JobPage]{client.JobPage{Items: mapSlice(jobs, presentJob), NextCursor: nilIfZero(next)}}, err
+	return &body[client.JobPage]{client.JobPage{Items: mapSlice(jobs, PresentJob), NextCursor: nilIfZero(next)}}, err
 }
 
 func (s *server) getJob(ctx context.Context, caller account.Caller, in *JobRef) (*body[client.Job], error) {
 	j, err := s.Jobs.Get(ctx, caller, in.ID)
-	return &body[client.Job]{presentJob(j)}, err
+	return &body[client.Job]{PresentJob(j)}, err
 }
 
 func (s *server) cancelJob(ctx context.Context, caller account.Caller, in *JobRef) (*struct{}, error) {
 	return nil, s.Jobs.Cancel(ctx, caller, in.ID)
 }
 
-func presentJob(j job.Job) client.Job {
+// PresentJob returns a job as the API shows it.
+func PresentJob(j job.Job) client.Job {
 	shown := client.Job{
 		ID: j.ID, Kind: j.Kind, Subject: j.Subject, User: j.Email, State: string(j.State.Shown()),
 		Done: j.Done, Total: j.Total, Result: j.Result, CreatedAt: j.CreatedAt, FinishedAt: nilIfZero(j.FinishedAt),

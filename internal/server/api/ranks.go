@@ -11,7 +11,6 @@ import (
 
 	"shortlist/client"
 	"shortlist/internal/account"
-	"shortlist/internal/board"
 	"shortlist/internal/transfer"
 )
 
@@ -88,18 +87,11 @@ type topRequest struct {
 
 func (s *server) top(ctx context.Context, caller account.Caller, in *topRequest) (*scoresResponse, error) {
 	r, err := s.Boards.Top(ctx, caller, in.Name, in.Period, in.Cursor, in.Limit)
-	response, err := in.response(presentTop(&r), err)
+	response, err := in.response(transfer.PresentTop(&r), err)
 	if err == nil && r.Public {
 		response.CacheControl = "public, max-age=1"
 	}
 	return response, err
-}
-
-func presentTop(r *board.Ranking) client.Top {
-	return client.Top{
-		Period: r.Period, StartsAt: nilIfZero(r.StartsAt.UTC()), EndsAt: nilIfZero(r.EndsAt.UTC()), Final: r.Final,
-		Total: r.Total, Items: mapSlice(r.Entries, transfer.PresentEntry), NextCursor: nilIfZero(r.Next),
-	}
 }
 
 type memberRequest struct {

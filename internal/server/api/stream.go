@@ -16,6 +16,7 @@ import (
 	"shortlist/internal/board"
 	"shortlist/internal/lib/cache"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/transfer"
 )
 
 const (
@@ -149,7 +150,7 @@ func (s *server) message(ctx context.Context, caller account.Caller, in *streamR
 	if m, found := s.messages.GetIfPresent(*in); found && sameTop(&m.top, &top) {
 		return m.text, nil
 	}
-	response, err := in.response(presentTop(&top), nil)
+	response, err := in.response(transfer.PresentTop(&top), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -83,5 +83,5 @@ func (s *server) changeTag(
 	if j == nil || err != nil {
 		return &resultOrJob{Status: http.StatusOK, Body: result}, err
 	}
-	return &resultOrJob{http.StatusAccepted, fmt.Sprint(Prefix, "/jobs/", j.ID), presentJob(*j)}, nil
+	return &resultOrJob{http.StatusAccepted, fmt.Sprint(Prefix, "/jobs/", j.ID), PresentJob(*j)}, nil
 }
