@@ -43,21 +43,26 @@ func (r *Recorder) SourceOf(c *Click) Source {
 	return Source{c.Country, parseAgent(c.UserAgent[:min(len(c.UserAgent), maxHeaderBytes)]), host}
 }
 
-// recentAgents caches parsed User-Agent headers without a lock, because parsing one takes a redirect several
-// microseconds. A slot has the agent in its lowest bits, and above them the rest of the header's hash.
+// recentAgents caches parsed User-Agent headers without a lock, because parsing one takes as long as a whole
+// redirect. A slot has the agent in its lowest bits, and above them the rest of the header's hash. Each header may be in
+// any of four slots, so that common ones do not push each other out.
 var (
-	recentAgents [maxCachedAgents]atomic.Uint64
+	recentAgents [maxCachedAgents / 4][4]atomic.Uint64
 	agentSeed    = maphash.MakeSeed()
 )
 
 func parseAgent(header string) useragent.Agent {
 	const agentMask = 1<<useragent.Bits - 1
 	hash := maphash.String(agentSeed, header)
-	slot := &recentAgents[hash%maxCachedAgents]
-	if cached := slot.Load(); cached&^agentMask == hash&^agentMask {
-		return useragent.Agent(cached & agentMask)
+	slots := &recentAgents[hash%uint64(len(recentAgents))]
+	for i := range slots {
+		if cached := slots[i].Load(); cached&^agentMask == hash&^agentMask {
+			return useragent.Agent(cached & agentMask)
+		}
 	}
 	agent := useragent.Parse(header)
-	slot.Store(hash&^agentMask | uint64(agent))
+	for i, entry := 0, hash&^agentMask|uint64(agent); i < len(slots); i++ {
+		entry = slots[i].Swap(entry) // the oldest drops out
+	}
 	return agent
 }

@@ -1,20 +1,20 @@
 package conversion
 
 import (
+	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"time"
-
-	"golang.org/x/crypto/chacha20poly1305"
 
 	"shortlist/internal/click"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/useragent"
 )
 
-// A token is a nonce and then a Click, sealed with XChaCha20-Poly1305, in URL-safe base64. The Click is written as:
+// A token is a nonce and then a Click, sealed with AES-GCM, in URL-safe base64. The Click is written as:
 //
 //	uint64  from the top: the link, the destination's number in 15 bits, and whether the click is excluded
 //	uint32  the time, in Unix seconds
@@ -22,13 +22,14 @@ import (
 //	uint16  the agent
 //	        the referrer, to the end
 const (
-	// nonceBytes is how much of the cipher's nonce is random; the rest is zero. With GCM's 12 bytes, a busy server would
-	// have to change its key every few days. With 16 it never does.
+	// With the usual nonce of 12 random bytes, a busy server would need a new key every few days. With 16, the chance that
+	// any two tokens share a key stream is below one in a billion after 50 years of 20,000 a second.
 	nonceBytes = 16
+	tagBytes   = 16
 	fixedBytes = 16
 	// maxReferrerBytes keeps a token within 200 characters, which is what payment services take as a reference.
 	maxReferrerBytes = 100
-	maxTokenBytes    = nonceBytes + fixedBytes + maxReferrerBytes + chacha20poly1305.Overhead
+	maxTokenBytes    = nonceBytes + fixedBytes + maxReferrerBytes + tagBytes
 )
 
 var tokenEncoding = base64.RawURLEncoding.Strict()
@@ -38,12 +39,19 @@ type Tokens struct{ aead cipher.AEAD }
 
 // NewTokens takes 32 secret bytes that all nodes share.
 func NewTokens(secret []byte) (Tokens, error) {
-	aead, err := chacha20poly1305.NewX(secret)
+	block, err := aes.NewCipher(secret)
+	if err != nil {
+		return Tokens{}, err
+	}
+	aead, err := cipher.NewGCMWithNonceSize(block, nonceBytes)
 	return Tokens{aead}, err
 }
 
 // Issue returns a new token for a click.
-func (t Tokens) Issue(c Click) string {
+func (t Tokens) Issue(c Click) string { return string(t.IssueInto(nil, c)) }
+
+// IssueInto is Issue for a redirect. Given what it last returned, it overwrites that and allocates nothing.
+func (t Tokens) IssueInto(buffer []byte, c Click) []byte {
 	if len(c.Referrer) > maxReferrerBytes {
 		c.Referrer = click.Other
 	}
@@ -51,18 +59,19 @@ func (t Tokens) Issue(c Click) string {
 	if c.Excluded {
 		packed |= 1
 	}
-	// One allocation holds the cipher's whole nonce, and after it the token.
-	buffer := make([]byte, chacha20poly1305.NonceSizeX, chacha20poly1305.NonceSizeX+maxTokenBytes)
-	for i := 0; i < nonceBytes; i += 8 {
-		binary.BigEndian.PutUint64(buffer[i:], rand.Uint64()) //nolint:gosec // A nonce need only be unique.
+	// The token is sealed in the buffer, behind the room for its text.
+	textBytes := tokenEncoding.EncodedLen(maxTokenBytes)
+	buffer = slices.Grow(buffer[:0], textBytes+maxTokenBytes)
+	nonce := buffer[textBytes:textBytes]
+	for len(nonce) < nonceBytes {
+		nonce = binary.BigEndian.AppendUint64(nonce, rand.Uint64()) //nolint:gosec // A nonce need only be unique.
 	}
-	buffer[0] &= 0x7f // the token then starts with a letter, and no command line takes it for a flag
-	token := append(buffer[len(buffer):], buffer[:nonceBytes]...)
-	plain := binary.BigEndian.AppendUint64(token[nonceBytes:], packed)
+	nonce[0] &= 0x7f // the token then starts with a letter, and no command line takes it for a flag
+	plain := binary.BigEndian.AppendUint64(nonce[nonceBytes:], packed)
 	plain = binary.BigEndian.AppendUint32(plain, uint32(c.At.Unix()))
 	plain = binary.BigEndian.AppendUint16(plain, uint16(c.Country))
 	plain = binary.BigEndian.AppendUint16(plain, uint16(c.Agent))
-	return tokenEncoding.EncodeToString(t.aead.Seal(token, buffer, append(plain, c.Referrer...), nil))
+	return tokenEncoding.AppendEncode(buffer, t.aead.Seal(nonce, nonce, append(plain, c.Referrer...), nil))
 }
 
 // read returns the click in a token, or false if Issue has not made that.
@@ -71,9 +80,7 @@ func (t Tokens) read(token string) (_ Click, ok bool) {
 	if err != nil || len(sealed) < nonceBytes {
 		return Click{}, false
 	}
-	nonce := make([]byte, chacha20poly1305.NonceSizeX)
-	copy(nonce, sealed[:nonceBytes])
-	plain, err := t.aead.Open(nil, nonce, sealed[nonceBytes:], nil)
+	plain, err := t.aead.Open(nil, sealed[:nonceBytes], sealed[nonceBytes:], nil)
 	if err != nil {
 		return Click{}, false
 	}

@@ -186,19 +186,19 @@ func (f Forwarding) WithQuery(location, query string) string {
 	return p.origin + p.path + "?" + own + separator + query + p.fragment
 }
 
-// WithParameter adds a name and a value, which need no escaping, to a location's query, in place of any that it has by
-// that name.
-func WithParameter(location, name, value string) string {
+// AppendWithParameter appends a location whose query ends with a name and a value, and has that name only there.
+// Neither may need escaping.
+func AppendWithParameter(to []byte, location, name string, value []byte) []byte {
 	location, fragment := cutBefore(location, "#")
 	location, query, _ := strings.Cut(location, "?")
 	if strings.Contains(query, name) || strings.Contains(query, "%") { // most redirects need not pay for this
 		query = withoutNamesOf(query, name)
 	}
-	separator := "&"
-	if query == "" || strings.HasSuffix(query, "&") {
-		separator = ""
+	to = append(append(append(to, location...), '?'), query...)
+	if query != "" && !strings.HasSuffix(query, "&") {
+		to = append(to, '&')
 	}
-	return location + "?" + query + separator + name + "=" + value + fragment
+	return append(append(append(append(to, name...), '='), value...), fragment...)
 }
 
 // withoutNamesOf returns a query without the pairs whose names another has, however each escapes them.

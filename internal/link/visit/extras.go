@@ -69,6 +69,3 @@ func (t *Target) extra(wanted extra) string {
 
 // ExpiredURL returns where the link leads once it has ended, or "".
 func (t *Target) ExpiredURL() string { return t.extra(extraExpiredURL) }
-
-// TracksConversions reports whether a visit that opens the link must set the target's ClickID.
-func (t *Target) TracksConversions() bool { return t.extra(extraTrackConversions) != "" }

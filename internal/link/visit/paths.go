@@ -32,13 +32,13 @@ func (t *Target) ApplyPath(rest string) (err error) {
 }
 
 // WithQuery returns one of the target's locations, with a visit's raw query if the link passes that on, and with any
-// ClickID.
+// token from SetClickID.
 func (t *Target) WithQuery(location, query string) string {
 	if t.ForwardQuery {
 		location = t.forwarding().WithQuery(location, query)
 	}
-	if t.ClickID != "" {
-		location = link.WithParameter(location, "sl_id", t.ClickID)
+	if t.tracking != nil {
+		location = t.tracking.withClickID(location)
 	}
 	return location
 }

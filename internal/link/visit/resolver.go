@@ -22,7 +22,7 @@ import (
 const MinCacheBytes = 32 << 20
 
 // Scratch is a buffer that one visit at a time uses, so as to allocate nothing.
-type Scratch struct{ cacheKey, entry []byte }
+type Scratch struct{ cacheKey, entry, clickID, locations []byte }
 
 // Resolver finds the target of a code: in this node's cache, then in the shared cache, then in the store. The caches
 // never give a 404, so a new link works at once. It implements link.Cache.

@@ -20,8 +20,6 @@ type Target struct {
 	// Protected says that only Service.Authorize can tell where the link leads. Until then the target has no Location
 	// and no rules, so that no cache holds a protected destination.
 	Protected bool
-	// ClickID is this visit's token for conversions, or empty. No cache holds it.
-	ClickID string
 
 	apiKey int64  // the ID of the API key that made the link
 	rules  string // see encodeRules
@@ -32,6 +30,8 @@ type Target struct {
 	otherCase bool
 	// removed marks the target that comes with link.ErrNotFound for a removed link. It has only an Owner.
 	removed bool
+	// tracking holds the token that SetClickID was given, or is nil.
+	tracking *Scratch
 }
 
 // match returns how well the code by which the target was resolved fits its link.

@@ -11,9 +11,11 @@ import (
 
 	"shortlist/internal/account"
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/link"
 	"shortlist/internal/link/moderation"
@@ -22,12 +24,14 @@ import (
 	"shortlist/internal/server/requester"
 )
 
-// anyLink is a store that has a link at every key. Package e2e tests visits on real stores.
+// anyLink is a store that has a link at every key, which on a further domain tracks conversions. Package e2e tests
+// visits on real stores.
 type anyLink struct{}
 
 func (anyLink) Link(_ context.Context, refs ...link.Ref) (link.Link, error) {
 	return link.Link{
 		Domain: refs[0].Domain, Code: refs[0].Key, Location: "https://example.com/", Status: http.StatusFound,
+		Extras: link.Extras{TrackConversions: refs[0].Domain != ""},
 	}, nil
 }
 
@@ -43,8 +47,11 @@ func TestACachedVisitAllocatesNothing(t *testing.T) {
 		Accounts:  account.NewService(account.Policy{}, nil, event.NewFeed(nil)),
 		Blocklist: moderation.NewBlocklist(nil, event.NewFeed(nil), nil),
 	})
+	tokens, err := conversion.NewTokens(make([]byte, 32))
+	testkit.OK(t, err)
 	h := New(Config{
-		Domains: domains, Visits: gate, Clicks: click.NewRecorder(nil, nil, nil, clock.New(clock.System{}, clock.State{}), 0),
+		Domains: domains, Visits: gate, Tokens: tokens,
+		Clicks:        click.NewRecorder(nil, nil, geo.BuiltIn, clock.New(clock.System{}, clock.State{}), 0),
 		Proxies:       requester.Proxies{netip.MustParsePrefix("::1/128")},
 		CountryHeader: "Country", Now: time.Now, Log: slog.Default(),
 	})

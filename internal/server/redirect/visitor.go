@@ -46,7 +46,7 @@ func (h *Handler) visitor(v *Visit) visit.Visitor {
 }
 
 // recordClick records a visit as a click, unless it is one that no person will see the result of. Either way, it gives
-// a target that tracks conversions its ClickID, since a browser may go on to show a page that it has prefetched.
+// a target that tracks conversions its token, since a browser may go on to show a page that it has prefetched.
 func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time) {
 	v.opened = true
 	addr, country := h.origin(v)
@@ -56,8 +56,10 @@ func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time) {
 		Renew: target.NeedsRenewal(h.Visits.DefaultTTL, now), Excluded: h.Visits.Accounts.Excludes(target.Owner, addr),
 	}
 	if target.TracksConversions() {
-		target.ClickID = h.Tokens.Issue(conversion.Click{
-			Source: h.Clicks.SourceOf(&c), Link: c.Link, Destination: c.Destination, At: now, Excluded: c.Excluded,
+		target.SetClickID(v.Scratch, func(buffer []byte) []byte {
+			return h.Tokens.IssueInto(buffer, conversion.Click{
+				Source: h.Clicks.SourceOf(&c), Link: c.Link, Destination: c.Destination, At: now, Excluded: c.Excluded,
+			})
 		})
 	}
 	if v.Method != http.MethodHead && v.Method != http.MethodOptions && !isPrefetch(v.Request) {
