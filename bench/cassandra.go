@@ -89,22 +89,10 @@ func (l *lab) newKeyspace(count int) (*keyspace, error) {
 		return nil, err
 	}
 	k := &keyspace{name: fmt.Sprint("links_", count), codes: codes}
-	db, err := sql.Open("pgx", l.engines.Variables["DATABASE"])
-	if err == nil {
-		_, err = db.ExecContext(l.ctx, "CREATE DATABASE "+k.name)
-		err = errors.Join(err, db.Close())
-	}
+	start := time.Now()
+	flags, err := l.migrate(data, k.name)
 	if err != nil {
 		return nil, err
-	}
-	flags := []string{
-		"--database=" + l.engineURL("DATABASE", k.name).String(), "--cassandra=" + l.engineURL("CASSANDRA", k.name).String(),
-	}
-	start := time.Now()
-	migrate := exec.CommandContext(l.ctx, "taskset",
-		append([]string{"-c", bothCores, l.binary, "migrate", "--data", data}, flags...)...)
-	if out, err := migrate.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, out)
 	}
 	report(fmt.Sprintf("s to migrate %s links from SQLite", figure(float64(count))), series{time.Since(start).Seconds()})
 	size, err := l.flushedBytes(k.name)
@@ -114,6 +102,28 @@ func (l *lab) newKeyspace(count int) (*keyspace, error) {
 	report("  bytes on disk a link", series{size / float64(count)})
 	k.node, err = l.shortlistOn(bothCores, "", flags...)
 	return k, err
+}
+
+// migrate copies a SQLite store to a new database, and to a new keyspace if Cassandra is up. It returns their flags.
+func (l *lab) migrate(data, name string) ([]string, error) {
+	db, err := sql.Open("pgx", l.engines.Variables["DATABASE"])
+	if err == nil {
+		_, err = db.ExecContext(l.ctx, "CREATE DATABASE "+name)
+		err = errors.Join(err, db.Close())
+	}
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{"--database=" + l.engineURL("DATABASE", name).String()}
+	if l.engines.Variables["CASSANDRA"] != "" {
+		flags = append(flags, "--cassandra="+l.engineURL("CASSANDRA", name).String())
+	}
+	migrate := exec.CommandContext(l.ctx, "taskset",
+		append([]string{"-c", bothCores, l.binary, "migrate", "--data", data}, flags...)...)
+	if out, err := migrate.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, out)
+	}
+	return flags, nil
 }
 
 func (l *lab) engineURL(variable, path string) *url.URL {

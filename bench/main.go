@@ -49,6 +49,9 @@ var benchmarks = []benchmark{
 		return sustained(l, bothCores)
 	}},
 	{"reports", "statistics over 90 days and 11 million clicks", reports},
+	{"tag", "reports on a tag of 10,000 links over 90 days", tagReports()},
+	{"tag-pg", "the same on PostgreSQL", tagReports("postgres")},
+	{"tag-wide", "the same on Cassandra", tagReports("postgres", "cassandra")},
 	{"pages", "the dashboard's list and search, over a million links", pages},
 	{"teams", "the dashboard's pages with 1,000 workspaces, 10,000 users and a million links", teams},
 	{"imports", "a million rows of CSV, while redirects go on", imports},
@@ -92,7 +95,7 @@ func main() {
 	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
-	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import, and of the larger keyspace")
+	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import and of the larger keyspace; a hundredth of it is the links of the tag")
 	flag.StringVar(&o.store, "store", "", "a folder in which pages or teams keeps its million links from run to run")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")

@@ -86,9 +86,23 @@ func (l *lab) time(s *server, request func() error) (ms series, err error) {
 
 func rootOwnsAll(int) int64 { return account.Root.User }
 
-// writeHistory passes clicks through the recorder and the fold, a quarter of an
-// hour at a time: historyClicks on the first link, and then one on every link.
+// writeHistory stores historyClicks on the first link, and one on every link.
 func (l *lab) writeHistory(data string, links int, ownerOf func(link int) int64) error {
+	return l.writeClicks(data, calendar.Step, ownerOf, func(q, quarters int, record func(link int)) {
+		for range (q+1)*historyClicks/quarters - q*historyClicks/quarters {
+			record(1)
+		}
+		for link := q * links / quarters; link < (q+1)*links/quarters; link++ {
+			record(link + 1)
+		}
+	})
+}
+
+// writeClicks calls clicksOf for each quarter of an hour of historyLength. It passes the clicks through the recorder
+// and the aggregator, whose rounds take the clicks of a length of time.
+func (l *lab) writeClicks(
+	data string, round time.Duration, ownerOf func(link int) int64, clicksOf func(q, quarters int, record func(link int)),
+) error {
 	store, err := sqlstore.OpenSQLite(l.ctx, data)
 	if err != nil {
 		return err
@@ -112,14 +126,11 @@ func (l *lab) writeHistory(data string, links int, ownerOf func(link int) int64)
 		})
 	}
 	for q := range quarters {
-		for range (q+1)*historyClicks/quarters - q*historyClicks/quarters {
-			record(1)
-		}
-		for link := q * links / quarters; link < (q+1)*links/quarters; link++ {
-			record(link + 1)
-		}
-		if err := cmp.Or(recorder.Flush(l.ctx), aggregator.Aggregate(l.ctx)); err != nil {
-			return err
+		clicksOf(q, quarters, record)
+		if (q+1)%int(round/calendar.Step) == 0 {
+			if err := cmp.Or(recorder.Flush(l.ctx), aggregator.Aggregate(l.ctx)); err != nil {
+				return err
+			}
 		}
 		now = now.Add(calendar.Step)
 	}

@@ -67,7 +67,8 @@ func TestWhatCountsAsAClick(t *testing.T) {
 				"referrers": [{"value": "(direct)", "clicks": 2}, {"value": "news.example", "clicks": 1}],
 				"browsers": [{"value": "Firefox", "clicks": 2}, {"value": "WeChat", "clicks": 1}],
 				"systems": [{"value": "Linux", "clicks": 2}, {"value": "iOS", "clicks": 1}],
-				"devices": [{"value": "desktop", "clicks": 2}, {"value": "mobile", "clicks": 1}]}`), "")+"\n")
+				"devices": [{"value": "desktop", "clicks": 2}, {"value": "mobile", "clicks": 1}],
+				"conversions": [], "conversion_rate": 0}`), "")+"\n")
 		}
 		day.Country, day.Referrer, day.Browser = "gb", "(direct)", "firefox"
 		table, err := s.StatsCSV(t.Context(), nil, day)

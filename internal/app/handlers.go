@@ -24,7 +24,9 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	c, links := &a.config, a.links
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	reports := &report.Service{Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links}
+	reports := &report.Service{
+		Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links, Conversions: a.conversions,
+	}
 	metrics := a.newMetrics()
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
 	metrics.Pools(links.Images.Decoders, links.Images.Reads)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,18 +18,28 @@ const (
 	chartWidth  = 72
 	chartHeight = 8
 	barWidth    = 20
+
+	minuteLayout = "2006-01-02 15:04"
 )
 
 type linkStats struct {
-	Code   string `arg:"" optional:"" help:"The link's code or short URL. Without one, all of your links."`
-	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one."`
+	Code   string `arg:"" optional:"" help:"The link's code or short URL. Without one, all of your links, or those that the flags choose."`
+	Domain string `placeholder:"HOST" help:"The link's domain, unless it is the main one. Without a link, only the links on this domain."`
 
 	From     string `placeholder:"WHEN" help:"A date such as 2030-01-31, or an RFC 3339 time. By default, 30 days ago."`
 	To       string `placeholder:"WHEN" help:"The last date, or the time to stop at. By default, now."`
 	Zone     string `name:"tz" help:"An IANA time zone such as Europe/Berlin. By default, UTC."`
 	Interval string `default:"day" enum:"hour,day,month" help:"Of the chart: hour, day or month."`
-	Top      uint   `default:"5" help:"How many of each breakdown to show."`
+	Top      uint   `default:"5" help:"How many of each breakdown to show. Four times as many groups are shown."`
+	GroupBy  string `placeholder:"FIELD" help:"Divide the figures by link, tag, domain, utm_source, utm_medium or utm_campaign; for one link, by destination."`
+	Compare  bool   `help:"Show the period before too."`
 	CSV      bool   `help:"Print CSV, for a spreadsheet."`
+	Table    string `placeholder:"NAME" help:"Print one table as CSV: total, series, groups, conversions, or a breakdown such as country."`
+
+	Tag         string `group:"Links" help:"Only the links that have this tag now."`
+	UTMSource   string `group:"Links" placeholder:"VALUE" help:"Only the links whose destination has this utm_source."`
+	UTMMedium   string `group:"Links" placeholder:"VALUE" help:"Only the links whose destination has this utm_medium."`
+	UTMCampaign string `group:"Links" placeholder:"VALUE" help:"Only the links whose destination has this utm_campaign."`
 
 	Country  string `group:"Filters" help:"Only clicks from this country, such as DE."`
 	Referrer string `group:"Filters" help:"Only clicks from this host."`
@@ -42,6 +53,9 @@ func (s *linkStats) Run(ctx context.Context, c console, r *remote, server *clien
 	if s.Code == "" {
 		return s.show(ctx, c, r, server, nil)
 	}
+	if s.Tag+s.UTMSource+s.UTMMedium+s.UTMCampaign != "" {
+		return failWith(exitUsage, "give a link, or choose links with --tag and --utm-…, not both")
+	}
 	arg := LinkArg{Code: s.Code, Domain: s.Domain}
 	return withLink(arg, func(ref client.LinkRef) error { return s.show(ctx, c, r, server, &ref) })
 }
@@ -51,8 +65,10 @@ func (s *linkStats) show(ctx context.Context, c console, r *remote, server *clie
 	query := client.StatsQuery{
 		From: s.From, To: s.To, Zone: s.Zone, Interval: s.Interval,
 		Country: s.Country, Referrer: s.Referrer, Browser: s.Browser, System: s.System, Device: s.Device,
+		Tag: s.Tag, Domain: s.Domain, UTMSource: s.UTMSource, UTMMedium: s.UTMMedium, UTMCampaign: s.UTMCampaign,
+		GroupBy: s.GroupBy, Compare: s.Compare, Table: s.Table,
 	}
-	if s.CSV && r.JSON {
+	if s.CSV = s.CSV || s.Table != ""; s.CSV && r.JSON {
 		return failWith(exitUsage, "give --csv or --json, not both")
 	}
 	if s.CSV {
@@ -73,21 +89,27 @@ func (s *linkStats) show(ctx context.Context, c console, r *remote, server *clie
 }
 
 func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
-	totals := "Clicks " + humanize.Comma(stats.Clicks)
-	if stats.Visitors != nil {
-		totals += "   Visitors " + humanize.Comma(*stats.Visitors)
+	fmt.Fprintln(w, totalsLine(stats))
+	if p := stats.Previous; p != nil {
+		fmt.Fprintf(w, "Before, from %s to %s: %s\n", p.From.Format(minuteLayout), p.To.Format(minuteLayout),
+			totalsLine(&client.Stats{
+				Clicks: p.Clicks, Visitors: p.Visitors, Bots: p.Bots, BotsUnknown: stats.BotsUnknown,
+				Conversions: p.Conversions, ConversionRate: p.ConversionRate,
+			}))
 	}
-	if !stats.BotsUnknown {
-		totals += "   Bots " + humanize.Comma(stats.Bots)
+	if stats.Links == 0 && s.Code == "" && s.Tag+s.Domain+s.UTMSource+s.UTMMedium+s.UTMCampaign != "" {
+		fmt.Fprintln(w, "No link matches.")
 	}
-	fmt.Fprintln(w, totals)
 	if stats.Partial {
 		fmt.Fprintln(w, "At the busiest times, the filter may have missed some clicks.")
 	}
-	if stats.Clicks == 0 {
-		return nil
+	if stats.Clicks > 0 {
+		fmt.Fprint(w, "\n", chart(stats.Series, s.Interval))
 	}
-	fmt.Fprint(w, "\n", chart(stats.Series, s.Interval))
+	err := cmp.Or(printTable(w, s.groupRows(stats)), printTable(w, conversionRows(stats)))
+	if err != nil || stats.Clicks == 0 {
+		return err
+	}
 
 	var rows [][]string
 	for name, shares := range stats.Breakdowns() {
@@ -103,7 +125,7 @@ func (s *linkStats) print(w io.Writer, stats *client.Stats) error {
 	if err := printTable(w, rows); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(w, "\n"+geo.BuiltInCredit)
+	_, err = fmt.Fprintln(w, "\n"+geo.BuiltInCredit)
 	return err
 }
 
@@ -156,7 +178,7 @@ func chart(series []client.Point, interval string) string {
 		out.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 
-	layout := map[string]string{"hour": "2006-01-02 15:04", "day": "2006-01-02", "month": "2006-01"}[interval]
+	layout := map[string]string{"hour": minuteLayout, "day": "2006-01-02", "month": "2006-01"}[interval]
 	if each > 1 {
 		interval = fmt.Sprintf("%d %ss", each, interval)
 	}

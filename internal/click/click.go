@@ -140,6 +140,10 @@ type ReadStore interface {
 	// Rollup calls each with the data of the subject's open roll-up, and then with that of its pages that overlap the
 	// quarters from first to last, all as of one position. The data is valid only during the call.
 	Rollup(ctx context.Context, subject Subject, first, last QuarterHour, each func(data []byte) error) error
+	// Rollups is Rollup for many distinct subjects. It calls each one call at a time, but may mix the subjects' calls.
+	Rollups(
+		ctx context.Context, subjects []Subject, first, last QuarterHour, each func(subject Subject, data []byte) error,
+	) error
 	// TrendingLists returns an owner's encoded trending lists, or nil.
 	TrendingLists(ctx context.Context, owner int64) ([]byte, error)
 }

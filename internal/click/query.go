@@ -67,21 +67,34 @@ func (q *Query) timeRange(now time.Time) (p timeRange, err error) {
 	return p, nil
 }
 
-// Previous returns the query for the period before a range.
-func (q Query) Previous(from, to time.Time) Query {
-	start := from.Add(-to.Sub(from))
-	end := from
-	if calendar.Day.Start(from).Equal(from) {
-		first, last := calendar.Day.FirstDate(from), calendar.Day.FirstDate(to.Add(-1))
+// previous returns the period that p is compared with, which is as long and ends where p begins. If the query begins at
+// midnight, it is p moved back by whole days, or by whole months if that is its interval. So today until noon is
+// compared with yesterday until noon.
+func (q *Query) previous(p timeRange) (timeRange, error) {
+	from, to := p.from.Add(-p.to.Sub(p.from)), p.from
+	if q.From != "" && isMidnight(p.from) {
+		first, last := calendar.Day.FirstDate(p.from), calendar.Day.FirstDate(p.to.Add(-time.Nanosecond))
 		months, days := 0, int(last.Sub(first)/duration.Day)+1
-		if q.Interval == calendar.Month && from.Day() == 1 {
+		if q.Interval == calendar.Month && first.Day() == 1 {
 			months, days = 12*(last.Year()-first.Year())+int(last.Month()-first.Month())+1, 0
 		}
-		start, end = from.AddDate(0, -months, -days), to.AddDate(0, -months, -days)
+		from = calendar.Midnight(first.AddDate(0, -months, -days), p.from.Location())
+		end := p.to.AddDate(0, -months, -days)
+		if isMidnight(p.to) {
+			end = calendar.Midnight(last.AddDate(0, 0, 1).AddDate(0, -months, -days), p.from.Location())
+		}
+		if end.After(from) && end.Before(to) { // it is later if the earlier month has fewer days
+			to = end
+		}
 	}
-	q.From, q.To = start.Format(time.RFC3339), end.Format(time.RFC3339)
-	return q
+	if from.Year() < firstYear {
+		return p, fault.OutOfRange.Field("compare", "would reach back before the year %d; choose a shorter range", firstYear)
+	}
+	before := Query{From: from.Format(time.RFC3339), To: to.Format(time.RFC3339), Zone: q.Zone, Interval: q.Interval}
+	return before.timeRange(to)
 }
+
+func isMidnight(t time.Time) bool { return calendar.Day.Start(t).Equal(t) }
 
 // parseTime reads the From or To of a query, and returns absent if that is empty.
 func parseTime(field, text string, zone *time.Location, absent time.Time) (time.Time, error) {

@@ -3,7 +3,6 @@ package click
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -58,40 +57,14 @@ type Reports struct {
 	Now   func() time.Time
 }
 
-// OfLink returns the statistics of a link, given the URLs of its numbered destinations. It does not check permissions:
-// the caller must have done that.
-func (r Reports) OfLink(ctx context.Context, link int64, destinations map[uint16]string, q Query) (Report, error) {
-	counts := map[string]int64{}
-	// The destinations are read first, so that the link's total includes every click that they have.
-	for number, url := range destinations {
-		part, err := r.Report(ctx, OfDestination(link, number), q)
-		if err != nil {
-			return Report{}, err
-		}
-		counts[url] = part.Clicks
-	}
-	report, err := r.Report(ctx, OfLink(link), q)
-	if len(destinations) > 0 {
-		report.Destinations = breakdown(counts, report.Clicks)
-	}
-	return report, err
-}
-
 // Report returns the statistics of a subject. It does not check permissions.
 func (r Reports) Report(ctx context.Context, subject Subject, q Query) (Report, error) {
-	period, rangeErr := q.timeRange(r.Now())
-	f, filterErr := q.filter()
-	if err := cmp.Or(rangeErr, filterErr); err != nil {
+	t, err := r.NewTally(q, false)
+	if err != nil {
 		return Report{}, err
 	}
-	b := newReportBuilder(period, f)
-	err := r.Store.Rollup(ctx, subject, b.first, b.last, func(data []byte) error {
-		if err := splitPage(data, b.add); err != nil {
-			return fmt.Errorf("the roll-up of subject %d: %w", subject, err)
-		}
-		return nil
-	})
-	return b.report(period), err
+	_, err = t.Add(ctx, subject)
+	return t.Reports()[0], err
 }
 
 // report returns the result. A sum is below zero only while a move is being copied, or where the negative pages have
@@ -107,7 +80,7 @@ func (b *reportBuilder) report(period timeRange) Report {
 		r.Visitors = new(int64)
 		for day, v := range b.visitorLog.visitors() {
 			// The range may hold only a part of the day.
-			*r.Visitors += max(min(v.count(), b.byDay[day]), 0)
+			*r.Visitors += max(min(v.count(), b.days[day-b.first.Day()].clicks), 0)
 		}
 	}
 
@@ -129,16 +102,16 @@ func (b *reportBuilder) report(period timeRange) Report {
 				counts[facet.Of(a)] += b.agents[a]
 			}
 		}
-		return breakdown(counts, r.Clicks)
+		return Breakdown(counts, r.Clicks)
 	}
-	r.Countries, r.Referrers = breakdown(countries, r.Clicks), breakdown(referrers, r.Clicks)
+	r.Countries, r.Referrers = Breakdown(countries, r.Clicks), Breakdown(referrers, r.Clicks)
 	r.Browsers, r.Systems, r.Devices = byFacet(useragent.Browser), byFacet(useragent.System), byFacet(useragent.Device)
 	return r
 }
 
-// breakdown sorts values by their clicks. If they add up to less than total, it appends the remainder as Other. If
+// Breakdown sorts values by their clicks. If they add up to less than total, it appends the remainder as Other. If
 // to more, which only a negative page can cause, it cuts the smallest.
-func breakdown(counts map[string]int64, total int64) []ValueCount {
+func Breakdown(counts map[string]int64, total int64) []ValueCount {
 	var list []ValueCount
 	for value, count := range counts {
 		if count > 0 {

@@ -2,7 +2,6 @@ package click
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"shortlist/internal/lib/hll"
@@ -15,12 +14,15 @@ import (
 type reportBuilder struct {
 	filter
 
+	period      timeRange
 	first, last QuarterHour
 	starts      []QuarterHour // where each point of the series starts
 	pacer       pace.Pacer
+	onlyClicks  bool // the visitors and referrers are not wanted
 
+	clicks     int64
 	series     []int64
-	byDay      map[uint32]int64
+	days       []reportDay // from the UTC day of first on
 	bots       int64
 	partial    bool
 	visitorLog visitorLog
@@ -36,24 +38,42 @@ type reportBuilder struct {
 	filterReferrer dimensions // the number of the filter's referrer; 0 if the roll-up lacks it
 }
 
+// reportDay is one UTC day of a report.
+type reportDay struct {
+	clicks int64
+	point  int // the point of the series in which the day begins
+}
+
 func newReportBuilder(period timeRange, f filter) *reportBuilder {
 	b := &reportBuilder{
 		pacer:  pace.Pacer{TimeSlice: 8 * time.Millisecond}, // long, because a caller is waiting
 		filter: f, first: quarterOf(period.from), last: quarterOf(period.to) - 1,
-		series: make([]int64, len(period.starts)), byDay: map[uint32]int64{},
+		series: make([]int64, len(period.starts)), period: period,
 		referrers: referrerTotals{index: map[string]int{}}, subtracted: referrerTotals{index: map[string]int{}},
 	}
 	for _, start := range period.starts {
 		b.starts = append(b.starts, quarterOf(start))
 	}
+	b.days = make([]reportDay, b.last.Day()-b.first.Day()+1)
+	for i := 1; i < len(b.days); i++ {
+		b.days[i].point = b.pointOf(QuarterHour(b.first.Day()+uint32(i))*quartersPerDay, b.days[i-1].point)
+	}
 	return b
+}
+
+// pointOf returns the point of the series that a quarter is in, given one that is no later.
+func (b *reportBuilder) pointOf(q QuarterHour, point int) int {
+	for point+1 < len(b.starts) && b.starts[point+1] <= q {
+		point++
+	}
+	return point
 }
 
 // add counts one open roll-up or page.
 func (b *reportBuilder) add(data []byte) error {
 	b.pacer.Yield()
 	b.hosts, b.byNumber, b.filterReferrer = b.hosts[:0], append(b.byNumber[:0], 0), 0
-	if err := readRollup(data, b); err != nil {
+	if err := readRollup(data, b); err != nil || b.onlyClicks {
 		return err
 	}
 	for i, host := range b.hosts {
@@ -76,7 +96,7 @@ func (b *reportBuilder) referrer(host []byte) {
 }
 
 func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
-	if b.mask == 0 && b.first.Day() <= day && day <= b.last.Day() {
+	if b.mask == 0 && !b.onlyClicks && b.first.Day() <= day && day <= b.last.Day() {
 		b.visitorLog.add(b.history, day, s)
 	}
 }
@@ -121,12 +141,10 @@ func (b *reportBuilder) quarter(q QuarterHour, counters []byte) bool {
 	if mask == 0 {
 		clicks -= b.countries[0] - countryless
 	}
-	point, isStart := slices.BinarySearch(b.starts, q)
-	if !isStart {
-		point--
-	}
-	b.series[point] += clicks
-	b.byDay[q.Day()] += clicks
+	day := &b.days[q.Day()-b.first.Day()]
+	b.series[b.pointOf(q, day.point)] += clicks
+	day.clicks += clicks
+	b.clicks += clicks
 	return true
 }
 

@@ -17,7 +17,7 @@ const maxVisitorLogBytes = 32 << 20
 // the owner had before its round, but not out of what came later. It also takes out those who have visited another of
 // the owner's links as well. A Recount puts them back.
 type visitorLog struct {
-	parts map[history]*rollup // only their days are used
+	parts map[history]map[uint32]*hll.Union // by day
 	bytes int
 }
 
@@ -25,23 +25,30 @@ type visitorLog struct {
 func (l *visitorLog) add(h history, day uint32, s hll.Sketch) {
 	if l.bytes > maxVisitorLogBytes && len(l.parts) > 1 {
 		// Pages come roughly in order of time, so few of the days so far will get more parts, whose order is then lost.
-		var settled rollup
+		settled := map[uint32]*hll.Union{}
 		for day, v := range l.visitors() {
-			*settled.visitorsOn(day) = v.sketch
+			settled[day] = &hll.Union{}
+			settled[day].Merge(v.sketch)
 		}
-		l.parts, l.bytes = map[history]*rollup{{}: &settled}, 0
+		l.parts, l.bytes = map[history]map[uint32]*hll.Union{{}: settled}, 0
 	}
 	if l.parts == nil {
-		l.parts = map[history]*rollup{}
+		l.parts = map[history]map[uint32]*hll.Union{}
 	}
 	h = history{negative: h.negative, round: h.round}
-	if l.parts[h] == nil {
-		l.parts[h] = &rollup{}
+	days := l.parts[h]
+	if days == nil {
+		days = map[uint32]*hll.Union{}
+		l.parts[h] = days
 	}
-	sketch := l.parts[h].visitorsOn(day)
-	l.bytes -= sketch.Size()
-	sketch.Merge(s)
-	l.bytes += sketch.Size()
+	union := days[day]
+	if union == nil {
+		union = &hll.Union{}
+		days[day] = union
+	}
+	l.bytes -= union.Size()
+	union.Merge(s)
+	l.bytes += union.Size()
 }
 
 // netVisitors is the visitors of a day that are left.
@@ -60,14 +67,14 @@ func (l *visitorLog) visitors() map[uint32]netVisitors {
 	for _, h := range slices.SortedFunc(maps.Keys(l.parts), func(a, b history) int {
 		return cmp.Compare(a.order(), b.order())
 	}) {
-		for _, part := range l.parts[h].days {
-			v := days[part.day]
+		for day, union := range l.parts[h] {
+			v, part := days[day], union.Sketch()
 			if h.negative {
-				v = netVisitors{v.sketch.Without(part.sketch), v.count() - part.sketch.Count()}
+				v = netVisitors{v.sketch.Without(part), v.count() - part.Count()}
 			} else {
-				v.sketch.Merge(part.sketch)
+				v.sketch.Merge(part)
 			}
-			days[part.day] = v
+			days[day] = v
 		}
 	}
 	return days

@@ -44,6 +44,8 @@ type Store interface {
 	// Links returns the links that match a filter which does not need a Searcher, without tombstones. With a URL, it
 	// misses none that has been committed.
 	Links(ctx context.Context, filter Filter) ([]Link, error)
+	// Outlines is Links for a filter with at most one tag and no other condition. It reads only what an Outline has.
+	Outlines(ctx context.Context, filter Filter) ([]Outline, error)
 	// LinksByID returns those that exist, without tombstones, in any order.
 	LinksByID(ctx context.Context, ids []int64) ([]Link, error)
 	// DeletedLinks returns a page of the links in the bin, the latest deleted first. Of a filter's conditions it has to

@@ -34,11 +34,29 @@ func (c Conversions) Revenue() (revenue Conversions) {
 	return revenue
 }
 
+// byEvent returns one sum for each event, without amounts.
+func (c Conversions) byEvent() (counts Conversions) {
+	for _, sum := range c {
+		counts.add(ConversionSum{Event: sum.Event, Count: sum.Count})
+	}
+	return counts
+}
+
+func compareSums(a, b ConversionSum) int {
+	return cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Currency, b.Currency))
+}
+
+// like returns the sum with the same event and currency as another, or zero.
+func (c Conversions) like(other ConversionSum) ConversionSum {
+	if i, found := slices.BinarySearchFunc(c, other, compareSums); found {
+		return c[i]
+	}
+	return ConversionSum{}
+}
+
 func (c *Conversions) add(more ...ConversionSum) {
 	for _, sum := range more {
-		i, found := slices.BinarySearchFunc(*c, sum, func(a, b ConversionSum) int {
-			return cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Currency, b.Currency))
-		})
+		i, found := slices.BinarySearchFunc(*c, sum, compareSums)
 		if !found {
 			*c = slices.Insert(*c, i, ConversionSum{Event: sum.Event, Currency: sum.Currency})
 		}

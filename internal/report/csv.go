@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/transfer/table"
 )
@@ -35,7 +36,7 @@ func (r *Report) CSV(name string) ([]byte, error) {
 	case name == "groups" && r.GroupBy == "":
 		return nil, fault.Required.Field("group_by", "is needed for the table groups")
 	case name == "groups":
-		rows = r.figureRows(string(r.GroupBy), r.Groups)
+		rows = r.groupRows()
 	case slices.Contains(Tables, name):
 		rows = r.breakdownRows(name)
 	default:
@@ -89,15 +90,63 @@ func (r *Report) allRows() [][]string {
 				add(section, v.Value, v.Clicks)
 			}
 		}
+		for _, sum := range p.Conversions.byEvent() {
+			add("conversions", sum.Event, sum.Count)
+		}
+		for _, sum := range p.Conversions.Revenue() {
+			add("amount", sum.Currency, sum.Amount)
+		}
 		for _, g := range r.Groups {
-			add("group", g.Value, g.figuresIn(prefix).Clicks)
+			f := g.figuresIn(prefix)
+			if add("group", g.Value, f.Clicks); len(f.Conversions) > 0 {
+				add("group_conversions", g.Value, f.Conversions.Count())
+			}
+			for _, sum := range f.Conversions.Revenue() {
+				add("group_amount_"+sum.Currency, g.Value, sum.Amount)
+			}
 		}
 	}
 	return rows
 }
 
+// allConversions has a sum for each event and currency that either period has.
+func (r *Report) allConversions() (all Conversions) {
+	for _, p := range r.periods() {
+		all.add(p.Conversions...)
+	}
+	return all
+}
+
+// conversionColumns returns the names of the columns for a report's conversions, and a function that gives their cells.
+// They are the number, the rate, and the revenue in each currency. A report without conversions has none.
+func (r *Report) conversionColumns() (names []string, cells func(Figures) []string) {
+	all := r.allConversions()
+	if len(all) == 0 {
+		return nil, func(Figures) []string { return nil }
+	}
+	names, currencies := []string{"conversions", "conversion_rate"}, all.Revenue()
+	for _, sum := range currencies {
+		names = append(names, "revenue_"+sum.Currency)
+	}
+	return names, func(f Figures) []string {
+		row, revenue := []string{number(f.Conversions.Count()), rate(f)}, f.Conversions.Revenue()
+		for _, sum := range currencies {
+			row = append(row, conversion.DecimalAmount(revenue.like(sum).Amount, sum.Currency))
+		}
+		return row
+	}
+}
+
+func rate(f Figures) string {
+	if f.Clicks == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(f.Rate(), 'f', 6, 64)
+}
+
 func (r *Report) totalRows() [][]string {
-	rows := [][]string{{"from", "to", "clicks", "visitors", "bots"}}
+	names, cells := r.conversionColumns()
+	rows := [][]string{append([]string{"from", "to", "clicks", "visitors", "bots"}, names...)}
 	for _, p := range r.periods() {
 		var visitors, bots string
 		if p.Visitors != nil {
@@ -106,7 +155,8 @@ func (r *Report) totalRows() [][]string {
 		if !p.BotsUnknown {
 			bots = number(p.Bots)
 		}
-		rows = append(rows, []string{timestamp(p.From), timestamp(p.To), number(p.Clicks), visitors, bots})
+		row := []string{timestamp(p.From), timestamp(p.To), number(p.Clicks), visitors, bots}
+		rows = append(rows, append(row, cells(p.Figures())...))
 	}
 	return rows
 }
@@ -146,22 +196,35 @@ func (r *Report) breakdownRows(name string) [][]string {
 }
 
 func (r *Report) conversionRows() [][]string {
-	rows := [][]string{{"event", "count", "amount", "currency"}}
-	for _, sum := range r.Conversions {
-		rows = append(rows, []string{sum.Event, number(sum.Count), number(sum.Amount), sum.Currency})
+	rows := [][]string{{"event", "currency"}}
+	for prefix := range r.periods() {
+		rows[0] = append(rows[0], prefix+"conversions", prefix+"conversion_rate", prefix+"revenue")
+	}
+	for _, kind := range r.allConversions() {
+		row := []string{kind.Event, kind.Currency}
+		for _, p := range r.periods() {
+			sum := p.Conversions.like(kind)
+			row = append(row, number(sum.Count), rate(Figures{p.Clicks, Conversions{sum}}),
+				conversion.DecimalAmount(sum.Amount, kind.Currency))
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
 
-func (r *Report) figureRows(name string, groups []Group) [][]string {
-	rows := [][]string{{name}}
+func (r *Report) groupRows() [][]string {
+	rows := [][]string{{string(r.GroupBy)}}
+	names, cells := r.conversionColumns()
 	for prefix := range r.periods() {
-		rows[0] = append(rows[0], prefix+"clicks")
+		for _, name := range append([]string{"clicks"}, names...) {
+			rows[0] = append(rows[0], prefix+name)
+		}
 	}
-	for _, g := range groups {
+	for _, g := range r.Groups {
 		row := []string{g.Value}
 		for prefix := range r.periods() {
-			row = append(row, number(g.figuresIn(prefix).Clicks))
+			f := g.figuresIn(prefix)
+			row = append(append(row, number(f.Clicks)), cells(f)...)
 		}
 		rows = append(rows, row)
 	}

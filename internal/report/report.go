@@ -21,6 +21,8 @@ const MaxGroups = 10_000
 type Report struct {
 	Period
 
+	// Links is how many links the report has chosen. It is 0 for one Link, and a whole workspace without groups.
+	Links int64
 	// Previous is nil unless the request has Compare.
 	Previous *Period
 	GroupBy  Grouping

@@ -19,9 +19,12 @@ type Request struct {
 	Link *link.Link
 	// HideDestinations names each of the Link's destinations by its number, as in "#2", in place of its URL.
 	HideDestinations bool
+	// Public is for a report that strangers see. It tells nothing of a protected link's destinations, not even their UTM
+	// values, and its Tag is a tag even if that is spelled like None.
+	Public bool
 
 	GroupBy Grouping
-	// Compare adds the figures of the previous period; see click.Query.Previous.
+	// Compare adds the figures of the previous period.
 	Compare bool
 }
 

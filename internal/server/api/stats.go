@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/danielgtaylor/huma/v2/negotiation"
@@ -10,6 +11,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
+	"shortlist/internal/lib/fault"
 	"shortlist/internal/report"
 )
 
@@ -18,8 +20,8 @@ func (s *server) statsRoutes() {
 	stats := schemaOf[client.Stats](s)
 	route(s, s.linkStats, op("get-link-stats", "GET /links/{code}/stats", "Get a link's statistics", notFound).
 		withResponse("The statistics", stats, "text/csv"))
-	route(s, s.overview, op("get-stats", "GET /stats", "Get the statistics of all your links").inWorkspace().
-		withResponse("The statistics", stats, "text/csv"))
+	route(s, s.overview, op("get-stats", "GET /stats", "Get the statistics of all or some of your links").
+		inWorkspace().withResponse("The statistics", stats, "text/csv"))
 
 	trending := op("get-trending", "GET /trending", "Get your most clicked links of the day, week or month").inWorkspace()
 	trending.Description = "An administrator who names no workspace gets those of all."
@@ -37,6 +39,19 @@ type StatsRequest struct {
 type linkStatsRequest struct {
 	LinkRef
 	StatsRequest
+
+	GroupBy string `query:"group_by" enum:"destination" doc:"Sets the arms of a split side by side, as groups."`
+}
+
+type overviewRequest struct {
+	StatsRequest
+
+	Tag      []string `query:"tag,explode" maxItems:"1" doc:"Only the links that have this tag now, or with (none) those without any."`
+	Domain   string   `query:"domain" doc:"Only the links on this domain."`
+	Source   string   `query:"utm_source" doc:"Only the links whose destination has this value now, or with (none) those without one."`
+	Medium   string   `query:"utm_medium" doc:"Like utm_source."`
+	Campaign string   `query:"utm_campaign" doc:"Like utm_source."`
+	GroupBy  string   `query:"group_by" enum:"link,tag,domain,utm_source,utm_medium,utm_campaign" doc:"Adds groups. A link counts in each of its tags."`
 }
 
 func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkStatsRequest) (*fileResponse, error) {
@@ -44,39 +59,74 @@ func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkS
 	if err != nil {
 		return nil, err
 	}
-	return in.response(s.Statistics.Report(ctx, caller, report.Request{Query: in.query(), Link: &l}))
+	return s.stats(ctx, caller, &in.StatsRequest, report.Request{Link: &l, GroupBy: report.Grouping(in.GroupBy)})
 }
 
-func (s *server) overview(ctx context.Context, caller account.Caller, in *StatsRequest) (*fileResponse, error) {
-	return in.response(s.Statistics.Report(ctx, caller, report.Request{Query: in.query()}))
+func (s *server) overview(ctx context.Context, caller account.Caller, in *overviewRequest) (*fileResponse, error) {
+	chosen := report.Selection{
+		Tag: cmp.Or(in.Tag...), Domain: in.Domain, Source: in.Source, Medium: in.Medium, Campaign: in.Campaign,
+	}
+	return s.stats(ctx, caller, &in.StatsRequest, report.Request{Selection: chosen, GroupBy: report.Grouping(in.GroupBy)})
 }
 
-func (in *StatsRequest) query() click.Query {
-	return click.Query{
+// stats completes a request with the parameters that both routes have, and answers it.
+func (s *server) stats(
+	ctx context.Context, caller account.Caller, in *StatsRequest, request report.Request,
+) (*fileResponse, error) {
+	request.Compare, request.Query = in.Compare, click.Query{
 		From: in.From, To: in.To, Zone: in.Zone, Interval: calendar.Unit(in.Interval),
 		Country: in.Country, Referrer: in.Referrer, Browser: in.Browser, System: in.System, Device: in.Device,
 	}
-}
-
-func (in *StatsRequest) response(r report.Report, err error) (*fileResponse, error) {
+	acceptsCSV := negotiation.SelectQValueFast(in.Accept, []string{"application/json", "text/csv"}) == "text/csv"
+	asCSV := in.Format == "csv" || in.Format == "" && acceptsCSV
+	if in.Table != "" && !asCSV {
+		return nil, fault.IncompatibleFields.Field("table", "is only for format=csv")
+	}
+	r, err := s.Statistics.Report(ctx, caller, request)
 	if err != nil {
 		return nil, err
 	}
+	if asCSV {
+		table, err := r.CSV(in.Table)
+		return &fileResponse{"text/csv; charset=utf-8", table}, err
+	}
+	var out bytes.Buffer
+	err = writeJSON(&out, presentStats(&r))
+	return &fileResponse{"application/json", out.Bytes()}, err
+}
+
+func presentStats(r *report.Report) client.Stats {
 	share := func(s click.ValueCount) client.Share { return client.Share(s) }
+	point := func(p click.Point) client.Point { return client.Point(p) }
+	total := presentFigures(r.Figures())
 	stats := client.Stats{
 		From: r.From, To: r.To, Clicks: r.Clicks, Visitors: r.Visitors, Bots: r.Bots, BotsUnknown: r.BotsUnknown,
-		Partial:   r.Partial,
-		Series:    mapSlice(r.Series, func(p click.Point) client.Point { return client.Point(p) }),
+		Partial: r.Partial, Series: mapSlice(r.Series, point),
 		Countries: mapSlice(r.Countries, share), Referrers: mapSlice(r.Referrers, share),
 		Browsers: mapSlice(r.Browsers, share), Systems: mapSlice(r.Systems, share), Devices: mapSlice(r.Devices, share),
 		Destinations: mapSlice(r.Destinations, share),
+		Conversions:  total.Conversions, ConversionRate: total.ConversionRate, Links: r.Links,
 	}
-	var out bytes.Buffer
-	wantsCSV := negotiation.SelectQValueFast(in.Accept, []string{"application/json", "text/csv"}) == "text/csv"
-	if in.Format == "csv" || in.Format == "" && wantsCSV {
-		table, err := r.CSV("")
-		return &fileResponse{"text/csv; charset=utf-8", table}, err
+	if p := r.Previous; p != nil {
+		total := presentFigures(p.Figures())
+		stats.Previous = &client.PreviousStats{
+			From: p.From, To: p.To, Clicks: p.Clicks, Visitors: p.Visitors, Bots: p.Bots, Partial: p.Partial,
+			Series: mapSlice(p.Series, point), Conversions: total.Conversions, ConversionRate: total.ConversionRate,
+		}
 	}
-	err = writeJSON(&out, stats)
-	return &fileResponse{"application/json", out.Bytes()}, err
+	if r.GroupBy != "" {
+		stats.Groups = mapSlice(r.Groups, func(g report.Group) client.StatsGroup {
+			shown := client.StatsGroup{Value: g.Value, StatsFigures: presentFigures(g.Figures)}
+			if r.Previous != nil {
+				shown.Previous = new(presentFigures(g.Previous))
+			}
+			return shown
+		})
+	}
+	return stats
+}
+
+func presentFigures(f report.Figures) client.StatsFigures {
+	sum := func(c report.ConversionSum) client.ConversionSum { return client.ConversionSum(c) }
+	return client.StatsFigures{Clicks: f.Clicks, Conversions: mapSlice(f.Conversions, sum), ConversionRate: f.Rate()}
 }

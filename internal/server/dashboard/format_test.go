@@ -37,9 +37,9 @@ func TestRangesFollowTheViewersCalendar(t *testing.T) {
 		return r.From.Format(time.RFC3339) + " " + r.To.Format(time.RFC3339) + " " + string(r.Unit)
 	}
 	previous := func(r timeRange) timeRange {
-		q := r.applyTo(click.Query{}).Previous(r.From, r.To)
-		r.From, _ = time.Parse(time.RFC3339, q.From)
-		r.To, _ = time.Parse(time.RFC3339, q.To)
+		tally, err := click.Reports{Now: func() time.Time { return now }}.NewTally(r.applyTo(click.Query{}), true)
+		testkit.OK(t, err)
+		r.From, r.To = tally.Ranges()[1].From, tally.Ranges()[1].To
 		return r
 	}
 	chosen, err := chosenRange("2026-03-01", "2026-03-08", now)

@@ -109,9 +109,16 @@ func startOfPage(f link.Filter) listCursor {
 func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	before := startOfPage(f)
-	var entries iter.Seq2[[]listEntry, error]
-	switch {
+	entries, err := s.entriesFor(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return s.loadPage(ctx, entries, f, func(l *link.Link) bool { return matchesFilter(l, &f) })
+}
+
+// entriesFor returns the entries of the shortest list that has all links that match a filter.
+func (s *Store) entriesFor(ctx context.Context, f link.Filter) (entries iter.Seq2[[]listEntry, error], _ error) {
+	switch before := startOfPage(f); {
 	case f.URL != "":
 		// A change that has committed is in no list until it is finished, and a list by URL must miss none.
 		toURL := func(c link.Change) bool { return c.New.Owner == f.Owner && c.New.URL == f.URL }
@@ -131,7 +138,7 @@ func (s *Store) Links(ctx context.Context, f link.Filter) ([]link.Link, error) {
 	default:
 		entries = s.readNewestFirst(ctx, ownersList(f.Owner), before, f.Limit)
 	}
-	return s.loadPage(ctx, entries, f, func(l *link.Link) bool { return matchesFilter(l, &f) })
+	return entries, nil
 }
 
 // loadPage returns the first wanted links that a list points to, as many as a filter takes, with their totals.

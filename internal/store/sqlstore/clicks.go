@@ -1,7 +1,6 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"time"
@@ -187,34 +186,6 @@ func (s *Store) DropOrphanPages(ctx context.Context) (bool, error) {
 		return err
 	})
 	return err == nil, err
-}
-
-// Rollup implements click.ReadStore. A page that is split off after the open roll-up was read has a later position and
-// is left out, since the open roll-up still had its clicks.
-func (s *Store) Rollup(
-	ctx context.Context, subject click.Subject, first, last click.QuarterHour, each func([]byte) error,
-) error {
-	var open click.OpenRollup
-	found, err := s.lookup(ctx, `SELECT position, data FROM click_heads WHERE subject = ?`,
-		[]any{int64(subject)}, &open.Position, &open.Data)
-	if !found {
-		return err
-	}
-	if err := each(open.Data); err != nil {
-		return err
-	}
-	var callbackErr error // returned as it is, since it is no failure of the database
-	err = s.scan(ctx, `SELECT data FROM click_pages
-		WHERE subject = ? AND last_quarter >= ? AND position <= ? AND first_quarter <= ?`,
-		[]any{int64(subject), int64(first), open.Position, int64(last)}, func(rows *sql.Rows) error {
-			var data sql.RawBytes
-			if err := rows.Scan(&data); err != nil {
-				return err
-			}
-			callbackErr = each(data)
-			return callbackErr
-		})
-	return cmp.Or(callbackErr, err)
 }
 
 // Totals implements link.Store.
