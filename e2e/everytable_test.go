@@ -25,6 +25,7 @@ func (s *server) useTeamFeatures() *client.PasswordLink {
 	}
 	owner.must("PATCH /links/edited", `{"title": "Edited"}`)
 	owner.must("DELETE /links/binned", "")
+	owner.must("PUT /excluded-networks", `{"networks": ["203.0.113.0/24"]}`)
 	s.plantSecondFactor(email)
 	s.place.Exec(s.t, `UPDATE users SET sso_issuer = 'https://id.example', sso_subject = 'owner', sso_email = email,
 		sso_groups = '["staff"]', group_names = '["staff"]' WHERE email = '`+email+`'`)

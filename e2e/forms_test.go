@@ -26,6 +26,8 @@ var dashboardForms = [][]string{
 	{"links/{code}/qr revive", "link", "/expired3"},
 	{"links/{code}/history revive", "link", "/expired4"},
 	{"links/{code}/edit edit", "title", "New"},
+	{"links/{code}/edit reset-stats"},
+	{"excluded-networks edit", "networks", "203.0.113.7"},
 	{"links/{code}/history revert", "to", "1"},
 	{"{$} undo", "undo_id", "1"},
 	{"{$} bulk", "change", "tag", "tag", "all", "matching", "on", "matches", "100"},

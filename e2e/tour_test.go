@@ -121,6 +121,7 @@ func TestEveryPageWithNoData(t *testing.T) {
 	r.awaitTimeZone()
 	r.see("links", "/-/", "stats", "/-/stats", "boards", "/-/boards", "tags", "/-/tags", "bin", "/-/bin")
 	r.see("directory", "/-/directory")
+	r.see("excluded-networks", "/-/excluded-networks")
 	r.see(settingsPages...)
 	s.shorten(client.NewLink{URL: example, Alias: "first"})
 	s.must("POST /boards", `{"name": "new", "period": "week"}`)

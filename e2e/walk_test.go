@@ -43,6 +43,10 @@ var expectations = map[string]struct{ needs, body string }{
 
 	"POST /conversions": {"conversions:write", `{"click_id": "{click}", "id": "1", "event": "sale"}`},
 
+	"DELETE /links/{code}/stats": {"links:write", ""},
+	"GET /excluded-networks":     {"links:read", ""},
+	"PUT /excluded-networks":     {fullKey, `{"networks": ["203.0.113.0/24"]}`},
+
 	"GET /links/{code}/history": {"links:read", ""},
 	"POST /links/{code}/revert": {fullKey, `{"version": 1}`},
 	"POST /links/bulk/undo":     {fullKey, `{"undo_id": "{undo}"}`},

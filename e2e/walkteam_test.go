@@ -25,6 +25,8 @@ func neededRole(method, path string, takesWorkspace bool) account.Role {
 		return account.Owner
 	case method == http.MethodGet || strings.HasSuffix(needs, ":read"):
 		return account.Viewer
+	case path == "/excluded-networks":
+		return account.Owner
 	case strings.HasPrefix(path, "/workspaces"):
 		return account.Owner
 	default:

@@ -26,6 +26,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
 	reports := &report.Service{
 		Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links, Conversions: a.conversions,
+		Resets: a.store,
 	}
 	metrics := a.newMetrics()
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)

@@ -20,25 +20,26 @@ import (
 type linkCommand struct {
 	remote
 
-	Add       linkAdd       `cmd:"" help:"Shorten a URL."`
-	List      linkList      `cmd:"" aliases:"ls" help:"List your links."`
-	Count     linkCount     `cmd:"" help:"Count the links that match."`
-	Directory linkDirectory `cmd:"" help:"List the links of all workspaces that open for anyone who is signed in."`
-	Show      linkShow      `cmd:"" help:"Show a link."`
-	Stats     linkStats     `cmd:"" help:"Show the clicks on a link, or on all of yours."`
-	Trending  linkTrending  `cmd:"" help:"List the most clicked links of the day, week or month."`
-	QR        linkQR        `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
-	QRZip     linkQRZip     `cmd:"" name:"qr-zip" help:"Save the QR codes of many links as a zip."`
-	Edit      linkEdit      `cmd:"" help:"Change a link."`
-	Move      linkMove      `cmd:"" help:"Move links to another workspace, with their statistics."`
-	Bulk      linkBulk      `cmd:"" help:"Change or delete all links that match."`
-	Undo      linkUndo      `cmd:"" help:"Take back a change to many links."`
-	History   linkHistory   `cmd:"" help:"Show who has changed what of a link, and when."`
-	Revert    linkRevert    `cmd:"" help:"Make a link as it was at a version of its history."`
-	Rm        linkRemove    `cmd:"" help:"Put links in the bin, or erase them."`
-	Restore   linkRestore   `cmd:"" help:"Take a link out of the bin, with its statistics."`
-	Import    linkImport    `cmd:"" help:"Bring links in from a table, a list, a dump or a file of redirects."`
-	Export    linkExport    `cmd:"" help:"Write your links to a file."`
+	Add        linkAdd        `cmd:"" help:"Shorten a URL."`
+	List       linkList       `cmd:"" aliases:"ls" help:"List your links."`
+	Count      linkCount      `cmd:"" help:"Count the links that match."`
+	Directory  linkDirectory  `cmd:"" help:"List the links of all workspaces that open for anyone who is signed in."`
+	Show       linkShow       `cmd:"" help:"Show a link."`
+	Stats      linkStats      `cmd:"" help:"Show the clicks on a link, or on all of yours."`
+	ResetStats linkResetStats `cmd:"" help:"Start links' statistics afresh. This cannot be undone."`
+	Trending   linkTrending   `cmd:"" help:"List the most clicked links of the day, week or month."`
+	QR         linkQR         `cmd:"" name:"qr" help:"Show a link's QR code, or save it as a picture."`
+	QRZip      linkQRZip      `cmd:"" name:"qr-zip" help:"Save the QR codes of many links as a zip."`
+	Edit       linkEdit       `cmd:"" help:"Change a link."`
+	Move       linkMove       `cmd:"" help:"Move links to another workspace, with their statistics."`
+	Bulk       linkBulk       `cmd:"" help:"Change or delete all links that match."`
+	Undo       linkUndo       `cmd:"" help:"Take back a change to many links."`
+	History    linkHistory    `cmd:"" help:"Show who has changed what of a link, and when."`
+	Revert     linkRevert     `cmd:"" help:"Make a link as it was at a version of its history."`
+	Rm         linkRemove     `cmd:"" help:"Put links in the bin, or erase them."`
+	Restore    linkRestore    `cmd:"" help:"Take a link out of the bin, with its statistics."`
+	Import     linkImport     `cmd:"" help:"Bring links in from a table, a list, a dump or a file of redirects."`
+	Export     linkExport     `cmd:"" help:"Write your links to a file."`
 }
 
 // LinkArg names a link on the command line.

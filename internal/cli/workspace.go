@@ -77,6 +77,7 @@ type workspaceCommand struct {
 	Rm       workspaceRemove   `cmd:"" help:"Delete workspaces that have no links or boards, with their keys."`
 	Member   memberCommand     `cmd:"" help:"Manage the people in a workspace."`
 	Group    groupCommand      `cmd:"" help:"Manage the groups that have a role in a workspace."`
+	Networks networksCommand   `cmd:"" help:"Leave a workspace's own clicks out of its statistics, by network."`
 	Leave    workspaceLeave    `cmd:"" help:"Give up your own role in a workspace."`
 	Overview workspaceOverview `cmd:"" help:"As an administrator: list all workspaces with their counts."`
 }

@@ -92,7 +92,7 @@ func dayOf(t time.Time) uint32 { return quarterOf(t).Day() }
 // aggregation writes once for each link.
 type OpenRollup struct {
 	Owner        int64 // the link's owner; 0 unless the subject is a link that is not in the bin
-	Clicks, Bots int64 // of all time; an owner's are not corrected for moves
+	Clicks, Bots int64 // since the latest reset; an owner's are not corrected for moves or resets
 	Position     int64 // the last position in the ledger that this and its pages include
 	Data         []byte
 }
@@ -131,6 +131,10 @@ type AggregateStore interface {
 	WholeRollup(ctx context.Context, subject Subject, each func(position int64, data []byte) error) error
 	// AddPages stores for each page, in order, what its AddTo returns. A later Version must win a race.
 	AddPages(ctx context.Context, pages []CopiedPage) error
+	// Destinations returns those of a link's destinations that have a roll-up.
+	Destinations(ctx context.Context, link int64) ([]Subject, error)
+	// DropPages deletes the pages of a link and its destinations up to a position. After an error, call it again.
+	DropPages(ctx context.Context, link, position int64) error
 	// DropRollup deletes an owner's open roll-up, and after that, or some time later, the pages.
 	DropRollup(ctx context.Context, owner Subject) error
 }

@@ -37,6 +37,11 @@ type copyTarget struct {
 // dayRange is the days from first to last.
 type dayRange struct{ first, last uint32 }
 
+// noDays is empty, and changes no range that is widened to include it. Only an open roll-up is read for it.
+var noDays = dayRange{lastQuarter.Day() - 1, 0}
+
+func (d dayRange) has(day uint32) bool { return d.first <= day && day <= d.last }
+
 func (d dayRange) quarters() (first, last QuarterHour) {
 	return QuarterHour(d.first) * quartersPerDay, QuarterHour(d.last+1)*quartersPerDay - 1
 }
@@ -130,9 +135,10 @@ func (w *pageWriter) copyRollup(ctx context.Context, c rollupCopy, merged map[co
 	if len(c.targets) == 0 {
 		return nil
 	}
-	size, parts := 0, 0
+	size, parts, current := 0, 0, resetFilter{}
 	err := w.eachPart(ctx, c.source, func(position int64, bytes int, part *rollup) error {
-		if position < 0 { // an owner's copy of clicks that were counted for another
+		// Below 0 is an owner's copy of clicks that were counted for another.
+		if position < 0 || !current.keepsPart(c.source, part.history) {
 			return nil
 		}
 		size, parts = size+bytes, parts+1
@@ -227,12 +233,12 @@ func (r *rollup) daysWithData() map[uint32]bool {
 func (r *rollup) within(days dayRange) *rollup {
 	part := &rollup{referrers: r.referrers}
 	for _, c := range r.counters {
-		if day := c.quarter().Day(); days.first <= day && day <= days.last {
+		if days.has(c.quarter().Day()) {
 			part.counters = append(part.counters, c)
 		}
 	}
 	for _, v := range r.days {
-		if days.first <= v.day && v.day <= days.last {
+		if days.has(v.day) {
 			part.days = append(part.days, v)
 		}
 	}
@@ -243,7 +249,7 @@ func (r *rollup) within(days dayRange) *rollup {
 // eachWithin decodes the parts of a subject's roll-up that overlap some days, the open roll-up first.
 func (a *Aggregator) eachWithin(ctx context.Context, subject Subject, days dayRange, each func(*rollup)) error {
 	first, last := days.quarters()
-	return a.Store.Rollup(ctx, subject, first, last, func(data []byte) error {
+	return readCurrent(ctx, a.Store, subject, first, last, func(data []byte) error {
 		return splitPage(data, func(data []byte) error {
 			var part rollup
 			err := a.decode(subject, data, &part)

@@ -123,16 +123,21 @@ type rollupVisitor interface {
 	pageTotals(periodClicks)
 }
 
-// readRollup decodes the data of an open roll-up or a page.
-func readRollup(data []byte, to rollupVisitor) error {
-	in, err := ledger.Unseal(data, rollupVersion, creditVersion, historyVersion)
-	if err != nil {
-		return err
-	}
-	var h history
+// readHistory decodes the start of an open roll-up or a page, and returns a reader of the rest.
+func readHistory(data []byte) (in ledger.Reader, h history, err error) {
+	in, err = ledger.Unseal(data, rollupVersion, creditVersion, historyVersion)
 	if ledger.VersionOf(data) == historyVersion {
 		h.owner, h.formerOwner, h.round = int64(in.Uvarint()), int64(in.Uvarint()), int64(in.Uvarint())
 		h.negative = in.Uvarint() != 0
+	}
+	return in, h, err
+}
+
+// readRollup decodes the data of an open roll-up or a page.
+func readRollup(data []byte, to rollupVisitor) error {
+	in, h, err := readHistory(data)
+	if err != nil {
+		return err
 	}
 	to.begin(h)
 	for range in.Count() {

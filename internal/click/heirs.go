@@ -27,6 +27,7 @@ type DeletedUser struct {
 type OwnerStore interface {
 	RecountStore
 	CopyStore
+	ResetStore
 
 	// KnownOwners returns the IDs of all users and workspaces, in order. It lacks only the users whom release 1 deleted.
 	KnownOwners(ctx context.Context) ([]int64, error)

@@ -26,7 +26,7 @@ type Move struct{ Link, From, To int64 }
 // movesVersion is the format of a batch in the ledger that has moves, and no clicks. Each is three uvarints.
 const movesVersion = 3
 
-// maxRoundMoves ends a round, since each move costs as much as thousands of clicks.
+// maxRoundMoves ends a round, since each move or reset costs as much as thousands of clicks.
 const maxRoundMoves = 10_000
 
 // AppendMoves returns the write that makes statistics follow some links. It belongs in the commit that moves them.
@@ -114,7 +114,7 @@ func (r *round) copyMovedLinks(ctx context.Context, heirs heirs) error {
 	}
 	var pending []PendingCopy
 	for link, copied := range w.unfinished {
-		pending = append(pending, PendingCopy{*r.moves[link.Link()], r.span.Last, copied})
+		pending = append(pending, PendingCopy{Move: *r.moves[link.Link()], Round: r.span.Last, Copied: copied})
 	}
 	if err := r.aggregator.Owners.AddPendingCopies(ctx, pending); err != nil {
 		return err
@@ -123,7 +123,7 @@ func (r *round) copyMovedLinks(ctx context.Context, heirs heirs) error {
 		recounts[subject.owner()] = cmp.Or(recounts[subject.owner()], days)
 	}
 	for owner, days := range recounts {
-		if err := r.aggregator.Owners.AddRecount(ctx, Recount{owner, r.span.Last, days.first, days.last}); err != nil {
+		if err := r.aggregator.addRecount(ctx, owner, r.span.Last, days); err != nil {
 			return err
 		}
 	}

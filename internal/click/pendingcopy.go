@@ -16,6 +16,17 @@ type PendingCopy struct {
 
 	Round  int64 // of the move. Later pages have only clicks that count for the new owner anyway
 	Copied int   // how many parts of the roll-up the round has copied, the open roll-up among them
+	// IsReset says that the pages go to nobody, because the link has been reset. AllOwners loses them too, and then they
+	// are deleted.
+	IsReset bool
+}
+
+func (c PendingCopy) asCopy() rollupCopy {
+	moved := c.Move.asCopy()
+	if c.IsReset {
+		moved.targets = append(moved.targets, copyTarget{OfOwner(AllOwners), true})
+	}
+	return moved
 }
 
 // CopyStore keeps the pending copies. An owner's Recount and hand-over wait for those of their round and before.
@@ -67,8 +78,13 @@ func (a *Aggregator) copyRest(ctx context.Context, c PendingCopy) error {
 	if err := w.flush(ctx); err != nil {
 		return err
 	}
-	if days, found := w.subtracted[OfOwner(c.From)]; found {
-		if err := a.Owners.AddRecount(ctx, Recount{c.From, c.Round, days.first, days.last}); err != nil {
+	for subject, days := range w.subtracted {
+		if err := a.addRecount(ctx, subject.owner(), c.Round, days); err != nil {
+			return err
+		}
+	}
+	if c.IsReset {
+		if err := a.Store.DropPages(ctx, c.Link, c.Round); err != nil {
 			return err
 		}
 	}

@@ -1,17 +1,20 @@
 package click
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"shortlist/internal/lib/pace"
 )
 
-// Recount is the work that is left when links have moved away from an owner: to put back what cannot be subtracted.
-// That is the visitors who have also visited links that stay, and the links that now make it into the trending lists.
+// Recount is the work that is left when links have moved away from an owner, or have been reset: to put back what
+// cannot be subtracted. That is the visitors who have also visited other links, and the links that now make it into the
+// trending lists. AllOwners needs it only after a reset, and reads the owners in place of all links.
 //
 // It reads all of the owner's links, so it is done apart from the rounds, and once for any number of moves. It only
 // adds to sets, so it does no harm to do it twice, or while clicks arrive. Nor does a further move disturb it:
@@ -26,7 +29,8 @@ type Recount struct {
 type RecountStore interface {
 	// AddRecount stores a recount, or widens the owner's stored one to include it.
 	AddRecount(ctx context.Context, r Recount) error
-	// NextRecount returns the oldest recount whose round is finished and has no PendingCopy, or nil.
+	// NextRecount returns the oldest recount whose round is finished and has no PendingCopy, or nil. That of AllOwners
+	// also waits for every other recount and every hand-over, so that the owners' roll-ups are complete.
 	NextRecount(ctx context.Context) (*Recount, error)
 	// FinishRecount deletes a recount, unless it has got a later Round.
 	FinishRecount(ctx context.Context, r Recount) error
@@ -50,6 +54,22 @@ func (a *Aggregator) Recount(ctx context.Context) error {
 	}
 }
 
+func (a *Aggregator) addRecount(ctx context.Context, owner, round int64, days dayRange) error {
+	return a.Owners.AddRecount(ctx, Recount{owner, round, days.first, days.last})
+}
+
+// recounter collects what an owner still has.
+type recounter struct {
+	*Aggregator
+
+	owner, round int64
+	days         dayRange
+	today        currentDays
+
+	visitors rollup // only its days are used
+	trending trendingLists
+}
+
 func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 	check := func(ctx context.Context) error {
 		round, err := a.Owners.RecountRound(ctx, r.Owner)
@@ -58,15 +78,17 @@ func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 		}
 		return err
 	}
-	days, today := dayRange{r.FirstDay, r.LastDay}, currentDaysOf(a.Clock)
-	var (
-		visitors rollup
-		trending trendingLists
-	)
+	c := &recounter{
+		Aggregator: a, owner: r.Owner, round: r.Round, days: dayRange{r.FirstDay, r.LastDay}, today: currentDaysOf(a.Clock),
+	}
+	sources, add := a.ClickedLinks, c.addLink
+	if r.Owner == AllOwners {
+		sources, add = a.knownOwners, c.addOwner
+	}
 	rested := time.Now()
-	for link, err := range a.ClickedLinks(ctx, r.Owner) {
+	for id, err := range sources(ctx, r.Owner) {
 		if err == nil {
-			err = a.recountLink(ctx, OfLink(link), r.Owner, days, today, &visitors, &trending)
+			err = add(ctx, id)
 		}
 		if took := time.Since(rested); err == nil && took > recountSlice {
 			pace.Wait(ctx, took)
@@ -76,63 +98,94 @@ func (a *Aggregator) recount(ctx context.Context, r Recount) error {
 			return err
 		}
 	}
-	if err := a.addMissingVisitors(ctx, a.newPageWriter(r.Round, check), r.Owner, &visitors); err != nil {
+	if err := a.addMissingVisitors(ctx, a.newPageWriter(r.Round, check), r.Owner, &c.visitors); err != nil {
 		return err
 	}
-	if trending.day != 0 {
-		if err := a.dropDeparted(ctx, &trending, r.Owner); err != nil {
-			return err
-		}
-		if err := check(ctx); err != nil {
-			return err
-		}
-		if _, err := a.Store.UpdateTrendingLists(ctx, []int64{r.Owner}, func(_ int64, old []byte) ([]byte, error) {
-			return a.mergeTrending(r.Owner, &trending, old, nil, today)
-		}); err != nil {
-			return err
-		}
+	if err := c.saveTrending(ctx); err != nil {
+		return err
 	}
 	return a.Owners.FinishRecount(ctx, r)
 }
 
-// dropDeparted takes the links out of some lists that have left their owner since they were read.
-func (a *Aggregator) dropDeparted(ctx context.Context, trending *trendingLists, owner int64) (err error) {
-	never := dayRange{lastQuarter.Day() - 1, lastQuarter.Day() - 1} // which only the open roll-up is read for
-	for unit, list := range trending.lists {
-		trending.full[unit] = false
-		trending.lists[unit] = slices.DeleteFunc(list, func(l TrendingLink) (departed bool) {
-			if err == nil {
-				err = a.eachWithin(ctx, OfLink(l.Link), never, func(open *rollup) { departed = !open.countsFor(owner) })
-			}
-			return departed
-		})
+// knownOwners is to AllOwners what ClickedLinks is to an owner.
+func (a *Aggregator) knownOwners(ctx context.Context, _ int64) iter.Seq2[int64, error] {
+	return func(yield func(int64, error) bool) {
+		owners, err := a.Owners.KnownOwners(ctx)
+		if err != nil {
+			yield(0, err)
+			return
+		}
+		slices.Values(owners)(func(owner int64) bool { return yield(owner, nil) })
 	}
-	return err
 }
 
-// countsFor reports whether the open roll-up of one of an owner's links counts for that owner.
-func (r *rollup) countsFor(owner int64) bool { return r.history.owner == 0 || r.history.owner == owner }
-
-// recountLink adds a link's visitors and its recent clicks, unless its statistics have yet to come to the owner.
-func (a *Aggregator) recountLink(
-	ctx context.Context, link Subject, owner int64, days dayRange, today currentDays, visitors *rollup,
-	trending *trendingLists,
-) error {
+// addLink adds a link's visitors and its recent clicks, unless its statistics have yet to come to the owner.
+func (c *recounter) addLink(ctx context.Context, link int64) error {
 	isOpen, isOwners := true, true
-	return a.eachWithin(ctx, link, days, func(part *rollup) {
+	return c.eachWithin(ctx, OfLink(link), c.days, func(part *rollup) {
 		if isOpen {
-			isOpen, isOwners = false, part.countsFor(owner)
-			if counts := part.inPages; isOwners && counts.day <= today.latest {
-				counts.add(part.counters, today.latest)
-				trending.offerAll(link, counts)
+			isOpen, isOwners = false, c.owner == AllOwners || cmp.Or(part.history.owner, c.owner) == c.owner
+			if counts := part.inPages; isOwners && counts.day <= c.today.latest {
+				counts.add(part.counters, c.today.latest)
+				c.trending.offerAll(OfLink(link), counts)
 			}
 		}
 		for _, v := range part.days {
-			if isOwners && days.first <= v.day && v.day <= days.last {
-				visitors.visitorsOn(v.day).Merge(v.sketch)
+			if isOwners && c.days.has(v.day) {
+				c.visitors.visitorsOn(v.day).Merge(v.sketch)
 			}
 		}
 	})
+}
+
+// addOwner adds an owner's visitors and trending links, for AllOwners.
+func (c *recounter) addOwner(ctx context.Context, owner int64) error {
+	var log visitorLog
+	if err := c.eachWithin(ctx, OfOwner(owner), c.days, func(part *rollup) {
+		// Visitors who have left in a later round may be on their way to another owner, so they count here. If it was a
+		// reset that took them, AllOwners has a negative page for that, which comes after this recount's pages.
+		part.history.negative = part.history.negative && part.history.round <= c.round
+		for _, v := range part.days {
+			if c.days.has(v.day) {
+				log.add(part.history, v.day, v.sketch)
+			}
+		}
+	}); err != nil {
+		return err
+	}
+	for day, v := range log.visitors() {
+		c.visitors.visitorsOn(day).Merge(v.sketch)
+	}
+	data, err := c.Store.TrendingLists(ctx, owner)
+	if err != nil {
+		return err
+	}
+	stored, err := readTrendingLists(data, c.today.latest)
+	c.trending.offerStored(stored)
+	return c.ignoreDamage(err, "the trending links of owner", owner)
+}
+
+// saveTrending reads the links in the lists again, since they may have left or been reset meanwhile, and adds them to
+// the stored lists. If that happens to a link during this step, it leaves the lists to the recount that follows.
+func (c *recounter) saveTrending(ctx context.Context) error {
+	links := slices.Concat(c.trending.lists[:]...)
+	before, err := c.Owners.RecountRound(ctx, c.owner)
+	if err != nil || len(links) == 0 || before < c.round {
+		return err
+	}
+	c.days, c.trending = noDays, trendingLists{}
+	for _, l := range links {
+		if err := c.addLink(ctx, l.Link); err != nil {
+			return err
+		}
+	}
+	_, err = c.Store.UpdateTrendingLists(ctx, []int64{c.owner}, func(_ int64, old []byte) ([]byte, error) {
+		if now, err := c.Owners.RecountRound(ctx, c.owner); now != before || err != nil {
+			return old, err
+		}
+		return c.mergeTrending(c.owner, &c.trending, old, nil, c.today)
+	})
+	return err
 }
 
 // addMissingVisitors writes those of the visitors that an owner's roll-up lacks.

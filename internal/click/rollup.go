@@ -28,7 +28,7 @@ type rollup struct {
 	history   history
 }
 
-// history is what a roll-up records of moves; see moves.go. It is zero until one concerns it.
+// history is what a roll-up records of moves and resets; see moves.go and reset.go. It is zero until one concerns it.
 type history struct {
 	// A link's open roll-up has the owner whom it counts for. If that has changed in its latest round, it has the former
 	// owner too.
@@ -36,7 +36,8 @@ type history struct {
 	// The counters and visitors of an owner's negative page are subtracted.
 	negative bool
 	// round is, in a copied page, the round that copied it. In an owner's other parts it is the latest round before their
-	// clicks in which a link has left. Rounds go by their last positions. See visitorLog.
+	// clicks in which a link has left; see visitorLog. In those of a link or a destination, it is the latest round before
+	// their clicks that has reset the link; see resetFilter. Rounds go by their last positions.
 	round int64
 }
 
@@ -205,14 +206,15 @@ func (r *rollup) splitOffPage(latest QuarterHour) *Page {
 	return past.page()
 }
 
-// closeRound empties an owner's open roll-up at the end of a round in which links have left, so that earlier and later
-// visitors stay apart. It returns what it had as a page, or nil if that was nothing.
+// closeRound empties an open roll-up, so that earlier and later clicks stay apart: an owner's when links have left, and
+// a link's when it is reset. It returns what it had as a page, or nil if that was nothing.
 func (r *rollup) closeRound(round int64) (page *Page) {
 	if r.dropOpenState(); !r.empty() {
 		page = r.page()
 	}
+	h := history{owner: r.history.owner, round: round}
 	r.reset()
-	r.history.round = round
+	r.history = h
 	return page
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"shortlist/internal/lib/hll"
@@ -35,13 +36,16 @@ type round struct {
 	// place of pointers, so the garbage collector need not scan them.
 	clicks          [][]listedClick
 	count           int32
+	earliest        int64 // the time of the earliest click, in Unix milliseconds
 	tallies         []tally
 	tallyIndex      map[Subject]int32
 	referrers       []string
 	referrerNumbers map[string]uint32 // each host's number in referrers, from 1
 
 	moves    map[int64]*Move          // by link
-	departed map[int64][]int64        // by owner, the links that have moved away, in order
+	resets   map[int64]Reset          // by link
+	emptied  map[int64]int64          // by link, whom the clicks counted for that a reset has taken from it
+	departed map[int64][]int64        // by owner, the links that have moved away or been emptied, in order
 	trending map[int64]*trendingLists // by owner, of only this round's links
 	renew    map[int64]bool           // by link
 	days     currentDays              // set by Save
@@ -56,8 +60,8 @@ type round struct {
 
 func (a *Aggregator) newRound() *round {
 	return &round{
-		aggregator: a, tallyIndex: map[Subject]int32{}, referrerNumbers: map[string]uint32{},
-		moves: map[int64]*Move{}, departed: map[int64][]int64{},
+		aggregator: a, earliest: math.MaxInt64, tallyIndex: map[Subject]int32{}, referrerNumbers: map[string]uint32{},
+		moves: map[int64]*Move{}, resets: map[int64]Reset{}, emptied: map[int64]int64{}, departed: map[int64][]int64{},
 		trending: map[int64]*trendingLists{}, renew: map[int64]bool{},
 	}
 }
@@ -72,11 +76,23 @@ type tally struct {
 
 // listedClick is a click in a linked list: first in its link's or destination's, and then in its owner's.
 type listedClick struct {
-	order    uint64 // that of its counter, without the referrer
+	order    uint64 // that of its counter, with the time within the quarter, in timeSteps, in place of the referrer
 	visitor  hll.EncodedHash
 	referrer uint32
-	tally    int32 // the index of its link's or destination's
+	tally    int32 // the index of its link's or destination's, or dropped
 	previous int32 // the previous click in the list, from 1; 0 ends the list
+}
+
+const (
+	// timeStep is in milliseconds, and is as fine as a listedClick has room for.
+	timeStep = 16
+	// dropped marks a click from before a reset, which is in no list.
+	dropped = -1
+)
+
+// time returns when the click was made, in Unix milliseconds, rounded down to a timeStep.
+func (c *listedClick) time() int64 {
+	return int64(c.order>>dimensionBits)*quarterMillis + int64(dimensions(c.order).referrer())*timeStep
 }
 
 // blockBits sets the size of the blocks of round.clicks, which grows by whole blocks to avoid copying.
@@ -90,9 +106,12 @@ func (r *round) Add(batch ledger.Batch) (bool, error) {
 		r.span.After = batch.Position - 1
 	}
 	var err error
-	if ledger.VersionOf(batch.Data) == movesVersion {
+	switch ledger.VersionOf(batch.Data) {
+	case movesVersion:
 		err = readMoves(batch.Data, r.addMove)
-	} else {
+	case resetVersion:
+		err = r.addReset(batch.Data)
+	default:
 		err = readBatch(batch.Data, r.intern, r.addClick)
 	}
 	if errors.Is(err, ledger.ErrDamaged) {
@@ -101,20 +120,23 @@ func (r *round) Add(batch ledger.Batch) (bool, error) {
 		err = nil
 	}
 	r.batches, r.bytes = r.batches+1, r.bytes+len(batch.Data)
-	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches && len(r.moves) < maxRoundMoves, err
+	return r.bytes < maxRoundBytes && r.batches < maxRoundBatches && len(r.moves)+len(r.resets) < maxRoundMoves, err
 }
 
 func (r *round) addClick(e ledgerClick) {
-	click := listedClick{order: newCounter(e.quarter(), e.dims, 0).order, visitor: e.visitor, referrer: e.referrer}
+	if r.pacer.Step(); e.renew && !e.dims.isBot() {
+		r.renew[e.link] = true
+	}
+	if e.excluded {
+		return
+	}
+	order := newCounter(e.quarter(), e.dims, 0).order | uint64(e.at%quarterMillis/timeStep)
+	click := listedClick{order: order, visitor: e.visitor, referrer: e.referrer}
 	r.addToList(r.tallyOf(OfLink(e.link), e.owner), click)
 	if e.destination != 0 {
 		r.addToList(r.tallyOf(OfDestination(e.link, e.destination), 0), click)
 	}
-	if e.renew && !e.dims.isBot() {
-		r.renew[e.link] = true
-	}
-	r.aggregated++
-	r.pacer.Step()
+	r.aggregated, r.earliest = r.aggregated+1, min(r.earliest, e.at)
 }
 
 // tallyOf returns the index of a subject's tally, which it adds with the owner if it is new.
@@ -153,6 +175,12 @@ func (r *round) Save(ctx context.Context, last int64) error {
 			return err
 		}
 	}
+	if err := r.beginResets(ctx); err != nil {
+		return err
+	}
+	if err := r.dropResetClicks(ctx); err != nil {
+		return err
+	}
 	r.span.Last, r.days = last, currentDaysOf(r.aggregator.Clock)
 	r.chunkNumbers = make([]int, len(r.referrers)+1)
 	r.chunkReferrers, r.visitors = make([]uint32, 0, chunkClicks), make([]hll.EncodedHash, 0, chunkClicks)
@@ -169,6 +197,9 @@ func (r *round) Save(ctx context.Context, last int64) error {
 		return err
 	}
 	if err := r.copyMovedLinks(ctx, heirs); err != nil {
+		return err
+	}
+	if err := r.subtractResetLinks(ctx, heirs); err != nil {
 		return err
 	}
 	if err := r.saveOwners(ctx, links, heirs); err != nil {
@@ -226,9 +257,9 @@ func (r *round) listByOwner(links int, heirs heirs) (ownerless int32) {
 		r.pacer.Step()
 	}
 	for i := int32(1); i <= r.count; i++ {
-		switch click := r.at(i); owners[click.tally] {
-		case skipped:
-		case noOwner:
+		switch click := r.at(i); {
+		case click.tally == dropped || owners[click.tally] == skipped:
+		case owners[click.tally] == noOwner:
 			click.previous, ownerless = ownerless, i
 		default:
 			owner := &r.tallies[owners[click.tally]]
@@ -277,6 +308,12 @@ func (r *round) saveTrendingLists(ctx context.Context) error {
 	}
 	for owners := slices.Sorted(maps.Keys(r.trending)); len(owners) > 0; r.pacer.Yield() {
 		done, err := r.aggregator.Store.UpdateTrendingLists(ctx, owners, func(owner int64, old []byte) ([]byte, error) {
+			// Lists keep each link's highest count, so a node that wakes up late would undo a later round's reset.
+			if owner == owners[0] {
+				if err := r.aggregator.checkRound(ctx, r.span); err != nil {
+					return nil, err
+				}
+			}
 			return r.aggregator.mergeTrending(owner, r.trending[owner], old, r.departed[owner], r.days)
 		})
 		if err != nil {
@@ -320,7 +357,7 @@ func (r *round) countClicks(next int32) (sum delta) {
 				chunk.referrers, used = append(chunk.referrers, r.referrers[click.referrer-1]), append(used, click.referrer)
 				r.chunkNumbers[click.referrer] = len(used)
 			}
-			c := counter{click.order | uint64(r.chunkNumbers[click.referrer]), 1}
+			c := counter{click.order&^uint64(referrerPart) | uint64(r.chunkNumbers[click.referrer]), 1}
 			if chunk.counters = append(chunk.counters, c); c.dims().isBot() {
 				sum.bots++
 				continue
@@ -353,6 +390,9 @@ func (r *round) update(ctx context.Context, open *OpenRollup, added *delta) (pag
 		return nil, err
 	}
 	isNew := open.Position < r.span.Last // otherwise an earlier attempt at this round has stored it
+	if isNew {
+		page = r.startAfresh(t.subject, open)
+	}
 	latest, hasClicks := QuarterHour(0), len(added.counters) > 0
 	if isNew && hasClicks {
 		latest = added.counters[len(added.counters)-1].quarter()
@@ -362,10 +402,14 @@ func (r *round) update(ctx context.Context, open *OpenRollup, added *delta) (pag
 		if err := r.offerToTrending(ctx, t.subject, r.settleOwner(t, isNew)); err != nil {
 			return nil, err
 		}
+		if r.open.history.round == r.span.Last { // by this attempt at the round, or by an earlier one
+			r.emptied[t.subject.Link()] = t.owner
+		}
 	}
 	switch {
 	case !isNew:
 		return nil, nil
+	case r.open.history.round == r.span.Last: // a page of this round would be taken for one from before the reset
 	case r.departed[t.subject.owner()] != nil:
 		page = r.open.closeRound(r.span.Last)
 	case hasClicks:

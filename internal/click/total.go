@@ -3,7 +3,7 @@ package click
 import "context"
 
 // The roll-up of AllOwners is the total of the whole server, so that a report on that reads no owner's. It has every
-// click that was ever counted, and no move touches it.
+// click that has been counted and not reset, and no move touches it.
 
 // totalDelta adds up the deltas of a round's owners.
 type totalDelta struct {

@@ -66,7 +66,7 @@ func (a *Aggregator) countPages(ctx context.Context, link Subject, lastDay uint3
 	const longestPeriod = 31
 	first, last := QuarterHour(lastDay-longestPeriod)*quartersPerDay, QuarterHour(lastDay+1)*quartersPerDay-1
 	isPage := false
-	err := a.Store.Rollup(ctx, link, first, last, func(data []byte) error {
+	err := readCurrent(ctx, a.Store, link, first, last, func(data []byte) error {
 		var r rollup
 		err := readRollup(data, &r)
 		if isPage && err == nil {
@@ -99,8 +99,8 @@ func compareTrending(a, b TrendingLink) int {
 }
 
 // trendingLists holds the most clicked links of a day, and of that day's week and month. Within a period counts only
-// grow, and the aggregator knows a link's whole count whenever that changes. So the lists are exact, and offering a
-// link twice changes nothing.
+// grow, until a reset takes the link out, and the aggregator knows a link's whole count whenever that changes. So the
+// lists are exact, and offering a link twice changes nothing.
 type trendingLists struct {
 	day   uint32
 	lists [len(trendUnits)][]TrendingLink // if full, the first maxStoredTrending are sorted
@@ -208,8 +208,8 @@ func (a *Aggregator) mergeTrending(
 	return more.mergeAndEncode(stored, days), a.ignoreDamage(err, "the trending links of owner", owner)
 }
 
-// mergeAndEncode adds the lists from readTrendingLists to l, and returns the data to store.
-func (l *trendingLists) mergeAndEncode(stored []trendingLists, days currentDays) []byte {
+// offerStored adds the latest of the lists from readTrendingLists to l.
+func (l *trendingLists) offerStored(stored []trendingLists) {
 	if len(stored) > 0 {
 		for unit, list := range stored[0].lists {
 			for _, link := range list {
@@ -217,6 +217,11 @@ func (l *trendingLists) mergeAndEncode(stored []trendingLists, days currentDays)
 			}
 		}
 	}
+}
+
+// mergeAndEncode adds the lists from readTrendingLists to l, and returns the data to store.
+func (l *trendingLists) mergeAndEncode(stored []trendingLists, days currentDays) []byte {
+	l.offerStored(stored)
 	data := l.append(nil)
 	i := slices.IndexFunc(stored, func(s trendingLists) bool { return s.day <= days.trusted })
 	if i >= 0 && l.day > days.trusted {

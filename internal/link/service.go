@@ -92,6 +92,15 @@ func (s *Service) GetForReport(ctx context.Context, caller account.Caller, domai
 	return s.findManaged(ctx, &caller, account.ReadStats, domain, code)
 }
 
+// GetForReset returns a link whose statistics the caller may reset, with its totals.
+func (s *Service) GetForReset(ctx context.Context, caller account.Caller, domain, code string) (Link, error) {
+	l, err := s.findManaged(ctx, &caller, account.WriteLinks, domain, code)
+	if err == nil {
+		l.Totals, err = s.store.Totals(ctx, l.ID)
+	}
+	return l, err
+}
+
 // Find returns the link with exactly this code, or else the alias or readable code that differs from it only in letter
 // case, or ErrNotFound. The code of a removed link does not fall through to an alias.
 func Find(ctx context.Context, store Reader, domain, code string) (Link, error) {

@@ -16,6 +16,7 @@ type Service struct {
 	Clicks      click.Reports
 	Links       *link.Service
 	Conversions *conversion.Service
+	Resets      ResetStore
 }
 
 // Report answers a caller's request about its Link, or else about the caller's workspace.

@@ -92,6 +92,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.tagRoutes()
 	s.directoryRoutes()
 	s.statsRoutes()
+	s.ownClickRoutes()
 	s.conversionRoutes()
 	s.boardRoutes()
 	s.transferRoutes()

@@ -87,7 +87,9 @@ func routes() []route {
 			"shorten": createLink, "revive": reviveLink, "bulk": changeLinks, "undo": undoChange,
 		}},
 		{"links/{code}", signedIn, linkStatsPage, forms{"revive": reviveLink}},
-		{"links/{code}/edit", signedIn, editPage, forms{"edit": editLink, "revive": reviveLink, "bulk": changeLinks}},
+		{"links/{code}/edit", signedIn, editPage, forms{
+			"edit": editLink, "revive": reviveLink, "bulk": changeLinks, "reset-stats": resetStatistics,
+		}},
 		{"links/{code}/qr", signedIn, qrPage, forms{"revive": reviveLink, "bulk": changeLinks}},
 		{"links/{code}/history", signedIn, historyPage, forms{"revert": revertLink, "revive": reviveLink}},
 		{"links/{code}/qr/{format}", signedIn, qrPicture, nil},
@@ -98,6 +100,7 @@ func routes() []route {
 		{"tags", inWorkspace, tagsPage, forms{"rename": renameTag, "remove": removeTag}},
 		{"bin", inWorkspace, binPage, forms{"restore": restoreLink, "bulk": changeLinks}},
 		{"stats", inWorkspace, overviewPage, nil},
+		{"excluded-networks", inWorkspace, excludedNetworksPage, forms{"edit": editExcludedNetworks}},
 		{"import", inWorkspace, linkImportPage, forms{uploadForm: importLinks}},
 		{"export", inWorkspace, exportLinks, nil},
 

@@ -84,6 +84,10 @@ func (c crashingRollups) AddPages(ctx context.Context, pages []click.CopiedPage)
 	return nil
 }
 
+func (c crashingRollups) DropPages(ctx context.Context, link, position int64) error {
+	return c.crash.around(func() error { return c.AggregateStore.DropPages(ctx, link, position) })
+}
+
 func (c crashingRollups) DropRollup(ctx context.Context, owner click.Subject) error {
 	return c.crash.around(func() error { return c.AggregateStore.DropRollup(ctx, owner) })
 }

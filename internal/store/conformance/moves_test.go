@@ -70,18 +70,21 @@ func (n *node) visitors(l *link.Link, first, end int) {
 
 func (n *node) trendingOf(owner int64) []click.TrendingLink {
 	top, err := click.Reports{Store: n.links, Now: n.clock.Now}.Trending(n.t.Context(),
-		account.Caller{User: owner}, calendar.Month)
+		account.Caller{User: owner, Admin: owner == click.AllOwners}, calendar.Month)
 	testkit.OK(n.t, err)
 	return top
 }
 
-// movesModel is some owners and links, with every click that the links have had.
+// movesModel is some owners and links, with every click that counts.
 type movesModel struct {
 	n      *node
 	owners []int64 // who have not been deleted
 	links  []*link.Link
 	former map[int64][]int64 // by link, every owner that it has had
 	clicks []modelClick
+	// now advances with each step. A click may be from any earlier time, and then it has been on its way since.
+	now     time.Time
+	resetAt map[int64]time.Time // by link
 }
 
 func (m *movesModel) move(l *link.Link, to int64) {
@@ -91,16 +94,32 @@ func (m *movesModel) move(l *link.Link, to int64) {
 	}
 }
 
+const stepTime = 4 * time.Hour
+
+func (m *movesModel) click(t *rapid.T, recorder *click.Recorder, c modelClick) {
+	maxAge := rapid.SampledFrom([]time.Duration{stepTime, m.now.Sub(autumn)}).Draw(t, "the longest delay")
+	c.At, c.Destination = m.now.Add(-(c.At.Sub(autumn) % maxAge)), rapid.Uint16Range(0, 2).Draw(t, "destination")
+	c.UserAgent += fmt.Sprint(" ", m.links[0].ID) // so that the server's total has these visitors from no other model
+	c.Excluded = rapid.IntRange(0, 9).Draw(t, "excluded") == 5
+	if recorder.Record(&c.Click); c.At.After(m.resetAt[c.Link]) && !c.Excluded {
+		m.clicks = append(m.clicks, c)
+	}
+}
+
 // step does one thing that users do.
 func (m *movesModel) step(t *rapid.T, recorder *click.Recorder) {
 	l, owner := rapid.SampledFrom(m.links).Draw(t, "link"), rapid.SampledFrom(m.owners).Draw(t, "owner")
-	switch rapid.SampledFrom([]string{"click", "move", "click", "move", "move", "delete"}).Draw(t, "step") {
+	m.now = m.now.Add(stepTime)
+	switch rapid.SampledFrom([]string{"click", "move", "click", "reset", "move", "click", "delete"}).Draw(t, "step") {
 	case "click":
 		stale := rapid.SampledFrom(m.former[l.ID]).Draw(t, "the owner in the node's cache")
 		for range rapid.SampledFrom([]int{3, 8, 15, 3, 8, 120}).Draw(t, "clicks") {
-			m.clicks = append(m.clicks, drawClick(t, []int64{l.ID}, stale))
-			recorder.Record(&m.clicks[len(m.clicks)-1].Click)
+			m.click(t, recorder, drawClick(t, []int64{l.ID}, stale))
 		}
+	case "reset":
+		m.n.resetAt(l, m.now)
+		m.resetAt[l.ID] = m.now
+		m.clicks = slices.DeleteFunc(m.clicks, func(c modelClick) bool { return c.Link == l.ID })
 	case "move":
 		m.move(l, owner)
 	case "delete":
@@ -129,7 +148,7 @@ func (m *movesModel) check(draws *rapid.T, owner int64) {
 		trending []click.TrendingLink
 	)
 	for _, l := range m.links {
-		if l.Owner != owner {
+		if l.Owner != owner && owner != click.AllOwners {
 			continue
 		}
 		clicks := slices.DeleteFunc(slices.Clone(m.clicks), func(c modelClick) bool { return c.Link != l.ID })
@@ -141,10 +160,26 @@ func (m *movesModel) check(draws *rapid.T, owner int64) {
 	slices.SortStableFunc(trending, func(a, b click.TrendingLink) int { return cmp.Compare(b.Clicks, a.Clicks) })
 	testkit.Same(t, "trending", fmt.Sprint(m.n.trendingOf(owner)), fmt.Sprint(trending))
 
+	m.compare(draws, click.OfOwner(owner), own)
+}
+
+func (m *movesModel) checkLink(draws *rapid.T, l *link.Link) {
+	clicks := slices.DeleteFunc(slices.Clone(m.clicks), func(c modelClick) bool { return c.Link != l.ID })
+	m.compare(draws, click.OfLink(l.ID), clicks)
+	counts := modelCount(clicks, click.Query{}, autumn, m.n.clock.Now())
+	totals, err := m.n.links.Totals(m.n.t.Context(), l.ID)
+	testkit.OK(m.n.t, err)
+	testkit.Same(m.n.t, "totals", totals, link.Totals{Clicks: counts["clicks"], Bots: counts["bots"]})
+	m.compare(draws, click.OfDestination(l.ID, 1),
+		slices.DeleteFunc(clicks, func(c modelClick) bool { return c.Destination != 1 }))
+}
+
+func (m *movesModel) compare(draws *rapid.T, subject click.Subject, clicks []modelClick) {
+	t := m.n.t
 	compare := func(q click.Query, from, to time.Time) {
-		report, err := click.Reports{Store: m.n.links, Now: m.n.clock.Now}.Report(t.Context(), click.OfOwner(owner), q)
+		report, err := click.Reports{Store: m.n.links, Now: m.n.clock.Now}.Report(t.Context(), subject, q)
 		testkit.OK(t, err)
-		testkit.Same(t, fmt.Sprintf("%+v", q), figures(report, q.Interval), modelCount(own, q, from, to))
+		testkit.Same(t, fmt.Sprintf("%d, %+v", subject, q), figures(report, q.Interval), modelCount(clicks, q, from, to))
 	}
 	compare(click.Query{Interval: calendar.Day}, autumn, m.n.clock.Now())
 	compare(drawQuery(draws))
@@ -158,7 +193,7 @@ func (m *movesModel) play(t *rapid.T) {
 		Ledger: store, Store: crashingRollups{n.links, store}, Owners: n.store, ClickedLinks: n.ClickedLinks,
 		Clock: n.Clock, Log: slog.Default(),
 	})
-	for range rapid.IntRange(6, 12).Draw(t, "steps") {
+	for range rapid.IntRange(9, 16).Draw(t, "steps") {
 		if m.step(t, recorder); rapid.Bool().Draw(t, "flush") {
 			testkit.OK(n.t, recorder.Flush(ctx))
 		}
@@ -175,13 +210,13 @@ func (m *movesModel) play(t *rapid.T) {
 func TestAnOwnersStatisticsEqualTheSumOverTheirLinks(t *testing.T) {
 	t.Parallel()
 	eachNode(t, 0, func(t *testing.T, n *node) {
-		seeds, total := 30, int64(0)
+		seeds, server := 30, movesModel{n: n}
 		if n.place.Cassandra != "" {
 			seeds = 6 // each takes twenty times as long there
 		}
 		n.clock.Set(autumn.Add(4 * duration.Day))
 		for seed := range seeds {
-			m := movesModel{n: n, former: map[int64][]int64{}}
+			m := movesModel{n: n, former: map[int64][]int64{}, now: autumn, resetAt: map[int64]time.Time{}}
 			for i := range 3 {
 				owner := n.newOwner(fmt.Sprint(seed, ".", i))
 				l := n.make(owner, draft("", ""))
@@ -192,10 +227,13 @@ func TestAnOwnersStatisticsEqualTheSumOverTheirLinks(t *testing.T) {
 				for _, owner := range m.owners {
 					m.check(draws, owner)
 				}
+				for _, l := range m.links {
+					m.checkLink(draws, l)
+				}
+				server.links, server.clicks = append(server.links, m.links...), append(server.clicks, m.clicks...)
+				server.check(draws, click.AllOwners)
 				return true
 			}).Example(seed)
-			total += modelCount(m.clicks, click.Query{}, autumn, n.clock.Now())["clicks"]
-			testkit.Same(t, "the server's clicks", n.counted(click.OfOwner(click.AllOwners))[0], total)
 		}
 	})
 }

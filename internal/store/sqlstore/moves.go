@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"shortlist/internal/click"
 	"shortlist/internal/link"
@@ -88,17 +89,22 @@ func (s executor) addPage(p *click.CopiedPage) error {
 	return err
 }
 
-const pendingCopyColumns = `round, link, from_owner, to_owner, copied`
+const pendingCopyColumns = `round, link, from_owner, to_owner, copied, is_reset`
 
 // AddPendingCopies implements click.CopyStore.
 func (s *Store) AddPendingCopies(ctx context.Context, copies []click.PendingCopy) error {
-	for some := range slices.Chunk(copies, maxInsertRows) {
-		var values []any
-		for _, c := range some {
-			values = append(values, c.Round, c.Link, c.From, c.To, int64(c.Copied))
-		}
+	var values []any
+	for _, c := range copies {
+		values = append(values, c.Round, c.Link, c.From, c.To, int64(c.Copied), c.IsReset)
+	}
+	return s.insertInChunks(ctx, `click_copies`, pendingCopyColumns, `ON CONFLICT DO NOTHING`, values)
+}
+
+// insertInChunks is executor.insert with a transaction for every few rows.
+func (s *Store) insertInChunks(ctx context.Context, table, columns, onConflict string, values []any) error {
+	for some := range slices.Chunk(values, maxInsertRows*len(strings.Split(columns, ","))) {
 		if err := s.transact(ctx, func(tx executor) error {
-			_, err := tx.insert(`click_copies`, pendingCopyColumns, `ON CONFLICT DO NOTHING`, values)
+			_, err := tx.insert(table, columns, onConflict, some)
 			return err
 		}); err != nil {
 			return err
@@ -111,7 +117,8 @@ func (s *Store) AddPendingCopies(ctx context.Context, copies []click.PendingCopy
 func (s *Store) NextPendingCopy(ctx context.Context) (*click.PendingCopy, error) {
 	var c click.PendingCopy
 	found, err := s.lookup(ctx, `SELECT `+pendingCopyColumns+` FROM click_copies
-		WHERE round <= `+finishedRound+` ORDER BY round, link LIMIT 1`, nil, &c.Round, &c.Link, &c.From, &c.To, &c.Copied)
+		WHERE round <= `+finishedRound+` ORDER BY round, link LIMIT 1`, nil,
+		&c.Round, &c.Link, &c.From, &c.To, &c.Copied, &c.IsReset)
 	if !found {
 		return nil, err
 	}
@@ -160,7 +167,9 @@ func (s *Store) AddRecount(ctx context.Context, r click.Recount) error {
 func (s *Store) NextRecount(ctx context.Context) (*click.Recount, error) {
 	var r click.Recount
 	found, err := s.lookup(ctx, `SELECT owner, round, first_day, last_day FROM click_recounts
-		WHERE round <= `+copiedRound+` ORDER BY round LIMIT 1`, nil, &r.Owner, &r.Round, &r.FirstDay, &r.LastDay)
+		WHERE round <= `+copiedRound+` AND (owner <> 0 OR NOT EXISTS (
+			SELECT 1 FROM click_recounts WHERE owner <> 0 UNION ALL SELECT 1 FROM deleted_users WHERE NOT handed_over))
+		ORDER BY round LIMIT 1`, nil, &r.Owner, &r.Round, &r.FirstDay, &r.LastDay)
 	if !found {
 		return nil, err
 	}

@@ -1,0 +1,49 @@
+package sqlstore
+
+import (
+	"context"
+	"time"
+
+	"shortlist/internal/click"
+)
+
+// AddResets implements click.ResetStore.
+func (s *Store) AddResets(ctx context.Context, resets []click.Reset) error {
+	var values []any
+	for _, r := range resets {
+		values = append(values, r.Link, micros(r.At))
+	}
+	return s.insertInChunks(ctx, `click_resets`, `link, at`,
+		`ON CONFLICT (link) DO UPDATE SET at = excluded.at WHERE excluded.at > click_resets.at`, values)
+}
+
+// Resets implements click.ResetStore.
+func (s *Store) Resets(ctx context.Context, from, to time.Time) ([]click.Reset, error) {
+	return quickList(ctx, s, func(r *click.Reset) []any { return []any{&r.Link, (*storedTime)(&r.At)} },
+		`SELECT link, at FROM click_resets WHERE at >= ? AND at <= ?`, micros(from), micros(to))
+}
+
+// Destinations implements click.AggregateStore.
+func (s *Store) Destinations(ctx context.Context, link int64) ([]click.Subject, error) {
+	return quickList(ctx, s, oneField[click.Subject], `SELECT subject FROM click_heads WHERE subject >= ? AND subject < ?`,
+		int64(click.OfDestination(link, 0)), int64(click.OfDestination(link+1, 0)))
+}
+
+// DropPages implements click.AggregateStore.
+func (s *Store) DropPages(ctx context.Context, link, position int64) (err error) {
+	first, end := int64(click.OfDestination(link, 0)), int64(click.OfDestination(link+1, 0))
+	for dropped := orphanChunk; dropped == orphanChunk && err == nil; {
+		dropped, err = s.execAlone(ctx, `DELETE FROM click_pages WHERE (subject, last_quarter, position) IN (
+			SELECT subject, last_quarter, position FROM click_pages
+			WHERE (subject = ? OR subject >= ? AND subject < ?) AND position <= ? LIMIT ?)`,
+			link, first, end, position, orphanChunk)
+	}
+	return err
+}
+
+// ClickProgress implements report.ResetStore.
+func (s *Store) ClickProgress(ctx context.Context) (appended, counted int64, err error) {
+	_, err = s.lookup(ctx, `SELECT head, coalesce(`+copiedRound+`, 0) FROM ledger_streams WHERE stream = ?`,
+		[]any{click.Stream}, &appended, &counted)
+	return appended, counted, err
+}
