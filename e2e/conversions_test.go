@@ -75,4 +75,3 @@ func TestEveryWayOutOfATrackingLinkHasAToken(t *testing.T) {
 	leadsTo(t, s.visit("/plain"), example+"?a=1#top")
 	testkit.Same(t, "a token from while the link was tracking", s.sell(token, "1", 1), "counted")
 }
-

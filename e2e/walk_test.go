@@ -9,6 +9,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
+	"shortlist/internal/webhook/webhooktest"
 )
 
 // What a route needs, beside a scope by its name.
@@ -16,7 +17,8 @@ const (
 	anyKey   = "any key"
 	fullKey  = "a key without scopes"    // one with scopes gets 403
 	ownKey   = "a key that may see that" // one with scopes gets 404
-	localKey = "the server's own key"    // every API key gets 403
+	anyWrite = "links:write or boards:write"
+	localKey = "the server's own key" // every API key gets 403
 )
 
 var expectations = map[string]struct{ needs, body string }{
@@ -75,6 +77,16 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /domains/{host}":    {anyKey, ""},
 	"PATCH /domains/{host}":  {"admin", `{"code_length": 8}`},
 	"DELETE /domains/{host}": {"admin", ""},
+
+	"POST /webhooks":                                   {fullKey, `{"url": "{receiver}", "events": ["link.expiring"]}`},
+	"GET /webhooks":                                    {anyWrite, ""},
+	"GET /webhooks/{id}":                               {fullKey, ""},
+	"PATCH /webhooks/{id}":                             {fullKey, `{"enabled": false}`},
+	"DELETE /webhooks/{id}":                            {fullKey, ""},
+	"POST /webhooks/{id}/test":                         {fullKey, ""},
+	"GET /webhooks/{id}/deliveries":                    {fullKey, ""},
+	"GET /webhooks/{id}/deliveries/{delivery}":         {fullKey, ""},
+	"POST /webhooks/{id}/deliveries/{delivery}/resend": {fullKey, ""},
 
 	"GET /jobs":         {anyKey, ""},
 	"GET /jobs/{id}":    {"links:write", ""},
@@ -143,6 +155,7 @@ func (w *walker) newOwner() {
 	name := fmt.Sprint("mine", w.number)
 	w.owner = name + "@example.com"
 	owner := w.member(client.NewUser{Email: w.owner})
+	user := owner
 	if aboutWorkspaces := strings.HasPrefix(w.path, "/workspaces"); aboutWorkspaces || w.shared {
 		w.workspace = w.team(name)
 		w.workspace.give(w.owner, "owner")
@@ -173,6 +186,15 @@ func (w *walker) newOwner() {
 		id = owner.awaitJob(owner.startImport("", "example.com").ID, "done").ID
 		w.place.Exec(w.t, fmt.Sprint("UPDATE jobs SET state = 'cancelled' WHERE id = ", id))
 	}
+	receiver := ""
+	if strings.HasPrefix(w.path, "/webhooks") {
+		if w.shared {
+			user = user.in(name)
+		}
+		r := user.subscribe("link.expiring")
+		id, receiver = r.id, r.URL
+		user.must("POST "+r.path()+"/test", "")
+	}
 	session := ""
 	if strings.HasSuffix(w.path, "/{session}") {
 		session = w.plantSession(w.owner)
@@ -194,6 +216,7 @@ func (w *walker) newOwner() {
 	}
 	w.fill = strings.NewReplacer("{code}", name, "{name}", name, "{member}", "amy", "{user}", w.owner, "{id}",
 		fmt.Sprint(id), "{domain}", "blocked.example", "{session}", session, "{host}", host,
+		"{receiver}", receiver, "{delivery}", "1",
 		"{undo}", undoID, "{click}", clickID, "{slug}", name, "{email}", "colleague@example.com")
 }
 
@@ -215,6 +238,8 @@ func expected(needs, path, caller string) int {
 		return 0
 	case caller == "links:read" && needs == "stats:read":
 		return 0
+	case needs == anyWrite && (caller == "links:write" || caller == "boards:write"):
+		return 0
 	case needs == ownKey:
 		return http.StatusNotFound
 	default:
@@ -227,6 +252,8 @@ func describedScope(method, path string) string {
 	switch needs := expectations[method+" "+path].needs; {
 	case strings.HasPrefix(path, "/jobs/"):
 		return "that of the job"
+	case strings.HasPrefix(path, "/webhooks"):
+		return anyWrite + ", and those that read the webhook's events"
 	case needs == anyKey || needs == ownKey:
 		return "any"
 	case path == "/tags/{name}", path == "/links/{code}/revert", strings.HasPrefix(path, "/links/bulk"):
@@ -242,7 +269,7 @@ func describedScope(method, path string) string {
 
 func TestEveryRouteAsEveryCaller(t *testing.T) {
 	t.Parallel()
-	s := start(t, enginetest.SQLite(t))
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
 	description := decode[struct {
 		OpenAPI string
 		Paths   map[string]map[string]struct {

@@ -9,6 +9,7 @@ import (
 	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/store/enginetest"
+	"shortlist/internal/webhook/webhooktest"
 )
 
 // neededRole returns the role that a route needs in a shared workspace, or Outsider if it has nothing to do with one.
@@ -21,7 +22,7 @@ func neededRole(method, path string, takesWorkspace bool) account.Role {
 		return account.Outsider
 	case strings.HasPrefix(path, "/domains"):
 		return account.Outsider
-	case strings.HasPrefix(path, "/keys"):
+	case strings.HasPrefix(path, "/keys"), strings.HasPrefix(path, "/webhooks"):
 		return account.Owner
 	case method == http.MethodGet || strings.HasSuffix(needs, ":read"):
 		return account.Viewer
@@ -36,7 +37,7 @@ func neededRole(method, path string, takesWorkspace bool) account.Role {
 
 func TestEveryRouteInASharedWorkspaceAsEveryCaller(t *testing.T) {
 	t.Parallel()
-	s := start(t, enginetest.SQLite(t))
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
 	description := decode[struct {
 		Paths map[string]map[string]struct{ Parameters []struct{ Name, In string } }
 	}](t, s.visit("/api/v1/openapi.json"), 200)

@@ -170,8 +170,8 @@ func deliveryRows(deliveries ...client.Delivery) [][]string {
 type webhookResend struct {
 	WebhookArg
 
-	Deliveries []string `arg:"" optional:"" name:"delivery" help:"The deliveries' IDs, as webhook log shows them."`
-	Failed     bool     `help:"Send all that have failed."`
+	Deliveries []int64 `arg:"" optional:"" name:"delivery" help:"The deliveries' IDs, as webhook log shows them."`
+	Failed     bool    `help:"Send all that have failed, except for tests."`
 }
 
 func (s *webhookResend) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
@@ -185,12 +185,17 @@ func (s *webhookResend) Run(ctx context.Context, c console, r *remote, server *c
 		}
 		for _, d := range slices.Backward(failed) {
 			if d.Type != webhook.TestType {
-				s.Deliveries = append(s.Deliveries, strconv.FormatInt(d.ID, 10))
+				s.Deliveries = append(s.Deliveries, d.ID)
 			}
 		}
 	}
-	return r.deleteEach(c, "Queued", s.Deliveries, byID(ctx, func(ctx context.Context, id int64) error {
-		_, err := server.ResendDelivery(ctx, s.ID, id)
-		return err
-	}))
+	queued := []client.Delivery{}
+	for _, id := range s.Deliveries {
+		d, err := server.ResendDelivery(ctx, s.ID, id)
+		if err != nil {
+			return reword(err, "delivery %d: %v; the %d before it are queued", id, err, len(queued))
+		}
+		queued = append(queued, d)
+	}
+	return r.print(c, queued, deliveryRows(queued...))
 }

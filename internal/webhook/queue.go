@@ -123,7 +123,8 @@ func (s *Service) deliveriesFor(
 ) (map[int64][]Delivery, int64, error) {
 	byPosition, now := map[int64][]Delivery{}, s.now()
 	for _, t := range types {
-		ofType := slices.DeleteFunc(slices.Clone(events), func(e event.Event) bool { return !slices.Contains(t.Feed, e.Type) })
+		isOther := func(e event.Event) bool { return !slices.Contains(t.Feed, e.Type) }
+		ofType := slices.DeleteFunc(slices.Clone(events), isOther)
 		if len(ofType) == 0 {
 			continue
 		}

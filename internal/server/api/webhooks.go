@@ -49,7 +49,9 @@ func (s *server) createWebhook(
 	return &body[client.CreatedWebhook]{client.CreatedWebhook{Webhook: shown, Secret: w.Secret}}, nil
 }
 
-func (s *server) listWebhooks(ctx context.Context, caller account.Caller, _ *struct{}) (*body[client.WebhookList], error) {
+func (s *server) listWebhooks(
+	ctx context.Context, caller account.Caller, _ *struct{},
+) (*body[client.WebhookList], error) {
 	webhooks, err := s.Webhooks.List(ctx, caller)
 	items := make([]client.Webhook, len(webhooks))
 	for i := 0; i < len(webhooks) && err == nil; i++ {
@@ -91,7 +93,9 @@ func (s *server) deleteWebhook(ctx context.Context, caller account.Caller, in *W
 	return nil, s.Webhooks.Delete(ctx, caller, in.ID)
 }
 
-func (s *server) testWebhook(ctx context.Context, caller account.Caller, in *WebhookRef) (*body[client.Delivery], error) {
+func (s *server) testWebhook(
+	ctx context.Context, caller account.Caller, in *WebhookRef,
+) (*body[client.Delivery], error) {
 	d, err := s.Webhooks.Test(ctx, caller, in.ID)
 	return &body[client.Delivery]{presentDelivery(d)}, err
 }
@@ -117,7 +121,9 @@ type deliveryRef struct {
 	Delivery int64 `path:"delivery"`
 }
 
-func (s *server) getDelivery(ctx context.Context, caller account.Caller, in *deliveryRef) (*body[client.Delivery], error) {
+func (s *server) getDelivery(
+	ctx context.Context, caller account.Caller, in *deliveryRef,
+) (*body[client.Delivery], error) {
 	d, err := s.Webhooks.Delivery(ctx, caller, in.ID, in.Delivery)
 	return &body[client.Delivery]{presentDelivery(d)}, err
 }

@@ -42,8 +42,8 @@ func (s executor) addDeliveries(deliveries webhook.AddDeliveries) error {
 	for i := range deliveries {
 		d := &deliveries[i]
 		d.ID = last - int64(len(deliveries)-1-i)
-		values = append(values,
-			d.Webhook, d.ID, d.MessageID, d.Type, micros(d.Timestamp), d.Size(), string(d.State), micros(d.DueAt), string(d.Data))
+		values = append(values, d.Webhook, d.ID, d.MessageID, d.Type, micros(d.Timestamp), d.Size(),
+			string(d.State), micros(d.DueAt), string(d.Data))
 	}
 	_, err := s.insert(`webhook_deliveries`, `webhook, id, message_id, type, happened_at, size, state, due_at, data`, ``,
 		values)
@@ -60,7 +60,8 @@ func (s executor) saveDelivery(save webhook.SaveDelivery) error {
 			nanoseconds = ?, status = ?, error = ?, response = ? WHERE webhook = ? AND id = ?`,
 		string(d.State), micros(d.DueAt), micros(finishedAt), d.Attempts, micros(a.At),
 		int64(a.Duration), a.Status, a.Error, a.Response, d.Webhook, d.ID)
-	if err := unlessChanged(n, err, webhook.ErrDeliveryNotFound); err != nil || finishedAt.IsZero() || d.ID%trimEvery != 0 {
+	err = unlessChanged(n, err, webhook.ErrDeliveryNotFound)
+	if err != nil || finishedAt.IsZero() || d.ID%trimEvery != 0 {
 		return err
 	}
 	// It spares this delivery, which may be an old one that someone has just sent again.
