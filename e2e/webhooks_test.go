@@ -46,8 +46,8 @@ func (s *server) awaitWebhooks() {
 func TestAWebhookGetsItsWorkspacesEventsWhileItIsOn(t *testing.T) {
 	t.Parallel()
 	eachServer(t, func(t *testing.T, s *server) {
-		owner := s.team("acme").add(amy, "owner")
-		acme := owner.in("acme")
+		acme := s.team("acme").add(amy, "owner")
+		owner := acme.in("personal")
 		acme.shortenAs("before")
 		r, own := acme.subscribe("link.created", "job.finished"), owner.subscribe("link.created")
 		owner.shortenAs("personal")
