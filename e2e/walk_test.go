@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"shortlist/client"
 	"shortlist/internal/lib/testkit"
@@ -296,6 +297,7 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 			w := &walker{server: s, method: method, path: path, number: 100 * walked}
 			w.newOwner()
 			w.try("nobody", s.as(""))
+			s.clock.Advance(10 * time.Second) // or there would be too many wrong keys
 			w.try("a wrong key", s.as("x"))
 			w.try("another user", other)
 			for _, scope := range []string{

@@ -193,7 +193,7 @@ func (s *webhookResend) Run(ctx context.Context, c console, r *remote, server *c
 	for _, id := range s.Deliveries {
 		d, err := server.ResendDelivery(ctx, s.ID, id)
 		if err != nil {
-			return reword(err, "delivery %d: %v; the %d before it are queued", id, err, len(queued))
+			return reword(err, "stopped at delivery %d, with %d queued: %v", id, len(queued), err)
 		}
 		queued = append(queued, d)
 	}

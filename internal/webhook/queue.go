@@ -37,8 +37,13 @@ func (s *Service) Follow(ctx context.Context) error {
 		return err
 	}
 	behind, err := s.Store.WebhooksBehind(ctx)
-	return errors.Join(err, takeTurns(behind, func(w *Webhook) error { return s.queueEvents(ctx, w, end) }),
-		s.startJobs(ctx))
+	if len(behind) > 0 && err == nil {
+		err = s.Store.AwaitLinkLists(ctx)
+	}
+	if err == nil {
+		err = takeTurns(behind, func(w *Webhook) error { return s.queueEvents(ctx, w, end) })
+	}
+	return errors.Join(err, s.startJobs(ctx))
 }
 
 // PollSources gives each webhook one turn to queue what is new in each of its Sources.
@@ -151,23 +156,24 @@ func (s *Service) deliveriesFor(
 
 // queueSource queues some of what a Source has for a webhook. A suspended webhook skips it.
 func (s *Service) queueSource(ctx context.Context, w *Webhook, t Type) error {
-	from := w.Subscriptions[t.Name]
+	from := w.Subscriptions[t.Name].Cursor
 	queued, next, err := s.readSource(ctx, w, t)
 	switch {
 	case fault.Is(err, fault.Unavailable), fault.Is(err, fault.Internal):
 		return err
 	case err != nil:
 		return s.turnOff(ctx, w, fmt.Sprintf("it can no longer read %s (%s)", t.Name, fault.From(err).Message))
-	case next == from.Cursor:
+	case next == from:
 		return nil
 	}
 	// Follow may well have saved the webhook meanwhile, which must not undo this turn.
 	return unit.Retry("webhook", func() error {
 		w, err := s.Store.Webhook(ctx, w.ID)
-		if now, ok := w.Subscriptions[t.Name]; !ok || now.Cursor != from.Cursor || !w.Enabled {
+		subscription, ok := w.Subscriptions[t.Name]
+		if !ok || subscription.Cursor != from || !w.Enabled {
 			return err
 		}
-		w.Subscriptions[t.Name] = Subscription{from.Since, next}
+		w.Subscriptions[t.Name] = Subscription{subscription.Since, next}
 		return s.Store.Commit(ctx, Save{&w}, queued)
 	})
 }

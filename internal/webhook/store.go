@@ -23,6 +23,9 @@ type Store interface {
 	event.Store
 	// OwnerEvents is Events for one owner, and returns at most limit.
 	OwnerEvents(ctx context.Context, owner int64, types []string, after, through int64, limit int) ([]event.Event, error)
+	// AwaitLinkLists returns once every change whose event is in the feed can be read. On Cassandra a link can be found by
+	// its ID only a moment after its event, and until then a Type would take it for erased.
+	AwaitLinkLists(ctx context.Context) error
 
 	// Webhook returns a webhook, or ErrNotFound.
 	Webhook(ctx context.Context, id int64) (Webhook, error)
