@@ -48,7 +48,7 @@ func tagReports(engines ...string) func(*lab) error {
 			{"the same by link", client.StatsQuery{Tag: campaignTag, From: from, GroupBy: "link"}},
 			{"the same with two filters", client.StatsQuery{Tag: campaignTag, From: from, Country: "US", Device: "mobile"}},
 			{"45 days by source, and the 45 before", client.StatsQuery{
-				Tag: campaignTag, From: half, GroupBy: "utm_source", Compare: true,
+				Tag: campaignTag, From: half, To: ago(0), GroupBy: "utm_source", Compare: true,
 			}},
 			{"its links by utm_campaign, among twice as many", client.StatsQuery{UTMCampaign: campaignTag, From: from}},
 		} {

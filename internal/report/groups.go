@@ -10,7 +10,7 @@ import (
 )
 
 // maxValues is how many different tags, domains or UTM values a report keeps figures for while it reads.
-const maxValues = 100_000
+const maxValues = 50_000
 
 // figuresPair is the figures of a report's period, and then of the previous one.
 type figuresPair [2]Figures

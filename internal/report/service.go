@@ -74,23 +74,34 @@ type builder struct {
 	tally     *click.Tally
 }
 
+// maxConversionSums bounds the sums of conversions that a report holds: one for each link, event, currency and period.
+const maxConversionSums = 250_000
+
 // sumConversions adds up the conversions of the request's link, or else of its workspace, by a key of their own.
 func sumConversions[K comparable](
 	ctx context.Context, b *builder, keyOf func(conversion.Sum) K,
 ) (map[K]figuresPair, error) {
-	sums := map[K]figuresPair{}
+	sums, held := map[K]figuresPair{}, 0
 	for i, period := range b.tally.Ranges() {
 		selection := conversion.Selection{Owner: b.workspace, From: period.From, To: period.To}
 		if b.request.Link != nil {
 			selection.Link = b.request.Link.ID
 		}
 		if err := b.Conversions.Sums(ctx, selection, b.request.Query, func(sum conversion.Sum) {
+			if held > maxConversionSums {
+				return
+			}
 			figures := sums[keyOf(sum)]
+			held -= len(figures[i].Conversions)
 			figures[i].Conversions.add(ConversionSum{sum.Event, sum.Count, sum.Amount, sum.Currency})
-			sums[keyOf(sum)] = figures
+			sums[keyOf(sum)], held = figures, held+len(figures[i].Conversions)
 		}); err != nil {
 			return nil, err
 		}
+	}
+	if held > maxConversionSums {
+		return nil, fault.OutOfRange.Field("from", "gives conversions on too many links to choose or group them; "+
+			"choose a shorter range")
 	}
 	return sums, nil
 }
