@@ -134,7 +134,14 @@ func (l *lab) writeClicks(
 		}
 		now = now.Add(calendar.Step)
 	}
-	return nil
+	index := click.NewIndex(store, present, 0, 0) // single clicks of that age would be gone
+	for more := true; more && err == nil; {
+		more, err = index.Update(l.ctx)
+	}
+	for more := true; more && err == nil; {
+		more, err = index.Trim(l.ctx, 500)
+	}
+	return err
 }
 
 // freshness times single clicks among 200 others a second.
@@ -172,8 +179,10 @@ func (l *lab) freshness(s *server, codes codeList) error {
 	return <-others
 }
 
-// statisticsBytes returns the pages that clicks take in the store, with their indexes and
-// their slack.
+// keptClicks selects in dbstat the tables and indexes of single clicks.
+const keptClicks = `(name LIKE '%ledger%' OR name LIKE 'click_index%')`
+
+// statisticsBytes returns the pages that roll-ups take in the store, with their indexes and their slack.
 func (s *server) statisticsBytes() float64 {
-	return s.query(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%click%' OR name LIKE '%ledger%'`)
+	return s.query(`SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%click%' AND NOT ` + keptClicks)
 }

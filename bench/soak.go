@@ -35,7 +35,7 @@ type soakTask struct {
 // size and is full from the start, so that it cannot be the cause of growth.
 func soak(l *lab) error {
 	s, err := l.shortlistOn(bothCores, filepath.Join(l.dir, "data"), "--cache-size=32MiB", "--keep-expired=30s",
-		"--miss-limit=0", "--verify-every=2m")
+		"--miss-limit=0", "--verify-every=2m", "--keep-clicks=30s")
 	if err != nil {
 		return err
 	}

@@ -76,6 +76,10 @@ const (
 	CodeSessionNotFound Code = "session_not_found"
 	// There is no such job, or it is no longer kept.
 	CodeJobNotFound Code = "job_not_found"
+	// There is no such webhook.
+	CodeWebhookNotFound Code = "webhook_not_found"
+	// The webhook has no such delivery, or its log no longer has it.
+	CodeDeliveryNotFound Code = "delivery_not_found"
 	// There is no such abuse report.
 	CodeReportNotFound Code = "report_not_found"
 	// There is no such short domain, or the caller may make no links on it.
@@ -112,8 +116,12 @@ const (
 	CodeJobFinished Code = "job_finished"
 	// The job that the request was waiting for has been cancelled.
 	CodeJobCancelled Code = "job_cancelled"
+	// The webhook is turned off, and so cannot send a delivery again.
+	CodeWebhookDisabled Code = "webhook_disabled"
 	// The first account always stays an active administrator.
 	CodeRootUserProtected Code = "root_user_protected"
+	// Some of the clicks after the cursor are no longer kept.
+	CodeCursorExpired Code = "cursor_expired"
 	// The body is larger than this route takes.
 	CodeBodyTooLarge Code = "body_too_large"
 	// The batch takes too much room as it is stored. Split it.
@@ -140,13 +148,13 @@ const (
 	CodeTooManyItems Code = "too_many_items"
 	// A number or a time is outside its range.
 	CodeOutOfRange Code = "out_of_range"
-	// There is no room for another ban, group, member, workspace, short domain or blocked domain.
+	// There is no room for another ban, group, member, workspace, webhook, short domain or blocked domain.
 	CodeLimitReached Code = "limit_reached"
 	// The cursor did not come from this list.
 	CodeInvalidCursor Code = "invalid_cursor"
 	// The Idempotency-Key was used for another request.
 	CodeIdempotencyKeyReused Code = "idempotency_key_reused"
-	// The destination is not a URL that this server accepts.
+	// The destination, or a webhook's URL, is not one that this server accepts.
 	CodeInvalidURL Code = "invalid_url"
 	// The destination's domain is on the blocklist.
 	CodeURLBlocked Code = "url_blocked"
@@ -166,6 +174,10 @@ const (
 	CodeMailRefused Code = "mail_refused"
 	// A score event is in a period that has closed for good.
 	CodePeriodClosed Code = "period_closed"
+	// A conversion's click_id is not from a link of this workspace, or has been changed.
+	CodeInvalidClickId Code = "invalid_click_id"
+	// A conversion's click_id is more than 90 days old.
+	CodeClickIdExpired Code = "click_id_expired"
 	// The file to import is damaged, or is not in a known format.
 	CodeInvalidFile Code = "invalid_file"
 	// A row of the file to import cannot be read as a link or a score.

@@ -120,7 +120,7 @@ func TestEveryPageWithNoData(t *testing.T) {
 	r.submit("#password", password)
 	r.awaitTimeZone()
 	r.see("links", "/-/", "stats", "/-/stats", "boards", "/-/boards", "tags", "/-/tags", "bin", "/-/bin")
-	r.see("directory", "/-/directory")
+	r.see("directory", "/-/directory", "clicks", "/-/clicks")
 	r.see("excluded-networks", "/-/excluded-networks")
 	r.see(settingsPages...)
 	s.shorten(client.NewLink{URL: example, Alias: "first"})
@@ -154,6 +154,7 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.signIn(demo.Email, demo.Password)
 	r.see("links", "/-/?sort=clicks&workspace="+demo.Workspace, "stats", "/-/stats", "stats-filtered",
 		"/-/stats?range=today&country=DE&device=mobile", "stats-long", "/-/stats?range=90d&all=countries",
+		"clicks", "/-/clicks",
 		"link", "/-/links/app", "edit", "/-/links/app/edit", "qr", "/-/links/survey/qr", "expired",
 		"/-/links/early-bird?range=12m",
 		"boards", "/-/boards", "board", "/-/boards/arcade", "past", "/-/boards/arcade?period=previous", "board-settings",

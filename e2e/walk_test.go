@@ -41,6 +41,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /stats":                 {"stats:read", ""},
 	"POST /imports":              {"links:write", "example.com"},
 	"GET /qr-codes":              {"links:read", ""},
+	"GET /clicks":                {"stats:read", ""},
 	"GET /export":                {"links:read", ""},
 	"GET /trending":              {"stats:read", ""},
 

@@ -39,6 +39,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 		Conversions:   a.conversions,
 		SecondFactors: a.factors,
+		RawClicks:     a.rawClicks,
 		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 		Mail: a.mail, Domains: a.domains, Webhooks: a.webhooks,
@@ -67,6 +68,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		dashboard.Register(pages, dashboard.Config{
 			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			SecondFactors: a.factors,
+			RawClicks:     a.rawClicks,
 			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "", Domains: a.domains,

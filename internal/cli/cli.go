@@ -54,6 +54,7 @@ type commands struct {
 	Restore    restoreCommand    `cmd:"" help:"Check a backup, and make a new data folder of it."`
 	Compact    compactCommand    `cmd:"" help:"Shrink a stopped server's embedded store after a large deletion."`
 	Link       linkCommand       `cmd:"" help:"Make and manage short links."`
+	Clicks     clicksCommand     `cmd:"" help:"Print single clicks, for a warehouse, or follow them as they come."`
 	Tag        tagCommand        `cmd:"" help:"List, rename, merge and remove the tags of links."`
 	Conversion conversionCommand `cmd:"" help:"Count what visitors do after a click."`
 	Domain     domainCommand     `cmd:"" help:"Add, brand and remove short domains."`

@@ -3,7 +3,6 @@ package click
 import (
 	"hash/maphash"
 	"net/netip"
-	"slices"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
@@ -15,16 +14,21 @@ import (
 	"shortlist/internal/lib/useragent"
 )
 
-// maxCachedAgents is how many parsed User-Agent headers are cached.
-const maxCachedAgents = 1 << 14
+const (
+	// maxCachedAgents is how many parsed User-Agent headers are cached.
+	maxCachedAgents = 1 << 14
+	// minManyClicks is the fewest clicks for which an owner gets a batch of their own.
+	minManyClicks = 1024
+	// usualClickBytes is enough for most clicks in a batch.
+	usualClickBytes = 18
+)
 
-// batchEncoder turns buffered clicks into a batch for the ledger. It parses each user agent, finds the country and the
+// batchEncoder turns buffered clicks into batches for the ledger. It parses each user agent, finds the country and the
 // referrer's host, and replaces the address with a hash.
 type batchEncoder struct {
 	salts  *salts
 	locate geo.Locator
 	pacer  pace.Pacer
-	buffer []byte
 
 	seed   maphash.Seed
 	agents map[uint64]parsedAgent // by a hash with a secret seed, so that nobody can cause collisions
@@ -41,9 +45,38 @@ func newBatchEncoder(store SaltStore, locate geo.Locator, clock *clock.Clock) *b
 	}
 }
 
-// encode returns the clicks as a batch with its version and checksum.
-func (e *batchEncoder) encode(buffer *clickBuffer) []byte {
-	w := batchWriter{data: e.buffer[:0], referrers: map[string]uint32{}}
+// planBatches returns the number of each owner's batch, from 0, and how many clicks each batch has. An owner with many
+// clicks gets a batch of their own, so that whoever lists another's need not read those. There are at most nine batches.
+func planBatches(clicks []bufferedClick) (batchOf map[int64]int, sizes []int) {
+	many := max(minManyClicks, len(clicks)/8)
+	if len(clicks) <= many {
+		return nil, []int{len(clicks)}
+	}
+	counts, batchOf, shared := map[int64]int{}, map[int64]int{}, -1
+	for i := range clicks {
+		counts[clicks[i].owner]++
+	}
+	for owner, count := range counts {
+		if count >= many {
+			batchOf[owner], sizes = len(sizes), append(sizes, count)
+			continue
+		}
+		if shared < 0 || sizes[shared] >= many {
+			shared, sizes = len(sizes), append(sizes, 0)
+		}
+		batchOf[owner] = shared
+		sizes[shared] += count
+	}
+	return batchOf, sizes
+}
+
+// encode returns the clicks as batches, each with its version and checksum. All clicks of an owner are in one.
+func (e *batchEncoder) encode(buffer *clickBuffer) (batches [][]byte) {
+	batchOf, sizes := planBatches(buffer.clicks)
+	writers := make([]batchWriter, len(sizes))
+	for i, size := range sizes {
+		writers[i] = batchWriter{data: make([]byte, 0, size*usualClickBytes), referrers: map[string]uint32{}}
+	}
 	text := unsafe.String(unsafe.SliceData(buffer.text), len(buffer.text)) // safe, because no substring outlives this call
 	for i := range buffer.clicks {
 		c := &buffer.clicks[i]
@@ -60,11 +93,13 @@ func (e *batchEncoder) encode(buffer *clickBuffer) []byte {
 			dims: dimensionsOf(country, parsed.agent),
 		}
 		stored.visitor = e.salts.hashVisitor(stored.quarter().Day(), &c.addr, parsed.digest)
-		w.add(&stored, host, usable)
+		writers[batchOf[c.owner]].add(&stored, host, usable)
 		e.pacer.Step()
 	}
-	e.buffer = ledger.Seal(w.data, batchVersion)
-	return slices.Clone(e.buffer)
+	for i := range writers {
+		batches = append(batches, ledger.Seal(writers[i].data, batchVersion))
+	}
+	return batches
 }
 
 func (e *batchEncoder) agent(header string) parsedAgent {

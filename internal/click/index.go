@@ -82,6 +82,9 @@ func NewIndex(store IndexStore, clock *clock.Clock, maxAge time.Duration, maxByt
 	return &Index{store: store, clock: clock, maxAge: maxAge, maxBytes: maxBytes, turn: make(chan struct{}, 1)}
 }
 
+// MaxAge returns how long clicks are kept, unless they take too much room.
+func (x *Index) MaxAge() time.Duration { return x.maxAge }
+
 // Update indexes the next batches, if there are any, and reports whether there may be more. Any node may call it.
 func (x *Index) Update(ctx context.Context) (more bool, _ error) {
 	select {

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// MaxRawPage is how many clicks List returns at most.
+	MaxRawPage = 1000
 	// streamChunk is how many clicks a stream holds at a time.
 	streamChunk = 2048
 	// maxCachedCodes is how many links' codes a stream remembers.
@@ -68,6 +70,9 @@ func (r *RawClicks) List(ctx context.Context, caller account.Caller, cursor stri
 	if err != nil {
 		return RawPage{}, err
 	}
+	if limit < 1 || limit > MaxRawPage {
+		return RawPage{}, fault.OutOfRange.Field("limit", "must be from 1 to %d; jsonl and csv can have more", MaxRawPage)
+	}
 	return r.OfOwner(ctx, caller.Workspace(), after, limit)
 }
 
@@ -100,14 +105,19 @@ func (r *RawClicks) OfOwner(ctx context.Context, owner int64, after Cursor, limi
 	return page, r.addCodes(ctx, page.Clicks, linkCodes{})
 }
 
-// Stream is List without a limit. It returns the cursor to go on from, and yields the clicks up to there in chunks: at
-// least one, and each valid until the next. It ends with an error if the caller loses access.
+// Stream is List for any number of clicks, and with a limit of 0 for all. It returns the cursor to go on from, and
+// yields the clicks up to there in chunks: at least one, and each valid until the next. It ends with an error if the
+// caller loses access.
 func (r *RawClicks) Stream(
-	ctx context.Context, caller account.Caller, cursor string,
+	ctx context.Context, caller account.Caller, cursor string, limit int,
 ) (next Cursor, chunks iter.Seq2[[]RawClick, error], _ error) {
 	after, err := r.begin(ctx, caller, cursor)
 	if err == nil {
 		next, err = r.end(ctx, after)
+	}
+	clicks := r.read(ctx, caller.Workspace(), after.offset, next.offset)
+	if err == nil && limit > 0 {
+		next, err = nthOr(clicks, limit, next)
 	}
 	return next, func(yield func([]RawClick, error) bool) {
 		var chunk []RawClick
@@ -121,7 +131,10 @@ func (r *RawClicks) Stream(
 			}
 			return yield(chunk, err) && err == nil
 		}
-		for c, err := range r.read(ctx, caller.Workspace(), after.offset, next.offset) {
+		for c, err := range clicks {
+			if c.ID.offset > next.offset {
+				break
+			}
 			if err != nil || len(chunk) == streamChunk {
 				if !send(err) {
 					return
@@ -132,6 +145,16 @@ func (r *RawClicks) Stream(
 		}
 		send(nil)
 	}, err
+}
+
+// nthOr returns the ID of the nth click, or end if there are fewer.
+func nthOr(clicks iter.Seq2[RawClick, error], n int, end Cursor) (Cursor, error) {
+	for c, err := range clicks {
+		if n--; n == 0 || err != nil {
+			return c.ID, err
+		}
+	}
+	return end, nil
 }
 
 // Latest returns the last few clicks of the caller's workspace, newest first.

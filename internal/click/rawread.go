@@ -27,7 +27,7 @@ var ErrTrimmed = fault.CursorExpired.Field("cursor",
 // out: if Trim overtakes it, it ends with ErrTrimmed. After offset 0 it starts with whichever click is the oldest.
 func (r *RawClicks) read(ctx context.Context, owner int64, after, last Offset) iter.Seq2[RawClick, error] {
 	return func(yield func(RawClick, error) bool) {
-		for from := after; ; {
+		for from, after := after, after; ; {
 			entries, err := r.Index.store.IndexEntries(ctx, owner, from, last, false, rowsPerRead)
 			batches, damage := batchesOf(entries)
 			if err = cmp.Or(err, damage); err == nil {

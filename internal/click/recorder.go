@@ -19,7 +19,7 @@ const (
 	// batchInterval is how often clicks become a batch. A crash may lose one second of clicks, and this leaves most of
 	// that second for the commit.
 	batchInterval = 400 * time.Millisecond
-	// maxBufferedClicks is how many clicks one batch may have. Further ones are dropped until the next.
+	// maxBufferedClicks is how many clicks one interval may have. Further ones are dropped until the next.
 	maxBufferedClicks = 250_000
 	// maxHeaderBytes is how much of a User-Agent or Referer header is read.
 	maxHeaderBytes = 512
@@ -43,9 +43,9 @@ type Recorder struct {
 	idPrefix   string // random, so that the IDs of batches are unique among nodes
 
 	mu      sync.Mutex
-	buffer  *clickBuffer // being filled
-	waiting []ledger.Record
-	bytes   int // the size of the waiting batches
+	buffer  *clickBuffer      // being filled
+	waiting [][]ledger.Record // the batches of each interval
+	bytes   int               // the size of the waiting batches
 
 	encoding sync.Mutex // guards what follows
 	encoder  *batchEncoder
@@ -109,7 +109,7 @@ func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 	go func() {
 		defer close(batched)
 		for pace.Wait(ctx, batchInterval) {
-			r.makeBatch()
+			r.makeBatches()
 			select {
 			case batched <- struct{}{}:
 			default:
@@ -127,7 +127,7 @@ func (r *Recorder) Run(ctx context.Context, log *slog.Logger) {
 // try.
 func (r *Recorder) Flush(ctx context.Context) error {
 	r.refreshSalts(ctx)
-	r.makeBatch()
+	r.makeBatches()
 	return r.sendWaiting(ctx)
 }
 
@@ -137,8 +137,8 @@ func (r *Recorder) refreshSalts(ctx context.Context) {
 	r.encoder.salts.refresh(ctx)
 }
 
-// makeBatch turns the buffered clicks into a batch that waits for the store.
-func (r *Recorder) makeBatch() {
+// makeBatches turns the buffered clicks into batches that wait for the store.
+func (r *Recorder) makeBatches() {
 	r.encoding.Lock()
 	defer r.encoding.Unlock()
 	r.mu.Lock()
@@ -151,18 +151,21 @@ func (r *Recorder) makeBatch() {
 		r.spare = &clickBuffer{} // frees the memory that a burst took
 		return
 	}
-	r.batches++
-	batch := ledger.Record{ID: r.idPrefix + strconv.FormatInt(r.batches, 36), Data: r.encoder.encode(buffer)}
+	var batches []ledger.Record
+	for _, data := range r.encoder.encode(buffer) {
+		r.batches++
+		batches = append(batches, ledger.Record{ID: r.idPrefix + strconv.FormatInt(r.batches, 36), Data: data})
+	}
 	clear(buffer.clicks)
 	r.spare = &clickBuffer{buffer.clicks[:0], buffer.text[:0]}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.bytes+len(batch.Data) > r.maxWaiting {
+	if r.bytes+sizeOf(batches) > r.maxWaiting {
 		r.dropped.Add(count)
 		return
 	}
-	r.waiting, r.bytes = append(r.waiting, batch), r.bytes+len(batch.Data)
+	r.waiting, r.bytes = append(r.waiting, batches), r.bytes+sizeOf(batches)
 	r.recorded.Add(count)
 }
 
@@ -172,23 +175,34 @@ func (r *Recorder) sendWaiting(ctx context.Context) error {
 	r.sending.Lock()
 	defer r.sending.Unlock()
 	r.mu.Lock()
-	batches := r.waiting
+	intervals := r.waiting
 	r.mu.Unlock()
-	for i, batch := range batches {
+	for i, batches := range intervals {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if r.Queue == nil || r.Queue.SendClicks(ctx, batch) != nil {
-			if err := r.stream.Append(ctx, batch.ID, batch.Data); err != nil {
+		unsent := batches
+		for r.Queue != nil && len(unsent) > 0 && r.Queue.SendClicks(ctx, unsent[0]) == nil {
+			unsent = unsent[1:]
+		}
+		if len(unsent) > 0 {
+			if err := r.stream.Append(ctx, unsent...); err != nil {
 				return err
 			}
 		}
 		r.mu.Lock()
-		batches[i], r.waiting[0] = ledger.Record{}, ledger.Record{}
-		r.waiting, r.bytes = r.waiting[1:], r.bytes-len(batch.Data)
+		intervals[i], r.waiting[0] = nil, nil
+		r.waiting, r.bytes = r.waiting[1:], r.bytes-sizeOf(batches)
 		r.mu.Unlock()
 	}
 	return nil
+}
+
+func sizeOf(batches []ledger.Record) (size int) {
+	for _, batch := range batches {
+		size += len(batch.Data)
+	}
+	return size
 }
 
 // RecorderStats holds the figures for a recorder's metrics.

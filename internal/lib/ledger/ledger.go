@@ -86,10 +86,10 @@ type Stream struct {
 	Now   func() time.Time // the time from which an append's idempotency record lives
 }
 
-// Append adds sealed data to the stream, and returns once it is durable. After an error the data may or may not be
-// there: call again with the same id, which is remembered for idempotency.Life.
-func (s Stream) Append(ctx context.Context, id string, sealed []byte) error {
-	return s.appendOnce(ctx, []Record{{id, sealed}})
+// Append adds records to the stream, and returns once they are durable. After an error they may or may not be there:
+// call again with the same IDs, which are remembered for idempotency.Life.
+func (s Stream) Append(ctx context.Context, records ...Record) error {
+	return s.appendOnce(ctx, records)
 }
 
 // Receive appends a queue's next records, in one unit of work with their offset commit.

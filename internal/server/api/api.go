@@ -20,6 +20,7 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
+	"shortlist/internal/click"
 	"shortlist/internal/conversion"
 	"shortlist/internal/job"
 	"shortlist/internal/lib/cache"
@@ -55,6 +56,7 @@ type Services struct {
 	Mail          *mail.Service // nil without a mail server
 	Statistics    *report.Service
 	Conversions   *conversion.Service
+	RawClicks     *click.RawClicks
 	Boards        *board.Service
 	Streams       *Streams
 	Pools         *limits.Pools
@@ -93,6 +95,7 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.directoryRoutes()
 	s.statsRoutes()
 	s.ownClickRoutes()
+	s.clickRoutes()
 	s.conversionRoutes()
 	s.boardRoutes()
 	s.transferRoutes()

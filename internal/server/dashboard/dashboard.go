@@ -16,6 +16,7 @@ import (
 	"shortlist/internal/account/handover"
 	"shortlist/internal/account/twofactor"
 	"shortlist/internal/board"
+	"shortlist/internal/click"
 	"shortlist/internal/job"
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
@@ -40,6 +41,7 @@ type Config struct {
 	Jobs         *job.Runner
 	Mail         *mail.Service // nil without a mail server
 	Statistics   *report.Service
+	RawClicks    *click.RawClicks
 	Boards       *board.Service
 	API          *huma.OpenAPI
 	Pools        *limits.Pools
@@ -101,6 +103,8 @@ func routes() []route {
 		{"bin", inWorkspace, binPage, forms{"restore": restoreLink, "bulk": changeLinks}},
 		{"stats", inWorkspace, overviewPage, nil},
 		{"excluded-networks", inWorkspace, excludedNetworksPage, forms{"edit": editExcludedNetworks}},
+		{"clicks", inWorkspace, clicksPage, nil},
+		{"clicks/export", inWorkspace, exportClicks, nil},
 		{"import", inWorkspace, linkImportPage, forms{uploadForm: importLinks}},
 		{"export", inWorkspace, exportLinks, nil},
 

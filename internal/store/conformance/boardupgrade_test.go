@@ -54,7 +54,7 @@ func TestRepeatsOfWhatRelease1StoredOrQueuedAreKnown(t *testing.T) {
 			wantFault(t, "another body", s.send("b", name, scoreEvent("amy", 2)), fault.Invalid)
 		}
 		clicks := ledger.Stream{Store: s.store, Name: "clicks", Now: s.clock.Now}
-		testkit.OK(t, clicks.Append(t.Context(), "stored", []byte("again")))
+		testkit.OK(t, clicks.Append(t.Context(), ledger.Record{ID: "stored", Data: []byte("again")}))
 		testkit.Same(t, "batches", s.place.Count(t, "ledger_batches"), 1)
 		s.shows("b", "", "1: amy=1")
 	})

@@ -19,7 +19,7 @@ var everything = ledger.Span{Last: math.MaxInt64}
 func appendAll(t *testing.T, s ledger.Stream, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		testkit.OK(t, s.Append(t.Context(), text, []byte(text)))
+		testkit.OK(t, s.Append(t.Context(), ledger.Record{ID: text, Data: []byte(text)}))
 	}
 }
 
@@ -39,7 +39,8 @@ func TestSeveralWritersLeaveNoGaps(t *testing.T) {
 				// Every batch is sent twice, by different writers.
 				for i := writer / 2; i < batches; i += 6 {
 					id := fmt.Sprint("batch", i)
-					if err := nodes[writer%len(nodes)].Append(t.Context(), id, []byte(id)); err != nil {
+					record := ledger.Record{ID: id, Data: []byte(id)}
+					if err := nodes[writer%len(nodes)].Append(t.Context(), record); err != nil {
 						t.Errorf("%s: %v", id, err)
 					}
 				}

@@ -21,6 +21,7 @@ type Links interface {
 	link.CleanupStore
 	link.ExpiryLister
 	click.AggregateStore
+	click.CodeStore
 	click.ReadStore
 }
 
