@@ -6,7 +6,6 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
-	"strings"
 )
 
 // Tag is a tag of a workspace's links.
@@ -58,7 +57,7 @@ func (c *Client) RemoveTag(ctx context.Context, tag TagRef) (TagChange, error) {
 }
 
 func (c *Client) changeTag(ctx context.Context, tag TagRef, r request) (change TagChange, _ error) {
-	r.path = "/tags/" + strings.ReplaceAll(url.PathEscape(tag.Name), ".", "%2E") // a tag may be ".."
+	r.path = "/tags/" + escapeName(tag.Name)
 	r.query, r.status = c.withWorkspace(url.Values{"user": {tag.User}}), new(int)
 	answer, err := call[json.RawMessage](ctx, c, r)
 	switch {

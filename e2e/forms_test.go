@@ -38,6 +38,12 @@ var dashboardForms = [][]string{
 	{"bin restore", "link", "/mine"},
 	{"tags rename", "tag", "all", "name", "every"},
 	{"tags remove", "tag", "every"},
+	{"channels save", "name", "Mail", "utm_source", "newsletter"},
+	{"channels channels", "url", example, "presets", "Mail", "sources", "poster"},
+	{"channels delete", "name", "Mail"},
+	{"shares create", "code", "mine"},
+	{"shares/{token} "},
+	{"shares revoke", "id", "1"},
 	{"bin bulk", "change", "erase", "link", "/deleted"},
 	{"jobs/{id} cancel"},
 
@@ -138,6 +144,9 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 		path, fields := "/-/"+paths.Replace(route), slices.Concat(form[1:], []string{"confirmed", "yes"})
 		if !s.signedIn(v.cookie) {
 			v.cookie = s.signIn(amy)
+		}
+		if route == "shares/{token}" {
+			path = sharePath(s.share(client.NewSharedReport{Tag: "all"}))
 		}
 		s.fillIn(fields)
 		var r reply

@@ -122,6 +122,7 @@ func TestEveryPageWithNoData(t *testing.T) {
 	r.see("links", "/-/", "stats", "/-/stats", "boards", "/-/boards", "tags", "/-/tags", "bin", "/-/bin")
 	r.see("directory", "/-/directory", "clicks", "/-/clicks")
 	r.see("excluded-networks", "/-/excluded-networks")
+	r.see("channels", "/-/channels", "shares", "/-/shares", "no-share", "/-/shares/x")
 	r.see(settingsPages...)
 	s.shorten(client.NewLink{URL: example, Alias: "first"})
 	s.must("POST /boards", `{"name": "new", "period": "week"}`)
@@ -189,6 +190,7 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.see("directory", "/-/directory", "near-matches", "/oncall")
 	r.follow(".button")
 	r.check("proposed")
+	r.seeChannelsAndShares()
 	r.see("tags", "/-/tags")
 	r.follow(".tags a[href*=rename]")
 	r.check("tag-rename")
@@ -214,6 +216,24 @@ func TestEveryPageWithSampleData(t *testing.T) {
 	r.follow("[value=disable]")
 	r.check("undo")
 	r.seeTheSampleTeam()
+}
+
+func (r *tour) seeChannelsAndShares() {
+	r.open("/-/channels")
+	evaluate[bool](r.browser, `document.querySelector(".adder").open = true`)
+	r.submit("#save-name", "Weekly mail", "#save-utm_source", "newsletter", "#save-utm_medium", "email")
+	r.click("[name=presets][value='Weekly mail']")
+	r.submit("#channels-url", example, "#channels-sources", "poster", "#channels-alias", "tour")
+	r.check("channels")
+	r.open("/-/links/app")
+	r.follow("[href^='/-/shares?']")
+	r.submit("#create-password", "open")
+	r.check("shares")
+	r.open(strings.TrimPrefix(evaluate[string](r.browser, `document.querySelector(".result input").value`),
+		"https://sho.rt"))
+	r.check("share-password")
+	r.submit("[name=password]", "open")
+	r.check("shared-report")
 }
 
 func (r *tour) seeTheSampleTeam() {
@@ -280,6 +300,9 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		"/-/boards/"+name+"?member="+url.QueryEscape(long(128, 9)),
 		"board-settings", "/-/boards/"+name+"/settings", "screen", "/-/boards/"+name+"/screen?title="+
 			url.QueryEscape(long(500, "")), "user", "/-/users/1", "tags", "/-/tags")
+	s.must("PUT /utm-presets/"+url.PathEscape(long(50, "")), fmt.Sprintf(`{"utm_source": %q}`, long(200, "")))
+	shared := s.share(client.NewSharedReport{Tag: tags[0], Title: long(200, "")})
+	r.see("channels", "/-/channels", "shares", "/-/shares", "shared-report", sharePath(shared))
 	for i := 9; i < 30; i++ {
 		s.must(fmt.Sprint("DELETE /links/", code, i), "")
 	}

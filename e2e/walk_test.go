@@ -51,6 +51,16 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /excluded-networks":     {"links:read", ""},
 	"PUT /excluded-networks":     {fullKey, `{"networks": ["203.0.113.0/24"]}`},
 
+	"POST /shares":        {fullKey, `{"tag": "shared"}`},
+	"GET /shares":         {"links:read", ""},
+	"GET /shares/{id}":    {"links:read", ""},
+	"DELETE /shares/{id}": {"links:write", ""},
+
+	"GET /utm-presets":           {"links:read", ""},
+	"PUT /utm-presets/{name}":    {"links:write", `{"utm_source": "new"}`},
+	"DELETE /utm-presets/{name}": {"links:write", ""},
+	"POST /links/channels":       {"links:write", `{"link": {"url": "example.com"}, "sources": ["a"]}`},
+
 	"GET /links/{code}/history": {"links:read", ""},
 	"POST /links/{code}/revert": {fullKey, `{"version": 1}`},
 	"POST /links/bulk/undo":     {fullKey, `{"undo_id": "{undo}"}`},
@@ -196,6 +206,10 @@ func (w *walker) newOwner() {
 		r := user.subscribe("link.expiring")
 		id, receiver = r.id, r.URL
 		user.must("POST "+r.path()+"/test", "")
+	} else if strings.HasPrefix(w.path, "/shares") {
+		id = owner.share(client.NewSharedReport{Tag: name}).ID
+	} else if strings.HasPrefix(w.path, "/utm-presets") {
+		owner.must("PUT /utm-presets/"+name, `{"utm_source": "old"}`)
 	}
 	session := ""
 	if strings.HasSuffix(w.path, "/{session}") {
@@ -260,6 +274,8 @@ func describedScope(method, path string) string {
 		return "any"
 	case path == "/tags/{name}", path == "/links/{code}/revert", strings.HasPrefix(path, "/links/bulk"):
 		return "links:read and links:write"
+	case method+" "+path == "POST /shares":
+		return "links:read and links:write"
 	case path == "/keys": // a key with scopes may make keys too, but not the one in this test's body
 		return "any"
 	case needs == fullKey:
@@ -320,6 +336,9 @@ func (w *walker) try(caller string, as *server) {
 // tryFor calls the route, which must give the wanted refusal, or with 0 succeed.
 func (w *walker) tryFor(caller string, as *server, want int) {
 	route, method, target := w.method+" "+w.path, w.method, w.fill.Replace(w.path)
+	if w.path == "/utm-presets/{name}" && !w.takesWorkspace && (caller == "admin" || caller == "another user") {
+		return // the name is of a preset in their own workspace; nothing names another user's personal one
+	}
 	if w.takesWorkspace {
 		target += "?workspace=" + w.workspace.slug
 	} else if w.path == "/tags/{name}" && caller == "admin" {

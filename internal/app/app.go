@@ -39,6 +39,7 @@ import (
 	"shortlist/internal/server/httpserver"
 	"shortlist/internal/server/language"
 	"shortlist/internal/server/limits"
+	"shortlist/internal/share"
 	"shortlist/internal/transfer"
 	"shortlist/internal/webhook"
 )
@@ -78,6 +79,7 @@ type App struct {
 	links        *link.Service
 	visits       *visit.Service
 	cleaner      *link.Cleaner
+	shares       *share.Service
 	recorder     *click.Recorder
 	aggregator   *click.Aggregator
 	rawClicks    *click.RawClicks

@@ -14,6 +14,7 @@ import (
 	"shortlist/internal/lib/lease"
 	"shortlist/internal/lib/ledger"
 	"shortlist/internal/link"
+	"shortlist/internal/share"
 	"shortlist/internal/store/kafkaqueue"
 	"shortlist/internal/transfer"
 	"shortlist/internal/webhook"
@@ -117,6 +118,7 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Expire("finished jobs", job.KeepFinished, a.store.DropJobs),
 		p.Expire("webhooks' deliveries", webhook.KeepFinished, a.store.DropDeliveries),
 		p.Expire("invitations and reset links", 0, a.store.DropExpiredOneTimeLinks),
+		p.Expire("expired shares", share.KeepExpired, a.store.DropExpiredShares),
 		p.Expire("expiry warnings", 0, a.store.DropExpiryWarnings),
 		p.Expire("unused certificates", certificate.KeepUnused, a.store.DropCertificates),
 		p.Trim("idempotency records", trimIdempotencyRecords),

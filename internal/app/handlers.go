@@ -8,6 +8,7 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/demo"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/link/utm"
 	"shortlist/internal/report"
 	"shortlist/internal/server/api"
 	"shortlist/internal/server/dashboard"
@@ -17,6 +18,7 @@ import (
 	"shortlist/internal/server/redirect"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/server/yourls"
+	"shortlist/internal/share"
 )
 
 // wireServer builds the HTTP handlers, and the server that has them.
@@ -28,7 +30,10 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links, Conversions: a.conversions,
 		Resets: a.store,
 	}
+	a.shares = share.NewService(a.store, links, reports)
+	presets := &utm.Service{Store: a.store, Links: links}
 	metrics := a.newMetrics()
+	metrics.Pools(a.shares.Visitors, a.shares.Reports)
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
 	metrics.Pools(links.Images.Decoders, links.Images.Reads)
 	if a.provider != nil {
@@ -40,6 +45,8 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		Conversions:   a.conversions,
 		SecondFactors: a.factors,
 		RawClicks:     a.rawClicks,
+		Shares:        a.shares,
+		UTM:           presets,
 		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 		Mail: a.mail, Domains: a.domains, Webhooks: a.webhooks,
@@ -69,6 +76,8 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
 			SecondFactors: a.factors,
 			RawClicks:     a.rawClicks,
+			Shares:        a.shares,
+			UTM:           presets,
 			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "", Domains: a.domains,

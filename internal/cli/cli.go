@@ -57,6 +57,8 @@ type commands struct {
 	Clicks     clicksCommand     `cmd:"" help:"Print single clicks, for a warehouse, or follow them as they come."`
 	Tag        tagCommand        `cmd:"" help:"List, rename, merge and remove the tags of links."`
 	Conversion conversionCommand `cmd:"" help:"Count what visitors do after a click."`
+	UTM        utmCommand        `cmd:"" name:"utm" help:"Save UTM presets, and make one link for each channel."`
+	Share      shareCommand      `cmd:"" help:"Show a report to people without an account."`
 	Domain     domainCommand     `cmd:"" help:"Add, brand and remove short domains."`
 	Board      boardCommand      `cmd:"" help:"Make and read leaderboards."`
 	User       userCommand       `cmd:"" help:"Manage accounts."`
@@ -151,6 +153,7 @@ func run(ctx context.Context, args []string, c console) error {
 
 func newParser(into *commands, c console) *kong.Kong {
 	into.Link.Add.settingFlags, into.Link.Edit.settingFlags = newSettingFlags(), newSettingFlags()
+	into.UTM.Links.settingFlags = newSettingFlags()
 	return kong.Must(into,
 		kong.Name("shortlist"),
 		kong.Description("Short links and leaderboards that you own."),

@@ -82,7 +82,8 @@ func (a LinkArg) read(ctx context.Context, server *client.Client) (client.Link, 
 	return onLink(a, func(ref client.LinkRef) (client.Link, error) { return server.Link(ctx, ref) })
 }
 
-type linkAdd struct {
+// newLinkFlags describe a link to make.
+type newLinkFlags struct {
 	URL    string   `arg:"" help:"The destination."`
 	Alias  string   `short:"a" help:"A code of your choice."`
 	Domain string   `placeholder:"HOST" help:"One of the server's domains."`
@@ -97,13 +98,13 @@ type linkAdd struct {
 	InWorkspace
 }
 
-func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+func (a *newLinkFlags) request(c console) (client.NewLink, error) {
 	p, err := a.patch()
 	if err == nil {
 		err = cmp.Or(a.addTo(&p, c), a.addPreview(&p))
 	}
 	if err != nil {
-		return err
+		return client.NewLink{}, err
 	}
 	allow := valueOf(p.Allow)
 	request := client.NewLink{
@@ -113,7 +114,15 @@ func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.
 		Password: valueOf(p.Password), MaxClicks: p.MaxClicks, Rules: valueOf(p.Rules),
 		Disabled: a.Disabled, Reuse: a.Reuse, LongCode: a.LongCode, Preview: newPreview(valueOf(p.Preview)),
 	}
-	if err := a.copyTo(&request); err != nil {
+	err = a.copyTo(&request)
+	return request, err
+}
+
+type linkAdd struct{ newLinkFlags }
+
+func (a *linkAdd) Run(ctx context.Context, c console, r *remote, server *client.Client) error {
+	request, err := a.request(c)
+	if err != nil {
 		return err
 	}
 	made, err := server.CreateLink(ctx, request)

@@ -53,6 +53,7 @@ func (t *tagRename) Run(ctx context.Context, c console, r *remote, server *clien
 	if err != nil {
 		return err
 	}
+	defer remarkOnEndedShares(ctx, c, server, t.Tag, t.Name)
 	return awaitTagChange(ctx, c, r, server, change)
 }
 

@@ -37,6 +37,8 @@ type BulkChange struct {
 	Tag    string // for AddTag, RemoveTag and ReplaceTag
 	NewTag string `json:",omitempty"` // for ReplaceTag
 	To     string `json:",omitempty"` // for Move: a workspace's slug
+	// WholeTag says that the change is to all links with the Tag. ChangeTag sets it.
+	WholeTag bool `json:",omitempty"`
 }
 
 // BulkResult says what a BulkChange has done. Its JSON form is client.BulkResult.

@@ -127,6 +127,7 @@ func (b *BulkChanger) changeBatch(
 			s.countObstacles(&batch.result, c, l)
 		}
 	}
+	batch.renameShares(c)
 	if err := batch.commit(attempt, page.Next); err != nil {
 		return err
 	}

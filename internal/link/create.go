@@ -62,19 +62,28 @@ type createRequest struct {
 	// checkLimit, unless it is nil, may refuse the request just before its links are committed.
 	checkLimit func() error
 	anonymous  bool // the caller only stands in for somebody without an account
+	allOrNone  bool // see CreateAll
 }
 
 // Create makes a link of each valid draft, all in one unit of work. A request that is repeated under the same
 // idempotency key changes nothing, and gets the outcome of the first. The key may be empty.
 func (s *Service) Create(ctx context.Context, caller account.Caller, drafts []Draft, key string) (Outcome, error) {
-	if err := cmp.Or(caller.RequireHere(account.WriteLinks), CheckBatch(len(drafts))); err != nil {
+	return s.createUnderKey(ctx, &createRequest{caller: caller, drafts: drafts}, key)
+}
+
+// CreateAll is like Create, but makes no link if any result has a Fault. The other results then mean nothing.
+func (s *Service) CreateAll(ctx context.Context, caller account.Caller, drafts []Draft, key string) (Outcome, error) {
+	return s.createUnderKey(ctx, &createRequest{caller: caller, drafts: drafts, allOrNone: true}, key)
+}
+
+func (s *Service) createUnderKey(ctx context.Context, r *createRequest, key string) (_ Outcome, err error) {
+	if err := cmp.Or(r.caller.RequireHere(account.WriteLinks), CheckBatch(len(r.drafts))); err != nil {
 		return Outcome{}, err
 	}
-	record, err := s.newIdempotencyRecord(caller.Identity(), key, drafts)
-	if err != nil {
+	if r.record, err = s.newIdempotencyRecord(r.caller.Identity(), key, r.drafts); err != nil {
 		return Outcome{}, err
 	}
-	return s.create(ctx, &createRequest{caller: caller, drafts: drafts, record: record})
+	return s.create(ctx, r)
 }
 
 func (s *Service) create(ctx context.Context, r *createRequest) (outcome Outcome, _ error) {
@@ -128,6 +137,9 @@ func (s *Service) tryCreate(
 	}
 	if earlier, found, err := s.earlierOutcome(ctx, r); found || err != nil {
 		return earlier, err
+	}
+	if r.allOrNone && slices.ContainsFunc(outcome.Results, func(r Result) bool { return r.Fault != nil }) {
+		return outcome, nil
 	}
 	if err = s.commitCreate(ctx, r, p, &outcome); fault.Is(err, fault.Throttled) {
 		if earlier, found, _ := s.earlierOutcome(ctx, r); found {

@@ -23,6 +23,7 @@ type Outline struct {
 	Tags         []string
 	UTM          UTM
 	Protected    bool
+	SecretCode   bool
 }
 
 // UTM is the fields of a destination's query that name a campaign and its channel.
@@ -30,7 +31,7 @@ type UTM struct{ Source, Medium, Campaign string }
 
 // Outline returns the link's outline.
 func (l *Link) Outline() Outline {
-	return Outline{l.ID, l.CreatedAt, l.Domain, l.Code, l.Tags, utmOf(l.URL), l.Protected()}
+	return Outline{l.ID, l.CreatedAt, l.Domain, l.Code, l.Tags, utmOf(l.URL), l.Protected(), l.HasSecretCode()}
 }
 
 // utmOf returns the first value that a URL has for each field.

@@ -83,6 +83,9 @@ func (p *Protection) allowsMoreThan(other *Protection) bool {
 // Protected reports whether a visit needs more than the code: an account, a password, or one of MaxClicks.
 func (l *Link) Protected() bool { return l.Private || l.PasswordHash != "" || l.MaxClicks > 0 }
 
+// HasSecretCode reports whether the code itself is meant for few: it is long, or each visit uses up some of the link.
+func (l *Link) HasSecretCode() bool { return l.Kind == Long || l.MaxClicks > 0 }
+
 // Allows reports whether a known caller may open a link that is not Public. An administrator is no exception.
 func (l *Link) Allows(c *account.Caller) bool {
 	return c.RoleAsMember(l.Owner) >= account.Viewer || l.SignedIn && requireAccount(c) == nil || l.allowsUser(c.User) ||

@@ -143,6 +143,14 @@ func (f *Fields) Set(s *Setting, value any) {
 	f.settings[s.position] = value
 }
 
+// With returns a copy of the fields in which a setting has another value.
+func (f *Fields) With(s *Setting, value any) Fields {
+	other := *f
+	other.settings = slices.Clone(f.settings)
+	other.Set(s, value)
+	return other
+}
+
 // Get returns what Set has given a setting, or nil.
 func (f *Fields) Get(s *Setting) any {
 	if f.settings == nil {

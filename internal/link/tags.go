@@ -109,6 +109,25 @@ func (s *Service) spellingOf(ctx context.Context, t *TagCount) (string, error) {
 	return t.Key, err
 }
 
+// RenameTag is the write that has a tag's shares follow it to a new name. It goes with the first links that get the
+// name. No share may come to show the links of another tag. So it ends the shares of To, and if any link has that tag
+// already, those of From too.
+type RenameTag struct {
+	Owner    int64
+	From, To string
+	UndoID   UndoID
+}
+
+// UndoRenameTag is the write that renames a tag back for the shares that have followed a bulk change, if any have.
+type UndoRenameTag struct{ UndoID UndoID }
+
+// renameShares adds a RenameTag to the first batch that changes any links, if the change renames a whole tag.
+func (b *batch) renameShares(c *BulkChange) {
+	if c.WholeTag && c.Action == ReplaceTag && b.changes != nil && b.result.Changed == int64(len(b.changes)) {
+		b.writes = append(b.writes, RenameTag{b.changes[0].New.Owner, c.Tag, c.NewTag, b.by.undoID})
+	}
+}
+
 // ChangeTag makes a ReplaceTag or RemoveTag to all links with its tag, in the caller's workspace or that of a user. If
 // they are few it does so in one unit of work, and returns the result. Otherwise it returns a job.
 func (b *BulkChanger) ChangeTag(
@@ -117,6 +136,7 @@ func (b *BulkChanger) ChangeTag(
 	if err := cmp.Or(caller.RequireHere(readAndWrite), c.Check()); err != nil {
 		return r, nil, err
 	}
+	c.WholeTag = true
 	s, q := b.links, Query{User: user, Tags: []string{c.Tag}, Limit: bulkBatch}
 	err := unit.Retry("link", func() error {
 		page, err := s.List(ctx, caller, q)
@@ -134,6 +154,7 @@ func (b *BulkChanger) ChangeTag(
 				return err
 			}
 		}
+		batch.renameShares(&c)
 		r = batch.result
 		return batch.commit(nil, nil)
 	})

@@ -168,6 +168,9 @@ func (b *BulkChanger) undoBatch(
 				}
 			}
 		}
+		if batch.changes != nil {
+			batch.writes = append(batch.writes, UndoRenameTag{id})
+		}
 		last := revisions[n-1].Link
 		if err := batch.commit(attempt, last); err != nil {
 			return err

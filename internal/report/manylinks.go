@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 
 	"shortlist/internal/click"
 	"shortlist/internal/conversion"
@@ -100,6 +101,9 @@ func (b *builder) choose(m *matcher, links []link.Outline) (chosen []link.Outlin
 	for _, l := range links {
 		if b.request.Public && l.Protected {
 			l.UTM = link.UTM{}
+		}
+		if b.request.Public && l.SecretCode {
+			l.Code = fmt.Sprintf("(hidden link %d)", l.ID)
 		}
 		if b.matches(m, &l) {
 			chosen, subjects = append(chosen, l), append(subjects, click.OfLink(l.ID))

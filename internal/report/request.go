@@ -20,7 +20,7 @@ type Request struct {
 	// HideDestinations names each of the Link's destinations by its number, as in "#2", in place of its URL.
 	HideDestinations bool
 	// Public is for a report that strangers see. It tells nothing of a protected link's destinations, not even their UTM
-	// values, and its Tag is a tag even if that is spelled like None.
+	// values, nor a code that is secret. Its Tag is a tag even if that is spelled like None.
 	Public bool
 
 	GroupBy Grouping

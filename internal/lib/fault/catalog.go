@@ -38,7 +38,7 @@ var (
 	OutOfRange = define(Invalid, "out_of_range",
 		"A number or a time is outside its range.")
 	LimitReached = define(Invalid, "limit_reached",
-		"There is no room for another ban, group, member, workspace, webhook, short domain or blocked domain.")
+		"There is no room for another ban, group, member, workspace, webhook, share, preset, short domain or blocked domain.")
 	InvalidCursor = define(Invalid, "invalid_cursor",
 		"The cursor did not come from this list.")
 	IdempotencyKeyReused = define(Invalid, "idempotency_key_reused",
@@ -139,6 +139,10 @@ var (
 		"No bulk change with this `undo_id` has a link left that the caller may see.")
 	TagNotFound = define(NotFound, "tag_not_found",
 		"No link in the workspace has the tag.")
+	ShareNotFound = define(NotFound, "share_not_found",
+		"There is no such share.")
+	PresetNotFound = define(NotFound, "preset_not_found",
+		"The workspace has no UTM preset of that name.")
 	BoardNotFound = define(NotFound, "board_not_found",
 		"There is no such board.")
 	PeriodNotFound = define(NotFound, "period_not_found",

@@ -28,10 +28,12 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
 	"shortlist/internal/mail"
 	"shortlist/internal/report"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
+	"shortlist/internal/share"
 	"shortlist/internal/transfer"
 	"shortlist/internal/webhook"
 )
@@ -57,6 +59,8 @@ type Services struct {
 	Statistics    *report.Service
 	Conversions   *conversion.Service
 	RawClicks     *click.RawClicks
+	Shares        *share.Service
+	UTM           *utm.Service
 	Boards        *board.Service
 	Streams       *Streams
 	Pools         *limits.Pools
@@ -92,7 +96,9 @@ func New(services Services, log *slog.Logger) (http.Handler, *huma.OpenAPI) {
 	s.linkRoutes()
 	s.domainRoutes()
 	s.tagRoutes()
+	s.utmRoutes()
 	s.directoryRoutes()
+	s.shareRoutes()
 	s.statsRoutes()
 	s.ownClickRoutes()
 	s.clickRoutes()

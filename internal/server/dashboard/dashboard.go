@@ -21,10 +21,12 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
 	"shortlist/internal/mail"
 	"shortlist/internal/report"
 	"shortlist/internal/server/limits"
 	"shortlist/internal/server/requester"
+	"shortlist/internal/share"
 	"shortlist/internal/transfer"
 )
 
@@ -42,6 +44,8 @@ type Config struct {
 	Mail         *mail.Service // nil without a mail server
 	Statistics   *report.Service
 	RawClicks    *click.RawClicks
+	Shares       *share.Service
+	UTM          *utm.Service
 	Boards       *board.Service
 	API          *huma.OpenAPI
 	Pools        *limits.Pools
@@ -100,6 +104,12 @@ func routes() []route {
 		{"qr-codes", inWorkspace, qrCodesPage, nil},
 		{"qr-codes/export", inWorkspace, exportQRCodes, nil},
 		{"tags", inWorkspace, tagsPage, forms{"rename": renameTag, "remove": removeTag}},
+		{"channels", inWorkspace, channelsPage, forms{
+			"channels": createChannelLinks, "save": savePreset, "delete": deletePreset,
+		}},
+		{"shares", inWorkspace, sharesPage, forms{"create": createShare, "revoke": revokeShare}},
+		// Its one form has no name, so that a script needs to post nothing but the password.
+		{"shares/{token}", anyone, sharedReportPage, forms{"": unlockShare}},
 		{"bin", inWorkspace, binPage, forms{"restore": restoreLink, "bulk": changeLinks}},
 		{"stats", inWorkspace, overviewPage, nil},
 		{"excluded-networks", inWorkspace, excludedNetworksPage, forms{"edit": editExcludedNetworks}},

@@ -36,6 +36,9 @@ func editLink(v *viewContext) error {
 	if err != nil || v.editRules() {
 		return err
 	}
+	if err := v.applyPreset(v.linkValues(l)); err != nil {
+		return err
+	}
 	in := v.input(v.linkValues(l))
 	in.zone = v.formZone(l)
 	fields, err := in.linkFields(l.URL)

@@ -8,6 +8,7 @@ import (
 
 	"shortlist/internal/lib/optional"
 	"shortlist/internal/link"
+	"shortlist/internal/link/utm"
 )
 
 // passwordVersionField is a hidden field that changes with a link's password, so that mergeEdits notices a new one.
@@ -24,11 +25,13 @@ type linkForm struct {
 	PrivateLabel string
 	Host         string // of the link's domain
 	AppsAllowed  bool   // whether --schemes lets a rule lead to an app
+
+	presets func() ([]utm.Preset, error) // reads them only if the form is shown
 }
 
 func (v *viewContext) linkForm(name string, l *link.Link) *linkForm {
 	f := &linkForm{form: v.form(name, v.linkValues(l)), Link: l, Zone: v.formZone(l)}
-	f.AppsAllowed = len(v.Links.Schemes) > 0
+	f.AppsAllowed, f.presets = len(v.Links.Schemes) > 0, v.utmPresets
 	f.Rules, f.Host = ruleRows(f.form), f.Value("domain")
 	if l != nil {
 		f.Host = v.Links.Domains.Name(l.Domain)
@@ -50,7 +53,7 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 		return withSettings(formValues("domain", v.defaultDomain(), "visibility", "public"), &link.Link{})
 	}
 	values := formValues(
-		"url", withoutCampaign(l.URL), "tags", joinList(l.Tags),
+		"url", utm.Without(l.URL), "tags", joinList(l.Tags),
 		"never", checkbox(l.ExpiresAt.IsZero()),
 		"expires_at", inputTime(l.ExpiresAt, v.formZone(l)), "starts_at", inputTime(l.StartsAt, v.formZone(l)),
 		"visibility", l.Visibility(), "allow.users", joinList(l.Emails()), "allow.groups", joinList(l.Groups),
@@ -63,8 +66,8 @@ func (v *viewContext) linkValues(l *link.Link) url.Values {
 	if l.PasswordHash != "" {
 		values.Set(passwordVersionField, hashPart(formValues("password", l.PasswordHash)))
 	}
-	for _, param := range campaignOf(l.URL) {
-		values.Set(param.name, param.value)
+	for _, param := range utm.Params(l.URL) {
+		values.Set(param.Name, param.Value)
 	}
 	writeRules(values, l.Rules)
 	v.writePreview(values, l.Preview)
@@ -137,7 +140,7 @@ func (f *linkForm) Uses(prefix string) bool {
 
 // DestinationHint says where the rest of the link's URL is, if its field shows only a part.
 func (f *linkForm) DestinationHint() string {
-	if campaignOf(f.Link.URL) == nil {
+	if utm.Params(f.Link.URL) == nil {
 		return ""
 	}
 	return "Its UTM parameters are in their own fields below, and stay unless you change them."

@@ -168,18 +168,26 @@ func createLink(v *viewContext) error {
 	if v.editRules() {
 		return nil
 	}
+	if err := v.applyPreset(nil); err != nil {
+		return err
+	}
 	fields, err := v.input(v.linkValues(nil)).linkFields("")
 	if err != nil {
 		return err
 	}
-	made, err := v.shorten(link.Draft{
-		Fields: fields, Alias: strings.TrimSpace(v.PostFormValue("alias")),
-		Domain: v.PostFormValue("domain"), LongCode: v.PostForm.Has("long_code"),
-	})
+	made, err := v.shorten(v.linkDraft(fields))
 	if err != nil {
 		return err
 	}
 	return v.redirectAfter(nil, withQuery("/-/", url.Values{}, "made", made.Code, "on", made.Domain), "")
+}
+
+// linkDraft adds to a form's fields those that only a new link has.
+func (v *viewContext) linkDraft(fields link.Fields) link.Draft {
+	return link.Draft{
+		Fields: fields, Alias: strings.TrimSpace(v.PostFormValue("alias")),
+		Domain: v.PostFormValue("domain"), LongCode: v.PostForm.Has("long_code"),
+	}
 }
 
 func (v *viewContext) shorten(d link.Draft) (*link.Link, error) {

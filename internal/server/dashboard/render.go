@@ -29,6 +29,8 @@ type view struct {
 	Parts []string
 	// Framable lets other sites embed the page.
 	Framable bool
+	// NoReferrer keeps the page's URL even from this server's own pages. Such a page can post no form; see page.Headers.
+	NoReferrer bool
 }
 
 // templates holds the parsed templates by name. Each is parsed at its first use, so that a server whose dashboard
@@ -68,6 +70,9 @@ func (v *viewContext) render(shown *view) {
 	header.Set("Content-Security-Policy", contentPolicy(v.Nonce)+"; frame-ancestors 'none'")
 	if shown.Framable {
 		header.Set("Content-Security-Policy", contentPolicy(v.Nonce))
+	}
+	if shown.NoReferrer {
+		header.Set("Referrer-Policy", "no-referrer")
 	}
 	v.Out.WriteHeader(v.status)
 	_, _ = io.WriteString(v.Out, string(html)) // fails only if the client has left

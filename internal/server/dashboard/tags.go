@@ -39,11 +39,16 @@ func renameTag(v *viewContext) error {
 	if err != nil {
 		return err
 	}
-	if len(others.Links) == 0 || link.FoldCase(c.Tag) == link.FoldCase(c.NewTag) {
+	if link.FoldCase(c.Tag) == link.FoldCase(c.NewTag) || len(others.Links) == 0 && !v.hasShares(c.NewTag) {
 		return v.changeTag(c, "Renamed "+c.Tag+" to "+c.NewTag)
 	}
-	if err := v.confirm("Merge "+c.Tag+" into "+c.NewTag+"?",
-		"Some links have the tag "+c.NewTag+" already. Those with "+c.Tag+" will join them.", "Merge"); err != nil {
+	text := "Some links have the tag " + c.NewTag + " already. Those with " + c.Tag + " will join them."
+	if len(others.Links) == 0 {
+		text = "The tag " + c.NewTag + " has a shared report. That stops opening, so that it does not show these links."
+	} else if v.hasShares(c.Tag, c.NewTag) {
+		text += " The shared reports of both tags stop opening, so that neither shows the other’s links."
+	}
+	if err := v.confirm("Merge "+c.Tag+" into "+c.NewTag+"?", text, "Merge"); err != nil {
 		return err
 	}
 	return v.changeTag(c, "Merged "+c.Tag+" into "+c.NewTag)

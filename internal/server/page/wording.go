@@ -25,7 +25,8 @@ var fieldWords = map[string]string{
 	"preview.title": "card's title", "preview.description": "card's description", "preview.image": "card's image",
 	"preview.image_url": "address of the card's image",
 	"utm_source":        "UTM source", "utm_medium": "UTM medium", "utm_campaign": "UTM campaign",
-	"utm_term": "UTM term", "utm_content": "UTM content",
+	"utm_term": "UTM term", "utm_content": "UTM content", "utm_preset": "choice of a preset",
+	"presets": "choice of channels", "sources": "list of channels",
 
 	"q": "search", "sort": "order", "cursor": "place in the list", "limit": "number of rows", "id": "number",
 	"from": "first day", "to": "last day", "tz": "time zone", "zone": "time zone",

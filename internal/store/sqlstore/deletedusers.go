@@ -28,6 +28,11 @@ func (s executor) noteDeletedOwner(id, heir int64) error {
 	if _, err := s.dropWebhooks(`workspace = ?`, id); err != nil {
 		return err
 	}
+	for _, table := range []string{`shares`, `utm_presets`} { // an heir's own links would widen a share
+		if _, err := s.exec(`DELETE FROM `+table+` WHERE owner = ?`, id); err != nil {
+			return err
+		}
+	}
 	var lastRound int64
 	if _, err := s.row(`INSERT INTO ledger_followers (stream, follower, finished, target) VALUES (?, ?, 0, 0)
 		ON CONFLICT (stream, follower) DO UPDATE SET target = ledger_followers.target RETURNING target`,

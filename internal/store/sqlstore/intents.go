@@ -26,18 +26,15 @@ func (s *Store) OpenIntent(_ context.Context, id int64) error {
 func (s *Store) CommitIntent(
 	ctx context.Context, id int64, data []byte, changes link.Changes, others ...unit.Write,
 ) (bool, error) {
-	follow := followChanges(changes)
 	commit := step(func(tx executor) error {
 		err := tx.commitIntent(id, data)
 		for i := 0; i < len(changes) && err == nil; i++ {
 			err = tx.saveVisitLimit(&changes[i])
 		}
-		if err != nil {
-			return err
-		}
-		return follow(tx)
+		return err
 	})
-	return committed(s.Commit(ctx, append([]unit.Write{commit}, others...)...))
+	// As without Cassandra, the other writes find the counts of tags as they were before the changes.
+	return committed(s.Commit(ctx, append(append([]unit.Write{commit}, others...), followChanges(changes))...))
 }
 
 // CommitRecycling implements cassandrastore.Intents.

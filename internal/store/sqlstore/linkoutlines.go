@@ -20,10 +20,11 @@ func (s *Store) Outlines(ctx context.Context, f link.Filter) (outlines []link.Ou
 		l            link.Link
 		tags, extras sql.RawBytes
 	)
-	err := s.scan(ctx, `SELECT id, created_at, domain, code, url, tags, max_clicks, extras FROM `+from+
+	err := s.scan(ctx, `SELECT id, created_at, domain, code, kind, url, tags, max_clicks, extras FROM `+from+
 		` WHERE `+where.String()+newestFirst.orderBy()+` LIMIT ?`, append(where.args, f.Limit), func(rows *sql.Rows) error {
 		l.Tags, l.Protection = nil, link.Protection{}
-		err := rows.Scan(&l.ID, (*storedTime)(&l.CreatedAt), &l.Domain, &l.Code, &l.URL, &tags, &l.MaxClicks, &extras)
+		err := rows.Scan(&l.ID, (*storedTime)(&l.CreatedAt), &l.Domain, &l.Code, &l.Kind, &l.URL, &tags,
+			&l.MaxClicks, &extras)
 		if err == nil && len(tags) > 0 {
 			err = json.Unmarshal(tags, &l.Tags)
 		}

@@ -18,6 +18,8 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
+	"shortlist/internal/share"
 	"shortlist/internal/webhook"
 )
 
@@ -138,6 +140,18 @@ func (m *queuedWrite) prepare(w unit.Write) step {
 		return bind(executor.addConversion, w)
 	case conversion.Forget:
 		return bind(executor.forgetConversions, w)
+	case link.RenameTag:
+		return bind(executor.renameTag, w)
+	case link.UndoRenameTag:
+		return bind(executor.undoRenameTag, w)
+	case share.Add:
+		return bind(executor.addShare, w)
+	case share.Revoke:
+		return bind(executor.revokeShare, w)
+	case utm.SavePreset:
+		return bind(executor.savePreset, w)
+	case utm.DeletePreset:
+		return bind(executor.deletePreset, w)
 
 	case images.Use:
 		return bind(executor.useImage, w)

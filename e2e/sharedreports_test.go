@@ -1,0 +1,256 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"shortlist/client"
+	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/testkit"
+	"shortlist/internal/store/enginetest"
+)
+
+func (s *server) share(n client.NewSharedReport) client.SharedReport {
+	s.t.Helper()
+	made, err := s.CreateShare(s.t.Context(), n)
+	testkit.OK(s.t, err)
+	return made
+}
+
+func sharePath(share client.SharedReport) string {
+	return strings.TrimPrefix(share.URL, "https://sho.rt")
+}
+
+// shareStates returns what each share is of, its state, and the status that a visitor gets.
+func (s *server) shareStates(shares ...client.SharedReport) (states []string) {
+	s.t.Helper()
+	for _, made := range shares {
+		now, err := s.SharedReport(s.t.Context(), made.ID)
+		testkit.OK(s.t, err)
+		states = append(states, fmt.Sprint(now.Tag+now.Code, " ", now.State, " ", s.visit(sharePath(made)).status))
+	}
+	return states
+}
+
+// visitAndCount clicks a link some times, and waits until those are its clicks.
+func (s *server) visitAndCount(code string, clicks int64) {
+	for range clicks {
+		s.visit("/"+code, "User-Agent", firefox)
+	}
+	s.stats(code, clicks, client.StatsQuery{})
+}
+
+func TestNoParameterWidensAShare(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, admin *server) {
+		s := admin.team("agency").add(amy, "editor")
+		spring := []string{"Spring", "unseen-tag"}
+		s.shorten(client.NewLink{URL: "example.com/unseen?utm_source=mail", Alias: "a", Title: "unseen", Tags: spring})
+		s.shorten(client.NewLink{
+			URL: "example.com/?utm_source=unseen-source", Alias: "unseen-code", Tags: spring, MaxClicks: client.Set[int64](9),
+		})
+		s.shorten(client.NewLink{URL: "example.com/?utm_source=unseen-too", Alias: "unseen-link", Tags: []string{"autumn"}})
+		admin.shorten(client.NewLink{URL: example, Alias: "unseen-elsewhere", Tags: spring})
+		s.visitAndCount("a", 2)
+		s.send(http.MethodPost, "/unseen-code", "", "User-Agent", firefox)
+		s.stats("unseen-code", 1, client.StatsQuery{})
+		s.visitAndCount("unseen-link", 10)
+		admin.visitAndCount("unseen-elsewhere", 20)
+
+		path := sharePath(s.share(client.NewSharedReport{Tag: "spring"}))
+		testkit.Contains(t, s.visit(path+"?group_by=utm_source&csv=groups").body, "mail,2", "(none),1")
+		for _, query := range []string{
+			"", "tag=autumn", "tag=", "tag=(none)", "workspace=all", "workspace=personal", "user=" + amy, "code=unseen-link",
+			"domain=sho.rt", "utm_source=unseen-too", "group_by=tag", "group_by=domain", "group_by=link", "part=trending",
+			"group_by=utm_source", "group_by=destination", "range=12m&all=groups", "once=x",
+		} {
+			page := s.visit(path+"?"+query, "Authorization", "Bearer "+adminKey)
+			file := s.visit(path + "?csv=report&" + query)
+			testkit.Contains(t, file.body, "total,clicks,3")
+			for _, r := range []reply{page, file} {
+				_, value, _ := strings.Cut(query, "=")
+				body := r.body
+				if strings.Contains(value, "unseen") { // the page's own links carry its query along
+					body = strings.ReplaceAll(body, value, "")
+				}
+				testkit.Same(t, query+": the status, what is shown, and the headers", []any{
+					r.status, strings.Contains(body, "unseen") || strings.Contains(body, "agency"),
+					r.header.Get("Cache-Control"), r.header.Get("X-Robots-Tag"), r.header.Get("Referrer-Policy"),
+				}, []any{200, false, "no-store", "noindex", "no-referrer"})
+			}
+			for _, target := range page.attributes("href") {
+				if strings.HasPrefix(target, "/") && !strings.HasPrefix(target, path) && !strings.HasPrefix(target, "/-/assets/") {
+					t.Errorf("%s leads to %s", query, target)
+				}
+			}
+		}
+		testkit.Same(t, "the trending links", s.visit(path+"?csv=trending").status, 422)
+		testkit.Contains(t, s.visit(path+"?csv=report&browser=Safari").body, "total,clicks,0")
+	})
+}
+
+func TestAShareOfASplitHidesAProtectedLinksDestinations(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	s.shorten(client.NewLink{
+		URL: "example.com/one", Alias: "ab", Rules: []client.Rule{{URL: "example.com/two", Percent: 100}},
+	})
+	s.visitAndCount("ab", 1)
+	path := sharePath(s.share(client.NewSharedReport{Code: "ab"}))
+	testkit.Contains(t, s.visit(path).body, "sho.rt/ab", "example.com/two")
+	s.must("PATCH /links/ab", `{"visibility": "private"}`)
+	for _, query := range []string{"", "?csv=report", "?csv=destination", "?csv=groups"} {
+		r := s.visit(path + query)
+		testkit.Same(t, query, []any{r.status, strings.Contains(r.body, "example.com")}, []any{200, false})
+	}
+}
+
+func TestWhatEndsAShare(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, admin *server) {
+		ads := admin.team("ads")
+		s := ads.add(amy, "editor")
+		s.shorten(client.NewLink{URL: example, Alias: "one"})
+		ofLink := s.share(client.NewSharedReport{Code: "ONE"})
+		timed := s.share(client.NewSharedReport{Tag: "t", ExpiresAt: s.clock.Now().Add(time.Hour)})
+		testkit.Same(t, "at first", s.shareStates(ofLink, timed), []string{"one active 200", "t active 200"})
+		testkit.Same(t, "its workspace and maker", []string{ofLink.Workspace, *ofLink.MadeBy}, []string{"ads", amy})
+
+		s.clock.Advance(time.Hour)
+		s.must("DELETE /links/one", "")
+		testkit.Same(t, "expired, binned", s.shareStates(ofLink, timed), []string{" link_gone 404", "t expired 404"})
+		s.must("POST /links/one/restore", "")
+		testkit.Same(t, "restored", s.shareStates(ofLink), []string{"one active 200"})
+		s.must("PATCH /links/one", `{"workspace": "personal"}`)
+		testkit.Same(t, "moved", s.shareStates(ofLink), []string{" link_gone 404"})
+		s.must("DELETE /links/one?erase=true", "")
+		s.shorten(client.NewLink{URL: example, Alias: "one"})
+		testkit.Same(t, "with another link at its code", s.shareStates(ofLink), []string{" link_gone 404"})
+
+		revoked := s.share(client.NewSharedReport{Tag: "t"})
+		seen, err := ads.add(zed, "viewer").SharedReport(t.Context(), revoked.ID)
+		testkit.Same(t, "the address for a viewer", []any{seen.URL, err}, []any{"", nil})
+		testkit.OK(t, s.RevokeShare(t.Context(), revoked.ID))
+		testkit.Same(t, "revoked", s.visit(sharePath(revoked)).status, 404)
+		testkit.Contains(t, admin.must("GET /audit?action=share", "").body, "share.create", "share.revoke", "tag: t")
+
+		personal := s.in("personal").share(client.NewSharedReport{Tag: "t"})
+		teams := s.share(client.NewSharedReport{Tag: "t"})
+		statuses := func() []int { return []int{s.visit(sharePath(personal)).status, s.visit(sharePath(teams)).status} }
+		testkit.Same(t, "a user's and their team's", statuses(), []int{200, 200})
+		admin.must("PATCH /users/"+amy, `{"locked": true}`)
+		testkit.Same(t, "while the user is locked", statuses(), []int{404, 200})
+		admin.must("DELETE /links/one", "")
+		admin.must("DELETE "+ads.path(), "")
+		testkit.Same(t, "once the team is deleted", statuses(), []int{404, 404})
+	})
+}
+
+func TestRevokingAShareHoldsOnEveryNodeAtOnce(t *testing.T) {
+	t.Parallel()
+	place := enginetest.Postgres(t)
+	a := start(t, place)
+	b := startAt(t, a.clock, place)
+	made := a.share(client.NewSharedReport{Tag: "t", Password: "open"})
+	pass := a.submit(sharePath(made), []string{"password", "open"}).cookie()
+	testkit.Same(t, "before", b.visit(sharePath(made), "Cookie", pass).status, 200)
+	testkit.OK(t, a.RevokeShare(t.Context(), made.ID))
+	testkit.Same(t, "after", b.visit(sharePath(made), "Cookie", pass).status, 404)
+}
+
+func TestASharesPassword(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	path := sharePath(s.share(client.NewSharedReport{Tag: "secret-tag", Title: "Secret title", Password: "open"}))
+	other := sharePath(s.share(client.NewSharedReport{Tag: "other", Password: "open"}))
+	for _, r := range []reply{s.visit(path), s.visit(path + "?csv=report"), s.submit(path, []string{"password", "x"})} {
+		testkit.Same(t, "without it", []any{r.status, r.cookie(), strings.Contains(r.body, "ecret")}, []any{401, "", false})
+	}
+	opened := s.submit(path+"?range=7d", []string{"password", "open"})
+	testkit.Same(t, "the next page", opened.header.Get("Location"), path+"?range=7d")
+	pass := opened.cookie()
+	testkit.Contains(t, s.visit(path, "Cookie", pass).body, "Secret title")
+	testkit.Same(t, "the file, another share, and a pass made to last longer", []int{
+		s.visit(path+"?csv=report", "Cookie", pass).status,
+		s.visit(other, "Cookie", strings.Replace(pass, "share-1", "share-2", 1)).status,
+		s.visit(path, "Cookie", strings.Replace(pass, "=", "=9", 1)).status,
+	}, []int{200, 401, 401})
+	s.clock.Advance(duration.Day)
+	testkit.Same(t, "a day later", s.visit(path, "Cookie", pass).status, 401)
+
+	for range 10 {
+		s.submit(path, []string{"password", "x"})
+	}
+	testkit.Same(t, "after ten wrong ones", s.submit(path, []string{"password", "open"}).status, 429)
+}
+
+func TestAShareFollowsARenamingAndEndsAtAMerge(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, s *server) {
+		var shares []client.SharedReport
+		for _, tag := range []string{"a", "b", "c"} {
+			s.shorten(client.NewLink{URL: example, Tags: []string{tag}})
+			shares = append(shares, s.share(client.NewSharedReport{Tag: tag}))
+		}
+		a, b, c := shares[0], shares[1], shares[2]
+		elsewhere := s.team("ads").in("ads").share(client.NewSharedReport{Tag: "a"})
+
+		s.renameTag("a", "A")
+		renamed := s.renameTag("A", "new").Result
+		testkit.Same(t, "renamed", s.shareStates(a, elsewhere), []string{"new active 200", "a active 200"})
+		s.undo(renamed.UndoID)
+		testkit.Same(t, "undone", s.shareStates(a), []string{"A active 200"})
+
+		s.renameTag("a", "B")
+		testkit.Same(t, "merged", s.shareStates(a, b), []string{"A tag_merged 404", "b tag_merged 404"})
+		unused := s.share(client.NewSharedReport{Tag: "unused"})
+		s.renameTag("c", "unused")
+		testkit.Same(t, "renamed to a tag that only a share has", s.shareStates(c, unused),
+			[]string{"unused active 200", "unused tag_merged 404"})
+
+		_, err := s.CreateLinks(t.Context(), slices.Repeat([]client.NewLink{{URL: example, Tags: []string{"unused"}}}, 101))
+		testkit.OK(t, err)
+		s.awaitJob(s.renameTag("unused", "many").Job.ID, "done")
+		testkit.Same(t, "renamed by a job", s.shareStates(c), []string{"many active 200"})
+	})
+}
+
+func TestMakingAndListingShares(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	s.shorten(client.NewLink{URL: example, Alias: "one"})
+	for body, want := range map[string]string{
+		`{}`:                              "required tag=required",
+		`{"tag": " "}`:                    "required tag=required",
+		`{"tag": "t", "code": "one"}`:     "incompatible_fields tag=incompatible_fields",
+		`{"tag": "t", "domain": "a.b"}`:   "incompatible_fields domain=incompatible_fields",
+		`{"tag": "\u0000"}`:               "invalid_value tag=invalid_value",
+		`{"tag": "t", "title": "\u0000"}`: "invalid_value title=invalid_value",
+		`{"code": "none"}`:                "link_not_found",
+
+		`{"tag": "t", "expires_at": "2020-01-01T00:00:00Z"}`: "out_of_range expires_at=out_of_range",
+	} {
+		r := s.api("POST", "/shares", body)
+		testkit.Same(t, body, codesOf(new(decode[client.Problem](t, r, r.status))), want)
+	}
+	s.must("POST /shares", `{"tag": "t", "expires_at": null}`)
+	s.must("POST /shares", `{"code": "one"}`)
+	s.must("POST /shares", `{"tag": "T"}`)
+	for query, want := range map[string][]int64{
+		"": {3, 2, 1}, "tag=t": {3, 1}, "code=one": {2}, "limit=1&cursor=3": {2}, "workspace=all": {3, 2, 1},
+	} {
+		var ids []int64
+		for _, share := range decode[client.SharedReportPage](t, s.must("GET /shares?"+query, ""), 200).Items {
+			ids = append(ids, share.ID)
+		}
+		testkit.Same(t, query, ids, want)
+	}
+	testkit.Same(t, "addresses that are none", []int{
+		s.visit("/-/shares/1").status, s.visit("/-/shares/%00").status,
+		s.visit("/-/shares/" + strings.Repeat("A", 26)).status,
+	}, []int{404, 404, 404})
+}
