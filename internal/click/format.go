@@ -113,12 +113,12 @@ func (r *rollup) encode() []byte {
 	return ledger.Seal(data, version)
 }
 
-// rollupVisitor receives the parts of a stored roll-up, in the order of its methods. The method quarter returns false
-// if the counters are invalid.
+// rollupVisitor receives the parts of a stored roll-up, in the order of its methods. A method returns false if its
+// part is invalid.
 type rollupVisitor interface {
 	begin(history)
 	referrer(host []byte)
-	visitors(day uint32, s hll.Sketch)
+	visitors(day uint32, sketch []byte) bool
 	quarter(q QuarterHour, counters []byte) bool
 	pageTotals(periodClicks)
 }
@@ -144,9 +144,7 @@ func readRollup(data []byte, to rollupVisitor) error {
 		to.referrer(in.Field())
 	}
 	for range in.Count() {
-		day := uint32(in.Uvarint())
-		s, ok := hll.Parse(in.Field())
-		if to.visitors(day, s); !ok {
+		if day := uint32(in.Uvarint()); !to.visitors(day, in.Field()) {
 			in.Fail()
 		}
 	}
@@ -169,7 +167,11 @@ func (r *rollup) begin(h history) { r.history = h }
 
 func (r *rollup) referrer(host []byte) { r.referrers = append(r.referrers, string(host)) }
 
-func (r *rollup) visitors(day uint32, s hll.Sketch) { r.days = append(r.days, dayVisitors{day, s}) }
+func (r *rollup) visitors(day uint32, sketch []byte) bool {
+	s, ok := hll.Parse(sketch)
+	r.days = append(r.days, dayVisitors{day, s})
+	return ok
+}
 
 func (r *rollup) quarter(q QuarterHour, counters []byte) bool {
 	for len(counters) > 0 {

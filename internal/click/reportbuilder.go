@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"shortlist/internal/lib/hll"
 	"shortlist/internal/lib/pace"
 	"shortlist/internal/lib/useragent"
 )
@@ -95,10 +94,9 @@ func (b *reportBuilder) referrer(host []byte) {
 	}
 }
 
-func (b *reportBuilder) visitors(day uint32, s hll.Sketch) {
-	if b.mask == 0 && !b.onlyClicks && b.first.Day() <= day && day <= b.last.Day() {
-		b.visitorLog.add(b.history, day, s)
-	}
+func (b *reportBuilder) visitors(day uint32, sketch []byte) bool {
+	wanted := b.mask == 0 && !b.onlyClicks && b.first.Day() <= day && day <= b.last.Day()
+	return !wanted || b.visitorLog.addStored(b.history, day, sketch)
 }
 
 // quarter adds up the counters of one quarter of an hour. Where coarsen has split a click into pieces, at most one of

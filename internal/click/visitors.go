@@ -1,7 +1,6 @@
 package click
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -17,12 +16,17 @@ const maxVisitorLogBytes = 32 << 20
 // the owner had before its round, but not out of what came later. It also takes out those who have visited another of
 // the owner's links as well. A Recount puts them back.
 type visitorLog struct {
-	parts map[history]map[uint32]*hll.Union // by day
+	parts map[int64]map[uint32]*hll.Union // by their history's order, and then by day
 	bytes int
 }
 
 // add notes the visitors of one day in a part with some history.
 func (l *visitorLog) add(h history, day uint32, s hll.Sketch) {
+	l.addStored(h, day, s.Append(nil))
+}
+
+// addStored is add for a sketch's stored form. It reports whether that is valid.
+func (l *visitorLog) addStored(h history, day uint32, sketch []byte) bool {
 	if l.bytes > maxVisitorLogBytes && len(l.parts) > 1 {
 		// Pages come roughly in order of time, so few of the days so far will get more parts, whose order is then lost.
 		settled := map[uint32]*hll.Union{}
@@ -30,16 +34,15 @@ func (l *visitorLog) add(h history, day uint32, s hll.Sketch) {
 			settled[day] = &hll.Union{}
 			settled[day].Merge(v.sketch)
 		}
-		l.parts, l.bytes = map[history]map[uint32]*hll.Union{{}: settled}, 0
+		l.parts, l.bytes = map[int64]map[uint32]*hll.Union{0: settled}, 0
 	}
 	if l.parts == nil {
-		l.parts = map[history]map[uint32]*hll.Union{}
+		l.parts = map[int64]map[uint32]*hll.Union{}
 	}
-	h = history{negative: h.negative, round: h.round}
-	days := l.parts[h]
+	days := l.parts[h.order()]
 	if days == nil {
 		days = map[uint32]*hll.Union{}
-		l.parts[h] = days
+		l.parts[h.order()] = days
 	}
 	union := days[day]
 	if union == nil {
@@ -47,8 +50,9 @@ func (l *visitorLog) add(h history, day uint32, s hll.Sketch) {
 		days[day] = union
 	}
 	l.bytes -= union.Size()
-	union.Merge(s)
+	ok := union.MergeStored(sketch)
 	l.bytes += union.Size()
+	return ok
 }
 
 // netVisitors is the visitors of a day that are left.
@@ -64,12 +68,10 @@ func (v netVisitors) count() int64 { return max(v.sketch.Count(), v.atLeast) }
 // visitors returns the result, by day.
 func (l *visitorLog) visitors() map[uint32]netVisitors {
 	days := map[uint32]netVisitors{}
-	for _, h := range slices.SortedFunc(maps.Keys(l.parts), func(a, b history) int {
-		return cmp.Compare(a.order(), b.order())
-	}) {
-		for day, union := range l.parts[h] {
+	for _, order := range slices.Sorted(maps.Keys(l.parts)) {
+		for day, union := range l.parts[order] {
 			v, part := days[day], union.Sketch()
-			if h.negative {
+			if negative := order%2 != 0; negative {
 				v = netVisitors{v.sketch.Without(part), v.count() - part.Count()}
 			} else {
 				v.sketch.Merge(part)
