@@ -55,7 +55,7 @@ linters:
               desc: imports run one way; see docs/internals/architecture.md
         features:
           list-mode: lax
-          files: ["**/internal/{account,board,click,job}/**"]
+          files: ["**/internal/{account,board,click,job}/**", "**/internal/webhook/*.go"]
           allow: [shortlist/internal/lib/, shortlist/internal/account, shortlist/internal/job]
           deny: *ours
         links:

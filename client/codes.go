@@ -58,6 +58,10 @@ const (
 	CodeUndoNotFound Code = "undo_not_found"
 	// No link in the workspace has the tag.
 	CodeTagNotFound Code = "tag_not_found"
+	// There is no such share.
+	CodeShareNotFound Code = "share_not_found"
+	// The workspace has no UTM preset of that name.
+	CodePresetNotFound Code = "preset_not_found"
 	// There is no such board.
 	CodeBoardNotFound Code = "board_not_found"
 	// The board no longer keeps this period.
@@ -148,7 +152,7 @@ const (
 	CodeTooManyItems Code = "too_many_items"
 	// A number or a time is outside its range.
 	CodeOutOfRange Code = "out_of_range"
-	// There is no room for another ban, group, member, workspace, webhook, short domain or blocked domain.
+	// There is no room for another ban, group, member, workspace, webhook, share, preset, short domain or blocked domain.
 	CodeLimitReached Code = "limit_reached"
 	// The cursor did not come from this list.
 	CodeInvalidCursor Code = "invalid_cursor"

@@ -43,7 +43,9 @@ func TestADeliveryIsRetriedAndCanBeSentAgain(t *testing.T) {
 		d.LastAttempt.DurationMS = 0
 		testkit.Same(t, "the log's entry", []any{d.MessageID, d.Type, *d.NextAttemptAt, *d.LastAttempt}, []any{
 			first.ID, "link.created", began.Add(2 * time.Second),
-			client.DeliveryAttempt{At: began, Status: new(502), Response: "Bad Gateway\n", Error: new("the receiver answered 502")},
+			client.DeliveryAttempt{
+				At: began, Status: new(502), Response: "Bad Gateway\n", Error: new("the receiver answered 502"),
+			},
 		})
 		w := r.webhook()
 		testkit.Same(t, "the webhook", []any{w.FailingSince, w.Pending}, []any{&began, int64(1)})
@@ -105,7 +107,8 @@ func TestAWebhookThatKeepsFailingIsTurnedOffAndItsOwnersAreTold(t *testing.T) {
 
 	const reason = "every attempt failed for a day, and at the last the receiver answered 500"
 	mail := inbox.Take(amy)
-	testkit.Contains(t, mail.Subject+mail.Text, "has been turned off", reason, "https://sho.rt/-"+r.path()+"?workspace=acme")
+	testkit.Contains(t, mail.Subject+mail.Text, "has been turned off", reason,
+		"https://sho.rt/-"+r.path()+"?workspace=acme")
 	w := r.webhook()
 	testkit.Same(t, "the webhook", []any{w.Enabled, *w.DisabledReason, w.Pending}, []any{false, reason, int64(1)})
 	testkit.Contains(t, s.must("GET /audit?action=webhook.disable", "").body, reason)
@@ -120,15 +123,17 @@ func TestAWebhookThatKeepsFailingIsTurnedOffAndItsOwnersAreTold(t *testing.T) {
 	s.noMoreMail(inbox)
 }
 
-func TestAWebhookIsTurnedOffAt410OrWhenItIsFarBehind(t *testing.T) {
+func TestAWebhookIsTurnedOffAt410OrWhenItCannotCatchUp(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
-	gone, slow := s.subscribe("link.created"), s.subscribe("link.deleted")
+	gone, slow, lost := s.subscribe("link.created"), s.subscribe("link.deleted"), s.subscribe("clicks")
+	s.place.Exec(t, fmt.Sprint(`UPDATE webhooks SET version = version + 1, subscriptions = '{"clicks": {"cursor": "?"}}'
+		WHERE id = `, lost.id))
 	gone.Answer(http.StatusGone)
 	s.shortenAs("one")
 	s.place.Exec(t, fmt.Sprintf("UPDATE webhooks SET version = version + 1, behind = TRUE, position = %d WHERE id = %d",
 		-webhook.MaxBehind, slow.id))
-	for r, reason := range map[*receiver]string{gone: "410 Gone", slow: "too slow"} {
+	for r, reason := range map[*receiver]string{gone: "410 Gone", slow: "too slow", lost: "no longer read clicks"} {
 		testkit.Eventually(t, "it is off", func() bool { return !r.webhook().Enabled })
 		testkit.Contains(t, *r.webhook().DisabledReason, reason)
 	}

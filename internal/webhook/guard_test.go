@@ -40,7 +40,7 @@ func TestTheOperatorsNetworksAreAllowedToo(t *testing.T) {
 }
 
 func TestURLsAreChecked(t *testing.T) {
-	for _, text := range []string{"https://example.com/a?b=c", "HTTP://u:p@example.com:8080", " https://bücher.example/ "} {
+	for _, text := range []string{"https://example.com/a?b=c", "HTTP://u:p@a.example:81", " https://bücher.example/ "} {
 		got, err := guard{}.parseURL(text)
 		testkit.OK(t, err)
 		testkit.Same(t, "the URL", got, strings.TrimSpace(text))

@@ -88,7 +88,8 @@ func TestErrorsNameNoAddressAndNoSecret(t *testing.T) {
 	for url, want := range map[string]string{reset: "the request failed", untrusted.URL: "certificate"} {
 		got := post(t, s, url+"/secret").Error
 		testkit.Contains(t, got, want)
-		testkit.Same(t, "whether "+got+" says too much", strings.Contains(got, "127.") || strings.Contains(got, "secret"), false)
+		testkit.Same(t, "whether "+got+" says too much",
+			strings.Contains(got, "127.") || strings.Contains(got, "secret"), false)
 	}
 	testkit.Same(t, "a resolver's error", s.describe(&net.DNSError{Server: "10.0.0.2:53"}),
 		"the host's name could not be resolved")

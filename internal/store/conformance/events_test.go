@@ -157,8 +157,8 @@ func TestOldEventsAreDroppedOnceEveryCursorHasPassedThem(t *testing.T) {
 		place.Exec(t, `INSERT INTO event_cursors (name, position) VALUES ('slow', 5)`)
 		testkit.Same(t, "with a cursor at 5", left(), 5)
 		place.Exec(t, `DELETE FROM event_cursors`)
-		place.Exec(t, `INSERT INTO webhooks (id, version, workspace, creator, created_by, created_at, secret, behind, position)
-			VALUES (1, 1, 1, 1, '', 0, '', TRUE, 6)`)
+		place.Exec(t, `INSERT INTO webhooks (id, version, workspace, creator, created_by, created_at, secret,
+			behind, position) VALUES (1, 1, 1, 1, '', 0, '', TRUE, 6)`)
 		testkit.Same(t, "with a webhook at 6", left(), 4)
 		place.Exec(t, `DELETE FROM webhooks`)
 		testkit.Same(t, "without it", left(), 2)
