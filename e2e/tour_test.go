@@ -296,6 +296,7 @@ func TestEveryPageWithHostileText(t *testing.T) {
 	r.see("links", "/-/?tag="+url.QueryEscape(tags[0]), "search", "/-/?q="+url.QueryEscape(long(2000, "")), "stats",
 		"/-/stats?all=referrers", "link", "/-/links/"+code+"0", "edit", "/-/links/"+code+"0/edit",
 		"history", "/-/links/"+code+"0/history",
+		"stats-groups", "/-/stats?group_by=tag&all=groups&tag="+url.QueryEscape(tags[0]),
 		"preview", "/"+code+"0+", "boards", "/-/boards", "board", "/-/boards/"+name, "member",
 		"/-/boards/"+name+"?member="+url.QueryEscape(long(128, 9)),
 		"board-settings", "/-/boards/"+name+"/settings", "screen", "/-/boards/"+name+"/screen?title="+
