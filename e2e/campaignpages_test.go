@@ -64,9 +64,9 @@ func TestAMarketerFindsTheChannelThatSoldMost(t *testing.T) {
 	r.open("/-/tags")
 	r.follow(".tags a[href*=stats]")
 	shows("h1", "Statistics of spring")
-	shows(".figure", "10 3 0 4 40.0% 130.50 EUR 900 JPY")
+	shows(".figure", "10 1 0 4 40.0% 130.50 EUR 900 JPY")
 	testkit.Contains(t, r.text(".totals"), "+400% from 2", "−20% from 50.0%", "+161% from 50.00")
-	shows(names, "post mail poster")
+	shows(names, "post shop.example mail shop.example poster shop.example")
 	r.follow("#groups a[href*=utm_source]")
 	shows(names, "=social newsletter No source")
 	r.follow("#groups a[href*='sort=EUR']")
@@ -78,7 +78,7 @@ func TestAMarketerFindsTheChannelThatSoldMost(t *testing.T) {
 	r.follow(".chip[href]:nth-of-type(2)")
 	r.follow("#groups tbody tr:last-child a")
 	shows(".chip[href] strong", "spring not set")
-	shows(names, "poster")
+	shows(names, "poster shop.example")
 
 	r.open("/-/stats?range=7d&country=JP")
 	shows(names, "")
@@ -88,12 +88,22 @@ func TestAMarketerFindsTheChannelThatSoldMost(t *testing.T) {
 	r.follow("#groups a[href*='group_by=link']")
 	r.follow("#groups tbody a")
 	shows("h1, .chip strong, .segments [aria-current]", "sho.rt/mail Japan 7 days")
-	r.follow(".related a")
-	shows("h1", "Statistics of spring")
+	r.follow(".related a[href*=utm_campaign]")
+	shows("h1", "Statistics of sale")
+
+	r.open("/-/stats?group_by=domain")
+	r.follow("#groups tbody a")
+	testkit.Contains(t, r.text(".filters"), "Domain is sho.rt", "4 links")
+	r.open("/-/stats?tag=autumn")
+	shows(".empty h2", "No links match")
 
 	r.open("/-/links/split?sort=rate")
-	shows("#groups tbody tr", "shop.example/b gets 100% 2 1 50.0% 7.00 EUR shop.example/a 4 0 0% –")
+	shows("#groups tbody tr", "shop.example/b 2 1 50.0% 7.00 EUR shop.example/a 4 0 0% –")
 	r.check("split")
+
+	r.open("/-/domains")
+	r.follow(".rows a[href*=stats]")
+	testkit.Contains(t, r.text(".totals"), "Clicks 16")
 }
 
 func TestEveryTableOfAReportDownloads(t *testing.T) {
@@ -116,7 +126,7 @@ func TestEveryTableOfAReportDownloads(t *testing.T) {
 	const days = "_2030-06-03_2030-07-02.csv"
 	for name, want := range map[string]string{
 		"spring_by-utm_source" + days: "\nnewsletter,4,2,0.500000,120.50,900,2,1,0.500000,50.00,0\n'=social,5,",
-		"spring_total" + days:         ",10,3,0,4,0.400000,130.50,900\n",
+		"spring_total" + days:         ",10,1,0,4,0.400000,130.50,900\n",
 		"spring_series" + days:        "\n2030-07-02T00:00:00Z,10,2030-06-02T00:00:00Z,0\n",
 		"spring_conversions" + days:   "\nsale,EUR,2,",
 		"spring_country" + days:       "\nDE,9\nJP,1\n",

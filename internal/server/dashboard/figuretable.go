@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"shortlist/internal/conversion"
-	"shortlist/internal/link"
 	"shortlist/internal/report"
 )
 
@@ -19,16 +18,16 @@ type figureTable struct {
 	Rows    []figureRow
 }
 
-// column is a column of figures. That of revenue has a heading for each currency, and the others have one.
+// column is a figure that a table shows, and can be sorted by.
 type column struct {
-	Headings []columnHeading
-	Sorted   bool
-}
+	Heading string
+	Class   string // for the styles
+	Sorted  bool
+	SortURL string // "" if the order cannot be chosen
 
-type columnHeading struct {
-	Text    string
-	Sort    string // the URL that sorts the table by this figure, or ""
-	Current bool
+	key   string // its value of the parameter sort
+	value func(report.Figures) float64
+	text  func(report.Figures) string // "" for nothing
 }
 
 type figureRow struct {
@@ -38,126 +37,100 @@ type figureRow struct {
 	Cells       []cell
 }
 
-// cell has one line, or one for each currency.
 type cell struct {
-	Lines  []string
-	Change change
+	Text, Class string
+	Change      change // only in the column that the table is sorted by
 }
 
-// figure is something that a table shows and can be sorted by.
-type figure struct {
-	key, heading string // key is its value of the parameter sort
-	value        func(report.Figures) float64
-	text         func(report.Figures) string // "" for nothing
+func countColumn(key string, count func(report.Figures) int64) column {
+	return column{
+		Heading: capitalize(key), Class: key + "-count", key: key,
+		value: func(f report.Figures) float64 { return float64(count(f)) },
+		text:  func(f report.Figures) string { return readableNumber(count(f)) },
+	}
 }
 
-var (
-	clicksFigure = figure{
-		"clicks", "Clicks",
-		func(f report.Figures) float64 { return float64(f.Clicks) },
-		func(f report.Figures) string { return readableNumber(f.Clicks) },
+// conversionColumns returns the columns for the number of conversions, their rate, and the revenue in each currency.
+func conversionColumns(r *report.Report) []column {
+	columns := []column{
+		countColumn("conversions", func(f report.Figures) int64 { return f.Conversions.Count() }),
+		{Heading: "Rate", Class: "rate", key: "rate", value: report.Figures.Rate, text: func(f report.Figures) string {
+			if f.Clicks == 0 {
+				return ""
+			}
+			return formatRate(f.Rate())
+		}},
 	}
-	conversionsFigure = figure{
-		"conversions", "Conversions",
-		func(f report.Figures) float64 { return float64(f.Conversions.Count()) },
-		func(f report.Figures) string { return readableNumber(f.Conversions.Count()) },
-	}
-	rateFigure = figure{"rate", "Rate", report.Figures.Rate, func(f report.Figures) string {
-		if f.Clicks == 0 {
-			return ""
-		}
-		return formatRate(f.Rate())
-	}}
-)
-
-// conversionColumns returns the figures in each of the columns about conversions.
-func conversionColumns(r *report.Report) [][]figure {
-	var revenue []figure
 	for _, currency := range mainCurrencies(r) {
-		revenue = append(revenue, figure{
-			currency, currency,
-			func(f report.Figures) float64 { return float64(revenueIn(currency, f)) },
-			func(f report.Figures) string {
-				if revenueIn(currency, f) == 0 {
-					return ""
+		columns = append(columns, column{
+			Heading: "Revenue, " + currency, Class: "revenue", key: currency,
+			value: func(f report.Figures) float64 { return float64(revenueIn(currency, f)) },
+			text: func(f report.Figures) string {
+				if amount := revenueIn(currency, f); amount != 0 {
+					return conversion.FormatAmount(amount, currency)
 				}
-				return conversion.FormatAmount(revenueIn(currency, f), currency)
+				return ""
 			},
 		})
-	}
-	columns := [][]figure{{conversionsFigure}, {rateFigure}}
-	if len(revenue) == 1 {
-		revenue[0].heading = "Revenue"
-	}
-	if len(revenue) > 0 {
-		columns = append(columns, revenue)
 	}
 	return columns
 }
 
 // groupTable sorts the report's groups as the page's URL asks, and returns them as a table.
-func (s *statistics) groupTable(v *viewContext, withConversions bool) *figureTable {
-	r, columns := &s.Report, [][]figure{{clicksFigure}}
-	if withConversions {
-		columns = append(columns, conversionColumns(r)...)
-	}
-	sortBy := clicksFigure
-	for _, f := range slices.Concat(columns...) {
-		if f.key == v.Query("sort") {
-			sortBy = f
-		}
-	}
+func (s *statistics) groupTable(v *viewContext, withConversions bool) (*figureTable, error) {
+	r := &s.Report
 	by := s.Groupings[slices.IndexFunc(s.Groupings, func(g grouping) bool { return g.By == r.GroupBy })]
-	t := newFigureTable(v.visibleRows("groups", len(r.Groups)), r.Groups, columns, sortBy,
-		func(g *report.Group) figureRow { return s.groupRow(v, by, g) })
-	t.Heading = by.Title
-	for i, figures := range columns {
-		for j, f := range figures {
-			if withConversions { // or else there is nothing to choose from
-				t.Columns[i].Headings[j].Sort = v.URLWith("sort", f.key) + "#groups"
-			}
+	t := &figureTable{
+		visibleRows: v.visibleRows("groups", len(r.Groups)), Heading: by.Title,
+		Columns: []column{countColumn("clicks", func(f report.Figures) int64 { return f.Clicks })},
+	}
+	if withConversions {
+		t.Columns = append(t.Columns, conversionColumns(r)...)
+		for i, c := range t.Columns {
+			t.Columns[i].SortURL = v.URLWith("sort", c.key) + "#groups"
 		}
 	}
-	return t
+	t.fill(r.Groups, v.Query("sort"), func(g *report.Group) figureRow { return s.groupRow(v, by, g) })
+	if by != byLink || s.Public {
+		return t, nil
+	}
+	return t, v.describeLinks(t.Rows, r.Groups)
 }
 
-// maxFilterLength keeps the page small: a longer value, which only a UTM field can have, does not become a link.
-const maxFilterLength = 500
-
-func (s *statistics) groupRow(v *viewContext, by grouping, g *report.Group) figureRow {
-	row := figureRow{Label: truncate(200, g.Value)}
-	switch {
-	case g.Link != nil:
-		if !s.Public {
-			row.URL = v.reportURL(g.Link)
-		}
-	case g.Value == report.Deleted:
+func (s *statistics) groupRow(v *viewContext, by grouping, g *report.Group) (row figureRow) {
+	switch g.Value {
+	case report.Deleted:
 		return figureRow{Label: "Deleted links"}
-	case g.Value == report.Other:
+	case report.Other:
 		return figureRow{Label: "All others"}
-	case by == byDestination:
-		row.Label, row.Note = truncate(200, withoutScheme(g.Value)), splitShare(s.Link, g.Value)
-	case !s.Public && len(g.Value) <= maxFilterLength:
-		row.URL = v.URLWith(string(by.By), g.Value, "group_by", "", "all", "")
-	}
-	if g.Value == report.None && g.Link == nil {
+	case report.None:
 		row.Label = "No " + strings.ToLower(by.Title)
+	default:
+		if row.Label = truncate(200, g.Value); by == byDestination {
+			row.Label = withoutScheme(row.Label)
+		}
+	}
+	if s.Selection != nil && slices.Contains(linkFilters, by) {
+		row.URL = v.URLWith(string(by.By), g.Value, "group_by", "", "all", "")
 	}
 	return row
 }
 
-// splitShare says what share of visitors a link's rules now send to a destination, or is empty if none has a share.
-func splitShare(l *link.Link, url string) string {
-	var share int
-	for _, rule := range l.Rules {
-		if rule.URL == url {
-			share += rule.Share()
+// describeLinks gives the rows of the first groups their links' titles, and leads each to its link's statistics.
+func (v *viewContext) describeLinks(rows []figureRow, groups []report.Group) error {
+	ids := make([]int64, len(rows))
+	for i := range rows {
+		if groups[i].Link != nil {
+			ids[i] = groups[i].Link.ID
 		}
 	}
-	if share == 0 || url == l.URL { // the link's own destination also gets the rest
-		return ""
+	links, err := v.Links.ByID(v.Context(), v.Caller, ids)
+	for i, id := range ids {
+		if l := links[id]; l != nil {
+			rows[i].Note, rows[i].URL = truncate(60, cmp.Or(l.Title, l.Host())), v.reportURL(l)
+		}
 	}
-	return "gets " + percent(float64(share)/link.AllShares)
+	return err
 }
 
 // eventTable returns a report's conversions by event.
@@ -175,60 +148,42 @@ func (v *viewContext) eventTable(r *report.Report) *figureTable {
 			events[i].Previous.Conversions = append(events[i].Previous.Conversions, sum)
 		}
 	}
-	t := newFigureTable(v.visibleRows("events", len(events)), events, conversionColumns(r), conversionsFigure,
-		func(g *report.Group) figureRow {
-			return figureRow{Label: truncate(120, g.Value), URL: v.URLWith("event", g.Value, "all", "")}
-		})
-	t.Heading = "Event"
+	t := &figureTable{visibleRows: v.visibleRows("events", len(events)), Heading: "Event", Columns: conversionColumns(r)}
+	t.fill(events, "", func(g *report.Group) figureRow {
+		return figureRow{Label: g.Value, URL: v.URLWith("event", g.Value, "all", "")}
+	})
 	return t
 }
 
-// newFigureTable sorts groups in place, largest first but with the remainders last, and makes rows of the first ones.
-// The figure that they are sorted by is compared with the previous range.
-func newFigureTable(
-	visible visibleRows, groups []report.Group, columns [][]figure, sortBy figure, label func(*report.Group) figureRow,
-) *figureTable {
+// fill sorts groups in place, and makes rows of the first ones. They are sorted by the column that has a key, or else
+// by the first, and the groups that hold a remainder come last.
+func (t *figureTable) fill(groups []report.Group, sortKey string, newRow func(*report.Group) figureRow) {
+	sorted := &t.Columns[max(0, slices.IndexFunc(t.Columns, func(c column) bool { return c.key == sortKey }))]
+	sorted.Sorted = true
 	rank := func(g report.Group) float64 {
-		if g.Link == nil && (g.Value == report.Other || g.Value == report.Deleted) {
+		if g.Value == report.Other || g.Value == report.Deleted {
 			return -1
 		}
-		return sortBy.value(g.Figures)
+		return sorted.value(g.Figures)
 	}
 	slices.SortStableFunc(groups, func(a, b report.Group) int { return cmp.Compare(rank(b), rank(a)) })
-	groups = groups[:visible.Shown]
 
-	t, most := &figureTable{visibleRows: visible, Columns: make([]column, len(columns))}, 0.0
-	for _, g := range groups {
-		most = max(most, sortBy.value(g.Figures))
+	most := 0.0
+	for _, g := range groups[:t.Shown] {
+		most = max(most, sorted.value(g.Figures))
 	}
-	for i, figures := range columns {
-		for _, f := range figures {
-			c := &t.Columns[i]
-			c.Headings = append(c.Headings, columnHeading{Text: f.heading, Current: f.key == sortBy.key})
-			c.Sorted = c.Sorted || f.key == sortBy.key
-		}
-	}
-	for _, g := range groups {
-		row := label(&g)
+	for _, g := range groups[:t.Shown] {
+		row := newRow(&g)
 		if most > 0 {
-			row.Width = percent(sortBy.value(g.Figures) / most)
+			row.Width = percent(sorted.value(g.Figures) / most)
 		}
-		for _, figures := range columns {
-			row.Cells = append(row.Cells, newCell(&g, figures, sortBy))
+		for _, c := range t.Columns {
+			shown := cell{Text: c.text(g.Figures), Class: c.Class}
+			if c.Sorted {
+				shown.Change = newChange(c.value(g.Figures), c.value(g.Previous))
+			}
+			row.Cells = append(row.Cells, shown)
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	return t
-}
-
-func newCell(g *report.Group, figures []figure, compared figure) (c cell) {
-	for _, f := range figures {
-		if text := f.text(g.Figures); text != "" {
-			c.Lines = append(c.Lines, text)
-		}
-		if f.key == compared.key {
-			c.Change = newChange(f.value(g.Figures), f.value(g.Previous))
-		}
-	}
-	return c
 }

@@ -23,6 +23,7 @@ type statistics struct {
 	Range, Before timeRange
 	Dates         *form
 	Selection     *form // chooses links; nil where that cannot be done
+	Narrowed      bool  // whether it has chosen some
 	Filters       []filter
 	Groupings     []grouping // those to choose from
 	Report        report.Report
@@ -81,16 +82,19 @@ func (v *viewContext) callersReport(r report.Request) (report.Report, error) {
 // sends that and returns no view.
 func (s *statistics) show(v *viewContext, shown *view, ask func(report.Request) (report.Report, error)) (*view, error) {
 	s.chooseRange(v)
-	r := report.Request{Query: s.Range.applyTo(v.clickFilters()), Link: s.Link, Compare: true}
+	r := report.Request{
+		Query: s.Range.applyTo(v.clickFilters()), Compare: true,
+		Link: s.Link, HideDestinations: s.HideDestinations, Public: s.Public,
+	}
 	if s.Link == nil && !s.Public {
 		r.Selection, s.Selection = v.selection(), v.form("filter", v.URL.Query())
 	}
-	s.Filters = v.filters(s.Selection != nil)
+	s.Filters, s.Narrowed = v.filters(s.Selection != nil), r.Selection != report.Selection{}
 	r.GroupBy = s.chooseGrouping(v, r.Selection)
 
 	var err error
 	if s.Report, err = ask(r); err == nil {
-		s.fill(v)
+		err = s.fill(v)
 	}
 	if v.Query(csvParam) != "" {
 		return nil, s.sendTable(v, err)
@@ -99,7 +103,7 @@ func (s *statistics) show(v *viewContext, shown *view, ask func(report.Request) 
 	return shown, nil
 }
 
-func (s *statistics) fill(v *viewContext) {
+func (s *statistics) fill(v *viewContext) (err error) {
 	r := &s.Report
 	hasConversions := len(r.Conversions)+len(r.Previous.Conversions) > 0 || s.Link != nil && s.Link.TrackConversions
 	if event := v.Query("event"); event != "" {
@@ -113,8 +117,9 @@ func (s *statistics) fill(v *viewContext) {
 		s.ConversionTotals, s.Events = conversionTotals(r), v.eventTable(r)
 	}
 	if r.GroupBy != "" {
-		s.Groups = s.groupTable(v, hasConversions)
+		s.Groups, err = s.groupTable(v, hasConversions)
 	}
+	return err
 }
 
 // clickFilters returns the filters on clicks that are in the page's URL.

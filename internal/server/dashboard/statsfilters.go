@@ -51,7 +51,7 @@ func (s *statistics) chooseGrouping(v *viewContext, chosen report.Selection) rep
 	switch asked := report.Grouping(v.Query("group_by")); {
 	case slices.ContainsFunc(s.Groupings, func(g grouping) bool { return g.By == asked }):
 		return asked
-	case s.Selection != nil && chosen == report.Selection{}:
+	case s.Selection != nil && !s.Narrowed:
 		return ""
 	case chosen.Campaign != "" && chosen.Source == "":
 		return report.BySource
@@ -96,7 +96,7 @@ func keepEvent(r *report.Report, event string) {
 }
 
 // reportURL returns the URL of a link's statistics, with this page's range and its filters on clicks.
-func (v *viewContext) reportURL(l *report.LinkName) string {
+func (v *viewContext) reportURL(l *link.Link) string {
 	var pairs []string
 	for _, name := range []string{"range", "from", "to", "tz", "event"} {
 		pairs = append(pairs, name, v.Query(name))
@@ -104,5 +104,5 @@ func (v *viewContext) reportURL(l *report.LinkName) string {
 	for _, d := range dimensions {
 		pairs = append(pairs, d.filter, v.Query(d.filter))
 	}
-	return v.LinkURL(&link.Link{Domain: l.Domain, Code: l.Code}, "", pairs...)
+	return v.LinkURL(l, "", pairs...)
 }
