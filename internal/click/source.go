@@ -44,8 +44,8 @@ func (r *Recorder) SourceOf(c *Click) Source {
 }
 
 // recentAgents caches parsed User-Agent headers without a lock, because parsing one takes as long as a whole
-// redirect. A slot has the agent in its lowest bits, and above them the rest of the header's hash. Each header may be in
-// any of four slots, so that common ones do not push each other out.
+// redirect. A slot has the agent in its lowest bits, and above them the rest of the header's hash. Each header may be
+// in any of four slots, so that common ones do not push each other out.
 var (
 	recentAgents [maxCachedAgents / 4][4]atomic.Uint64
 	agentSeed    = maphash.MakeSeed()
