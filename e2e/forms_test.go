@@ -13,6 +13,7 @@ import (
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/server/dashboard"
 	"shortlist/internal/store/enginetest"
+	"shortlist/internal/webhook/webhooktest"
 )
 
 // dashboardForms has a way to succeed for each form: its route and name, and then its fields. They are posted in this
@@ -72,6 +73,13 @@ var dashboardForms = [][]string{
 	{"workspaces/{slug}/settings edit", "name", "Ours", "board_quota", "5"},
 	{"workspaces/{slug}/settings delete"},
 
+	{"webhooks create", "url", aReceiver, "events", "board.final"},
+	{"webhooks/{id} test"},
+	{"webhooks/{id}/deliveries/{delivery} resend"},
+	{"webhooks/{id} switch", "enabled", "off"},
+	{"webhooks/{id}/settings edit", "format", "slack"},
+	{"webhooks/{id}/settings delete"},
+
 	{"keys create", "name", "New"},
 	{"keys/{id} edit", "name", "First"},
 	{"keys revoke", "id", "2"},
@@ -106,11 +114,16 @@ var dashboardForms = [][]string{
 // These stand for values that are known only when their form is posted.
 const nextCode, amysSession, zedsSession = "(a code)", "(a session of Amy's)", "(a session of Zed's)"
 
+// aReceiver stands for the URL of a server that the test starts.
+const aReceiver = "(a receiver)"
+
 func (s *server) fillIn(fields []string) {
 	for i, value := range fields {
 		switch value {
 		case nextCode:
 			fields[i] = s.nextCode(appSecret)
+		case aReceiver:
+			fields[i] = webhooktest.NewReceiver(s.t).URL
 		case amysSession:
 			fields[i] = s.plantSession(amy)
 		case zedsSession:
@@ -122,7 +135,7 @@ func (s *server) fillIn(fields []string) {
 
 func TestEveryDashboardFormRedirects(t *testing.T) {
 	t.Parallel()
-	s := start(t, enginetest.SQLite(t), "--anonymous")
+	s := start(t, enginetest.SQLite(t), "--anonymous", webhooktest.Flag)
 	v := s.viewer(amy, "admin")
 	s.shorten(client.NewLink{URL: example, Alias: "mine"})
 	s.must("DELETE /links/"+s.shorten(client.NewLink{URL: example, Alias: "deleted"}).Code, "")
@@ -137,7 +150,7 @@ func TestEveryDashboardFormRedirects(t *testing.T) {
 	s.place.Exec(t, "UPDATE jobs SET state = 'cancelled'") // which can be cancelled again, and cannot finish meanwhile
 
 	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{id}", "1", "{user}", zed,
-		"{slug}", "mine", "{host}", "b.example")
+		"{slug}", "mine", "{delivery}", "1", "{host}", "b.example")
 	var walked []string
 	for _, form := range dashboardForms {
 		route, name, _ := strings.Cut(form[0], " ")

@@ -13,6 +13,7 @@ import (
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/server/dashboard"
 	"shortlist/internal/store/enginetest"
+	"shortlist/internal/webhook/webhooktest"
 )
 
 // signedInAs makes a user with a role in the team, or with "" none, and signs them in.
@@ -58,10 +59,14 @@ func (s *server) codesIn(slug string) (codes []string) {
 // pageStatuses has what a viewer, an editor, an owner and an outsider get, for each page where that is not 200 for the
 // members and 404 for the outsider.
 var pageStatuses = map[string][4]int{
-	"boards/{name}/import":       {403, 200, 200, 404},
-	"keys/{id}":                  {403, 403, 200, 404},
-	"workspaces/{slug}/keys":     {403, 403, 200, 404},
-	"workspaces/{slug}/settings": {403, 403, 200, 404},
+	"boards/{name}/import":                {403, 200, 200, 404},
+	"keys/{id}":                           {403, 403, 200, 404},
+	"webhooks":                            {403, 403, 200, 404},
+	"webhooks/{id}":                       {403, 403, 200, 404},
+	"webhooks/{id}/settings":              {403, 403, 200, 404},
+	"webhooks/{id}/deliveries/{delivery}": {403, 403, 200, 404},
+	"workspaces/{slug}/keys":              {403, 403, 200, 404},
+	"workspaces/{slug}/settings":          {403, 403, 200, 404},
 }
 
 var (
@@ -75,7 +80,7 @@ var (
 
 func TestEveryPageAsEveryRole(t *testing.T) {
 	t.Parallel()
-	s := start(t, enginetest.SQLite(t))
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
 	team := s.team("hidden-team")
 	var people []*viewer
 	for i, role := range []string{"viewer", "editor", "owner", ""} {
@@ -90,11 +95,12 @@ func TestEveryPageAsEveryRole(t *testing.T) {
 	_, err := owner.PostEvents(t.Context(), "mine", []client.Event{{Member: "hidden", Value: 1}}, client.Wait())
 	testkit.OK(t, err)
 	owner.must("DELETE /boards/mine/members/banned?ban=true", "")
+	owner.must("POST "+owner.subscribe("board.final").path()+"/test", "")
 	key, err := owner.CreateKey(t.Context(), client.NewKey{Name: "hidden"})
 	testkit.OK(t, err)
 	s.clock.Advance(time.Minute)
 	paths := strings.NewReplacer("{$}", "", "{code}", "mine", "{name}", "mine", "{slug}", team.slug, "{user}", "1",
-		"keys/{id}", fmt.Sprint("keys/", key.ID), "{id}", "1", "{format}", "svg")
+		"keys/{id}", fmt.Sprint("keys/", key.ID), "{id}", "1", "{delivery}", "1", "{format}", "svg")
 	pathOf := func(route string) string { return "/-/" + paths.Replace(route) + "?workspace=" + team.slug }
 
 	pages := []string{"/-/boards/mine?member=hidden", "/-/boards/mine?member=banned", "/-/boards/mine?member=nobody"}

@@ -106,7 +106,7 @@ var settingsPages = []string{
 	"blocklist", "/-/blocklist", "reports", "/-/reports", "audit", "/-/audit", "mail", "/-/mail",
 	"key", "/-/keys/1", "closed-reports", "/-/reports?state=closed", "workspaces", "/-/workspaces",
 	"sign-ins", "/-/sign-ins", "two-factor", "/-/two-factor", "two-factor-set-up", "/-/two-factor/set-up",
-	"domains", "/-/domains", "domain", "/-/domains/sho.rt",
+	"webhooks", "/-/webhooks", "domains", "/-/domains", "domain", "/-/domains/sho.rt",
 }
 
 func TestEveryPageWithNoData(t *testing.T) {

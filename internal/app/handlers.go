@@ -81,6 +81,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "", Domains: a.domains,
+			Webhooks: a.webhooks,
 		})
 		pages.Handle(yourls.Path, &yourls.Handler{
 			Accounts: a.accounts, Links: links, Pools: a.pools, Proxies: proxies, Log: a.log,

@@ -92,12 +92,16 @@ func (s *Service) sendNext(ctx context.Context, id int64) (sent bool, _ error) {
 	return true, ctx.Err()
 }
 
-// attempt posts a delivery in its webhook's present format.
-func (s *Service) attempt(ctx context.Context, w *Webhook, d *Delivery) (a Attempt) {
-	body, err := json.Marshal(d.Message)
+// Body returns what is sent for a delivery, in its webhook's present format.
+func (s *Service) Body(w *Webhook, d *Delivery) ([]byte, error) {
 	if format := s.Formats[w.Format]; format != nil {
-		body, err = format(d.Message)
+		return format(d.Message)
 	}
+	return json.Marshal(d.Message)
+}
+
+func (s *Service) attempt(ctx context.Context, w *Webhook, d *Delivery) (a Attempt) {
+	body, err := s.Body(w, d)
 	if err != nil {
 		s.Log.Error("a webhook's message could not be written", "type", d.Type, "format", w.Format, "error", err)
 		a.Error = "the message could not be written in the format " + w.Format

@@ -28,6 +28,7 @@ import (
 	"shortlist/internal/server/requester"
 	"shortlist/internal/share"
 	"shortlist/internal/transfer"
+	"shortlist/internal/webhook"
 )
 
 // Config is what the dashboard works with.
@@ -41,6 +42,7 @@ type Config struct {
 	Imports      *transfer.Importer
 	Handovers    *handover.Service
 	Jobs         *job.Runner
+	Webhooks     *webhook.Service
 	Mail         *mail.Service // nil without a mail server
 	Statistics   *report.Service
 	RawClicks    *click.RawClicks
@@ -146,6 +148,12 @@ func routes() []route {
 		{"two-factor/set-up", anyone, setUpTwoFactorPage, forms{"set-up": setUpTwoFactor, "sign-out": signOut}},
 		{"keys", signedIn, keysPage, forms{"create": createKey, "revoke": revokeKey}},
 		{"keys/{id}", signedIn, keyPage, forms{"edit": editKey}},
+		{"webhooks", inWorkspace, webhooksPage, forms{"create": createWebhook}},
+		{"webhooks/{id}", signedIn, deliveriesPage, forms{"test": ofWebhook(testWebhook), "switch": ofWebhook(switchWebhook)}},
+		{"webhooks/{id}/settings", signedIn, webhookSettingsPage, forms{
+			"edit": ofWebhook(editWebhook), "delete": ofWebhook(deleteWebhook),
+		}},
+		{"webhooks/{id}/deliveries/{delivery}", signedIn, deliveryPage, forms{"resend": ofWebhook(resendDelivery)}},
 		{"jobs", inWorkspace, jobsPage, nil},
 		{"jobs/{id}", signedIn, jobPage, forms{"cancel": cancelJob}},
 		{"users", administrators, usersPage, forms{"invite": inviteUser}},

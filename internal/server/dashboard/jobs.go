@@ -11,6 +11,7 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/mail"
 	"shortlist/internal/transfer"
+	"shortlist/internal/webhook"
 )
 
 // shownJob is a job as its pages show it.
@@ -50,6 +51,7 @@ var jobTitles = map[string]string{
 	transfer.ScoreImportJob: "Import of scores", transfer.ScoreDryRunJob: "Dry run of an import of scores",
 	handover.DeleteUserJob: "Deletion of a user", board.RebuildJob: "Rebuild of a board",
 	mail.SendJob: "Mail", mail.DigestJob: "Mail about expiring links",
+	webhook.SendJob: "Deliveries of a webhook",
 }
 
 // Failure says why the job's last attempt has failed, if it has.

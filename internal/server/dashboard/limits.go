@@ -27,4 +27,5 @@ func (v *viewContext) releaseAll() {
 	for _, release := range v.releases {
 		release()
 	}
+	v.releases = nil
 }

@@ -82,7 +82,7 @@ func secretPage(v *viewContext) (*view, error) {
 		return &view{Template: "secret", Title: s.Title, Data: s.secret}, nil
 	}
 	return &view{Template: "secret", Title: "This was shown only once", Data: secret{
-		Text: "The server keeps no copy of a key, of recovery codes, or of a link to set a password. " +
+		Text: "The server does not show a key, a webhook's secret, recovery codes or a link to set a password again. " +
 			"If you have not saved it, make another.",
 	}}, nil
 }

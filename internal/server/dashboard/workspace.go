@@ -19,7 +19,8 @@ const workspaceParam = "workspace"
 
 // needsNoWorkspace matches the paths that take no workspaceParam: those of one thing, which belongs to a workspace
 // already, and those outside the dashboard.
-var needsNoWorkspace = regexp.MustCompile(`^/-/((links|shares|boards|jobs|workspaces)/|sign-in|report$)|^/[^-]`)
+var needsNoWorkspace = regexp.MustCompile(
+	`^/-/((links|shares|boards|jobs|webhooks|workspaces)/|sign-in|report$)|^/[^-]`)
 
 // shownWorkspace is the workspace that a page is in.
 type shownWorkspace struct{ account.Workspace }
