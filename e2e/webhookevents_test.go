@@ -157,18 +157,20 @@ func TestAWorkspacesWebhookHearsOfItsJobs(t *testing.T) {
 func TestLargeLinksAllReachAWebhook(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
-	r := s.subscribe("link.created")
-	rules := slices.Repeat([]client.Rule{{URL: example + strings.Repeat("a", 32_000), Countries: []string{"DE"}}}, 50)
-	links := make([]client.NewLink, 5) // more than one turn takes
-	for i := range links {
-		links[i] = client.NewLink{URL: example, Alias: fmt.Sprint("large", i), Rules: rules}
+	rules := slices.Repeat([]client.Rule{{URL: example + strings.Repeat("a", 32_000), Countries: []string{"DE"}}}, 4)
+	var made, sent []string
+	for i := range 35 { // more than one turn takes
+		made = append(made, s.shorten(client.NewLink{URL: example, Alias: fmt.Sprint("big", 10+i), Rules: rules}).Code)
 	}
-	results, err := s.CreateLinks(t.Context(), links)
-	testkit.OK(t, err)
-	for i := range links {
-		testkit.Same(t, "the error", results[i].Error, nil)
-		nextLink(t, r, "link.created", links[i].Alias, "active")
+	s.shorten(client.NewLink{URL: example, Alias: "small"})
+	r := s.subscribe("link.updated", "link.deleted")
+	s.changeLinks(client.BulkChange{Action: "add_tag", Tag: "all", All: true})
+	s.must("DELETE /links/small", "")
+	for range len(made) + 1 {
+		sent = append(sent, nextData[client.Link](t, r, "link.updated").Code)
 	}
+	testkit.Same(t, "sent", slices.Sorted(slices.Values(sent)), append(made, "small"))
+	nextLink(t, r, "link.deleted", "small", "deleted")
 }
 
 func TestAChatGetsAMessageThatMentionsNobody(t *testing.T) {

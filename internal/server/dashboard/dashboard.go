@@ -149,7 +149,9 @@ func routes() []route {
 		{"keys", signedIn, keysPage, forms{"create": createKey, "revoke": revokeKey}},
 		{"keys/{id}", signedIn, keyPage, forms{"edit": editKey}},
 		{"webhooks", inWorkspace, webhooksPage, forms{"create": createWebhook}},
-		{"webhooks/{id}", signedIn, deliveriesPage, forms{"test": ofWebhook(testWebhook), "switch": ofWebhook(switchWebhook)}},
+		{"webhooks/{id}", signedIn, deliveriesPage, forms{
+			"test": ofWebhook(testWebhook), "switch": ofWebhook(switchWebhook),
+		}},
 		{"webhooks/{id}/settings", signedIn, webhookSettingsPage, forms{
 			"edit": ofWebhook(editWebhook), "delete": ofWebhook(deleteWebhook),
 		}},

@@ -22,7 +22,8 @@ func (v *viewContext) StoppedWebhooks() []webhook.Webhook {
 
 func webhooksPage(v *viewContext) (*view, error) {
 	webhooks, err := v.Webhooks.List(v.Context(), v.Caller)
-	return settingsView("webhooks", "Webhooks", listPage[webhook.Webhook]{Form: v.form("create", nil), Items: webhooks}), err
+	list := listPage[webhook.Webhook]{Form: v.form("create", nil), Items: webhooks}
+	return settingsView("webhooks", "Webhooks", list), err
 }
 
 func createWebhook(v *viewContext) error {

@@ -29,11 +29,12 @@ func inChats(t *testing.T, typeName string, data any) (slack, discord string) {
 // dataWith returns data for each type, with a text wherever users choose one.
 func dataWith(text string) map[string]any {
 	address, entry := "https://example.com/"+text, client.Entry{Rank: 1, Member: text, Score: -1 << 63}
+	top := client.Top{Items: []client.Entry{entry, entry, entry, entry}}
 	data := map[string]any{
 		Clicks:            client.ClickBatch{Items: []client.Click{{Code: text, Referrer: text}}},
 		ConversionCreated: client.CountedConversion{ID: text, Event: text, ShortURL: address, Currency: "EUR"},
 		LeaderChanged:     client.LeaderChange{Board: text, Leader: entry, FormerLeader: &text},
-		BoardFinal:        client.FinalRanking{Board: text, Top: client.Top{Items: []client.Entry{entry, entry, entry, entry}}},
+		BoardFinal:        client.FinalRanking{Board: text, Top: top},
 		JobFinished:       client.Job{Subject: text, Error: &client.Problem{Detail: text}},
 	}
 	for name := range linkHeadings {
@@ -74,6 +75,8 @@ func TestWhatChatsAreTold(t *testing.T) {
 		"\nDestination: <https://example.com/?a=1&b=2>")
 
 	l.Title, l.HasPassword = "", true
+	clicks := client.ClickBatch{Items: []client.Click{{Code: "a"}, {Bot: true, Code: "a"}}}
+	sale := client.CountedConversion{Event: "sale", Amount: 4990, Currency: "EUR"}
 	winners := client.Top{Period: "2030-W01", Items: []client.Entry{{Rank: 1, Member: "amy", Score: 1200}}}
 	for _, c := range []struct {
 		name string
@@ -82,8 +85,8 @@ func TestWhatChatsAreTold(t *testing.T) {
 	}{
 		{LinkUpdated, l, "Link changed: https://sho.rt/a_b"},
 		{LinkDeleted, client.GoneLink{ShortURL: "https://sho.rt/a"}, "Link removed: https://sho.rt/a"},
-		{Clicks, client.ClickBatch{Items: []client.Click{{Code: "a"}, {Bot: true, Code: "a"}}}, "2 clicks on 1 link, 1 by bots"},
-		{ConversionCreated, client.CountedConversion{Event: "sale", Amount: 4990, Currency: "EUR"}, "Conversion: sale, 49.90 EUR"},
+		{Clicks, clicks, "2 clicks on 1 link, 1 by bots"},
+		{ConversionCreated, sale, "Conversion: sale, 49.90 EUR"},
 		{BoardFinal, client.FinalRanking{Board: "b", Top: winners}, "Final ranking of b for 2030-W01\n1st: amy with 1,200"},
 		{JobFinished, client.Job{ID: 3, Kind: "import", State: "done"}, "Job 3 (import): done"},
 	} {

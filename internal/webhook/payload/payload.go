@@ -54,7 +54,7 @@ func (s *Sources) Types() []webhook.Type {
 			Feed: feed, Data: s.links,
 		}
 	}
-	deleted := ofLink(LinkDeleted, "A link is deleted, or moves to another workspace", link.Deleted.Name, link.MovedOut.Name)
+	deleted := ofLink(LinkDeleted, "A link is deleted or moved away", link.Deleted.Name, link.MovedOut.Name)
 	deleted.Shapes = append(deleted.Shapes, client.GoneLink{})
 	return []webhook.Type{
 		ofLink(LinkCreated, "A link is made or imported", link.Created.Name),
