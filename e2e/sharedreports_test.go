@@ -11,6 +11,8 @@ import (
 	"shortlist/client"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/testkit"
+	"shortlist/internal/link/utm"
+	"shortlist/internal/share"
 	"shortlist/internal/store/enginetest"
 )
 
@@ -244,8 +246,8 @@ func TestMakingAndListingShares(t *testing.T) {
 		"": {3, 2, 1}, "tag=t": {3, 1}, "code=one": {2}, "limit=1&cursor=3": {2}, "workspace=all": {3, 2, 1},
 	} {
 		var ids []int64
-		for _, share := range decode[client.SharedReportPage](t, s.must("GET /shares?"+query, ""), 200).Items {
-			ids = append(ids, share.ID)
+		for _, listed := range decode[client.SharedReportPage](t, s.must("GET /shares?"+query, ""), 200).Items {
+			ids = append(ids, listed.ID)
 		}
 		testkit.Same(t, query, ids, want)
 	}
@@ -253,4 +255,47 @@ func TestMakingAndListingShares(t *testing.T) {
 		s.visit("/-/shares/1").status, s.visit("/-/shares/%00").status,
 		s.visit("/-/shares/" + strings.Repeat("A", 26)).status,
 	}, []int{404, 404, 404})
+}
+
+func TestAnHeirGetsNoShare(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	s.member(client.NewUser{Email: amy, Role: "admin"})
+	leaver := s.member(client.NewUser{Email: zed})
+	leaver.shorten(client.NewLink{URL: example, Tags: []string{"t"}})
+	leaver.savePreset("Mail", client.UTMValues{Source: "mail"})
+	made := leaver.share(client.NewSharedReport{Tag: "t"})
+	s.must("DELETE /users/"+zed+"?transfer_to="+amy, "")
+	testkit.Eventually(t, "the user is gone", func() bool { return s.statusOf("GET /users/"+zed, "") == 404 })
+	testkit.Same(t, "the visit, and the stored shares and presets",
+		[]int{s.visit(sharePath(made)).status, s.place.Count(t, "shares"), s.place.Count(t, "utm_presets")},
+		[]int{404, 0, 0})
+}
+
+func TestTheDashboardWarnsAboutShares(t *testing.T) {
+	t.Parallel()
+	v := start(t, enginetest.SQLite(t)).viewer(amy, "admin")
+	v.shorten(client.NewLink{URL: example, Tags: []string{"a"}})
+	v.shorten(client.NewLink{URL: example, Tags: []string{"b"}})
+	v.change("/-/shares?tag=a", "create")
+	testkit.Contains(t, v.follow(v.change("/-/shares", "create", "tag", "c")).body, "No link here has the tag c yet")
+	testkit.Same(t, "an unknown link", v.change("/-/shares", "create", "code", "https://sho.rt/none").invalidFields(),
+		"code")
+	rename := func(name string) string { return v.post("/-/tags", "do", "rename", "tag", "b", "name", name).body }
+	testkit.Contains(t, rename("a"), "The shared reports of both tags stop opening")
+	testkit.Contains(t, rename("c"), "The tag c has a shared report")
+}
+
+func TestAWorkspacesSharesAndPresetsAreBounded(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	const numbers = `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) `
+	s.place.Exec(t, fmt.Sprintf(numbers, share.MaxShares-1)+`INSERT INTO shares
+		SELECT -i, 1, i, '', 't', 0, FALSE, '', 1, 0, 0, NULL, 't', '', NULL FROM n`)
+	s.place.Exec(t, fmt.Sprintf(numbers, utm.MaxPresets)+`INSERT INTO utm_presets
+		SELECT 1, i, i, 's', '', '', '', '' FROM n`)
+	s.must("POST /shares", `{"tag": "t"}`)
+	refused(t, s.api("POST", "/shares", `{"tag": "t"}`), 422, "can have 10000 shares")
+	s.must("PUT /utm-presets/1", `{"utm_source": "replaced"}`)
+	refused(t, s.api("PUT", "/utm-presets/new", `{"utm_source": "s"}`), 422, "can have 200 UTM presets")
 }

@@ -114,8 +114,13 @@ func (s *Service) Report(
 		return report.Report{}, err
 	}
 	defer func(start time.Time) { time.AfterFunc(time.Since(start), release) }(time.Now())
-	return s.statistics.OfWorkspace(ctx, share.Owner, report.Request{
+	r, err := s.statistics.OfWorkspace(ctx, share.Owner, report.Request{
 		Query: asked.Query, GroupBy: asked.GroupBy, Compare: asked.Compare,
 		Selection: report.Selection{Tag: share.Tag}, Link: share.Link, Public: true,
 	})
+	// While the request waited, the share may have been revoked, or a merge may have given its tag to other links.
+	if _, ended := s.Open(ctx, share.Token); ended != nil {
+		return report.Report{}, ended
+	}
+	return r, err
 }
