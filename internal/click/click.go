@@ -145,6 +145,7 @@ type ReadStore interface {
 	// quarters from first to last, all as of one position. The data is valid only during the call.
 	Rollup(ctx context.Context, subject Subject, first, last QuarterHour, each func(data []byte) error) error
 	// Rollups is Rollup for many distinct subjects. It calls each one call at a time, but may mix the subjects' calls.
+	// Both also give the pages from before a reset; see resetFilter.
 	Rollups(
 		ctx context.Context, subjects []Subject, first, last QuarterHour, each func(subject Subject, data []byte) error,
 	) error

@@ -140,21 +140,12 @@ func (c *recounter) addLink(ctx context.Context, link int64) error {
 
 // addOwner adds an owner's visitors and trending links, for AllOwners.
 func (c *recounter) addOwner(ctx context.Context, owner int64) error {
-	var log visitorLog
-	if err := c.eachWithin(ctx, OfOwner(owner), c.days, func(part *rollup) {
-		// Visitors who have left in a later round may be on their way to another owner, so they count here. If it was a
-		// reset that took them, AllOwners has a negative page for that, which comes after this recount's pages.
-		part.history.negative = part.history.negative && part.history.round <= c.round
-		for _, v := range part.days {
-			if c.days.has(v.day) {
-				log.add(part.history, v.day, v.sketch)
-			}
+	const daysPerRead = 64 // so that even the busiest owner's are read within the store's timeout
+	for first := c.days.first; first <= c.days.last; first += daysPerRead {
+		days := dayRange{first, min(first+daysPerRead-1, c.days.last)}
+		if err := c.addVisitorsOfOwner(ctx, owner, days); err != nil {
+			return err
 		}
-	}); err != nil {
-		return err
-	}
-	for day, v := range log.visitors() {
-		c.visitors.visitorsOn(day).Merge(v.sketch)
 	}
 	data, err := c.Store.TrendingLists(ctx, owner)
 	if err != nil {
@@ -163,6 +154,24 @@ func (c *recounter) addOwner(ctx context.Context, owner int64) error {
 	stored, err := readTrendingLists(data, c.today.latest)
 	c.trending.offerStored(stored)
 	return c.ignoreDamage(err, "the trending links of owner", owner)
+}
+
+// addVisitorsOfOwner also adds those who have left in a later round, since they may be on their way to an owner that
+// has been read already. If a reset took them, AllOwners has a negative page that comes after this recount's pages.
+func (c *recounter) addVisitorsOfOwner(ctx context.Context, owner int64, days dayRange) error {
+	var log visitorLog
+	err := c.eachWithin(ctx, OfOwner(owner), days, func(part *rollup) {
+		part.history.negative = part.history.negative && part.history.round <= c.round
+		for _, v := range part.days {
+			if days.has(v.day) {
+				log.add(part.history, v.day, v.sketch)
+			}
+		}
+	})
+	for day, v := range log.visitors() {
+		c.visitors.visitorsOn(day).Merge(v.sketch)
+	}
+	return err
 }
 
 // saveTrending reads the links in the lists again, since they may have left or been reset meanwhile, and adds them to
