@@ -36,7 +36,8 @@ type OwnerStore interface {
 	// DeletedUsers returns those of the given users who have been deleted.
 	DeletedUsers(ctx context.Context, ids []int64) ([]DeletedUser, error)
 	// NextHandOver returns a deleted user whose LastRound is finished and whose statistics have yet to be handed over, or
-	// nil if there is none.
+	// nil if there is none. A deleted heir waits for those whom they inherit from, since their negative pages may be of
+	// clicks that have yet to come to them.
 	NextHandOver(ctx context.Context) (*DeletedUser, error)
 	// FinishHandOver records that a user's statistics have been handed over, and deletes the user's trending lists.
 	FinishHandOver(ctx context.Context, id int64) error
@@ -105,10 +106,9 @@ func (a *Aggregator) HandOver(ctx context.Context) error {
 
 // copyToHeir copies a day at a time, so that the user's negative pages cancel out, and only the rest is stored again.
 func (a *Aggregator) copyToHeir(ctx context.Context, u *DeletedUser) error {
-	chain, err := a.findHeirs(ctx, []int64{u.ID}, 1<<62)
-	from, heir := OfOwner(u.ID), chain.of(u.ID)
-	if err != nil || heir == nobody {
-		return err
+	from, heir := OfOwner(u.ID), u.Heir
+	if heir == 0 {
+		return nil
 	}
 	days := map[uint32]bool{}
 	if err := a.eachPart(ctx, from, func(_ int64, _ int, part *rollup) error {

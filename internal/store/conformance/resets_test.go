@@ -152,3 +152,24 @@ func TestAResetUnderAWrongClockDoesNotStopTheCounting(t *testing.T) {
 		testkit.Same(t, "clicks and visitors", n.countedFor(l.Owner), [][2]int64{{2, 2}})
 	})
 }
+
+func TestResetVisitorsDoNotComeBackThroughAChainOfHeirs(t *testing.T) {
+	t.Parallel()
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		last, second, first := n.newOwner("last"), n.newOwner("second").User, n.newOwner("first")
+		l, kept := n.make(first, draft("", "")), n.make(last, draft("", ""))
+		n.visitors(l, 0, 5)
+		for range 3 { // so that the clicks do not bound the visitors
+			n.visitors(kept, 10, 12)
+		}
+		n.aggregate()
+		n.move(second, l)
+		n.deleteOwner(first.User, second)
+		n.reset(l)
+		n.aggregate()
+		n.move(last.User, l)
+		n.deleteOwner(second, last.User)
+		n.catchUp()
+		testkit.Same(t, "the last heir and the server", n.countedFor(last.User, click.AllOwners), [][2]int64{{6, 2}, {6, 2}})
+	})
+}

@@ -63,6 +63,7 @@ func (s *Store) DeletedUsers(ctx context.Context, ids []int64) (users []click.De
 func (s *Store) NextHandOver(ctx context.Context) (*click.DeletedUser, error) {
 	var u click.DeletedUser
 	found, err := s.lookup(ctx, `SELECT id, heir, last_round FROM deleted_users WHERE NOT handed_over
+		AND id NOT IN (SELECT heir FROM deleted_users WHERE NOT handed_over)
 		AND last_round <= `+copiedRound+` ORDER BY id LIMIT 1`, nil, deletedUserFields(&u)...)
 	if !found {
 		return nil, err
