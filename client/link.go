@@ -38,8 +38,8 @@ type Link struct {
 	ClicksLeft     *int64     `json:"clicks_left" doc:"Of max_clicks; null without that."`
 	Rules          []Rule     `json:"rules" nullable:"false"`
 	Preview        *Preview   `json:"preview" doc:"The card that chats show for it; null if it has none."`
-	Clicks         int64      `json:"clicks" doc:"By people, of all time."`
-	Bots           int64      `json:"bots" doc:"Visits by programs, of all time."`
+	Clicks         int64      `json:"clicks" doc:"By people, of all time or since the statistics were reset."`
+	Bots           int64      `json:"bots" doc:"Visits by programs, in the same time."`
 	ImportedClicks int64      `json:"imported_clicks" doc:"From before it was imported. They are in no statistics."`
 
 	DomainDeleted bool `json:"domain_deleted,omitempty" doc:"True if its domain is deleted. Visits then get 404, whatever its state."`

@@ -99,7 +99,7 @@ func (l *Link) addedAt() time.Time {
 	return l.CreatedAt
 }
 
-// Totals are the visits to a link, of all time.
+// Totals are the visits to a link, of all time or since its statistics were reset.
 type Totals struct {
 	Clicks int64 `json:"clicks,omitempty"`
 	Bots   int64 `json:"bots,omitempty"`
