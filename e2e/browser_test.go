@@ -70,7 +70,7 @@ func (s *server) browse() *browser {
 			ownStatus := m.Source == "network" && strings.Contains(m.Text, "status of 4") && !strings.Contains(m.URL, "part=") &&
 				!strings.Contains(m.URL, "/assets/") && !strings.Contains(m.URL, "/trend") && !strings.Contains(m.URL, "/qr/")
 			expected := ownStatus || m.Source == "network" && b.requestsMayFail.Load() ||
-				m.Source == "security" && b.policyMayBlock.Load()
+				(m.Source == "security" || strings.Contains(m.Text, "blocked by CORS policy")) && b.policyMayBlock.Load()
 			if err == nil && !expected && m.Type != chromedp.ConsoleDebug && m.Type != chromedp.ConsoleInfo {
 				t.Errorf("in the console, from %s: %s", m.URL, m)
 			}

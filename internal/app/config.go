@@ -14,6 +14,7 @@ import (
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/link"
 	"shortlist/internal/link/visit"
+	"shortlist/internal/server/api"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/store/redisstore"
 )
@@ -42,6 +43,8 @@ type Config struct {
 	PublicMetrics bool      `group:"Access" help:"Open /-/metrics to anyone."`
 	SignUp        bool      `group:"Access" help:"Let anyone make an ordinary user's account."`
 	Anonymous     bool      `group:"Access" help:"Let anyone make plain links without a key."`
+
+	CORSOrigins []api.Origin `group:"Access" name:"cors-origins" placeholder:"ORIGIN" help:"Sites whose pages may call the API with a key, such as https://app.example.com or https://*.example.com."`
 
 	RequireTwoFactor bool `group:"Access" help:"Make everyone who signs in with a password set up a second factor."`
 

@@ -92,6 +92,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		})
 		pages.Handle(yourls.Path, apiHandler)
 	}
+	apiHandler = api.AllowOrigins(c.CORSOrigins, apiHandler)
 	pageHandler := a.pools.LimitForms(pages)
 
 	var challenges http.Handler

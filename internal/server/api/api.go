@@ -227,9 +227,11 @@ func checkRepeats(ctx huma.Context, next func(huma.Context)) {
 	next(ctx)
 }
 
+// methods are those that the operations have.
+var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
 // noRoute answers a request that matches no operation with a problem: 405 if the path has other methods, or else 404.
 func noRoute(mux *http.ServeMux) http.HandlerFunc {
-	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 	return func(w http.ResponseWriter, r *http.Request) {
 		var allowed []string
 		probe := *r
