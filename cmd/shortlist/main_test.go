@@ -174,9 +174,17 @@ func TestTheDemoTouchesNoStoreAndLeavesNothing(t *testing.T) {
 	out, err := demo.StdoutPipe()
 	testkit.OK(t, err)
 	testkit.OK(t, demo.Start())
-	greeting, err := bufio.NewReader(out).ReadString('@')
-	testkit.OK(t, err)
+	greeting, lines := "", bufio.NewScanner(out)
+	for !strings.Contains(greeting, "/-/shares/") && lines.Scan() {
+		greeting += lines.Text() + "\n"
+	}
 	testkit.Contains(t, greeting, "sample data")
+	shared, err := http.Get(strings.TrimSpace(lines.Text()))
+	testkit.OK(t, err)
+	defer shared.Body.Close()
+	page, err := io.ReadAll(shared.Body)
+	testkit.OK(t, err)
+	testkit.Contains(t, string(page), "Starter pack", " EUR")
 
 	visitor := client.New(serverURL.FindString(greeting), "")
 	first, err := visitor.Top(t.Context(), client.BoardRef{Name: "arcade"}, client.Paging{})

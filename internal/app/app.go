@@ -33,6 +33,7 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
 	"shortlist/internal/link/visit"
 	"shortlist/internal/mail"
 	"shortlist/internal/server/api"
@@ -60,6 +61,8 @@ type App struct {
 	NewAdminKey string
 	// SetUpURL is the page on which to make the first account, or empty if there is one.
 	SetUpURL string
+	// SampleReportURL is the address of a demo's shared report.
+	SampleReportURL string
 	// TLSAddress is the HOST:PORT at which this machine reaches its port for HTTPS, or empty if it has none.
 	TLSAddress string
 
@@ -80,6 +83,7 @@ type App struct {
 	visits       *visit.Service
 	cleaner      *link.Cleaner
 	shares       *share.Service
+	presets      *utm.Service
 	recorder     *click.Recorder
 	aggregator   *click.Aggregator
 	rawClicks    *click.RawClicks

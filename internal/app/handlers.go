@@ -31,7 +31,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		Resets: a.store,
 	}
 	a.shares = share.NewService(a.store, links, reports)
-	presets := &utm.Service{Store: a.store, Links: links}
+	a.presets = &utm.Service{Store: a.store, Links: links}
 	metrics := a.newMetrics()
 	metrics.Pools(a.shares.Visitors, a.shares.Reports)
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
@@ -46,7 +46,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 		SecondFactors: a.factors,
 		RawClicks:     a.rawClicks,
 		Shares:        a.shares,
-		UTM:           presets,
+		UTM:           a.presets,
 		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
 		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 		Mail: a.mail, Domains: a.domains, Webhooks: a.webhooks,
@@ -77,7 +77,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 			SecondFactors: a.factors,
 			RawClicks:     a.rawClicks,
 			Shares:        a.shares,
-			UTM:           presets,
+			UTM:           a.presets,
 			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
 			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
 			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "", Domains: a.domains,

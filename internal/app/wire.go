@@ -85,8 +85,11 @@ func (a *App) bootstrap(ctx context.Context, demoClock *demo.Clock) (err error) 
 		a.sample = &demo.Data{
 			Clock: demoClock, Accounts: a.accounts, Links: a.links, Domains: a.domains, Blocklist: a.blocklist,
 			AbuseReports: a.abuseReports, Boards: a.boards, Recorder: a.recorder, Aggregator: a.aggregator,
+			Conversions: a.conversions, Presets: a.presets, Shares: a.shares,
 		}
-		return a.sample.Fill(ctx)
+		err := a.sample.Fill(ctx)
+		a.SampleReportURL = a.sample.SharedReport
+		return err
 	}
 	if setUp, err := a.accounts.NewSetUp(ctx); err != nil {
 		a.log.Warn("there is no set-up link; the next start tries again", "error", err)

@@ -37,7 +37,8 @@ func (d *demoCommand) Run(ctx context.Context, c console) error {
 	defer writeServerFilesOrWarn(server, log)()
 	fmt.Fprintf(c.out, "Shortlist is serving sample data, which is thrown away when it stops. Open\n\n"+
 		"  %s/-/?workspace=%s\n\nand sign in as %s, with the password %s. Its API key is %s.\n"+
-		"The others on its team have the same password: %s is a viewer, for example.\n",
-		server.URL, demo.Workspace, demo.Email, demo.Password, server.NewAdminKey, demo.Viewer)
+		"The others on its team have the same password: %s is a viewer, for example.\n"+
+		"A campaign's report is shared, and needs no account:\n\n  %s\n",
+		server.URL, demo.Workspace, demo.Email, demo.Password, server.NewAdminKey, demo.Viewer, server.SampleReportURL)
 	return server.Run(ctx)
 }

@@ -1,5 +1,5 @@
-// Package demo fills a temporary server with a generated team and its links, clicks and boards, and keeps adding clicks
-// and scores.
+// Package demo fills a temporary server with a generated team and its links, campaign and boards, and keeps adding
+// clicks and scores.
 package demo
 
 import (
@@ -14,11 +14,14 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/click"
+	"shortlist/internal/conversion"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/pace"
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
+	"shortlist/internal/share"
 )
 
 // The administrator's account. Its password is public.
@@ -56,11 +59,19 @@ type Data struct {
 	Boards       *board.Service
 	Recorder     *click.Recorder
 	Aggregator   *click.Aggregator
+	Conversions  *conversion.Service
+	Presets      *utm.Service
+	Shares       *share.Service
+
+	// SharedReport is the address of the campaign's shared report. Fill sets it.
+	SharedReport string
 
 	random  *rand.Rand
 	owner   account.Caller
 	users   map[string]int64 // their IDs, by email
 	created []createdLink
+	buyers  []string // the tokens of the clicks whose purchases have yet to be posted
+	orders  int
 }
 
 // Fill creates the history, by moving the clock through the last 70 days one day at a time.
@@ -76,7 +87,7 @@ func (d *Data) Fill(ctx context.Context) error {
 		}
 		d.recordDayOfClicks()
 		if err := cmp.Or(d.createLinks(ctx, age), d.editLinks(ctx, age), d.postDayOfScores(ctx, age),
-			d.Recorder.Flush(ctx)); err != nil {
+			d.postPurchases(ctx), d.Recorder.Flush(ctx)); err != nil {
 			return err
 		}
 	}
@@ -95,8 +106,8 @@ func (d *Data) brand(ctx context.Context) error {
 func (d *Data) Run(ctx context.Context, log *slog.Logger) {
 	for pace.Wait(ctx, tick) {
 		d.click(d.created[d.random.IntN(len(d.created))], d.Clock.Now())
-		if err := d.postLiveScores(ctx); err != nil && ctx.Err() == nil {
-			log.Debug("a sample board is standing still", "error", err) // it may have been deleted
+		if err := cmp.Or(d.postLiveScores(ctx), d.postPurchases(ctx)); err != nil && ctx.Err() == nil {
+			log.Debug("some sample data is standing still", "error", err) // its board or link may have been deleted
 		}
 	}
 }

@@ -133,28 +133,39 @@ type createdLink struct {
 	*link.Link
 
 	clicks int
+	rate   float64 // the part of its clicks that leads to a purchase
 }
 
 func (d *Data) createLinks(ctx context.Context, age int) error {
-	for _, p := range sampleLinks {
-		if p.age != age {
+	for _, l := range sampleLinks {
+		if l.age != age {
 			continue
 		}
-		p.fields.URL, p.fields.Tags = &p.url, &p.tags
-		p.fields.Set(link.Title, p.title)
-		caller, err := d.caller(ctx, p.maker, p.workspace)
-		if err != nil {
+		if err := d.createLink(ctx, l, 0); err != nil {
 			return err
 		}
-		outcome, err := d.Links.Create(ctx, caller, []link.Draft{{Alias: p.alias, Fields: p.fields}}, "")
-		if err != nil {
-			return err
-		}
-		if problem := outcome.Results[0].Fault; problem != nil {
-			return problem
-		}
-		d.created = append(d.created, createdLink{outcome.Results[0].Link, p.clicks})
 	}
+	if age == campaignAge {
+		return d.startCampaign(ctx)
+	}
+	return nil
+}
+
+func (d *Data) createLink(ctx context.Context, l sampleLink, rate float64) error {
+	l.fields.URL, l.fields.Tags = &l.url, &l.tags
+	l.fields.Set(link.Title, l.title)
+	caller, err := d.caller(ctx, l.maker, l.workspace)
+	if err != nil {
+		return err
+	}
+	outcome, err := d.Links.Create(ctx, caller, []link.Draft{{Alias: l.alias, Fields: l.fields}}, "")
+	if err != nil {
+		return err
+	}
+	if problem := outcome.Results[0].Fault; problem != nil {
+		return problem
+	}
+	d.created = append(d.created, createdLink{outcome.Results[0].Link, l.clicks, rate})
 	return nil
 }
 
@@ -210,7 +221,8 @@ func (d *Data) click(l createdLink, at time.Time) {
 		UserAgent: pick(d.random, agents), Referrer: pick(d.random, referrers),
 	}
 	if len(l.Destinations) > 0 {
-		c.Destination = pick(d.random, l.Destinations).Number
+		c.Destination = l.Destinations[d.random.IntN(len(l.Destinations))].Number
 	}
+	d.maybeBuy(l, &c)
 	d.Recorder.Record(&c)
 }

@@ -52,6 +52,8 @@ var (
 	QueryPrecedence = settingNamed("query_precedence")
 	ForwardPath     = settingNamed("forward_path")
 	Template        = settingNamed("template")
+
+	TrackConversions = settingNamed("track_conversions")
 )
 
 func settingNamed(name string) *Setting {
