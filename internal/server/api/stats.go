@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 
 	"github.com/danielgtaylor/huma/v2/negotiation"
@@ -46,12 +45,12 @@ type linkStatsRequest struct {
 type overviewRequest struct {
 	StatsRequest
 
-	Tag      []string `query:"tag,explode" maxItems:"1" doc:"Only the links that have this tag now, or with (none) those without any."`
-	Domain   string   `query:"domain" doc:"Only the links on this domain."`
-	Source   string   `query:"utm_source" doc:"Only the links whose destination has this value now, or with (none) those without one."`
-	Medium   string   `query:"utm_medium" doc:"Like utm_source."`
-	Campaign string   `query:"utm_campaign" doc:"Like utm_source."`
-	GroupBy  string   `query:"group_by" enum:"link,tag,domain,utm_source,utm_medium,utm_campaign" doc:"Adds groups. A link counts in each of its tags."`
+	Tag      string `query:"tag" doc:"Only the links that have this tag now, or with (none) those without any."`
+	Domain   string `query:"domain" doc:"Only the links on this domain."`
+	Source   string `query:"utm_source" doc:"Only the links whose destination has this value now, or with (none) those without one."`
+	Medium   string `query:"utm_medium" doc:"Like utm_source."`
+	Campaign string `query:"utm_campaign" doc:"Like utm_source."`
+	GroupBy  string `query:"group_by" enum:"link,tag,domain,utm_source,utm_medium,utm_campaign" doc:"Adds groups. A link counts in each of its tags."`
 }
 
 func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkStatsRequest) (*fileResponse, error) {
@@ -64,7 +63,7 @@ func (s *server) linkStats(ctx context.Context, caller account.Caller, in *linkS
 
 func (s *server) overview(ctx context.Context, caller account.Caller, in *overviewRequest) (*fileResponse, error) {
 	chosen := report.Selection{
-		Tag: cmp.Or(in.Tag...), Domain: in.Domain, Source: in.Source, Medium: in.Medium, Campaign: in.Campaign,
+		Tag: in.Tag, Domain: in.Domain, Source: in.Source, Medium: in.Medium, Campaign: in.Campaign,
 	}
 	return s.stats(ctx, caller, &in.StatsRequest, report.Request{Selection: chosen, GroupBy: report.Grouping(in.GroupBy)})
 }
