@@ -1,4 +1,4 @@
-.PHONY: build dist test compile-tests upgrade-test lint drill screenshots bench bench-large
+.PHONY: build dist typescript-client test compile-tests upgrade-test lint drill screenshots bench bench-large
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/shortlist
@@ -6,6 +6,10 @@ build:
 # Archives for every system, and .debs. ONLY=linux/amd64 picks some, and VERSION=1.2.3 names them.
 dist:
 	scripts/dist $(ONLY)
+
+# The TypeScript client's package, in dist/.
+typescript-client:
+	scripts/typescript-client
 
 # RACE=1 turns on the race detector. It leaves out SQLite, which is translated C, and the password hash, because it
 # would slow them down many times over. List only packages that use no generic code: the linker may take their

@@ -28,7 +28,7 @@ type browser struct {
 	url string
 
 	requestsMayFail atomic.Bool
-	policyMayBlock  atomic.Bool // whether the test means to break the content security policy
+	policyMayBlock  atomic.Bool // whether the test means to break the content security policy, or the rules on origins
 }
 
 // skipIfMissing skips a test that lacks a program or a file, or fails it if $REQUIRE_ENGINES is set.

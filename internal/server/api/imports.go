@@ -30,7 +30,8 @@ func (s *server) takingFile(op operation, maxBytes int64, description string) op
 	op = op.withBody(maxBytes).
 		withResponse("What has become of the rows", schemaOf[client.ImportReport](s), "application/jsonl")
 	op.Description = description
-	op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{"application/octet-stream": {}}}
+	const anyFile = "application/octet-stream"
+	op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{anyFile: fileContent(anyFile)}}
 	op.Responses["202"] = &huma.Response{
 		Description: "With async, the job that imports the file",
 		Content:     map[string]*huma.MediaType{"application/json": {Schema: schemaOf[client.Job](s)}},

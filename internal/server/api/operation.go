@@ -78,11 +78,19 @@ func (op operation) withResponse(description string, schema *huma.Schema, otherT
 		content["application/json"] = &huma.MediaType{Schema: schema}
 	}
 	for _, other := range otherTypes {
-		content[other] = &huma.MediaType{}
+		content[other] = fileContent(other)
 	}
 	status := strconv.Itoa(cmp.Or(op.DefaultStatus, http.StatusOK))
 	op.Responses = map[string]*huma.Response{status: {Description: description, Content: content}}
 	return op
+}
+
+// fileContent describes a body that is not JSON. Generators of clients leave out one that has no schema.
+func fileContent(contentType string) *huma.MediaType {
+	if strings.HasPrefix(contentType, "text/") {
+		return &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	return &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 }
 
 // route registers an operation. Its handler is given the caller, and any error that it returns becomes a problem.

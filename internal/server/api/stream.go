@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"shortlist/client"
 	"shortlist/internal/account"
 	"shortlist/internal/board"
 	"shortlist/internal/lib/cache"
@@ -62,7 +63,9 @@ type streamRequest struct {
 func (s *server) streamRoute(op operation) {
 	op.Description = "Each message is a top, as JSON: one at once, and then one for each change, at most five a second. " +
 		"If access is lost, the last message has the event type problem, and is a Problem. " + op.Description
-	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {}}
+	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {
+		Schema: &huma.Schema{OneOf: []*huma.Schema{schemaOf[client.Top](s), schemaOf[client.Problem](s)}},
+	}}
 	route(s, s.streamTop, op)
 }
 
