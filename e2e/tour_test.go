@@ -308,7 +308,7 @@ func TestEveryPageWithHostileText(t *testing.T) {
 		s.must(fmt.Sprint("DELETE /links/", code, i), "")
 	}
 	s.shorten(client.NewLink{URL: example, Alias: code + "29"})
-	r.see("bin", "/-/bin")
+	r.see("bin", "/-/bin", "clicks", "/-/clicks")
 	host := strings.Repeat("wwwwwwwww.", 24) + "test"
 	_, err = s.AddDomain(t.Context(), client.NewDomain{Host: host, DomainPatch: client.DomainPatch{
 		Also: client.Set([]string{"a." + host, "example.org"}), CodeLength: client.Set(5),
