@@ -46,7 +46,7 @@ func newBatchEncoder(store SaltStore, locate geo.Locator, clock *clock.Clock) *b
 }
 
 // planBatches returns the number of each owner's batch, from 0, and how many clicks each batch has. An owner with many
-// clicks gets a batch of their own, so that whoever lists another's need not read those. There are at most nine batches.
+// clicks gets a batch of their own, so that whoever lists another's need not read those. There are at most nine.
 func planBatches(clicks []bufferedClick) (batchOf map[int64]int, sizes []int) {
 	many := max(minManyClicks, len(clicks)/8)
 	if len(clicks) <= many {

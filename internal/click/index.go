@@ -52,7 +52,7 @@ type IndexStore interface {
 	AddIndexRound(ctx context.Context, round IndexRound) error
 	// ClickPositions returns the position of the last batch that is indexed, and of the last in the ledger.
 	ClickPositions(ctx context.Context) (indexed, head int64, _ error)
-	// IndexEntries returns the first, or the latest, of an owner's entries whose LastClick is above after and at most last.
+	// IndexEntries returns the first, or the latest, of an owner's entries whose LastClick is in (after, last].
 	IndexEntries(ctx context.Context, owner int64, after, last Offset, latest bool, limit int) ([]IndexEntry, error)
 	// BatchesAt returns those of a stream's batches at some positions that are still kept, in order.
 	BatchesAt(ctx context.Context, stream string, positions []int64) ([]ledger.Batch, error)

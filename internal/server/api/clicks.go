@@ -50,7 +50,9 @@ func (s *server) clicks(ctx context.Context, caller account.Caller, in *clicksRe
 	})
 }
 
-func (s *server) listClicks(ctx context.Context, w http.ResponseWriter, caller account.Caller, in *clicksRequest) error {
+func (s *server) listClicks(
+	ctx context.Context, w http.ResponseWriter, caller account.Caller, in *clicksRequest,
+) error {
 	page, err := s.RawClicks.List(ctx, caller, in.Cursor, cmp.Or(in.Limit, defaultClickPage))
 	if err != nil {
 		return err

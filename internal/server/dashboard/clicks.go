@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"slices"
 
 	"shortlist/internal/click"
 	"shortlist/internal/lib/geo"
@@ -29,6 +30,8 @@ type clickRow struct {
 func clicksPage(v *viewContext) (*view, error) {
 	clicks, err := v.RawClicks.Latest(v.Context(), v.Caller, latestClicks)
 	list := &clickList{LoadError: v.partError(err)}
+	// They are in the order in which they were stored, which for several nodes is not quite that of their times.
+	slices.SortStableFunc(clicks, func(a, b click.RawClick) int { return b.At.Compare(a.At) })
 	for _, c := range clicks {
 		row := clickRow{RawClick: c, Time: v.shownTime(c.At, "2 Jan, 15:04:05"), Flag: flagEmoji(c.Country)}
 		if row.Place = "Unknown country"; c.Country != click.Unknown {
