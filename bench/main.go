@@ -96,7 +96,7 @@ func main() {
 	flag.DurationVar(&o.round, "round", 5*time.Second, "length of a round")
 	flag.DurationVar(&o.long, "long", 5*time.Minute, "length of a sustained load")
 	flag.IntVar(&o.members, "members", 100_000_000, "of the large board")
-	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import and of the larger keyspace; a hundredth of it is the links of the tag")
+	flag.IntVar(&o.rows, "rows", 1_000_000, "of the import and the larger keyspace; the tag has a hundredth as many")
 	flag.StringVar(&o.store, "store", "", "a folder in which pages or teams keeps its million links from run to run")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags] [benchmark...]")

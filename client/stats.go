@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// Stats are the statistics of a link, or of some or all of a workspace's links. Every figure except Bots counts only people.
+// Stats are the statistics of a link, or of some or all of a workspace's links. Every figure except Bots counts only
+// people.
 type Stats struct {
 	From         time.Time `json:"from" doc:"The start of what was counted: the range, widened to whole quarters of an hour."`
 	To           time.Time `json:"to" doc:"Its end, which is left out."`

@@ -132,7 +132,8 @@ func TestAKeyForStatisticsLearnsNoDestination(t *testing.T) {
 	reader := s.withKey(client.NewKey{Scopes: []string{"stats:read"}})
 	const arms = "/links/split/stats?group_by=destination"
 	testkit.Same(t, "the arms", reader.clicksByGroup(arms), "1 #2:1 #1:0")
-	testkit.Same(t, "the arms for links:read", s.withKey(client.NewKey{Scopes: []string{"links:read"}}).clicksByGroup(arms),
+	linkReader := s.withKey(client.NewKey{Scopes: []string{"links:read"}})
+	testkit.Same(t, "the arms for links:read", linkReader.clicksByGroup(arms),
 		"1 https://secret.example/b:1 https://secret.example/:0")
 	for _, target := range []string{arms, arms + "&format=csv", "/stats?group_by=link", "/trending"} {
 		if body := reader.must("GET "+target, "").body; strings.Contains(body, "secret") {
