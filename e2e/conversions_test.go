@@ -61,12 +61,14 @@ func TestEveryWayOutOfATrackingLinkHasAToken(t *testing.T) {
 		"own":    {URL: example + "?sl_id=old&a=%20", ForwardQuery: true},
 		"filled": {URL: example + "?{1}={2}", Template: true},
 		"locked": {URL: example, Password: password},
+		"once":   {URL: example, MaxClicks: client.Set[int64](1)},
 		"app":    {URL: example, Rules: []client.Rule{toApp}},
 	} {
 		l.Alias, l.TrackConversions = alias, true
 		s.shorten(l)
 	}
 	withoutToken := func(text string) string { return clickIDPattern.ReplaceAllString(text, "sl_id=T") }
+	form := s.visit("/once", "User-Agent", firefox).formValues()
 	for _, c := range []struct {
 		reply
 		want string
@@ -78,6 +80,8 @@ func TestEveryWayOutOfATrackingLinkHasAToken(t *testing.T) {
 		{s.visit("/own?sl_id=mine&sl%5Fid=mine&b=2"), "?a=%20&b=2&sl_id=T"},
 		{s.visit("/filled/sl_id/mine"), "?sl_id=T"},
 		{s.submit("/locked", []string{"password", password}), "?sl_id=T"},
+		{s.submit("/once", form, "User-Agent", firefox), "?sl_id=T"},
+		{s.submit("/once", form, "User-Agent", firefox), "?sl_id=T"}, // a double click
 	} {
 		testkit.Same(t, "the destination", withoutToken(c.header.Get("Location")), example+c.want)
 	}

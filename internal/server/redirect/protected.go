@@ -57,9 +57,7 @@ func (h *Handler) protected(ctx context.Context, v *Visit, reading link.Reading)
 		p.Links = []page.Link{h.reportLink(site, code)}
 		return pageResponse(site, p).withHeaders(respond.RetryHeaders(err, h.Now()))
 	}
-	if !access.Repeated {
-		h.recordClick(v, &access.Target, h.Now())
-	}
+	h.recordClick(v, &access.Target, h.Now(), access.Repeated)
 	// The status is never 301 or 308, which a browser may cache, nor 307, which would post the form to the destination.
 	if v.Method == http.MethodPost {
 		return h.leadTo(v, &access.Target, http.StatusSeeOther, code)

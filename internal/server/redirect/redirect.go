@@ -139,7 +139,7 @@ func (h *Handler) Respond(ctx context.Context, v *Visit) Response {
 	if err := h.Visits.ChargeQuota(&target, now); err != nil {
 		return h.errorResponse(ctx, v, err)
 	}
-	h.recordClick(v, &target, now)
+	h.recordClick(v, &target, now, false)
 	if wantsCard(v, &target) {
 		return h.card(v, &target, reading.Code, target.WithQuery(cmp.Or(target.Fallback, target.Location), v.Query))
 	}

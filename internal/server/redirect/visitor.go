@@ -45,9 +45,10 @@ func (h *Handler) visitor(v *Visit) visit.Visitor {
 	}
 }
 
-// recordClick records a visit as a click, unless it is one that no person will see the result of. Either way, it gives
-// a target that tracks conversions its token, since a browser may go on to show a page that it has prefetched.
-func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time) {
+// recordClick records a visit as a click, unless it repeats a form or no person will see its result. Either way, it
+// gives a target that tracks conversions its token: after a double click a browser follows the second response, and it
+// may go on to show a page that it has prefetched.
+func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time, repeated bool) {
 	v.opened = true
 	addr, country := h.origin(v)
 	c := click.Click{
@@ -62,7 +63,7 @@ func (h *Handler) recordClick(v *Visit, target *visit.Target, now time.Time) {
 			})
 		})
 	}
-	if v.Method != http.MethodHead && v.Method != http.MethodOptions && !isPrefetch(v.Request) {
+	if !repeated && v.Method != http.MethodHead && v.Method != http.MethodOptions && !isPrefetch(v.Request) {
 		h.Clicks.Record(&c)
 	}
 }
