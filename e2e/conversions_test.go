@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -210,11 +211,27 @@ func TestConversionsFollowTheirLink(t *testing.T) {
 		testkit.Same(t, "a sale sent again by the heir", heir.sell(tokens["kept"], "kept", 100), "duplicate")
 
 		heir.must("DELETE /links/kept/stats", "")
-		testkit.Same(t, "sales after a reset",
-			[]string{heir.sell(tokens["kept"], "kept", 100), heir.sell(tokens["kept"], "next", 200)},
-			[]string{"duplicate", "counted"})
+		testkit.Same(t, "an id from before a reset, twice",
+			[]string{heir.sell(tokens["kept"], "kept", 200), heir.sell(tokens["kept"], "kept", 200)},
+			[]string{"counted", "duplicate"})
 		testkit.Same(t, "the reset link's", heir.conversions("/links/kept/stats"), []string{"sale 1 200 EUR"})
 		testkit.Same(t, "all", s.conversions("/stats?workspace=all"), []string{"sale 5 233 EUR"})
+	})
+}
+
+func TestAResetFreesTheIDsOfItsLinkAlone(t *testing.T) {
+	t.Parallel()
+	eachServer(t, func(t *testing.T, s *server) {
+		s.shorten(client.NewLink{URL: example, Alias: "trial", TrackConversions: true})
+		s.shorten(client.NewLink{URL: example, Alias: "shop", TrackConversions: true})
+		trial, shop := s.clickID("/trial"), s.clickID("/shop")
+		statuses := []string{s.sell(trial, "1", 1), s.sell(trial, "2", 1), s.sell(shop, "3", 300)}
+		s.must("DELETE /links/trial/stats", "")
+		statuses = append(statuses, s.sell(shop, "1", 100), s.sell(trial, "2", 200))
+		testkit.Same(t, "the sales", statuses, slices.Repeat([]string{"counted"}, 5))
+		testkit.Same(t, "the same ids again", []string{s.sell(trial, "1", 1), s.sell(shop, "2", 1), s.sell(trial, "3", 1)},
+			slices.Repeat([]string{"duplicate"}, 3))
+		testkit.Same(t, "the sums", s.conversions("/stats"), []string{"sale 3 600 EUR"})
 	})
 }
 

@@ -48,7 +48,7 @@ type Add struct {
 	Duplicate bool // set by the store
 }
 
-// Forget is the write that takes a link's conversions so far out of every sum. Their IDs stay used.
+// Forget is the write that takes a link's conversions so far out of every sum, and frees their IDs.
 type Forget struct{ Link int64 }
 
 // Store keeps conversions.

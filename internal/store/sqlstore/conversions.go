@@ -54,9 +54,14 @@ func (s executor) addConversion(w *conversion.Add) error {
 	if !found {
 		return unlessFound(found, err, unit.ErrConflict)
 	}
+	// A conversion from before its link's latest reset gives its ID up.
+	if _, err := s.exec(`DELETE FROM conversions WHERE id = ? AND workspace = ?
+		AND resets < (SELECT resets FROM tracked_links t WHERE t.link = conversions.link)`, w.ID, w.Workspace); err != nil {
+		return err
+	}
 	// The + 0 keeps the database from going through all of the link's rows by the primary key.
-	w.Duplicate, err = s.row(`SELECT 1 FROM conversions WHERE id = ? AND (workspace = ? OR link + 0 = ?) LIMIT 1`,
-		[]any{w.ID, w.Workspace, c.Link}, new(int))
+	w.Duplicate, err = s.row(`SELECT 1 FROM conversions WHERE id = ? AND (workspace = ? OR link + 0 = ? AND resets = ?)
+		LIMIT 1`, []any{w.ID, w.Workspace, c.Link, resets}, new(int))
 	if w.Duplicate || err != nil {
 		return err
 	}
