@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"shortlist/client"
+	"shortlist/internal/app"
 	"shortlist/internal/conversion"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
@@ -109,14 +110,8 @@ func TestAConversionCountsOnceUnderItsClick(t *testing.T) {
 		bot := s.clickID("/shop", "User-Agent", mastodon)
 		s = s.restart()
 
-		var posting sync.WaitGroup
-		statuses := make([]string, 8)
-		for i := range statuses {
-			posting.Go(func() { statuses[i] = s.sell(briton, "order-1", 4990) })
-		}
-		posting.Wait()
-		all := strings.Join(statuses, " ")
-		testkit.Same(t, all, []int{strings.Count(all, "counted"), strings.Count(all, "duplicate")}, []int{1, 7})
+		testkit.Same(t, "one order", testkit.Race(8, func(int) string { return s.sell(briton, "order-1", 4990) }),
+			map[string]int{"counted": 1, "duplicate": 7})
 		testkit.Same(t, "further conversions", []string{
 			s.sell(swede, "order-1", 1), s.sell(briton, "order-2", conversion.MaxAmount),
 			s.convert(client.NewConversion{ClickID: swede, ID: "order-3", Event: "sale", Amount: 500, Currency: "jpy"}),
@@ -140,6 +135,40 @@ func TestAConversionCountsOnceUnderItsClick(t *testing.T) {
 		}
 		testkit.Same(t, "the sums of each destination", arms, map[string]int{example: 2, example + "mobile": 1})
 	})
+}
+
+func TestATokenWorksOnEveryNode(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.Postgres(t))
+	nodes, tokens := []*server{s, startAt(t, s.clock, s.place)}, []string{}
+	for _, node := range nodes {
+		tokens = append(tokens, node.clickID("/"+node.shorten(client.NewLink{URL: example, TrackConversions: true}).Code))
+	}
+	testkit.Same(t, "one order, sent to each node with the other's token",
+		testkit.Race(8, func(i int) string { return nodes[i%2].sell(tokens[1-i%2], "1", 5) }),
+		map[string]int{"counted": 1, "duplicate": 7})
+	testkit.Same(t, "the sales", s.conversions("/stats"), []string{"sale 1 5 EUR"})
+}
+
+func TestATokenWorksAfterARestoreIfItsLinkIsInTheBackup(t *testing.T) {
+	t.Parallel()
+	s, file := start(t, enginetest.SQLite(t)), filepath.Join(t.TempDir(), "backup")
+	newToken := func(s *server) string {
+		return s.clickID("/" + s.shorten(client.NewLink{URL: example, TrackConversions: true}).Code)
+	}
+	kept := newToken(s)
+	testkit.Same(t, "the first sale", s.sell(kept, "1", 1), "counted")
+	s.stop()
+	testkit.OK(t, app.Backup(t.Context(), s.place.Data, file))
+	lost := newToken(s.restart())
+
+	place := enginetest.SQLite(t)
+	testkit.OK(t, app.Restore(t.Context(), file, place.Data))
+	s = startAt(t, s.clock, place)
+	newToken(s) // this link must not get the lost one's sales
+	testkit.Same(t, "later sales", []string{s.sell(kept, "1", 1), s.sell(kept, "2", 2), s.sell(lost, "3", 4)},
+		[]string{"duplicate", "counted", "invalid_click_id"})
+	testkit.Same(t, "the sales", s.conversions("/stats"), []string{"sale 2 3 EUR"})
 }
 
 func TestBadConversionsAreRefused(t *testing.T) {
