@@ -2,13 +2,16 @@ package conversion
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"shortlist/internal/account"
 	"shortlist/internal/click"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/testkit"
+	"shortlist/internal/lib/throttle"
 )
 
 func tokensOf(t *testing.T, secret byte) Tokens {
@@ -44,6 +47,17 @@ func TestATokenHoldsItsClickAndCannotBeChanged(t *testing.T) {
 	}
 	long, _ := tokens.read(tokens.Issue(Click{Source: click.Source{Referrer: strings.Repeat("a", maxReferrerBytes+1)}}))
 	testkit.Same(t, "a referrer that is too long", long.Referrer, click.Other)
+}
+
+func TestAWorkspaceThatPostsTooManyMustWait(t *testing.T) {
+	now := time.Now()
+	s := NewService(nil, tokensOf(t, 1), func() time.Time { return now })
+	s.posts = throttle.New(1, time.Hour)
+	caller := account.Caller{User: 1}
+	testkit.OK(t, s.countPost(caller.Workspace(), now))
+	_, err := s.Post(t.Context(), caller, s.Tokens.Issue(Click{Link: 1, At: now}), Conversion{ID: "1", Event: "sale"})
+	testkit.Contains(t, fmt.Sprint(err), "too many conversions; try again in 1h")
+	testkit.OK(t, s.countPost(caller.Workspace()+1, now))
 }
 
 func TestAnAmountHasItsCurrencysDecimals(t *testing.T) {

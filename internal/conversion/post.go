@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,6 +15,7 @@ import (
 	"shortlist/internal/account"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/throttle"
 	"shortlist/internal/lib/unit"
 )
 
@@ -60,6 +63,9 @@ func (s *Service) Post(ctx context.Context, caller account.Caller, token string,
 	case add.At.Sub(add.Click.At) > TokenLife:
 		return "", errExpired
 	}
+	if err := s.countPost(add.Workspace, add.At); err != nil {
+		return "", err
+	}
 	// The commit checks the owner too. This keeps other workspaces' tokens from costing the store a write.
 	if owner, err := s.store.TrackedLinkOwner(ctx, add.Click.Link); err != nil || owner != add.Workspace {
 		return "", cmp.Or[error](err, errForeign)
@@ -83,6 +89,11 @@ func (s *Service) Post(ctx context.Context, caller account.Caller, token string,
 	default:
 		return Counted, nil
 	}
+}
+
+func (s *Service) countPost(workspace int64, now time.Time) error {
+	wait := s.posts.Take(throttle.Key{}.At(strconv.FormatInt(workspace, 10)), now)
+	return fault.Throttle(wait, "the workspace has posted too many conversions")
 }
 
 func (c *Conversion) check() error {
