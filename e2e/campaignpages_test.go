@@ -130,7 +130,7 @@ func TestEveryTableOfAReportDownloads(t *testing.T) {
 		"spring_series" + days:        "\n2030-07-02T00:00:00Z,10,2030-06-02T00:00:00Z,0\n",
 		"spring_conversions" + days:   "\nsale,EUR,2,",
 		"spring_country" + days:       "\nDE,9\nJP,1\n",
-		"spring_report" + days:        "\ntotal,clicks,10\n",
+		"spring_report" + days:        "\nrevenue,EUR,130.50\nrevenue,JPY,900\ngroup,newsletter,4\n",
 		"statistics_device" + days:    "\ndesktop,16\n",
 		"split_by-destination" + days: "\nhttps://shop.example/b,2,1,",
 		"trending_day_2030-07-02.csv": "\nhttps://sho.rt/split,'=1+1,6\n",
@@ -145,4 +145,19 @@ func TestEveryTableOfAReportDownloads(t *testing.T) {
 	refused := v.see("/-/stats?tag=spring&country=Narnia")
 	testkit.Same(t, "a bad filter", refused.status, 422)
 	testkit.Contains(t, refused.body, "two-letter code", `<a class="chip" href="/-/stats?tag=spring">`)
+}
+
+func TestAPageShowsTheFourCommonestCurrenciesAndItsFilesAll(t *testing.T) {
+	t.Parallel()
+	v := start(t, enginetest.SQLite(t)).viewer(amy, "admin")
+	v.must("POST /links", `{"alias": "shop", "url": "shop.example", "track_conversions": true}`)
+	token := v.clickID("/shop", "User-Agent", person)
+	for i, currency := range []string{"CHF", "EUR", "JPY", "KWD", "SEK", "USD", "USD"} {
+		sale := client.NewConversion{ClickID: token, ID: fmt.Sprint(i), Event: "sale", Amount: 1250, Currency: currency}
+		testkit.Same(t, "the conversion", v.convert(sale), "counted")
+	}
+	page := v.see("/-/links/shop").body
+	testkit.Contains(t, page, "25.00 USD", "12.50 CHF", "12.50 EUR", "1,250 JPY", "revenue in 2 more currencies")
+	testkit.Same(t, "columns of revenue", strings.Count(page, "Revenue, "), 4)
+	testkit.Contains(t, v.see("/-/links/shop?csv=total").body, ",12.50,12.50,1250,1.250,12.50,25.00\n")
 }

@@ -194,7 +194,7 @@ func TestReportsSetConversionsBesideClicks(t *testing.T) {
 			"/stats?" + today + "tag=spring&country=SE&group_by=link": `
 				section,value,count total,clicks,2 total,bots,0 series,2030-06-02T00:00:00Z,2
 				country,SE,2 referrer,(direct),2 browser,Firefox,2 system,Linux,2 device,desktop,2
-				conversions,sale,1 amount,JPY,900 group,split,2 group_conversions,split,1 group_amount_JPY,split,900`,
+				conversions,sale,1 revenue,JPY,900 group,split,2 group_conversions,split,1 group_revenue_JPY,split,900`,
 		} {
 			testkit.Same(t, target, strings.Fields(s.must("GET "+target+"&format=csv", "").body), strings.Fields(want))
 		}

@@ -21,7 +21,7 @@ var Tables = []string{
 }
 
 // CSV returns one of the report's Tables, with a column for each figure. Without a name it returns the whole report,
-// with the columns section, value and count. A spreadsheet takes no cell for a formula.
+// with the columns section, value and count. Revenue is in whole units, such as 12.50.
 func (r *Report) CSV(name string) ([]byte, error) {
 	var rows [][]string
 	switch {
@@ -42,6 +42,11 @@ func (r *Report) CSV(name string) ([]byte, error) {
 	default:
 		return nil, fault.InvalidValue.Field("table", "%.40q is not one of %s", name, strings.Join(Tables, ", "))
 	}
+	return EncodeCSV(rows)
+}
+
+// EncodeCSV returns rows as a file in which a spreadsheet takes no cell for a formula. It changes the rows.
+func EncodeCSV(rows [][]string) ([]byte, error) {
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = table.EscapeFormula(cell)
@@ -77,6 +82,9 @@ func (r *Report) allRows() [][]string {
 		add := func(section, value string, count int64) {
 			rows = append(rows, []string{prefix + section, value, number(count)})
 		}
+		addRevenue := func(section, value string, sum ConversionSum) {
+			rows = append(rows, []string{prefix + section, value, conversion.DecimalAmount(sum.Amount, sum.Currency)})
+		}
 		add("total", "clicks", p.Clicks)
 		if p.Visitors != nil {
 			add("total", "visitors", *p.Visitors)
@@ -94,7 +102,7 @@ func (r *Report) allRows() [][]string {
 			add("conversions", sum.Event, sum.Count)
 		}
 		for _, sum := range p.Conversions.Revenue() {
-			add("amount", sum.Currency, sum.Amount)
+			addRevenue("revenue", sum.Currency, sum)
 		}
 		for _, g := range r.Groups {
 			f := g.figuresIn(prefix)
@@ -102,7 +110,7 @@ func (r *Report) allRows() [][]string {
 				add("group_conversions", g.Value, f.Conversions.Count())
 			}
 			for _, sum := range f.Conversions.Revenue() {
-				add("group_amount_"+sum.Currency, g.Value, sum.Amount)
+				addRevenue("group_revenue_"+sum.Currency, g.Value, sum)
 			}
 		}
 	}

@@ -1,9 +1,7 @@
 package dashboard
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"slices"
 	"time"
@@ -11,7 +9,7 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/lib/calendar"
 	"shortlist/internal/link"
-	"shortlist/internal/transfer/table"
+	"shortlist/internal/report"
 )
 
 // trendingRows is how many trending links the page shows. Their CSV file has manyRows.
@@ -69,12 +67,11 @@ func (t *trending) add(v *viewContext, top []click.TrendingLink, rows int) error
 func (v *viewContext) sendTrending() error {
 	t, rows := v.trending(manyRows), [][]string{{"link", "title", "clicks"}}
 	for _, row := range t.Rows {
-		rows = append(rows,
-			[]string{v.Links.Domains.ShortURL(row.Link), table.EscapeFormula(row.Link.Title), fmt.Sprint(row.Clicks)})
+		rows = append(rows, []string{v.Links.Domains.ShortURL(row.Link), row.Link.Title, fmt.Sprint(row.Clicks)})
 	}
-	var data bytes.Buffer
-	if err := cmp.Or(t.err, csv.NewWriter(&data).WriteAll(rows)); err != nil {
+	data, err := report.EncodeCSV(rows)
+	if err = cmp.Or(t.err, err); err != nil {
 		return err
 	}
-	return v.sendCSV(fmt.Sprintf("trending_%s_%s", t.Period, t.Since.Format(time.DateOnly)), data.Bytes())
+	return v.sendCSV(fmt.Sprintf("trending_%s_%s", t.Period, t.Since.Format(time.DateOnly)), data)
 }
