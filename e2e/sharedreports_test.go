@@ -109,6 +109,9 @@ func TestAShareOfASplitHidesAProtectedLinksDestinations(t *testing.T) {
 		r := s.visit(path + query)
 		testkit.Same(t, query, []any{r.status, strings.Contains(r.body, "example.com")}, []any{200, false})
 	}
+	s.must("PATCH /links/ab", `{"visibility": "public", "rules": []}`)
+	testkit.Same(t, "public again, without the rule", s.visit(path+"?csv=destination").body,
+		"\ufeffdestination,clicks\n#2,1\n")
 }
 
 func TestWhatEndsAShare(t *testing.T) {

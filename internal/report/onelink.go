@@ -35,8 +35,8 @@ func (b *builder) ofLink(ctx context.Context) (Report, error) {
 	var inArms figuresPair
 	byName := map[string]int64{}
 	for i, d := range l.Destinations {
-		arm := groupSum{value: b.nameOf(d), figures: conversions[d.Number].withClicks(clicks[subjects[i]])}
 		inUse := d.URL == l.URL || slices.ContainsFunc(l.Rules, func(rule link.Rule) bool { return rule.URL == d.URL })
+		arm := groupSum{value: b.nameOf(d, inUse), figures: conversions[d.Number].withClicks(clicks[subjects[i]])}
 		if inUse || !arm.figures.empty() {
 			arms, byName[arm.value] = append(arms, arm.group()), arm.figures[0].Clicks
 		}
@@ -53,9 +53,10 @@ func (b *builder) ofLink(ctx context.Context) (Report, error) {
 	return r, nil
 }
 
-// nameOf returns a destination's URL, or its number for a reader who may not see that.
-func (b *builder) nameOf(d link.Destination) string {
-	if r := &b.request; r.HideDestinations || r.Public && r.Link.Protected() {
+// nameOf returns a destination's URL, or its number for a reader who may not see that. Strangers do not see one
+// that is no longer in use, since the link may have been protected when it led there.
+func (b *builder) nameOf(d link.Destination, inUse bool) string {
+	if r := &b.request; r.HideDestinations || r.Public && (r.Link.Protected() || !inUse) {
 		return fmt.Sprint("#", d.Number)
 	}
 	return d.URL

@@ -14,10 +14,8 @@ type statistics struct {
 	Name string     // what the report is about, for the names of its files
 	Link *link.Link // nil for a report on many links
 	// Public is for a visitor without an account. The URL then chooses no links, and nothing leads into the dashboard.
-	Public bool
-	// HideDestinations leaves out the table of the Link's destinations.
-	HideDestinations bool
-	Trending         *trending // a panel beside the report's, or nil
+	Public   bool
+	Trending *trending // a panel beside the report's, or nil
 
 	Presets       []preset
 	Range, Before timeRange
@@ -82,10 +80,7 @@ func (v *viewContext) callersReport(r report.Request) (report.Report, error) {
 // sends that and returns no view.
 func (s *statistics) show(v *viewContext, shown *view, ask func(report.Request) (report.Report, error)) (*view, error) {
 	s.chooseRange(v)
-	r := report.Request{
-		Query: s.Range.applyTo(v.clickFilters()), Compare: true,
-		Link: s.Link, HideDestinations: s.HideDestinations, Public: s.Public,
-	}
+	r := report.Request{Query: s.Range.applyTo(v.clickFilters()), Compare: true, Link: s.Link}
 	if s.Link == nil && !s.Public {
 		r.Selection, s.Selection = v.selection(), v.form("filter", v.URL.Query())
 	}

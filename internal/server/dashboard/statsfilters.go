@@ -39,7 +39,7 @@ func (v *viewContext) selection() report.Selection {
 // chosen, since groups take a read of every link and the totals do not.
 func (s *statistics) chooseGrouping(v *viewContext, chosen report.Selection) report.Grouping {
 	switch {
-	case s.Link != nil && (s.HideDestinations || len(s.Link.Destinations) == 0):
+	case s.Link != nil && len(s.Link.Destinations) == 0:
 		return ""
 	case s.Link != nil:
 		s.Groupings = []grouping{byDestination}
