@@ -68,19 +68,14 @@ func TestNoParameterWidensAShare(t *testing.T) {
 		for _, query := range []string{
 			"", "tag=autumn", "tag=", "tag=(none)", "workspace=all", "workspace=personal", "user=" + amy, "code=unseen-link",
 			"domain=sho.rt", "utm_source=unseen-too", "group_by=tag", "group_by=domain", "group_by=link", "part=trending",
-			"group_by=utm_source", "group_by=destination", "range=12m&all=groups", "once=x",
+			"group_by=utm_source", "group_by=destination", "range=12m&all=groups", "once=x", "group_by=link&group_by=tag", "unseen=1",
 		} {
 			page := s.visit(path+"?"+query, "Authorization", "Bearer "+adminKey)
 			file := s.visit(path + "?csv=report&" + query)
 			testkit.Contains(t, file.body, "total,clicks,3")
 			for _, r := range []reply{page, file} {
-				_, value, _ := strings.Cut(query, "=")
-				body := r.body
-				if strings.Contains(value, "unseen") { // the page's own links carry its query along
-					body = strings.ReplaceAll(body, value, "")
-				}
 				testkit.Same(t, query+": the status, what is shown, and the headers", []any{
-					r.status, strings.Contains(body, "unseen") || strings.Contains(body, "agency"),
+					r.status, strings.Contains(r.body, "unseen") || strings.Contains(r.body, "agency"),
 					r.header.Get("Cache-Control"), r.header.Get("X-Robots-Tag"), r.header.Get("Referrer-Policy"),
 				}, []any{200, false, "no-store", "noindex", "no-referrer"})
 			}
@@ -90,6 +85,7 @@ func TestNoParameterWidensAShare(t *testing.T) {
 				}
 			}
 		}
+		testkit.Same(t, "a long filter", s.visit(path+"?event="+strings.Repeat("x", 2048)).status, 422)
 		testkit.Same(t, "the trending links", s.visit(path+"?csv=trending").status, 422)
 		testkit.Contains(t, s.visit(path+"?csv=report&browser=Safari").body, "total,clicks,0")
 	})

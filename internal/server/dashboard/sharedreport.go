@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"shortlist/internal/account"
 	"shortlist/internal/lib/fault"
@@ -19,6 +20,28 @@ type sharedReport struct {
 	Problem    string
 }
 
+// maxSharedQuery bounds the query of a shared report, in bytes. The page repeats it in each of its links.
+const maxSharedQuery = 2048
+
+// keepSharedParams drops from the request's query all but what a share's visitor may choose.
+func (v *viewContext) keepSharedParams() error {
+	names := []string{"range", "from", "to", "tz", "event", "group_by", "sort", "all", csvParam}
+	for _, d := range dimensions {
+		names = append(names, d.filter)
+	}
+	asked, kept := v.URL.Query(), url.Values{}
+	for _, name := range names {
+		if asked.Has(name) {
+			kept.Set(name, asked.Get(name))
+		}
+	}
+	if v.URL.RawQuery = kept.Encode(); len(v.URL.RawQuery) > maxSharedQuery {
+		v.URL.RawQuery = ""
+		return fault.InvalidValue.New("the filters in this address are over the limit of %d bytes", maxSharedQuery)
+	}
+	return nil
+}
+
 // passCookie returns the suffix of the cookie in which a visitor keeps their pass for a share.
 func passCookie(s *share.Share) string { return fmt.Sprint("-share-", s.ID) }
 
@@ -29,7 +52,7 @@ func sharedReportPage(v *viewContext) (*view, error) {
 	shown := &view{Template: "shared-report", Layout: "shared-layout", Title: "Shared report", Data: data}
 
 	s, err := v.Shares.Open(v.Context(), v.PathValue("token"))
-	if err != nil {
+	if err = cmp.Or(err, v.keepSharedParams()); err != nil {
 		data.Problem, shown.NoReferrer, v.formError = v.partError(err), true, nil
 		return shown, nil
 	}
