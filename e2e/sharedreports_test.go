@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -161,6 +162,39 @@ func TestRevokingAShareHoldsOnEveryNodeAtOnce(t *testing.T) {
 	testkit.Same(t, "before", b.visit(sharePath(made), "Cookie", pass).status, 200)
 	testkit.OK(t, a.RevokeShare(t.Context(), made.ID))
 	testkit.Same(t, "after", b.visit(sharePath(made), "Cookie", pass).status, 404)
+}
+
+func TestVisitorsWaitInTurnAndGetNoReportThatHasChangedMeanwhile(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.Postgres(t))
+	s.shorten(client.NewLink{URL: example, Tags: []string{"a"}})
+	s.shorten(client.NewLink{URL: example, Tags: []string{"b"}})
+	renamed, revoked := s.share(client.NewSharedReport{Tag: "a"}), s.share(client.NewSharedReport{Tag: "c"})
+	open := func(made client.SharedReport, from string) net.Conn {
+		return s.begin("GET "+sharePath(made), "X-Forwarded-For: "+from+"\r\n", "")
+	}
+	release := s.place.BlockTable(t, "conversions")
+	defer release()
+	var visits []net.Conn
+	for range 5 {
+		visits = append(visits, open(revoked, british))
+	}
+	s.awaitPool("share_visitors", 2)
+	visits = append(visits, open(renamed, swedish))
+	s.awaitPool("share_visitors", 3)
+	s.awaitPool("share_reports", 1)
+
+	testkit.OK(t, s.RevokeShare(t.Context(), revoked.ID))
+	s.renameTag("a", "old")
+	s.renameTag("b", "a")
+	release()
+	var statuses []int
+	for _, conn := range visits {
+		statuses = append(statuses, s.statusOn(conn))
+	}
+	testkit.Same(t, "the visits that waited", statuses, []int{404, 404, 404, 404, 404, 503})
+	testkit.Same(t, "the next visit", s.shareStates(renamed), []string{"old active 200"})
+	s.awaitPool("share_reports", 0)
 }
 
 func TestASharesPassword(t *testing.T) {

@@ -118,9 +118,13 @@ func (s *Service) Report(
 		Query: asked.Query, GroupBy: asked.GroupBy, Compare: asked.Compare,
 		Selection: report.Selection{Tag: share.Tag}, Link: share.Link, Public: true,
 	})
-	// While the request waited, the share may have been revoked, or a merge may have given its tag to other links.
-	if _, ended := s.Open(ctx, share.Token); ended != nil {
+	// While the request waited, the share may have been revoked, or its tag's name may have passed to other links.
+	switch now, ended := s.Open(ctx, share.Token); {
+	case ended != nil:
 		return report.Report{}, ended
+	case now.Tag != share.Tag:
+		return report.Report{}, fault.Contended.New("this report has just been changed; try again")
+	default:
+		return r, err
 	}
-	return r, err
 }

@@ -149,9 +149,21 @@ func (p Place) Rows(t *testing.T, query string) (found [][]string) {
 // BlockWrites keeps a store on SQLite from committing until release is called. A write gives up after five seconds.
 func (p Place) BlockWrites(t *testing.T) (release func()) {
 	t.Helper()
+	return p.hold(t, "BEGIN IMMEDIATE")
+}
+
+// BlockTable keeps a store on PostgreSQL from reading or writing a table until release is called.
+func (p Place) BlockTable(t *testing.T, table string) (release func()) {
+	t.Helper()
+	return p.hold(t, "BEGIN; LOCK "+table)
+}
+
+// hold runs statements that begin a transaction, and leaves that open.
+func (p Place) hold(t *testing.T, statements string) (release func()) {
+	t.Helper()
 	db := p.connect(t)
 	db.SetMaxOpenConns(1)
-	_, err := db.Exec("BEGIN IMMEDIATE")
+	_, err := db.Exec(statements)
 	testkit.OK(t, err)
 	return func() { testkit.OK(t, db.Close()) }
 }
