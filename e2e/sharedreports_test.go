@@ -92,6 +92,30 @@ func TestNoParameterWidensAShare(t *testing.T) {
 	})
 }
 
+func TestAShareHasTheConversionsOfItsLinksAlone(t *testing.T) {
+	t.Parallel()
+	s := startSpringCampaign(t)
+	ofTag := sharePath(s.share(client.NewSharedReport{Tag: "spring"}))
+	testkit.Contains(t, s.visit(ofTag).body, "130.50 EUR", "900 JPY", "signup")
+	testkit.Contains(t, s.visit(ofTag+"?group_by=utm_source&sort=EUR&event=sale&country=DE&csv=groups").body,
+		"\nnewsletter,3,1,0.333333,120.50,2,1,0.500000,50.00\n'=social,5,1,0.200000,10.00,")
+	ofLink := sharePath(s.share(client.NewSharedReport{Code: "split"}))
+	testkit.Contains(t, s.visit(ofLink+"?csv=report").body, "\nconversions,sale,1\nrevenue,EUR,7.00\n")
+}
+
+func TestAnExpiredShareLeavesTheListLater(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t))
+	for _, life := range []time.Duration{time.Hour, 3 * time.Hour} {
+		s.share(client.NewSharedReport{Tag: "t", ExpiresAt: s.clock.Now().Add(life)})
+	}
+	s.share(client.NewSharedReport{Tag: "t"})
+	s.clock.Advance(share.KeepExpired + 2*time.Hour)
+	s = s.restart() // which runs the clean-ups
+	testkit.Eventually(t, "the first is gone", func() bool { return s.statusOf("GET /shares/1", "") == 404 })
+	testkit.Same(t, "the shares that are left", s.place.Count(t, "shares"), 2)
+}
+
 func TestAShareOfASplitHidesAProtectedLinksDestinations(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t))
