@@ -38,6 +38,7 @@ func startSpringCampaign(t *testing.T) *server {
 	s.stats("mail", 2, client.StatsQuery{})
 
 	s.clock.Advance(31 * duration.Day)
+	s = s.restart("--country-header=Country") // so that it has the new day's salt for visitors from the first click
 	convert(visit("mail", "DE", 3), "sale", 12050, "EUR")
 	convert(visit("mail", "JP", 1), "sale", 900, "JPY")
 	convert(visit("post", "DE", 4), "sale", 1000, "EUR")
