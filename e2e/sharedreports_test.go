@@ -69,7 +69,8 @@ func TestNoParameterWidensAShare(t *testing.T) {
 		for _, query := range []string{
 			"", "tag=autumn", "tag=", "tag=(none)", "workspace=all", "workspace=personal", "user=" + amy, "code=unseen-link",
 			"domain=sho.rt", "utm_source=unseen-too", "group_by=tag", "group_by=domain", "group_by=link", "part=trending",
-			"group_by=utm_source", "group_by=destination", "range=12m&all=groups", "once=x", "group_by=link&group_by=tag", "unseen=1",
+			"group_by=utm_source", "group_by=destination", "range=12m&all=groups", "once=x",
+			"group_by=link&group_by=tag", "unseen=1",
 		} {
 			page := s.visit(path+"?"+query, "Authorization", "Bearer "+adminKey)
 			file := s.visit(path + "?csv=report&" + query)
