@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -22,14 +21,13 @@ func totalsLine(stats *client.Stats) string {
 	}
 	if len(stats.Conversions) > 0 {
 		count, revenue := countAndRevenue(stats.Conversions)
-		if line += "   Conversions " + count + "   Rate " + percent(stats.ConversionRate); revenue != "" {
+		line += "   Conversions " + count + "   Rate " + conversion.FormatRate(stats.ConversionRate)
+		if revenue != "" {
 			line += "   Revenue " + revenue
 		}
 	}
 	return line
 }
-
-func percent(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate) }
 
 // countAndRevenue adds conversions up over their events. It lists the revenue of each currency apart.
 func countAndRevenue(sums []client.ConversionSum) (count, revenue string) {
@@ -64,7 +62,7 @@ func (s *linkStats) groupRows(stats *client.Stats) [][]string {
 	for _, g := range shown {
 		count, revenue := countAndRevenue(g.Conversions)
 		rows = append(rows, row(truncate(g.Value, 60), humanize.Comma(g.Clicks),
-			humanize.Comma(optional.Value(g.Previous).Clicks), count, percent(g.ConversionRate), revenue))
+			humanize.Comma(optional.Value(g.Previous).Clicks), count, conversion.FormatRate(g.ConversionRate), revenue))
 	}
 	if more := len(stats.Groups) - len(shown); more > 0 {
 		rows = append(rows, []string{"and " + humanize.Comma(int64(more)) + " more"})
@@ -77,9 +75,13 @@ func conversionRows(stats *client.Stats) [][]string {
 	if len(stats.Conversions) == 0 {
 		return nil
 	}
-	rows := [][]string{nil, {"EVENT", "CONVERSIONS", "REVENUE"}}
+	rows := [][]string{nil, {"EVENT", "CONVERSIONS", "RATE", "REVENUE"}}
 	for _, sum := range stats.Conversions {
-		rows = append(rows, []string{sum.Event, humanize.Comma(sum.Count), conversion.FormatAmount(sum.Amount, sum.Currency)})
+		figures := report.Figures{Clicks: stats.Clicks, Conversions: report.Conversions{report.ConversionSum(sum)}}
+		rows = append(rows, []string{
+			sum.Event, humanize.Comma(sum.Count), conversion.FormatRate(figures.Rate()),
+			conversion.FormatAmount(sum.Amount, sum.Currency),
+		})
 	}
 	return rows
 }

@@ -34,6 +34,9 @@ func (c Conversions) Revenue() (revenue Conversions) {
 	return revenue
 }
 
+// HasSeveralEvents reports whether Count adds different events together.
+func (c Conversions) HasSeveralEvents() bool { return len(c) > 0 && c[0].Event != c[len(c)-1].Event }
+
 // byEvent returns one sum for each event, without amounts.
 func (c Conversions) byEvent() (counts Conversions) {
 	for _, sum := range c {

@@ -58,7 +58,7 @@ func conversionColumns(r *report.Report) []column {
 			if f.Clicks == 0 {
 				return ""
 			}
-			return formatRate(f.Rate())
+			return conversion.FormatRate(f.Rate())
 		}},
 	}
 	for _, currency := range mainCurrencies(r) {

@@ -83,7 +83,10 @@ func clickTotals(r *report.Report, unit calendar.Unit) []total {
 
 func conversionTotals(r *report.Report) []total {
 	now, before := r.Figures(), r.Previous.Figures()
-	rate := newTotal("Rate", "Conversions for each click", now.Rate(), before.Rate(), formatRate)
+	rate := newTotal("Rate", "Conversions for each click", now.Rate(), before.Rate(), conversion.FormatRate)
+	if now.Conversions.HasSeveralEvents() {
+		rate.Note = "Of all events together"
+	}
 	if now.Clicks == 0 {
 		rate = rate.unknown("no clicks")
 	}
@@ -101,20 +104,6 @@ func conversionTotals(r *report.Report) []total {
 		totals = append(totals, revenue)
 	}
 	return totals
-}
-
-// formatRate writes a rate in percent, with a second decimal place for a small one.
-func formatRate(rate float64) string {
-	switch {
-	case rate == 0:
-		return "0%"
-	case rate < 0.0001:
-		return "<0.01%"
-	case rate < 0.01:
-		return fmt.Sprintf("%.2f%%", 100*rate)
-	default:
-		return fmt.Sprintf("%.1f%%", 100*rate)
-	}
 }
 
 // mainCurrencies returns the currencies that a report has most conversions in, and then those that only the previous

@@ -44,3 +44,17 @@ func DecimalAmount(amount int64, currency string) string {
 	number, _, _ := strings.Cut(FormatAmount(amount, currency), " ")
 	return strings.ReplaceAll(number, ",", "")
 }
+
+// FormatRate writes a rate in percent, with a second decimal place for a small one.
+func FormatRate(rate float64) string {
+	switch {
+	case rate == 0:
+		return "0%"
+	case rate < 0.0001:
+		return "<0.01%"
+	case rate < 0.01:
+		return fmt.Sprintf("%.2f%%", 100*rate)
+	default:
+		return fmt.Sprintf("%.1f%%", 100*rate)
+	}
+}
