@@ -117,6 +117,7 @@ func checkUpgrade(t *testing.T, place enginetest.Place) {
 	}
 	old.visit("/seen", "User-Agent", person) // The stop leaves this click in the ledger, to be counted later.
 	old.stop()
+	uncounted := place.Count(t, "ledger_followers NATURAL JOIN ledger_streams WHERE stream = 'clicks' AND finished < head")
 
 	old.clock.Set(time.Now())
 	s := old.restart()
@@ -128,6 +129,7 @@ func checkUpgrade(t *testing.T, place enginetest.Place) {
 	testkit.Same(t, "a second run of the import", []any{counts(again), again.Links},
 		[]any{[3]int{0, 2, 0}, imported.Links})
 	s.stats("Seen", 1, client.StatsQuery{})
+	s.awaitClicks("", uncounted)
 	leadsTo(t, s.visit("/SEEN"), example)
 	testkit.Contains(t, s.must("GET /links?tag=print", "").body, "Frühling")
 	if place.Cassandra == "" {

@@ -21,7 +21,7 @@ func EndOf(position int64) Offset { return offsetOf(position, 1<<numberBits-1) }
 
 func (o Offset) position() int64 { return int64(o) >> numberBits }
 
-// Cursor is a click's ID, and also stands for the clicks after that one. The zero Cursor stands for all that are kept.
+// Cursor is a click's ID, and also stands for the clicks after that one. The zero Cursor is that of a new reader.
 type Cursor struct {
 	offset Offset
 	// checksum is that of the batch at the offset, or 0 if that had been trimmed. A store that was restored from a backup

@@ -21,12 +21,16 @@ const (
 	// Limits on one round of the index. A round is also the least that is trimmed.
 	maxIndexBytes   = 8 << 20
 	maxIndexBatches = 1024
-	// rowBytes is about what the store takes for a row beside its data, for Index.MaxBytes.
-	rowBytes = 80
+	// rowBytes is about what PostgreSQL takes for a row and its indexes, beside its data. SQLite takes less.
+	rowBytes = 120
 	// A round costs a row for each owner, however many clicks each has. So one with many owners is followed by a rest.
 	fewOwners    = 16
 	restPerOwner = time.Millisecond
 	maxRest      = 10 * time.Second
+	// A new reader skips the last part of each limit. If it began with the very oldest click, then on a server that is at
+	// a limit, Trim would overtake it within seconds.
+	marginParts  = 32
+	maxAgeMargin = 10 * time.Minute
 )
 
 // IndexEntry lists the batches of one round that have clicks of an owner, or of AllOwners.
@@ -58,9 +62,11 @@ type IndexStore interface {
 	BatchesAt(ctx context.Context, stream string, positions []int64) ([]ledger.Batch, error)
 	// BatchChecksum returns the checksum of a stream's batch, or 0 if that is not kept.
 	BatchChecksum(ctx context.Context, stream string, position int64) (uint32, error)
-	// TrimClicks deletes a part of the rounds that are no later than a time, or that do not fit in maxBytes with those
-	// after them. It leaves any that a follower has not finished, and deletes a round's entries before its batches.
-	TrimClicks(ctx context.Context, before time.Time, maxBytes int64, limit int) (more bool, _ error)
+	// LastRoundToTrim returns the position of the last round that is no later than a time, or that does not fit in
+	// maxBytes with those after it, or 0. It leaves out any that a follower has not finished.
+	LastRoundToTrim(ctx context.Context, before time.Time, maxBytes int64) (int64, error)
+	// TrimClicks deletes a part of the rounds up to a position, and a round's entries before its batches.
+	TrimClicks(ctx context.Context, through int64, limit int) (more bool, _ error)
 	// LastTrimmedClick returns the highest LastClick of an owner's entries that have been deleted, or 0.
 	LastTrimmedClick(ctx context.Context, owner int64) (Offset, error)
 }
@@ -98,7 +104,7 @@ func (x *Index) Update(ctx context.Context) (more bool, _ error) {
 	}
 	r := indexRound{index: x, entries: map[int64]*IndexEntry{}}
 	_, more, err := ledger.Stream{Store: x.store, Name: Stream}.Follow(ctx, IndexFollower, &r)
-	if !more {
+	if !more && err == nil { // a reader that has given up on a long round must not keep the worker from doing it
 		x.restUntil = time.Now().Add(min(time.Duration(len(r.entries)-fewOwners)*restPerOwner, maxRest))
 	}
 	return more, err
@@ -106,7 +112,18 @@ func (x *Index) Update(ctx context.Context) (more bool, _ error) {
 
 // Trim deletes some of the clicks that are too old or too many, and reports whether there may be more.
 func (x *Index) Trim(ctx context.Context, limit int) (more bool, _ error) {
-	return x.store.TrimClicks(ctx, x.clock.Trusted().Add(-x.maxAge), x.maxBytes, limit)
+	through, err := x.store.LastRoundToTrim(ctx, x.clock.Trusted().Add(-x.maxAge), x.maxBytes)
+	if through == 0 || err != nil {
+		return false, err
+	}
+	return x.store.TrimClicks(ctx, through, limit)
+}
+
+// start returns the offset after which a reader without a cursor begins.
+func (x *Index) start(ctx context.Context) (Offset, error) {
+	age, bytes := x.maxAge-min(x.maxAge/marginParts, maxAgeMargin), x.maxBytes-x.maxBytes/marginParts
+	skipped, err := x.store.LastRoundToTrim(ctx, x.clock.Trusted().Add(-age), bytes)
+	return EndOf(skipped), err
 }
 
 // indexRound is the ledger.Processor of one round of an Index.

@@ -24,10 +24,18 @@ var ErrTrimmed = fault.CursorExpired.Field("cursor",
 	"has expired: some of the clicks after it are no longer kept; leave it out to start from the oldest that are")
 
 // read yields an owner's clicks that are after one offset and up to another, without their codes. It never leaves one
-// out: if Trim overtakes it, it ends with ErrTrimmed. After offset 0 it starts with whichever click is the oldest.
+// out: if Trim overtakes it, it ends with ErrTrimmed. After offset 0 it begins at the index's start.
 func (r *RawClicks) read(ctx context.Context, owner int64, after, last Offset) iter.Seq2[RawClick, error] {
 	return func(yield func(RawClick, error) bool) {
-		for from, after := after, after; ; {
+		from, after := after, after
+		if after == 0 {
+			var err error
+			if from, err = r.Index.start(ctx); err != nil {
+				yield(RawClick{}, err)
+				return
+			}
+		}
+		for {
 			entries, err := r.Index.store.IndexEntries(ctx, owner, from, last, false, rowsPerRead)
 			batches, damage := batchesOf(entries)
 			if err = cmp.Or(err, damage); err == nil {

@@ -29,7 +29,7 @@ func (s *server) clickRoutes() {
 }
 
 type clicksRequest struct {
-	Cursor string `query:"cursor" doc:"A next_cursor, a click's id, or now. Without one, it starts at the oldest click that is kept."`
+	Cursor string `query:"cursor" doc:"A next_cursor, a click's id, or now. Without one, it starts at the oldest click that is not about to be deleted."`
 	Limit  int    `query:"limit" minimum:"1" doc:"For json, 100 by default and at most 1000. The other formats have all clicks by default."`
 	Format string `query:"format" enum:"json,jsonl,csv" default:"json"`
 }

@@ -16,6 +16,7 @@ import (
 	"shortlist/internal/lib/ledger"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/link"
+	"shortlist/internal/store/enginetest"
 )
 
 func (n *node) rawClicks(store click.IndexStore, maxAge time.Duration, maxBytes int64) *click.RawClicks {
@@ -213,6 +214,69 @@ func TestAReaderThatTrimmingOvertakesIsTold(t *testing.T) {
 		_, err := raw.OfOwner(t.Context(), l.Owner, cursor, 10)
 		testkit.Same(t, "the error", errors.Is(err, click.ErrTrimmed), true)
 	})
+}
+
+func TestANewReaderHasAHeadStartOnTrimming(t *testing.T) {
+	t.Parallel()
+	for limit, keep := range map[string]struct {
+		age   time.Duration
+		bytes int64
+	}{"age": {40 * time.Minute, 1 << 30}, "size": {duration.Week, 20_000}} {
+		t.Run(limit, func(t *testing.T) {
+			n := newNode(t, enginetest.SQLite(t), 0)
+			l, recorder, raw := n.make(member, draft("", "")), n.recorder(), n.rawClicks(n.store, keep.age, keep.bytes)
+			clickAndTrim := func(minutes int) {
+				for range minutes {
+					n.clock.Advance(time.Minute)
+					testkit.OK(t, n.clicks(recorder, l, 2))
+					_, err := raw.Index.Update(t.Context())
+					testkit.OK(t, err)
+				}
+				n.aggregate()
+				n.trimClicks(raw)
+			}
+			const rounds = 42
+			clickAndTrim(rounds)
+			kept := n.place.Count(t, "ledger_batches")
+			first, err := raw.OfOwner(t.Context(), l.Owner, click.Cursor{}, 1)
+			testkit.OK(t, err)
+			clickAndTrim(1)
+			rest, _ := n.readClicks(raw, l.Owner, first.Next)
+			testkit.Same(t, "the limit is reached, and the reader gets nearly all that is kept",
+				[]bool{kept < rounds, len(rest) >= 2*(kept-2)}, []bool{true, true})
+		})
+	}
+}
+
+// stoppedIndex cannot store a round while err is set.
+type stoppedIndex struct {
+	click.IndexStore
+
+	err error
+}
+
+func (s *stoppedIndex) AddIndexRound(ctx context.Context, round click.IndexRound) error {
+	if s.err != nil {
+		return s.err
+	}
+	return s.IndexStore.AddIndexRound(ctx, round)
+}
+
+func TestARoundOfTheIndexThatIsGivenUpIsDoneAgainAtOnce(t *testing.T) {
+	t.Parallel()
+	const owners = 600 // more than one commit takes
+	n := newNode(t, enginetest.SQLite(t), 0)
+	recorder, store := n.recorder(), &stoppedIndex{n.store, context.DeadlineExceeded}
+	for owner := range int64(owners) {
+		recorder.Record(&click.Click{Link: 1, Owner: owner + 1, At: n.clock.Now()})
+	}
+	testkit.OK(t, recorder.Flush(t.Context()))
+	raw := n.rawClicks(store, duration.Week, 1<<30)
+	none, cursor := n.readClicks(raw, owners, click.Cursor{})
+	store.err = nil
+	clicks, _ := n.readClicks(raw, owners, cursor)
+	testkit.Same(t, "the clicks before and after, and the entries",
+		[]int{len(none), len(clicks), n.place.Count(t, "click_index")}, []int{0, 1, owners + 1})
 }
 
 func TestAQuietServersManySmallBatchesAreAllRead(t *testing.T) {

@@ -64,21 +64,22 @@ func (s *Store) LastTrimmedClick(ctx context.Context, owner int64) (last click.O
 	return last, err
 }
 
-// TrimClicks implements click.IndexStore. The rounds' own rows go last, since they say what is left to do.
-func (s *Store) TrimClicks(ctx context.Context, before time.Time, maxBytes int64, limit int) (more bool, err error) {
+// LastRoundToTrim implements click.IndexStore.
+func (s *Store) LastRoundToTrim(ctx context.Context, before time.Time, maxBytes int64) (int64, error) {
 	// The aggregator may have no row among the followers yet.
 	const finishedRounds = `SELECT position FROM click_index_rounds WHERE position <= ` + finishedRound + `
 		AND position <= (SELECT min(finished) FROM ledger_followers WHERE stream = '` + click.Stream + `')`
 	var tooOld, tooMany int64
-	_, err = s.lookup(ctx, `SELECT
+	_, err := s.lookup(ctx, `SELECT
 		coalesce((`+finishedRounds+` AND indexed_at <= ? ORDER BY indexed_at DESC, position DESC LIMIT 1), 0),
 		coalesce((`+finishedRounds+` AND bytes_before <
 			(SELECT bytes_before + bytes - ? FROM click_index_rounds ORDER BY position DESC LIMIT 1)
 			ORDER BY bytes_before DESC LIMIT 1), 0)`, []any{before.UnixMicro(), maxBytes}, &tooOld, &tooMany)
-	through := max(tooOld, tooMany)
-	if through == 0 {
-		return false, err
-	}
+	return max(tooOld, tooMany), err
+}
+
+// TrimClicks implements click.IndexStore. The rounds' own rows go last, since they say what is left to do.
+func (s *Store) TrimClicks(ctx context.Context, through int64, limit int) (more bool, err error) {
 	err = s.transact(ctx, func(tx executor) error {
 		dropped, err := tx.dropIndexEntries(click.EndOf(through), limit)
 		if more = dropped == limit; more || err != nil {
