@@ -52,7 +52,11 @@ var benchmarks = []benchmark{
 	{"tag", "reports on a tag of 10,000 links over 90 days", tagReports()},
 	{"tag-pg", "the same on PostgreSQL", tagReports("postgres")},
 	{"tag-wide", "the same on Cassandra", tagReports("postgres", "cassandra")},
-	{"clicks", "streaming five times -rows single clicks, and a small workspace's among them", rawClicks},
+	{"clicks", "streaming five times -rows single clicks, and a small workspace's among them", func(l *lab) error {
+		return rawClicks(l)
+	}},
+	{"clicks-pg", "the same on PostgreSQL", func(l *lab) error { return rawClicks(l, "postgres") }},
+	{"clicks-wide", "the same on Cassandra", func(l *lab) error { return rawClicks(l, "postgres", "cassandra") }},
 	{"pages", "the dashboard's list and search, over a million links", pages},
 	{"teams", "the dashboard's pages with 1,000 workspaces, 10,000 users and a million links", teams},
 	{"imports", "a million rows of CSV, while redirects go on", imports},

@@ -27,7 +27,8 @@ const (
 )
 
 // rawClicks streams five times -rows clicks. A small workspace has one click in each interval of the large one's.
-func rawClicks(l *lab) error {
+// They are read from SQLite, or after a migration to some engines.
+func rawClicks(l *lab, engines ...string) error {
 	s, err := l.shortlist(filepath.Join(l.dir, "data"))
 	if err != nil {
 		return err
@@ -44,7 +45,16 @@ func rawClicks(l *lab) error {
 		return err
 	}
 	clicks, size := intervals*clicksPerInterval, s.query(`SELECT sum(pgsize) FROM dbstat WHERE `+keptClicks)
-	if s, err = l.shortlist(s.data); err != nil {
+	var flags []string
+	if len(engines) > 0 {
+		if err = l.up(loadCore, engines...); err == nil {
+			flags, err = l.migrate(s.data, "clicks")
+		}
+	}
+	if err == nil {
+		s, err = l.shortlist(s.data, flags...)
+	}
+	if err != nil {
 		return err
 	}
 	before, small := s.residentMB(), s.InWorkspace("small")
@@ -61,7 +71,7 @@ func rawClicks(l *lab) error {
 	}
 	report("MB resident before", series{before})
 	report("  at the most", series{s.peakMB()})
-	report("bytes a kept click", series{size / float64(clicks)})
+	report("bytes a kept click in SQLite", series{size / float64(clicks)})
 	ms, err := l.time(s, func() error { return l.streamClicks(small, "jsonl", intervals) })
 	if err == nil {
 		report(fmt.Sprintf("ms for a small workspace's %d clicks among those", intervals), ms)
