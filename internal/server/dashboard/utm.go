@@ -114,7 +114,8 @@ func channelsPage(v *viewContext) (*view, error) {
 		links, readErr := v.Links.ByID(v.Context(), v.Caller, some)
 		for _, id := range some {
 			if l := links[id]; l != nil { // a whole link may be large
-				data.Created = append(data.Created, &link.Link{Domain: l.Domain, Code: l.Code, Title: l.Title})
+				shown := &link.Link{Domain: l.Domain, Code: l.Code, Title: l.Title, Tags: l.Tags}
+				data.Created = append(data.Created, shown)
 			}
 		}
 		err = cmp.Or(err, readErr)
