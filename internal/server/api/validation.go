@@ -30,7 +30,15 @@ var validationCodes = map[string]fault.Code{
 	malformedPrefix:               fault.MalformedJSON,
 }
 
-var plainBounds = strings.NewReplacer("expected number >=", "must be at least", "expected number <=", "must be at most")
+// plainWords rewords huma's messages.
+var plainWords = strings.NewReplacer(
+	"expected number >=", "must be at least",
+	"expected number <=", "must be at most",
+	"expected integer", "must be a whole number",
+	"invalid integer", "must be a whole number",
+	"invalid boolean", "must be true or false",
+	"expected string to be RFC 3339 date-time", "must be a time such as 2030-04-01T09:00:00Z",
+)
 
 // humaProblem makes the problem for an error that huma finds itself, before it calls a handler.
 func humaProblem(status int, detail string, errs ...error) huma.StatusError {
@@ -84,5 +92,8 @@ func fieldError(found *huma.ErrorDetail) *fault.Error {
 	if message == "unexpected property" {
 		message = unknownField
 	}
-	return code.Field(field, "%s", truncate(plainBounds.Replace(message)))
+	if choices, ok := strings.CutPrefix(message, "expected value to be one of "); ok {
+		message = "must be one of " + strings.Trim(choices, `"`)
+	}
+	return code.Field(field, "%s", truncate(plainWords.Replace(message)))
 }
