@@ -58,7 +58,7 @@ func (*webhookList) Run(ctx context.Context, c console, r *remote, server *clien
 }
 
 func webhookRows(webhooks ...client.Webhook) [][]string {
-	rows := [][]string{{"ID", "URL", "EVENTS", "FORMAT", "PENDING", "STATE"}}
+	rows := [][]string{{"ID", "URL", "FORMAT", "PENDING", "STATE", "EVENTS"}}
 	for _, w := range webhooks {
 		state := "on"
 		switch {
@@ -70,8 +70,8 @@ func webhookRows(webhooks ...client.Webhook) [][]string {
 			state = "failing since " + formatTime(w.FailingSince, "")
 		}
 		rows = append(rows, []string{
-			strconv.FormatInt(w.ID, 10), truncate(w.URL, 50), strings.Join(w.Events, ","), w.Format,
-			strconv.FormatInt(w.Pending, 10), state,
+			strconv.FormatInt(w.ID, 10), truncate(w.URL, 50), w.Format, strconv.FormatInt(w.Pending, 10), state,
+			strings.Join(w.Events, ","),
 		})
 	}
 	return rows
@@ -188,6 +188,10 @@ func (s *webhookResend) Run(ctx context.Context, c console, r *remote, server *c
 				s.Deliveries = append(s.Deliveries, d.ID)
 			}
 		}
+	}
+	if len(s.Deliveries) == 0 && !r.JSON {
+		_, err := fmt.Fprintln(c.out, "None has failed for good. Pending ones are retried while the webhook is on.")
+		return err
 	}
 	queued := []client.Delivery{}
 	for _, id := range s.Deliveries {
