@@ -20,5 +20,12 @@ export function connect(server: string, key?: string, options?: Config): Shortli
     }
     return error;
   });
+  // The generated code takes JSON Lines for one JSON value, because their media types start alike.
+  client.interceptors.response.use((response, _, call) => {
+    if (call.parseAs === "auto" && response.headers.get("Content-Type") === "application/jsonl") {
+      call.parseAs = "text";
+    }
+    return response;
+  });
   return new Shortlist({ client });
 }

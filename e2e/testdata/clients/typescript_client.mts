@@ -54,6 +54,8 @@ test("a file is imported and exported", async () => {
   assert.equal("imported" in report && report.imported, 1);
   const file = (await shortlist.exportLinks({ query: { format: "csv" } })).data;
   assert.match(String(file), /\/imported,https:\/\/example.com\/i,/);
+  const lines = (await shortlist.exportLinks({ query: { format: "jsonl" } })).data;
+  assert.match(String(lines), /^\{.*"code":"imported".*\}$/m);
 });
 
 test("a sale shows in a campaign's report", { timeout }, async () => {
