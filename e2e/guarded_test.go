@@ -215,7 +215,9 @@ func TestRulesAndTheirClicks(t *testing.T) {
 		testkit.Contains(t, s.must("GET /stats", "").body, `"clicks":10,`)
 		testkit.Contains(t, s.must("GET /trending", "").body, `[{"rank":1,"clicks":10,`)
 		s.must("DELETE /links/r?erase=true", "")
-		testkit.Same(t, "what is left", s.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
+		testkit.Eventually(t, "its roll-ups are deleted", func() bool {
+			return s.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0") == 0
+		})
 	})
 }
 

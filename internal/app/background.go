@@ -126,6 +126,7 @@ func (a *App) cleanups() []func(context.Context) {
 		p.Trim("clicks", a.rawClicks.Index.Trim),
 		p.Trim("the event feed", a.store.DropEvents),
 		p.InBatches("delete finished jobs' files", a.store.DropJobInputs),
+		p.InBatches("delete erased links' roll-ups", a.aggregator.DropErased),
 		p.InBatches("delete removed links' statistics", a.store.DropOrphanPages),
 	}
 	if keep := time.Duration(a.config.KeepAudit); keep > 0 {

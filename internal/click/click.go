@@ -111,13 +111,14 @@ type SaltStore interface {
 	DropVisitorSalts(ctx context.Context, before uint32) error
 }
 
-// AggregateStore writes roll-ups. A store that removes a link must remove its open roll-up in the same step.
+// AggregateStore writes roll-ups.
 type AggregateStore interface {
 	ReadStore
 
 	// UpdateOpenRollups calls update for as many subjects, from the first, as fit in one short transaction, and returns
 	// how many that was. It stores each open roll-up whose Position has changed, together with the page that update
-	// returned, if any. A subject without an open roll-up gets an empty one, and a removed link is skipped.
+	// returned, if any. A subject without an open roll-up gets an empty one. An erased link is skipped, but only once
+	// the finished rounds have passed its erasure.
 	UpdateOpenRollups(
 		ctx context.Context, subjects []Subject, update func(i int, open *OpenRollup) (*Page, error),
 	) (int, error)
@@ -137,6 +138,8 @@ type AggregateStore interface {
 	DropPages(ctx context.Context, link, position int64) error
 	// DropRollup deletes an owner's open roll-up, and after that, or some time later, the pages.
 	DropRollup(ctx context.Context, owner Subject) error
+	// DropLinkRollups does the same for some erased links, and their destinations.
+	DropLinkRollups(ctx context.Context, links []int64) error
 }
 
 // ReadStore reads roll-ups.

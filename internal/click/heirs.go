@@ -28,6 +28,7 @@ type OwnerStore interface {
 	RecountStore
 	CopyStore
 	ResetStore
+	ErasedStore
 
 	// KnownOwners returns the IDs of all users and workspaces, in order. It lacks only the users whom release 1 deleted.
 	KnownOwners(ctx context.Context) ([]int64, error)

@@ -52,7 +52,7 @@ func (s *Store) openRollup(ctx context.Context, subject click.Subject) (*click.O
 		click.OpenRollup
 
 		subject click.Subject
-		key     string // the link's; empty once it has been removed
+		key     string // the link's; empty after DropLinkRollups
 	}
 	family := familyOf(subject)
 	query := s.session.Query(`SELECT subject, key, owner, clicks, bots, position, data FROM heads
@@ -224,6 +224,11 @@ func (s *Store) addCopy(ctx context.Context, p click.CopiedPage) error {
 // DropRollup implements click.AggregateStore.
 func (s *Store) DropRollup(ctx context.Context, owner click.Subject) error {
 	return s.dropStatistics(ctx, int64(owner))
+}
+
+// DropLinkRollups implements click.AggregateStore.
+func (s *Store) DropLinkRollups(ctx context.Context, links []int64) error {
+	return inParallel(len(links), func(i int) error { return s.dropStatistics(ctx, links[i]) })
 }
 
 func (s *Store) deleteForever(ctx context.Context, from string, key ...any) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"shortlist/internal/lib/pace"
@@ -188,20 +189,13 @@ func (s *Store) awaitRelease(ctx context.Context, id slotID, other, ours int64) 
 
 // finish is the fourth step of Commit. It is safe to repeat, even after later changes to the same links.
 func (s *Store) finish(ctx context.Context, intent int64, changes []link.Change) error {
-	var (
-		rows    []row
-		removed []int64
-	)
+	var rows []row
 	for i := range changes {
-		c := &changes[i]
-		if rows = append(rows, difference(rowsOf(c.Old), rowsOf(&c.New))...); c.New.Erased() {
-			removed = append(removed, c.New.ID)
-		}
+		rows = append(rows, difference(rowsOf(changes[i].Old), rowsOf(&changes[i].New))...)
 	}
+	// An erased link's row in heads has its open roll-up too, and stays until DropLinkRollups.
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.table == linkByIDTable && r.deleted })
 	if err := s.write(ctx, rows); err != nil {
-		return err
-	}
-	if err := inParallel(len(removed), func(i int) error { return s.dropStatistics(ctx, removed[i]) }); err != nil {
 		return err
 	}
 	edits := editsOf(changes)

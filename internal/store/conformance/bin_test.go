@@ -120,6 +120,7 @@ func TestTheBinIsListedSearchedAndEmptied(t *testing.T) {
 		testkit.Same(t, "before the clean-up", n.listedCodes(member, theBin), []string{"l1", "l4"})
 		n.sweep("") // which also frees the codes of the erased ones, whose quarantine began when they were deleted
 		testkit.Same(t, "after it", n.listedCodes(member, theBin), []string{"l1", "l4"})
+		n.catchUp()
 		testkit.Same(t, "statistics, histories and tombstones", []int{
 			n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0 AND position > 0"),
 			n.place.Count(t, "link_history"),

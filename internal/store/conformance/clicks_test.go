@@ -92,7 +92,7 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 		testkit.OK(t, n.Erase(t.Context(), member, "", "again"))
 		n.sweep("")
 		reborn := n.make(member, draft("again", ""))
-		n.aggregate()
+		n.catchUp()
 		_, err := n.store.DropOrphanPages(t.Context())
 		testkit.OK(t, err)
 		testkit.Same(t, "the new link", n.counted(click.OfLink(reborn.ID)), [2]int64{})
@@ -100,7 +100,8 @@ func TestRemovingALinkRemovesItsStatistics(t *testing.T) {
 			n.pagesOfLinks(),
 			n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0 AND position > 0"),
 			n.place.CountEither(t, "click_orphans", "page_days WHERE family > 0"),
-		}, []int{0, 0, 0})
+			n.place.Count(t, "click_erased_links"),
+		}, []int{0, 0, 0, 0})
 	})
 }
 

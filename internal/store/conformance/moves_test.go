@@ -51,7 +51,8 @@ func catchUp(ctx context.Context, a *click.Aggregator) error {
 			return err
 		}
 	}
-	return nil
+	_, err := a.DropErased(ctx)
+	return err
 }
 
 func (n *node) catchUp() { testkit.OK(n.t, catchUp(n.t.Context(), n.aggregator(slog.Default()))) }

@@ -173,3 +173,29 @@ func TestResetVisitorsDoNotComeBackThroughAChainOfHeirs(t *testing.T) {
 		testkit.Same(t, "the last heir and the server", n.countedFor(last.User, click.AllOwners), [][2]int64{{6, 2}, {6, 2}})
 	})
 }
+
+func TestAResetOrAMoveHoldsThoughTheLinkIsErasedAtOnce(t *testing.T) {
+	t.Parallel()
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		a, b, ctx := n.newOwner("a"), n.newOwner("b"), t.Context()
+		reset, moved, uncounted := n.make(a, draft("", "")), n.make(a, draft("", "")), n.make(a, draft("", ""))
+		n.giveManyPages(reset)
+		n.giveManyPages(moved)
+		n.visitors(uncounted, 0, 3)
+		n.reset(reset)
+		n.move(b.User, moved, uncounted)
+		testkit.OK(t, errors.Join(
+			n.Erase(ctx, a, "", reset.Code), n.Erase(ctx, b, "", moved.Code), n.Erase(ctx, b, "", uncounted.Code)))
+		n.visitors(reset, 0, 2) // from a node that has yet to hear of it; so the round ends after the erasures
+		for range 2 {           // before the round, and then before its pending copies
+			_, err := n.aggregator(slog.Default()).DropErased(ctx)
+			testkit.OK(t, err)
+			n.aggregate()
+		}
+		n.catchUp()
+		testkit.Same(t, "the owners and the server", n.countedFor(a.User, b.User, click.AllOwners),
+			[][2]int64{{2, 2}, {723, 723}, {725, 723}})
+		testkit.Same(t, "the roll-ups that are left",
+			n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
+	})
+}

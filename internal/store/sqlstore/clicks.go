@@ -105,7 +105,7 @@ func (s executor) updateOpenRollups(
 }
 
 // lockOpenRollups returns the open roll-up of each subject, or an empty one if it has none yet. It leaves out erased
-// links. Its row locks keep a link from being erased until its roll-up is written.
+// links that no round needs. Its row locks keep a link from being changed until its roll-up is written.
 func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*click.OpenRollup, error) {
 	ids := make([]any, len(subjects))
 	for i, subject := range subjects {
@@ -137,9 +137,7 @@ func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*
 		return rollups, err
 	}
 	list, args = inList(ids)
-	query := `SELECT id, CASE WHEN removed_at IS NULL THEN owner ELSE 0 END FROM links
-		WHERE id IN ` + list + ` AND ` + notErased + ` FOR UPDATE`
-	return rollups, s.rows(query, args, func(rows *sql.Rows) error {
+	addEmpty := func(rows *sql.Rows) error {
 		var id, owner int64
 		err := rows.Scan(&id, &owner)
 		for _, subject := range missing[id] {
@@ -147,12 +145,20 @@ func (s executor) lockOpenRollups(subjects []click.Subject) (map[click.Subject]*
 				rollups[subject].Owner = owner
 			}
 		}
+		delete(missing, id)
 		return err
-	})
+	}
+	err = s.rows(`SELECT id, CASE WHEN removed_at IS NULL THEN owner ELSE 0 END FROM links
+		WHERE id IN `+list+` AND `+notErased+` FOR UPDATE`, args, addEmpty)
+	if err != nil || len(missing) == 0 {
+		return rollups, err
+	}
+	return rollups, s.rows(`SELECT link, 0 FROM click_erased_links
+		WHERE link IN `+list+` AND position > `+finishedRound, args, addEmpty)
 }
 
-// dropStatistics is part of erasing a link. It deletes the link's open roll-ups, without which nothing reads its
-// pages. The pages may be too many for one transaction, so they are left to DropOrphanPages.
+// dropStatistics deletes a link's open roll-ups, without which nothing reads its pages. The pages may be too many for
+// one transaction, so they are left to DropOrphanPages.
 func (s executor) dropStatistics(linkID int64) error {
 	var subjects []any
 	first, end := int64(click.OfDestination(linkID, 0)), int64(click.OfDestination(linkID+1, 0))

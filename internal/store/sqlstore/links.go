@@ -68,6 +68,9 @@ func followChanges(changes link.Changes) step {
 		if err := tx.trackLinks(changes); err != nil {
 			return err
 		}
+		if err := tx.noteErasedLinks(changes); err != nil {
+			return err
+		}
 		return tx.moveStatistics(changes)
 	}
 }
@@ -122,19 +125,19 @@ func (s executor) updateLink(w linkWrite) error {
 	if err != nil {
 		return err
 	}
-	if w.New.Erased() {
-		return s.dropStatistics(w.New.ID)
-	}
 	if owner := listedOwner(&w.New); owner != listedOwner(w.Old) && w.New.ID == w.Old.ID {
 		if _, err := s.exec(`UPDATE click_heads SET link_owner = ? WHERE subject = ?`, owner, w.New.ID); err != nil {
 			return err
 		}
 	}
+	if w.New.Erased() {
+		return nil
+	}
 	return s.finishLinks([]linkWrite{w}, w.tags)
 }
 
-// listedOwner returns a link's click_heads.link_owner. That is 0 in the bin, so that a list of the most clicked links
-// need not read through those.
+// listedOwner returns a link's click_heads.link_owner. That is 0 once it is removed, so that a list of the most
+// clicked links need not read through those.
 func listedOwner(l *link.Link) int64 {
 	if l.Removed() {
 		return 0

@@ -13,3 +13,9 @@ CREATE INDEX click_resets_by_time ON click_resets (at);
 
 -- See click.PendingCopy.
 ALTER TABLE click_copies ADD COLUMN is_reset BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- See click.ErasedStore.
+CREATE TABLE click_erased_links (
+    link     BIGINT PRIMARY KEY,
+    position BIGINT NOT NULL -- the last in the ledger of clicks when the link was erased
+);
