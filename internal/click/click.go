@@ -127,8 +127,9 @@ type AggregateStore interface {
 	UpdateTrendingLists(
 		ctx context.Context, owners []int64, update func(owner int64, old []byte) ([]byte, error),
 	) (int, error)
-	// WholeRollup is Rollup for all pages, in an order that is the same each time. It gives the position of each page, and
-	// 0 for the open roll-up. It takes as long as it needs, and each may write to the store.
+	// WholeRollup is Rollup for all pages, even those from before a reset, in an order that is the same each time. It
+	// gives the position of each page, and 0 for the open roll-up. It takes as long as it needs, and each may write to
+	// the store.
 	WholeRollup(ctx context.Context, subject Subject, each func(position int64, data []byte) error) error
 	// AddPages stores for each page, in order, what its AddTo returns. A later Version must win a race.
 	AddPages(ctx context.Context, pages []CopiedPage) error
@@ -145,10 +146,10 @@ type AggregateStore interface {
 // ReadStore reads roll-ups.
 type ReadStore interface {
 	// Rollup calls each with the data of the subject's open roll-up, and then with that of its pages that overlap the
-	// quarters from first to last, all as of one position. The data is valid only during the call.
+	// quarters from first to last, all as of one position. It leaves out those from before a reset; see ResetFilter.
+	// The data is valid only during the call.
 	Rollup(ctx context.Context, subject Subject, first, last QuarterHour, each func(data []byte) error) error
 	// Rollups is Rollup for many distinct subjects. It calls each one call at a time, but may mix the subjects' calls.
-	// Both also give the pages from before a reset; see resetFilter.
 	Rollups(
 		ctx context.Context, subjects []Subject, first, last QuarterHour, each func(subject Subject, data []byte) error,
 	) error

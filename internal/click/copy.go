@@ -135,7 +135,7 @@ func (w *pageWriter) copyRollup(ctx context.Context, c rollupCopy, merged map[co
 	if len(c.targets) == 0 {
 		return nil
 	}
-	size, parts, current := 0, 0, resetFilter{}
+	size, parts, current := 0, 0, ResetFilter{}
 	err := w.eachPart(ctx, c.source, func(position int64, bytes int, part *rollup) error {
 		// Below 0 is an owner's copy of clicks that were counted for another.
 		if position < 0 || !current.keepsPart(c.source, part.history) {
@@ -249,7 +249,7 @@ func (r *rollup) within(days dayRange) *rollup {
 // eachWithin decodes the parts of a subject's roll-up that overlap some days, the open roll-up first.
 func (a *Aggregator) eachWithin(ctx context.Context, subject Subject, days dayRange, each func(*rollup)) error {
 	first, last := days.quarters()
-	return readCurrent(ctx, a.Store, subject, first, last, func(data []byte) error {
+	return a.Store.Rollup(ctx, subject, first, last, func(data []byte) error {
 		return splitPage(data, func(data []byte) error {
 			var part rollup
 			err := a.decode(subject, data, &part)

@@ -17,7 +17,7 @@ import (
 //  1. The round stores the reset's time. It and all later rounds drop the link's clicks up to then, however late they
 //     arrive.
 //  2. It turns the open roll-ups of the link and its destinations into pages, and starts empty ones whose history has
-//     the round. Every page has the history of the open roll-up that it came from, so a resetFilter can hide the old
+//     the round. Every page has the history of the open roll-up that it came from, so a ResetFilter can hide the old
 //     ones.
 //  3. It leaves those to a PendingCopy, which subtracts them from the owner and from AllOwners, and then deletes them.
 //     Pending copies are made in order, so that of an earlier move still finds its pages.
@@ -139,13 +139,14 @@ func (r *round) subtractResetLinks(ctx context.Context, heirs heirs) error {
 	return r.aggregator.Owners.AddPendingCopies(ctx, pending)
 }
 
-// resetFilter hides the pages that a link or a destination had before its latest reset, which stay in the store for a
-// while. It has the round of that reset by subject, and learns it from the open roll-up, which it must be given first.
-type resetFilter map[Subject]int64
+// ResetFilter hides the pages that a link or a destination had before its latest reset, which stay in the store for a
+// while. A ReadStore uses one for each read. It has the round of that reset by subject, and learns it from the open
+// roll-up, which it must be given first.
+type ResetFilter map[Subject]int64
 
-// keeps reports whether the data of an open roll-up or a page counts. It keeps what is damaged, for its reader to
+// Keeps reports whether the data of an open roll-up or a page counts. It keeps what is damaged, for its reader to
 // report.
-func (f resetFilter) keeps(subject Subject, data []byte) bool {
+func (f ResetFilter) Keeps(subject Subject, data []byte) bool {
 	if subject.Link() == 0 || f[subject] == 0 && ledger.VersionOf(data) != historyVersion {
 		return true
 	}
@@ -153,23 +154,10 @@ func (f resetFilter) keeps(subject Subject, data []byte) bool {
 	return err != nil || f.keepsPart(subject, h)
 }
 
-// keepsPart is keeps for what has been decoded.
-func (f resetFilter) keepsPart(subject Subject, h history) bool {
+// keepsPart is Keeps for what has been decoded.
+func (f ResetFilter) keepsPart(subject Subject, h history) bool {
 	if subject.Link() != 0 && h.round > f[subject] {
 		f[subject] = h.round
 	}
 	return h.round >= f[subject]
-}
-
-// readCurrent is ReadStore.Rollup without the pages from before a reset.
-func readCurrent(
-	ctx context.Context, store ReadStore, subject Subject, first, last QuarterHour, each func(data []byte) error,
-) error {
-	current := resetFilter{}
-	return store.Rollup(ctx, subject, first, last, func(data []byte) error {
-		if !current.keeps(subject, data) {
-			return nil
-		}
-		return each(data)
-	})
 }

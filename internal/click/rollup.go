@@ -37,7 +37,7 @@ type history struct {
 	negative bool
 	// round is, in a copied page, the round that copied it. In an owner's other parts it is the latest round before their
 	// clicks in which a link has left; see visitorLog. In those of a link or a destination, it is the latest round before
-	// their clicks that has reset the link; see resetFilter. Rounds go by their last positions.
+	// their clicks that has reset the link; see ResetFilter. Rounds go by their last positions.
 	round int64
 }
 

@@ -52,12 +52,9 @@ func (t *Tally) Count(ctx context.Context, subjects ...Subject) (map[Subject]Cou
 }
 
 func (t *Tally) read(ctx context.Context, subjects []Subject, into []*reportBuilder) (map[Subject]Counts, error) {
-	counts, current := make(map[Subject]Counts, len(subjects)), resetFilter{}
+	counts := make(map[Subject]Counts, len(subjects))
 	first, last := into[len(into)-1].first, into[0].last
 	return counts, t.store.Rollups(ctx, subjects, first, last, func(subject Subject, data []byte) error {
-		if !current.keeps(subject, data) {
-			return nil
-		}
 		sum := counts[subject]
 		for i, b := range into {
 			before := b.clicks

@@ -66,7 +66,7 @@ func (a *Aggregator) countPages(ctx context.Context, link Subject, lastDay uint3
 	const longestPeriod = 31
 	first, last := QuarterHour(lastDay-longestPeriod)*quartersPerDay, QuarterHour(lastDay+1)*quartersPerDay-1
 	isPage := false
-	err := readCurrent(ctx, a.Store, link, first, last, func(data []byte) error {
+	err := a.Store.Rollup(ctx, link, first, last, func(data []byte) error {
 		var r rollup
 		err := readRollup(data, &r)
 		if isPage && err == nil {

@@ -241,7 +241,13 @@ func (s *Store) Rollup(
 ) error {
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
-	return s.readRollup(ctx, subject, first, last, func(_ int64, data []byte) error { return add(data) })
+	current := click.ResetFilter{}
+	return s.readRollup(ctx, subject, first, last, func(_ int64, data []byte) error {
+		if !current.Keeps(subject, data) {
+			return nil
+		}
+		return add(data)
+	})
 }
 
 // WholeRollup implements click.AggregateStore.

@@ -30,10 +30,12 @@ func (s *Store) Rollups(
 		subject, position int64
 		data              sql.RawBytes
 		callbackErr       error // returned as it is, since it is no failure of the database
+		current           = click.ResetFilter{}
 	)
 	read := func(query string, args []any, wanted func() bool) error {
 		err := s.scan(ctx, `SELECT subject, position, data FROM `+query, args, func(rows *sql.Rows) error {
-			if err := rows.Scan(&subject, &position, &data); err != nil || !wanted() {
+			err := rows.Scan(&subject, &position, &data)
+			if err != nil || !wanted() || !current.Keeps(click.Subject(subject), data) {
 				return err
 			}
 			callbackErr = each(click.Subject(subject), data)
