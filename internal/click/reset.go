@@ -32,8 +32,10 @@ type Reset struct {
 type ResetStore interface {
 	// AddResets stores the time of each reset, unless its link has a later one. No link may be named twice.
 	AddResets(ctx context.Context, resets []Reset) error
-	// Resets returns those from one time to another, inclusive, without their owners.
-	Resets(ctx context.Context, from, to time.Time) ([]Reset, error)
+	// ResetsSince returns those from a time on, without their owners.
+	ResetsSince(ctx context.Context, from time.Time) ([]Reset, error)
+	// DropResetsAfter deletes those after a time.
+	DropResetsAfter(ctx context.Context, after time.Time) error
 }
 
 // resetVersion is the format of a batch in the ledger that has one reset, and no clicks. That is three uvarints, of
@@ -63,8 +65,8 @@ func (r *round) addReset(sealed []byte) error {
 	return err
 }
 
-// beginResets stores the round's resets, and gives their links' destinations tallies, so that they are updated.
-func (r *round) beginResets(ctx context.Context) error {
+// addResetDestinations gives the destinations of the links that are reset tallies, so that they are updated.
+func (r *round) addResetDestinations(ctx context.Context) error {
 	for link := range r.resets {
 		destinations, err := r.aggregator.Store.Destinations(ctx, link)
 		if err != nil {
@@ -74,24 +76,35 @@ func (r *round) beginResets(ctx context.Context) error {
 			r.tallyOf(subject, 0)
 		}
 	}
-	return r.aggregator.Owners.AddResets(ctx, slices.Collect(maps.Values(r.resets)))
+	return nil
 }
 
-// dropResetClicks drops the clicks that were made before their links' latest resets. The store has only the resets of
-// this round and earlier ones, so a round that is done again drops the same.
+// saveResets stores the round's resets. It returns the time of each link's latest reset that its clicks may precede, in
+// Unix milliseconds. The store has only the resets of this round and earlier ones, so a repeated round gets the same.
+//
+// It forgets the times that are in the future. Those come from a wrong clock, and would drop clicks yet to be made.
+func (r *round) saveResets(ctx context.Context) (map[int64]int64, error) {
+	store, latest := r.aggregator.Owners, r.aggregator.Clock.Now().Add(clock.MaxSkew)
+	isInFuture := func(reset Reset) bool { return reset.At.After(latest) }
+	stored, err := store.ResetsSince(ctx, time.UnixMilli(min(r.earliest-timeStep, latest.UnixMilli())))
+	if err == nil && slices.ContainsFunc(stored, isInFuture) {
+		err = store.DropResetsAfter(ctx, latest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	added, resetAt := slices.DeleteFunc(slices.Collect(maps.Values(r.resets)), isInFuture), map[int64]int64{}
+	for _, reset := range append(slices.DeleteFunc(stored, isInFuture), added...) {
+		resetAt[reset.Link] = max(resetAt[reset.Link], reset.At.UnixMilli())
+	}
+	return resetAt, store.AddResets(ctx, added)
+}
+
+// dropResetClicks drops the clicks that were made before their links' latest resets.
 func (r *round) dropResetClicks(ctx context.Context) error {
-	if r.count == 0 {
-		return nil
-	}
-	// A reset that is dated in the future, by a clock that has since been corrected, must not stop the counting.
-	resets, err := r.aggregator.Owners.Resets(ctx,
-		time.UnixMilli(r.earliest-timeStep), r.aggregator.Clock.Now().Add(clock.MaxSkew))
-	if err != nil || len(resets) == 0 {
+	resetAt, err := r.saveResets(ctx)
+	if err != nil || len(resetAt) == 0 {
 		return err
-	}
-	resetAt := make(map[int64]int64, len(resets))
-	for _, reset := range resets {
-		resetAt[reset.Link] = reset.At.UnixMilli()
 	}
 	for i := range r.tallies {
 		at, found := resetAt[r.tallies[i].subject.Link()]

@@ -175,7 +175,7 @@ func (r *round) Save(ctx context.Context, last int64) error {
 			return err
 		}
 	}
-	if err := r.beginResets(ctx); err != nil {
+	if err := r.addResetDestinations(ctx); err != nil {
 		return err
 	}
 	if err := r.dropResetClicks(ctx); err != nil {

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"shortlist/internal/account"
 	"shortlist/internal/click"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/testkit"
@@ -139,17 +138,29 @@ func TestResetsWhileAggregatorsRace(t *testing.T) {
 	})
 }
 
-func TestAResetUnderAWrongClockDoesNotStopTheCounting(t *testing.T) {
+func TestAResetUnderAWrongClockDropsNoLaterClicks(t *testing.T) {
 	t.Parallel()
 	eachNode(t, 0, func(t *testing.T, n *node) {
-		l := n.make(account.Caller{User: 100}, draft("", ""))
-		n.visitors(l, 0, 5)
+		right, wrong := n.clock.Now(), n.clock.Now().Add(duration.Day)
+		owner := n.newOwner("a")
+		onOneNode, onAll, again := n.make(owner, draft("", "")), n.make(owner, draft("", "")), n.make(owner, draft("", ""))
+		n.visitors(onOneNode, 0, 5)
+		n.resetAt(onOneNode, wrong)
 		n.aggregate()
-		n.resetAt(l, n.clock.Now().Add(duration.Year))
+		n.clock.Set(wrong)
+		n.resetAt(onAll, wrong)
+		n.resetAt(again, wrong)
 		n.aggregate()
-		n.visitors(l, 0, 2)
+
+		n.clock.Set(right)
+		n.visitors(again, 0, 7)
+		n.reset(again)
+		n.aggregate()
+		n.clock.Set(wrong.Add(-time.Second)) // that time has nearly come
+		n.visitors(onOneNode, 0, 2)
+		n.visitors(onAll, 2, 5)
 		n.catchUp()
-		testkit.Same(t, "clicks and visitors", n.countedFor(l.Owner), [][2]int64{{2, 2}})
+		testkit.Same(t, "clicks and visitors", n.countedFor(owner.User), [][2]int64{{5, 5}})
 	})
 }
 

@@ -17,10 +17,16 @@ func (s *Store) AddResets(ctx context.Context, resets []click.Reset) error {
 		`ON CONFLICT (link) DO UPDATE SET at = excluded.at WHERE excluded.at > click_resets.at`, values)
 }
 
-// Resets implements click.ResetStore.
-func (s *Store) Resets(ctx context.Context, from, to time.Time) ([]click.Reset, error) {
+// ResetsSince implements click.ResetStore.
+func (s *Store) ResetsSince(ctx context.Context, from time.Time) ([]click.Reset, error) {
 	return quickList(ctx, s, func(r *click.Reset) []any { return []any{&r.Link, (*storedTime)(&r.At)} },
-		`SELECT link, at FROM click_resets WHERE at >= ? AND at <= ?`, micros(from), micros(to))
+		`SELECT link, at FROM click_resets WHERE at >= ?`, micros(from))
+}
+
+// DropResetsAfter implements click.ResetStore.
+func (s *Store) DropResetsAfter(ctx context.Context, after time.Time) error {
+	_, err := s.execAlone(ctx, `DELETE FROM click_resets WHERE at > ?`, micros(after))
+	return err
 }
 
 // Destinations implements click.AggregateStore.
