@@ -23,8 +23,9 @@ const (
 // ResetStore is what resetting statistics needs of a store.
 type ResetStore interface {
 	unit.Committer
-	// ClickProgress returns the last position in the ledger of clicks, and the last that all roll-ups have in full.
-	ClickProgress(ctx context.Context) (appended, counted int64, err error)
+	// ClickProgress returns the last position in the ledger of clicks, and the last that has been counted. That is 0
+	// while a copy of the link's statistics is pending.
+	ClickProgress(ctx context.Context, link int64) (appended, counted int64, err error)
 }
 
 // Reset starts a link's statistics afresh, and takes its clicks and conversions out of its workspace's. Unless the
@@ -42,17 +43,17 @@ func (s *Service) Reset(ctx context.Context, caller account.Caller, domain, code
 		click.AppendReset(click.Reset{Link: l.ID, Owner: l.Owner, At: now}), conversion.Forget{Link: l.ID},
 		caller.Audit(now, "link.reset_stats", s.Links.Domains.ShortURL(&l), d.String()))
 	if err == nil {
-		s.awaitAggregator(ctx)
+		s.awaitAggregator(ctx, l.ID)
 	}
 	return err
 }
 
 // awaitAggregator waits for what is in the ledger now to be counted. If it gives up, that only happens later.
-func (s *Service) awaitAggregator(ctx context.Context) {
+func (s *Service) awaitAggregator(ctx context.Context, link int64) {
 	ctx, cancel := context.WithTimeout(ctx, resetWait)
 	defer cancel()
-	wanted, counted, err := s.Resets.ClickProgress(ctx)
+	wanted, counted, err := s.Resets.ClickProgress(ctx, link)
 	for pace.Wait(ctx, resetPoll) && err == nil && counted < wanted {
-		_, counted, err = s.Resets.ClickProgress(ctx)
+		_, counted, err = s.Resets.ClickProgress(ctx, link)
 	}
 }

@@ -210,3 +210,25 @@ func TestAResetOrAMoveHoldsThoughTheLinkIsErasedAtOnce(t *testing.T) {
 			n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
 	})
 }
+
+func TestAResetIsNotFinishedWhileItsCopyIsPending(t *testing.T) {
+	t.Parallel()
+	eachNode(t, 0, func(t *testing.T, n *node) {
+		l := n.make(n.newOwner("a"), draft("", ""))
+		progress := func() (appended, counted int64) {
+			appended, counted, err := n.store.ClickProgress(t.Context(), l.ID)
+			testkit.OK(t, err)
+			return appended, counted
+		}
+		n.visitors(l, 0, 5)
+		n.aggregate()
+		n.reset(l)
+		wanted, _ := progress()
+		n.visitors(l, 0, 1) // so that the round ends after the reset
+		n.aggregate()
+		_, before := progress()
+		n.catchUp()
+		_, after := progress()
+		testkit.Same(t, "finished, before the copy and after", []bool{before >= wanted, after >= wanted}, []bool{false, true})
+	})
+}

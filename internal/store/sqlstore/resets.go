@@ -48,8 +48,9 @@ func (s *Store) DropPages(ctx context.Context, link, position int64) (err error)
 }
 
 // ClickProgress implements report.ResetStore.
-func (s *Store) ClickProgress(ctx context.Context) (appended, counted int64, err error) {
-	_, err = s.lookup(ctx, `SELECT head, coalesce(`+copiedRound+`, 0) FROM ledger_streams WHERE stream = ?`,
-		[]any{click.Stream}, &appended, &counted)
+func (s *Store) ClickProgress(ctx context.Context, link int64) (appended, counted int64, err error) {
+	_, err = s.lookup(ctx, `SELECT head,
+		CASE WHEN EXISTS (SELECT 1 FROM click_copies WHERE link = ?) THEN 0 ELSE coalesce(`+finishedRound+`, 0) END
+		FROM ledger_streams WHERE stream = ?`, []any{link, click.Stream}, &appended, &counted)
 	return appended, counted, err
 }
