@@ -2,13 +2,17 @@ package report
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/click"
 	"shortlist/internal/conversion"
 	"shortlist/internal/lib/clock"
+	"shortlist/internal/lib/duration"
+	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/pace"
+	"shortlist/internal/lib/throttle"
 	"shortlist/internal/lib/unit"
 )
 
@@ -18,7 +22,14 @@ const (
 	// resetPoll is well above the precision with which a click's time is compared with a reset's. So a click that is made
 	// after Reset has returned counts.
 	resetPoll = 100 * time.Millisecond
+	// resetsADay bounds one user's resets, since each has the visitors of all workspaces counted again.
+	resetsADay = 1000
 )
+
+// NewResetLimit returns a Service's ResetLimit. Shared may be nil.
+func NewResetLimit(shared throttle.Shared) *throttle.Limiter {
+	return throttle.New(resetsADay, duration.Day).Sharing(shared, "resets of statistics")
+}
 
 // ResetStore is what resetting statistics needs of a store.
 type ResetStore interface {
@@ -36,6 +47,9 @@ func (s *Service) Reset(ctx context.Context, caller account.Caller, domain, code
 		return err
 	}
 	now := clock.Storable(s.Links.Now())
+	if wait := s.ResetLimit.Take(throttle.Key{}.At(strconv.FormatInt(caller.User, 10)), now); wait > 0 {
+		return fault.Throttle(wait, "you have reset too many links' statistics")
+	}
 	var d account.AuditDetails
 	d.Add(true, "clicks", l.Clicks)
 	d.Add(true, "bots", l.Bots)

@@ -8,6 +8,7 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/conversion"
 	"shortlist/internal/lib/fault"
+	"shortlist/internal/lib/throttle"
 	"shortlist/internal/link"
 )
 
@@ -17,6 +18,7 @@ type Service struct {
 	Links       *link.Service
 	Conversions *conversion.Service
 	Resets      ResetStore
+	ResetLimit  *throttle.Limiter
 }
 
 // Report answers a caller's request about its Link, or else about the caller's workspace.

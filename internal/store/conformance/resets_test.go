@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"log/slog"
 	"slices"
@@ -13,7 +14,10 @@ import (
 	"shortlist/internal/click"
 	"shortlist/internal/lib/duration"
 	"shortlist/internal/lib/testkit"
+	"shortlist/internal/lib/throttle"
 	"shortlist/internal/link"
+	"shortlist/internal/report"
+	"shortlist/internal/store/enginetest"
 )
 
 func (n *node) resetAt(l *link.Link, at time.Time) {
@@ -231,4 +235,20 @@ func TestAResetIsNotFinishedWhileItsCopyIsPending(t *testing.T) {
 		_, after := progress()
 		testkit.Same(t, "finished, before the copy and after", []bool{before >= wanted, after >= wanted}, []bool{false, true})
 	})
+}
+
+func TestOneUsersResetsAreLimited(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, enginetest.SQLite(t), 0)
+	reports := report.Service{Links: n.Service, Resets: n.store, ResetLimit: throttle.New(1, time.Hour)}
+	a, b := n.newOwner("a"), n.newOwner("b")
+	ours, theirs := n.make(a, draft("", "")), n.make(b, draft("", ""))
+	ctx, stop := context.WithCancel(t.Context())
+	var aggregator sync.WaitGroup
+	aggregator.Go(func() { n.aggregator(slog.Default()).Run(ctx) })
+	defer aggregator.Wait()
+	defer stop()
+	testkit.OK(t, reports.Reset(ctx, a, "", ours.Code))
+	testkit.Contains(t, fmt.Sprint(reports.Reset(ctx, a, "", ours.Code)), "reset too many")
+	testkit.OK(t, reports.Reset(ctx, b, "", theirs.Code))
 }
