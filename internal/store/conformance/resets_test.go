@@ -149,6 +149,7 @@ func TestAResetUnderAWrongClockDropsNoLaterClicks(t *testing.T) {
 		owner := n.newOwner("a")
 		onOneNode, onAll, again := n.make(owner, draft("", "")), n.make(owner, draft("", "")), n.make(owner, draft("", ""))
 		n.visitors(onOneNode, 0, 5)
+		n.aggregate()
 		n.resetAt(onOneNode, wrong)
 		n.aggregate()
 		n.clock.Set(wrong)
@@ -201,7 +202,7 @@ func TestAResetOrAMoveHoldsThoughTheLinkIsErasedAtOnce(t *testing.T) {
 		n.move(b.User, moved, uncounted)
 		testkit.OK(t, errors.Join(
 			n.Erase(ctx, a, "", reset.Code), n.Erase(ctx, b, "", moved.Code), n.Erase(ctx, b, "", uncounted.Code)))
-		n.visitors(reset, 0, 2) // from a node that has yet to hear of it; so the round ends after the erasures
+		n.visitors(reset, 3, 5) // from a node that has yet to hear of it; so the round ends after the erasures
 		for range 2 {           // before the round, and then before its pending copies
 			_, err := n.aggregator(slog.Default()).DropErased(ctx)
 			testkit.OK(t, err)
@@ -209,7 +210,7 @@ func TestAResetOrAMoveHoldsThoughTheLinkIsErasedAtOnce(t *testing.T) {
 		}
 		n.catchUp()
 		testkit.Same(t, "the owners and the server", n.countedFor(a.User, b.User, click.AllOwners),
-			[][2]int64{{2, 2}, {723, 723}, {725, 723}})
+			[][2]int64{{2, 2}, {723, 723}, {725, 725}})
 		testkit.Same(t, "the roll-ups that are left",
 			n.place.CountEither(t, "click_heads WHERE subject > 0", "heads WHERE subject > 0"), 0)
 	})
@@ -233,7 +234,7 @@ func TestAResetIsNotFinishedWhileItsCopyIsPending(t *testing.T) {
 		_, before := progress()
 		n.catchUp()
 		_, after := progress()
-		testkit.Same(t, "finished, before the copy and after", []bool{before >= wanted, after >= wanted}, []bool{false, true})
+		testkit.Same(t, "done, before the copy and after", []bool{before >= wanted, after >= wanted}, []bool{false, true})
 	})
 }
 

@@ -17,10 +17,10 @@ func (s *Store) AddResets(ctx context.Context, resets []click.Reset) error {
 		`ON CONFLICT (link) DO UPDATE SET at = excluded.at WHERE excluded.at > click_resets.at`, values)
 }
 
-// ResetsSince implements click.ResetStore.
+// ResetsSince implements click.ResetStore. The order makes PostgreSQL use the index.
 func (s *Store) ResetsSince(ctx context.Context, from time.Time) ([]click.Reset, error) {
 	return quickList(ctx, s, func(r *click.Reset) []any { return []any{&r.Link, (*storedTime)(&r.At)} },
-		`SELECT link, at FROM click_resets WHERE at >= ?`, micros(from))
+		`SELECT link, at FROM click_resets WHERE at >= ? ORDER BY at`, micros(from))
 }
 
 // DropResetsAfter implements click.ResetStore.
