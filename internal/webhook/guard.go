@@ -29,8 +29,13 @@ type guard struct{ networks []netip.Prefix }
 
 func (g guard) allows(addr netip.Addr) bool {
 	addr = addr.Unmap().WithZone("")
-	inNetwork := func(network netip.Prefix) bool { return network.Contains(addr) }
-	return addr.IsValid() && public.SafeAddr(addr) == nil || slices.ContainsFunc(g.networks, inNetwork)
+	if slices.ContainsFunc(g.networks, func(network netip.Prefix) bool { return network.Contains(addr) }) {
+		return true
+	}
+	if ssrf.IPv6NAT64Prefix.Contains(addr) { // It stands for the IPv4 address at its end.
+		addr, _ = netip.AddrFromSlice(addr.AsSlice()[12:])
+	}
+	return addr.IsValid() && public.SafeAddr(addr) == nil
 }
 
 // control is a net.Dialer's Control. It sees the very address that is about to be connected to, so it holds whatever a
