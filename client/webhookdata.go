@@ -4,8 +4,8 @@ import "time"
 
 // These are the data of webhooks' messages, beside Link and Job.
 
-// GoneLink is the data of link.deleted for a link that is not in the workspace's bin: it has been erased, or has moved
-// to another workspace. Its fields are some of a Link's.
+// GoneLink takes the place of a Link that has been erased, or has moved to another workspace, by the time that its
+// event is queued. Its fields are some of a Link's.
 type GoneLink struct {
 	Code     string `json:"code"`
 	Domain   string `json:"domain"`

@@ -9,23 +9,24 @@ import (
 
 // The events of links. Their subject is the link's ID.
 var (
-	Created  = event.Define[event.NoData]("link.created")
+	Created  = event.Define[EventData]("link.created")
 	Updated  = event.Define[EventData]("link.updated")
 	Deleted  = event.Define[EventData]("link.deleted")
-	Restored = event.Define[event.NoData]("link.restored")
+	Restored = event.Define[EventData]("link.restored")
 	// MovedOut is for the workspace that a link has left. The one that it has joined gets Updated.
 	MovedOut = event.Define[EventData]("link.moved_out")
 	// LastVisitUsed is published by the visit that uses the last of a link's MaxClicks.
-	LastVisitUsed = event.Define[event.NoData]("link.exhausted")
+	LastVisitUsed = event.Define[EventData]("link.exhausted")
 	// Expiring is published with an ExpiryWarning; see ExpiryFinder.Subscribers.
-	Expiring = event.Define[event.NoData]("link.expiring")
+	Expiring = event.Define[EventData]("link.expiring")
 )
 
 // Nested says that keys with a slash have come into use, which may take paths from a shorter code. It has no subject,
 // and the Key in its data is their first part. Thanks to it, caches need not read the event of every new link.
 var Nested = event.Define[EventData]("link.nested")
 
-// EventData is the domain and the code that a link had before it was updated, moved or deleted.
+// EventData is the domain and the code that a link had at an event, or before it if that is Updated or Deleted. They
+// still name the link once it has been erased.
 type EventData struct {
 	Domain string `json:"domain,omitempty"`
 	Code   string `json:"code"`
@@ -39,16 +40,16 @@ func (changes Changes) Events(now time.Time) []event.Event {
 	for i := range changes {
 		switch old, l := changes[i].Old, &changes[i].New; {
 		case old == nil || old.ID != l.ID:
-			events = append(events, Created.New(now, l.Owner, l.ID, event.NoData{}))
+			events = append(events, l.NewEvent(Created, now))
 		case old.Removed() && l.Removed():
 		case old.Removed():
-			events = append(events, Restored.New(now, l.Owner, l.ID, event.NoData{}))
+			events = append(events, l.NewEvent(Restored, now))
 		case l.Removed():
-			events = append(events, Deleted.New(now, old.Owner, l.ID, old.eventData()))
+			events = append(events, old.NewEvent(Deleted, now))
 		default:
 			events = append(events, Updated.New(now, l.Owner, l.ID, old.eventData()))
 			if old.Owner != l.Owner {
-				events = append(events, MovedOut.New(now, old.Owner, l.ID, old.eventData()))
+				events = append(events, old.NewEvent(MovedOut, now))
 			}
 		}
 	}
@@ -68,6 +69,11 @@ func (changes Changes) nestedUnder() map[Ref]bool {
 		}
 	}
 	return parts
+}
+
+// NewEvent returns an event about the link, for its workspace.
+func (l *Link) NewEvent(kind event.Type[EventData], now time.Time) event.Event {
+	return kind.New(now, l.Owner, l.ID, l.eventData())
 }
 
 func (l *Link) eventData() EventData { return EventData{l.Domain, l.Code, l.Ref().Key} }

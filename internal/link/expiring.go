@@ -102,7 +102,7 @@ func (f *ExpiryFinder) Step(ctx context.Context) (more bool, _ error) {
 	if err != nil {
 		return false, err
 	}
-	warnings, err := f.newWarnings(ctx, expiries, round.Finished+1)
+	warnings, events, err := f.newWarnings(ctx, expiries, round.Finished+1)
 	if err != nil {
 		return false, err
 	}
@@ -111,12 +111,6 @@ func (f *ExpiryFinder) Step(ctx context.Context) (more bool, _ error) {
 	} else {
 		round.Finished++
 	}
-	var events []event.Event
-	for _, w := range warnings {
-		if _, subscribed := f.Subscribers[w.Owner]; subscribed {
-			events = append(events, Expiring.New(now, w.Owner, w.Link, event.NoData{}))
-		}
-	}
 	err = f.Warnings.Commit(ctx, cursor.Save(), warnings, events)
 	if !unit.IsConflict(err) { // or else another node was quicker
 		return round.Running, err
@@ -124,18 +118,22 @@ func (f *ExpiryFinder) Step(ctx context.Context) (more bool, _ error) {
 	return false, nil
 }
 
-func (f *ExpiryFinder) newWarnings(ctx context.Context, expiries []Expiry, round int64) (ExpiryWarnings, error) {
+func (f *ExpiryFinder) newWarnings(
+	ctx context.Context, expiries []Expiry, round int64,
+) (warnings ExpiryWarnings, events []event.Event, _ error) {
 	expiries, err := f.Warnings.WithoutWarning(ctx, expiries)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	links, err := f.Load(ctx, expiries)
-	var warnings ExpiryWarnings
 	for i := range links {
 		l := &links[i]
 		warnings = append(warnings, ExpiryWarning{Expiry{l.ExpiresAt, l.ID}, l.Owner, round})
+		if _, subscribed := f.Subscribers[l.Owner]; subscribed {
+			events = append(events, l.NewEvent(Expiring, f.Links.Now()))
+		}
 	}
-	return warnings, err
+	return warnings, events, err
 }
 
 // Load returns those links that still have one of the expiries, and are worth a warning now. The first to expire comes

@@ -36,7 +36,7 @@ var (
 
 // Reported is the event of a link about which a report has been stored. It leaves out the report's reason, which is for
 // administrators and may say who wrote it.
-var Reported = event.Define[event.NoData]("link.reported")
+var Reported = event.Define[link.EventData]("link.reported")
 
 // AbuseReport is a visitor's report that a link is abusive. An *AbuseReport is the write that adds one and sets its ID.
 // That may be refused with ErrTooManyReports. If the link has MaxReportsPerLink already, it only sets the ID to 0.
@@ -103,7 +103,7 @@ func (r *Reports) Add(ctx context.Context, from netip.Addr, domain, shortURL, re
 		if report.ID == 0 {
 			return nil
 		}
-		return Reported.New(now, l.Owner, l.ID, event.NoData{})
+		return l.NewEvent(Reported, now)
 	})
 	return r.store.Commit(ctx, report, ifStored)
 }

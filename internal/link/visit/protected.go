@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"shortlist/internal/account"
-	"shortlist/internal/lib/event"
 	"shortlist/internal/lib/fault"
 	"shortlist/internal/lib/idempotency"
 	"shortlist/internal/lib/throttle"
@@ -187,7 +186,7 @@ func (s *Service) useVisit(
 			if l.Used < l.MaxClicks {
 				return nil
 			}
-			return link.LastVisitUsed.New(now, l.Owner, l.ID, event.NoData{})
+			return l.NewEvent(link.LastVisitUsed, now)
 		})
 		err = s.Store.Commit(ctx, link.UseVisit{Link: l}, ifLast, form)
 	} else {

@@ -62,12 +62,12 @@ func TestEveryChangeToALinkHasItsEvent(t *testing.T) {
 
 		events, err := n.store.Events(t.Context(), []string{link.Created.Name, link.Updated.Name, link.Deleted.Name}, 0, 100)
 		testkit.OK(t, err)
-		const address = `{"code":"Spring","key":"spring"}`
+		const address, lower = `{"code":"Spring","key":"spring"}`, `{"code":"spring","key":"spring"}`
 		testkit.Same(t, "the feed", events, []event.Event{
-			{Position: 1, Type: "link.created", At: noon, Owner: member.User, Subject: first.ID},
+			{Position: 1, Type: "link.created", At: noon, Owner: member.User, Subject: first.ID, Data: address},
 			{Position: 2, Type: "link.updated", At: noon, Owner: member.User, Subject: first.ID, Data: address},
 			{Position: 3, Type: "link.deleted", At: noon, Owner: member.User, Subject: first.ID, Data: address},
-			{Position: 4, Type: "link.created", At: noon, Owner: member.User, Subject: second.ID},
+			{Position: 4, Type: "link.created", At: noon, Owner: member.User, Subject: second.ID, Data: lower},
 		})
 	})
 }

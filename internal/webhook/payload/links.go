@@ -34,23 +34,20 @@ func (s *Sources) links(ctx context.Context, events []event.Event) (all []any, _
 	return all, nil
 }
 
-// linkData is given nil for a link that has been erased or has moved away. Only its removal is then sent, since the
-// workspace may no longer read it.
+// linkData is given nil for a link that has been erased or has moved away. Only the address in the event is then sent,
+// since the workspace may no longer read the link.
 func (s *Sources) linkData(e *event.Event, l *link.Link) (any, error) {
 	domains := s.Links.Domains
-	if e.Type == link.Deleted.Name || e.Type == link.MovedOut.Name {
-		was, err := link.Deleted.Decode(e)
-		if l == nil || !l.InBin() || l.Code != was.Code { // in the bin, it gets another code if a new link takes its own
-			return client.GoneLink{
-				Code: was.Code, Domain: domains.Name(was.Domain), State: string(link.InBin),
-				ShortURL: domains.ShortURL(&link.Link{Domain: was.Domain, Code: was.Code}),
-			}, err
-		}
-	}
-	if l == nil {
-		return nil, nil
+	was, err := link.Deleted.Decode(e) // all events about a link have the same data
+	isRemoval := e.Type == link.Deleted.Name || e.Type == link.MovedOut.Name
+	// In the bin, a link gets another code if a new link takes its own.
+	if l == nil || isRemoval && (!l.InBin() || l.Code != was.Code) {
+		return client.GoneLink{
+			Code: was.Code, Domain: domains.Name(was.Domain), State: string(link.InBin),
+			ShortURL: domains.ShortURL(&link.Link{Domain: was.Domain, Code: was.Code}),
+		}, err
 	}
 	shown := transfer.PresentLink(domains, l, s.Links.Now())
 	shown.DomainDeleted = domains.IsDeleted(l.Domain)
-	return shown, nil
+	return shown, err
 }

@@ -50,16 +50,14 @@ type Sources struct {
 func (s *Sources) Types() []webhook.Type {
 	ofLink := func(name, description string, feed ...string) webhook.Type {
 		return webhook.Type{
-			Name: name, Description: description, Scopes: account.ReadLinks, Shapes: []any{client.Link{}},
-			Feed: feed, Data: s.links,
+			Name: name, Description: description, Scopes: account.ReadLinks,
+			Shapes: []any{client.Link{}, client.GoneLink{}}, Feed: feed, Data: s.links,
 		}
 	}
-	deleted := ofLink(LinkDeleted, "A link is deleted or moved away", link.Deleted.Name, link.MovedOut.Name)
-	deleted.Shapes = append(deleted.Shapes, client.GoneLink{})
 	return []webhook.Type{
 		ofLink(LinkCreated, "A link is made or imported", link.Created.Name),
 		ofLink(LinkUpdated, "A link is changed, restored or moved here", link.Updated.Name, link.Restored.Name),
-		deleted,
+		ofLink(LinkDeleted, "A link is deleted or moved away", link.Deleted.Name, link.MovedOut.Name),
 		ofLink(LinkExpiring, "A link will expire within a week", link.Expiring.Name),
 		ofLink(LinkExhausted, "A link's last allowed visit is used", link.LastVisitUsed.Name),
 		ofLink(LinkReported, "A visitor reports a link as abusive", moderation.Reported.Name),
