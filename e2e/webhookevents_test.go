@@ -49,6 +49,29 @@ func TestWebhooksFollowALinkThroughItsLife(t *testing.T) {
 	}, webhooktest.Flag)
 }
 
+func TestALinkThatIsGoneBeforeItsEventsAreQueuedIsSentAsItsAddress(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
+	r := s.subscribe("link.created", "link.exhausted", "link.deleted")
+	s.team("ads")
+	// The shared cursor cannot move back, so a webhook that is ahead of it has no turn.
+	s.place.Exec(t, "UPDATE webhooks SET version = version + 1, behind = TRUE, position = 1000")
+	s.shorten(client.NewLink{URL: example, Alias: "erased", MaxClicks: client.Set[int64](2)})
+	for range 2 {
+		leadsTo(t, s.visit("/erased", "User-Agent", person), example)
+	}
+	s.must("DELETE /links/erased?erase=true", "")
+	s.shortenAs("moved")
+	s.must("PATCH /links/moved", `{"workspace": "ads"}`)
+	s.place.Exec(t, "UPDATE webhooks SET version = version + 1, position = 0")
+	for _, want := range [][2]string{
+		{"link.created", "erased"}, {"link.exhausted", "erased"}, {"link.deleted", "erased"},
+		{"link.created", "moved"}, {"link.deleted", "moved"},
+	} {
+		testkit.Same(t, "the destination", nextLink(t, r, want[0], want[1], "deleted").URL, "")
+	}
+}
+
 func TestWebhooksHearOfTheLastVisitAndOfReports(t *testing.T) {
 	t.Parallel()
 	eachServer(t, func(t *testing.T, s *server) {
@@ -125,7 +148,13 @@ func TestWebhooksHearOfClicksAndConversions(t *testing.T) {
 func TestWebhooksHearOfLeadersAndWinners(t *testing.T) {
 	t.Parallel()
 	enginetest.Each(t, func(t *testing.T, place enginetest.Place) {
-		s := start(t, place, webhooktest.Flag)
+		var s *server
+		if place.Database == "" {
+			s = start(t, place, webhooktest.Flag)
+		} else { // The node that announces has served no request for the board.
+			s = start(t, place, webhooktest.Flag, "--roles=api")
+			s.join(webhooktest.Flag, "--roles=worker")
+		}
 		r := s.subscribe("board.leader_changed", "board.final")
 		s.must("POST /boards", `{"name": "daily", "period": "day"}`)
 		s.must("POST /boards/daily/events", `{"events": [{"member": "amy", "value": 1}]}`)
@@ -143,6 +172,20 @@ func TestWebhooksHearOfLeadersAndWinners(t *testing.T) {
 		})
 		testkit.Same(t, "final, and its members", []any{final.Final, len(final.Items)}, []any{true, 2})
 	})
+}
+
+func TestABoardMovesOnlyAfterItsWinnersAreAnnounced(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
+	r := s.subscribe("board.final")
+	s.team("ads")
+	s.must("POST /boards", `{"name": "daily", "period": "day"}`)
+	s.must("POST /boards/daily/events", `{"events": [{"member": "amy", "value": 1}]}`)
+	s.clock.Advance(duration.Day)
+	testkit.Eventually(t, "it has moved", func() bool {
+		return s.api(http.MethodPatch, "/boards/daily", `{"workspace": "ads"}`).status == http.StatusOK
+	})
+	testkit.Same(t, "the winner", nextData[client.FinalRanking](t, r, "board.final").Items[0].Member, "amy")
 }
 
 func TestAWorkspacesWebhookHearsOfItsJobs(t *testing.T) {

@@ -23,6 +23,7 @@ import (
 	"shortlist/internal/link/visit"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/store/memindex"
+	"shortlist/internal/webhook/payload"
 )
 
 // wire builds the features and the HTTP server, and sets up a new store.
@@ -136,6 +137,9 @@ func (a *App) wireBoards() {
 			return a.accounts.BoardQuotas(ctx, owner, defaultQuotas)
 		},
 		MoveTarget: a.accounts.MoveTarget, MaxBans: board.MaxBans,
+		FinalSubscribers: func(ctx context.Context) (board.Subscribers, error) {
+			return a.webhooks.Subscribers(ctx, payload.BoardFinal)
+		},
 	}
 	if c.Database != "" {
 		boards.Peers = board.Cluster{}

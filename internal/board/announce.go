@@ -85,15 +85,33 @@ func (s *Service) AnnounceFinals(ctx context.Context, subscribers Subscribers) e
 	})
 }
 
-// announceFinal announces a closed period. It passes over all whose time was up before the board's owner subscribed, or
-// before the board was made.
+// firstToAnnounce returns the first period whose time was not up when the board was made, or when its owner subscribed.
+func (b *Board) firstToAnnounce(since time.Time) Period {
+	if since.Before(b.CreatedAt) {
+		since = b.CreatedAt
+	}
+	return b.periodOf(since.Add(-max(b.Grace, 0)))
+}
+
+// requireFinalsAnnounced returns an error while a board's owner is owed a Final, which a move would take from them.
+func (s *Service) requireFinalsAnnounced(ctx context.Context, b *Board) error {
+	subscribers, err := s.FinalSubscribers(ctx)
+	since, subscribed := subscribers[b.Owner]
+	if !subscribed || err != nil {
+		return err
+	}
+	next, err := s.Histories.PeriodsToAnnounce(ctx, []int64{b.Owner}, PeriodKey{b.ID, b.firstToAnnounce(since) - 1}, 1)
+	if len(next) == 1 && next[0].Board.ID == b.ID && next[0].Period < b.closedBefore(s.closingTime()) {
+		return fault.BoardNotReady.New("the board's final ranking is about to be sent to a webhook; try again shortly")
+	}
+	return err
+}
+
+// announceFinal announces a closed period. It passes over all before firstToAnnounce.
 func (s *Service) announceFinal(ctx context.Context, p *WatchedPeriod, since time.Time) error {
 	seen := &p.Board
-	if since.Before(seen.CreatedAt) {
-		since = seen.CreatedAt
-	}
 	var events []event.Event
-	next := min(seen.periodOf(since.Add(-max(seen.Grace, 0))), seen.ClosedBefore)
+	next := min(seen.firstToAnnounce(since), seen.ClosedBefore)
 	if p.Period >= next {
 		r, err := s.Top(ctx, account.Server, seen.Name, seen.name(p.Period), "", MaxWinners)
 		if err != nil {

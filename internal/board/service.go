@@ -34,6 +34,8 @@ type Config struct {
 	MoveTarget func(
 		ctx context.Context, caller *account.Caller, from int64, slug string, madeIt bool,
 	) (account.Workspace, error)
+	// FinalSubscribers returns the owners who want the event Final.
+	FinalSubscribers func(context.Context) (Subscribers, error)
 	// KeepPeriods is how long after its end a closed period is dropped; 0 is never.
 	KeepPeriods time.Duration
 	// PastMembers bounds the total members of the large past periods in memory. A single period may exceed it.
@@ -158,6 +160,11 @@ func (s *Service) Edit(
 		return Board{}, err
 	}
 	err = s.change(ctx, caller, name, func(_ *cachedBoard, b *Board) error {
+		if m != nil {
+			if err := s.requireFinalsAnnounced(ctx, b); err != nil {
+				return err
+			}
+		}
 		if err := changes.apply(b); err != nil {
 			return err
 		}
