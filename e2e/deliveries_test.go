@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shortlist/client"
+	"shortlist/internal/job"
 	"shortlist/internal/lib/testkit"
 	"shortlist/internal/store/enginetest"
 	"shortlist/internal/webhook"
@@ -123,6 +124,20 @@ func TestAWebhookThatKeepsFailingIsTurnedOffAndItsOwnersAreTold(t *testing.T) {
 	s.noMoreMail(inbox)
 }
 
+func TestOneRefusedMessageDoesNotTurnAQuietWebhookOff(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
+	r := s.subscribe("link.created")
+	r.Answer(http.StatusBadRequest)
+	for i, alias := range []string{"one", "two"} {
+		s.shortenAs(alias)
+		r.awaitDelivery(int64(i+1), "pending", 1)
+		s.skipToLastAttempt()
+		r.awaitDelivery(int64(i+1), "failed", webhook.MaxAttempts)
+		testkit.Same(t, "whether it is on after "+alias, r.webhook().Enabled, i == 0)
+	}
+}
+
 func TestAWebhookIsTurnedOffAt410OrWhenItCannotCatchUp(t *testing.T) {
 	t.Parallel()
 	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
@@ -158,6 +173,46 @@ func TestSlowReceiversHoldUpNoOther(t *testing.T) {
 	quick.expect("link.created", "two")
 	leadsTo(t, s.visit("/two"), example)
 	testkit.Same(t, "attempts that have timed out", s.place.Count(t, "webhook_deliveries WHERE error <> ''"), 0)
+}
+
+func TestWebhooksTakeTurnsAtTheLastPlaceAndCrowdOutNoOtherJob(t *testing.T) {
+	t.Parallel()
+	s, inbox := startWithMail(t, webhooktest.Flag)
+	first, second := s.subscribe("link.created"), s.subscribe("link.created")
+	s.shortenAs("one")
+	first.expect("link.created", "one")
+	second.expect("link.created", "one")
+	s.awaitWebhooks()
+	// No node knows these jobs' kind, so they keep their places as slow receivers would.
+	s.place.Exec(t, fmt.Sprintf(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+		INSERT INTO jobs (id, kind, subject, owner, api_key, email, scope, input_bytes, state, node, created_at, args)
+		SELECT -i, 'slow', '', (SELECT owner FROM jobs WHERE kind = '%s'), 0, '', 0, 0, 'queued', '', 0, '' FROM n`,
+		job.MaxUnfinishedInServerQueue, webhook.SendJob))
+	s.awaitJob(s.startImport("", "example.com").ID, "done")
+	s.member(client.NewUser{Email: amy})
+	inbox.Take(amy)
+	testkit.Eventually(t, "both wait", func() bool { return s.place.Count(t, "webhook_deliveries WHERE attempts = 0") == 2 })
+
+	s.place.Exec(t, "DELETE FROM jobs WHERE id = -1")
+	testkit.Same(t, "the types", []string{first.Next().Type, second.Next().Type}, []string{"link.created", "link.created"})
+}
+
+func TestClicksLeaveRoomInTheQueueForOtherEvents(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
+	s.shortenAs("one")
+	r, idle := s.subscribe("clicks", "link.created"), s.subscribe("clicks")
+	r.Answer(http.StatusRequestEntityTooLarge)
+	s.visit("/one")
+	idle.Next()
+	r.awaitDelivery(1, "pending", 1)
+	s.place.Exec(t, fmt.Sprint("UPDATE webhook_deliveries SET size = ", webhook.MaxQueueSize/2, " WHERE webhook = ", r.id))
+	for range 2 { // so that a whole round has passed r over
+		s.visit("/one")
+		idle.Next()
+	}
+	s.shortenAs("two")
+	testkit.Same(t, "the next delivery", r.awaitDelivery(2, "pending", 1).Type, "link.created")
 }
 
 func TestALargeImportWaitsInTheFeedAndArrivesInOrder(t *testing.T) {

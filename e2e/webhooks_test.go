@@ -131,6 +131,27 @@ func TestAKeyNeedsTheScopesThatReadWhatAWebhookSends(t *testing.T) {
 	list, err := key.Webhooks(t.Context())
 	testkit.OK(t, err)
 	testkit.Same(t, "the list", list, []client.Webhook{links.webhook()})
+
+	// The log outlasts a change of the events.
+	s.must("PATCH "+boards.path(), `{"events": ["board.leader_changed"]}`)
+	s.must("POST /boards", `{"name": "arcade"}`)
+	s.must("POST /boards/arcade/events", `{"events": [{"member": "amy", "value": 1}]}`)
+	boards.Next()
+	s.must("PATCH "+boards.path(), `{"events": ["link.created"]}`)
+	refused(t, key.api(http.MethodGet, boards.path()+"/deliveries/1", ""), 403, "boards:read")
+	refused(t, key.api(http.MethodPost, boards.path()+"/deliveries/1/resend", ""), 403, "boards:read")
+}
+
+func TestAWebhookStaysWithItsWorkspaceWhenItsMakerLeaves(t *testing.T) {
+	t.Parallel()
+	s := start(t, enginetest.SQLite(t), webhooktest.Flag)
+	maker := s.team("acme").add(amy, "owner")
+	r := maker.subscribe("link.created")
+	s.heir()
+	s.must("DELETE /workspaces/acme/members/"+amy, "")
+	refused(t, maker.in("personal").api(http.MethodGet, r.path()+"/deliveries", ""), 404, "no such webhook")
+	s.in("acme").shortenAs("one")
+	r.expect("link.created", "one")
 }
 
 func TestWebhooksAndTestsAreBounded(t *testing.T) {

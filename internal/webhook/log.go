@@ -36,7 +36,16 @@ func (s *Service) Delivery(ctx context.Context, caller account.Caller, id, deliv
 	if _, err := s.Get(ctx, caller, id); err != nil {
 		return Delivery{}, err
 	}
-	return s.Store.Delivery(ctx, id, delivery)
+	return s.readableDelivery(ctx, &caller, id, delivery)
+}
+
+// readableDelivery checks the scopes for the delivery's own type, which its webhook may no longer ask for.
+func (s *Service) readableDelivery(ctx context.Context, caller *account.Caller, id, delivery int64) (Delivery, error) {
+	d, err := s.Store.Delivery(ctx, id, delivery)
+	if err = cmp.Or(err, s.requireReadScopes(caller, []string{d.Type})); err != nil {
+		return Delivery{}, err
+	}
+	return d, nil
 }
 
 // Resend queues a delivery again, with the same MessageID and a new day of attempts.
@@ -45,7 +54,7 @@ func (s *Service) Resend(ctx context.Context, caller account.Caller, id, deliver
 	if err != nil {
 		return Delivery{}, err
 	}
-	d, err := s.Store.Delivery(ctx, id, delivery)
+	d, err := s.readableDelivery(ctx, &caller, id, delivery)
 	switch {
 	case err != nil:
 		return Delivery{}, err

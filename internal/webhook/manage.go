@@ -64,7 +64,7 @@ func (s *Service) Get(ctx context.Context, caller account.Caller, id int64) (Web
 	}
 	w, err := s.Store.Webhook(ctx, id)
 	if err == nil {
-		err = cmp.Or(caller.RequireRole(w.Workspace, account.Owner, ErrNotFound), s.requireReadScopes(&caller, &w))
+		err = cmp.Or(caller.RequireRole(w.Workspace, account.Owner, ErrNotFound), s.requireReadScopes(&caller, w.Events))
 	}
 	if err != nil {
 		return Webhook{}, err
@@ -79,7 +79,8 @@ func (s *Service) List(ctx context.Context, caller account.Caller) ([]Webhook, e
 		return nil, err
 	}
 	webhooks, err := s.Store.Webhooks(ctx, caller.Workspace())
-	return slices.DeleteFunc(webhooks, func(w Webhook) bool { return s.requireReadScopes(&caller, &w) != nil }), err
+	isHidden := func(w Webhook) bool { return s.requireReadScopes(&caller, w.Events) != nil }
+	return slices.DeleteFunc(webhooks, isHidden), err
 }
 
 // Edit changes a webhook. Its pending deliveries are then tried at once, since the change may have mended it.
@@ -132,7 +133,7 @@ func (s *Service) apply(ctx context.Context, caller *account.Caller, w *Webhook,
 	if w.URL != old.URL || w.Enabled && !old.Enabled {
 		w.FailingSince = time.Time{}
 	}
-	if err := s.requireReadScopes(caller, w); err != nil {
+	if err := s.requireReadScopes(caller, w.Events); err != nil {
 		return "", err
 	}
 	var details account.AuditDetails
@@ -170,7 +171,7 @@ func (s *Service) subscribe(ctx context.Context, w *Webhook, wasEnabled bool) (e
 		old = nil
 		_, w.Position, err = s.Store.EventRange(ctx)
 	}
-	for _, t := range s.typesOf(w) {
+	for _, t := range s.typesNamed(w.Events) {
 		subscription, continues := old[t.Name]
 		if !continues {
 			subscription.Since = s.now()
@@ -202,10 +203,10 @@ func requireWriteScope(caller *account.Caller) error {
 	return caller.Require(account.WriteLinks)
 }
 
-// requireReadScopes returns an error unless the caller's key may read all that a webhook sends.
-func (s *Service) requireReadScopes(caller *account.Caller, w *Webhook) error {
+// requireReadScopes returns an error unless the caller's key may read the data of some types of event.
+func (s *Service) requireReadScopes(caller *account.Caller, typeNames []string) error {
 	var needed account.Scopes
-	for _, t := range s.typesOf(w) {
+	for _, t := range s.typesNamed(typeNames) {
 		needed |= t.Scopes
 	}
 	return caller.Require(needed & caller.MissingScopes)

@@ -26,6 +26,9 @@ const (
 	turnPositions = 50_000
 	turnEvents    = 200
 	turnReads     = 20
+	// sourceQueueSize is how far a Source may fill a queue. One that always has more would otherwise keep the queue too
+	// full for the feed's events.
+	sourceQueueSize = MaxQueueSize / 2
 	// turnsAtOnce lets the commits of several webhooks share a transaction.
 	turnsAtOnce = 4
 )
@@ -91,7 +94,7 @@ func (s *Service) queueEvents(ctx context.Context, w *Webhook, end int64) error 
 	case w.isBusy():
 		return nil
 	}
-	through, types := min(end, w.Position+turnPositions), s.typesOf(w)
+	through, types := min(end, w.Position+turnPositions), s.typesNamed(w.Events)
 	var names []string
 	for _, t := range types {
 		names = append(names, t.Feed...)
@@ -185,7 +188,7 @@ func (s *Service) readSource(ctx context.Context, w *Webhook, t Type) (queued Ad
 		present, err := t.Source.Start(ctx, w.Workspace)
 		return nil, present, err
 	}
-	for reads, size := 0, w.PendingSize; reads < turnReads && size < MaxQueueSize; reads++ {
+	for reads, size := 0, w.PendingSize; reads < turnReads && size < sourceQueueSize; reads++ {
 		data, next, more, err := t.Source.Read(ctx, w.Workspace, cursor)
 		if err == nil && data != nil {
 			var d Delivery

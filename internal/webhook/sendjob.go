@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"shortlist/internal/account"
@@ -45,14 +46,19 @@ func (s *Service) startJobs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = takeTurns(due, func(w *Webhook) error {
+	var full atomic.Bool // The rest then cost no writes, and come first when some jobs have ended.
+	return takeTurns(due, func(w *Webhook) error {
+		if full.Load() {
+			return nil
+		}
 		j := s.sends.NewOfServer(sendQueue, w.label(), sendArgs{w.ID})
-		return s.Jobs.Enqueue(ctx, j, unit.Deferred(func() unit.Write { return SetJob{w.ID, w.Job, j.ID} }))
+		err := s.Jobs.Enqueue(ctx, j, unit.Deferred(func() unit.Write { return SetJob{w.ID, w.Job, j.ID} }))
+		if err != nil && fault.From(err).Code() == fault.Overloaded {
+			full.Store(true)
+			return nil
+		}
+		return err
 	})
-	if err != nil && fault.From(err).Code() == fault.Overloaded {
-		return nil // the rest come first when some jobs have ended
-	}
-	return err
 }
 
 // sendDue sends a webhook's due deliveries, one at a time. It reads the webhook before each, so a change holds at once.
@@ -126,7 +132,7 @@ func (s *Service) storeOutcome(ctx context.Context, url string, d *Delivery) err
 	case w.URL != url || !w.Enabled: // an owner has changed it meanwhile
 	case d.Last.Status == http.StatusGone:
 		return s.turnOff(ctx, &w, "its receiver answered 410 Gone", SaveDelivery{d})
-	case d.State == Failed && failing && d.Last.At.Sub(w.FailingSince) >= failingLimit:
+	case d.State == Failed && failing && d.Last.At.Sub(w.FailingSince) >= failingLimit && !w.refusesOnly(d):
 		return s.turnOff(ctx, &w, "every attempt failed for a day, and at the last "+d.Last.Error, SaveDelivery{d})
 	case failed != failing:
 		if w.FailingSince = (time.Time{}); failed {
@@ -135,6 +141,17 @@ func (s *Service) storeOutcome(ctx context.Context, url string, d *Delivery) err
 		return s.Store.Commit(ctx, Save{&w}, SaveDelivery{d})
 	}
 	return s.Store.Commit(ctx, SaveDelivery{d})
+}
+
+// refusesOnly reports whether the receiver objects to the content of a delivery, and has failed no other. On a quiet
+// webhook, that says nothing about the next one.
+func (w *Webhook) refusesOnly(d *Delivery) bool {
+	switch d.Last.Status {
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return w.Pending == 1 && !w.FailingSince.Before(d.Timestamp)
+	default:
+		return false
+	}
 }
 
 // turnOff disables a webhook together with some other writes, and tells its owners why.

@@ -71,9 +71,8 @@ func (s *Service) Subscribers(ctx context.Context, typeName string) (map[int64]t
 	return subscribers, err
 }
 
-// typesOf returns the types that a webhook asks for.
-func (s *Service) typesOf(w *Webhook) []Type {
-	return slices.DeleteFunc(slices.Clone(s.Types), func(t Type) bool { return !slices.Contains(w.Events, t.Name) })
+func (s *Service) typesNamed(names []string) []Type {
+	return slices.DeleteFunc(slices.Clone(s.Types), func(t Type) bool { return !slices.Contains(names, t.Name) })
 }
 
 // now is rounded down to what a store keeps.
