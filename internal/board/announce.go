@@ -65,6 +65,10 @@ type SaveLeader struct {
 // AnnounceFinals closes the subscribers' periods that are due, which otherwise happens only when a board is used. It
 // publishes Final once for each, whichever nodes run it.
 func (s *Service) AnnounceFinals(ctx context.Context, subscribers Subscribers) error {
+	subscribers, err := s.withFinalsDue(ctx, subscribers)
+	if err != nil {
+		return err
+	}
 	var waiting int64 // a board whose later periods must wait for an earlier one
 	return s.watch(ctx, subscribers, s.Histories.PeriodsToAnnounce, func(periods []WatchedPeriod) (failures error) {
 		for i := range periods {
@@ -83,6 +87,24 @@ func (s *Service) AnnounceFinals(ctx context.Context, subscribers Subscribers) e
 		}
 		return failures
 	})
+}
+
+// withFinalsDue returns those subscribers who have a period to close or to announce. Mostly none has, and finding that
+// out costs far less than reading their boards.
+func (s *Service) withFinalsDue(ctx context.Context, subscribers Subscribers) (Subscribers, error) {
+	due := Subscribers{}
+	for owners := range slices.Chunk(slices.Collect(maps.Keys(subscribers)), pageSize) {
+		earliest, err := s.Histories.EarliestToAnnounce(ctx, owners)
+		if err != nil {
+			return nil, err
+		}
+		for i := range earliest {
+			if b := &earliest[i].Board; earliest[i].Period < b.closedBefore(s.closingTime()) {
+				due[b.Owner] = subscribers[b.Owner]
+			}
+		}
+	}
+	return due, nil
 }
 
 // firstToAnnounce returns the first period whose time was not up when the board was made, or when its owner subscribed.

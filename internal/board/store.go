@@ -54,6 +54,9 @@ type HistoryStore interface {
 	// PeriodsToAnnounce returns some periods of the owners' boards, from each board's AnnouncedBefore on. It leaves out
 	// those that will not close under the board's present settings.
 	PeriodsToAnnounce(ctx context.Context, owners []int64, after PeriodKey, limit int) ([]WatchedPeriod, error)
+	// EarliestToAnnounce returns the earliest of PeriodsToAnnounce for each group of boards that have the same Owner,
+	// Calendar, Grace and ClosedBefore. Its Board has only those fields.
+	EarliestToAnnounce(ctx context.Context, owners []int64) ([]WatchedPeriod, error)
 	// PeriodsToCheckLeader returns some open periods of the owners' boards that have batches after their LeaderCheck.
 	PeriodsToCheckLeader(ctx context.Context, owners []int64, after PeriodKey, limit int) ([]WatchedPeriod, error)
 	// ListGarbage lists garbage in order, after the given item. It leaves out what is dated between from and to.

@@ -7,12 +7,25 @@ import (
 	"shortlist/internal/lib/unit"
 )
 
+const isToAnnounce = `unit <> 'all' AND period >= announced_before AND (grace >= 0 OR period < closed_before)`
+
+// EarliestToAnnounce implements board.HistoryStore.
+func (s *Store) EarliestToAnnounce(ctx context.Context, owners []int64) ([]board.WatchedPeriod, error) {
+	fields := func(p *board.WatchedPeriod) []any {
+		b := &p.Board
+		return []any{&b.Owner, &b.Unit, storedZone{&b.Zone}, &b.Grace, &b.ClosedBefore, &p.Period}
+	}
+	const group = `owner, unit, zone, grace, closed_before`
+	in, args := inList(owners)
+	return list(ctx, s, fields, `SELECT `+group+`, min(period) FROM boards JOIN board_periods ON board = id
+		WHERE owner IN `+in+` AND `+isToAnnounce+` GROUP BY `+group, args...)
+}
+
 // PeriodsToAnnounce implements board.HistoryStore.
 func (s *Store) PeriodsToAnnounce(
 	ctx context.Context, owners []int64, after board.PeriodKey, limit int,
 ) ([]board.WatchedPeriod, error) {
-	const where = `unit <> 'all' AND period >= announced_before AND (grace >= 0 OR period < closed_before)`
-	return s.watchedPeriods(ctx, where, owners, after, limit)
+	return s.watchedPeriods(ctx, isToAnnounce, owners, after, limit)
 }
 
 // PeriodsToCheckLeader implements board.HistoryStore.

@@ -121,8 +121,11 @@ func (s *Store) Webhooks(ctx context.Context, workspace int64) ([]webhook.Webhoo
 	return quickList(ctx, s, webhookFields, selectWebhooks+`WHERE workspace = ? ORDER BY id`, workspace)
 }
 
-// WebhooksOfType implements webhook.Store.
+// WebhooksOfType implements webhook.Store. It is polled, so it first asks cheaply whether any webhook is enabled.
 func (s *Store) WebhooksOfType(ctx context.Context, name string) ([]webhook.Webhook, error) {
+	if inUse, err := s.lookup(ctx, `SELECT 1 FROM `+webhookCursor, nil, new(int)); !inUse {
+		return nil, err
+	}
 	return quickList(ctx, s, webhookFields, selectWebhooks+`WHERE enabled AND events LIKE ?`, `%"`+name+`"%`)
 }
 
