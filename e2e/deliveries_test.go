@@ -191,7 +191,9 @@ func TestWebhooksTakeTurnsAtTheLastPlaceAndCrowdOutNoOtherJob(t *testing.T) {
 	s.awaitJob(s.startImport("", "example.com").ID, "done")
 	s.member(client.NewUser{Email: amy})
 	inbox.Take(amy)
-	testkit.Eventually(t, "both wait", func() bool { return s.place.Count(t, "webhook_deliveries WHERE attempts = 0") == 2 })
+	testkit.Eventually(t, "both wait", func() bool {
+		return s.place.Count(t, "webhook_deliveries WHERE attempts = 0") == 2
+	})
 
 	s.place.Exec(t, "DELETE FROM jobs WHERE id = -1")
 	testkit.Same(t, "the types", []string{first.Next().Type, second.Next().Type}, []string{"link.created", "link.created"})
