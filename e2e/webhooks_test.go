@@ -72,7 +72,8 @@ func TestAWebhookGetsItsWorkspacesEventsWhileItIsOn(t *testing.T) {
 		}})
 		audit := s.must("GET /audit?action=webhook", "").body
 		testkit.Contains(t, audit, "webhook.create", "webhook.edit", "events: link.created, link.updated")
-		shown := audit + s.must("GET /jobs", "").body
+		testkit.Same(t, "the jobs that are listed", len(decode[client.JobPage](t, s.must("GET /jobs", ""), 200).Items), 0)
+		shown := audit + fmt.Sprint(s.place.Rows(t, "SELECT subject, args FROM jobs"))
 		testkit.Same(t, "whether the secret or the URL's path is shown", []bool{
 			strings.Contains(shown+acme.must("GET "+r.path(), "").body, "whsec_"), strings.Contains(shown, "/hook"),
 		}, []bool{false, false})

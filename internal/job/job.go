@@ -147,6 +147,7 @@ var (
 type Filter struct {
 	Workspace     int64          // or account.AllWorkspaces
 	MissingScopes account.Scopes // leaves out the jobs that need one of these
+	RoutineKinds  []string       // leaves out the jobs of these kinds that are done
 	Before        int64          // an ID, or 0 for the newest
 	Limit         int
 	// MaxBytes ends the list early, once the results in it are larger than this.

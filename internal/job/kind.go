@@ -30,6 +30,8 @@ type Spec struct {
 	// AllAtOnce lifts the bounds on how many of its jobs a node runs at once. It is for jobs that mostly wait for another's
 	// server, and must not wait for each other. The bound on unfinished jobs remains.
 	AllAtOnce bool
+	// Routine leaves a job out of lists once it is done. It is for jobs so frequent that they would bury all others.
+	Routine bool
 	// NoRetry makes any error fail a job. One whose node has stopped is still run again.
 	NoRetry bool
 	// LongRetry tries a job again for about a day, in place of eight minutes. It is for one that needs another's server.

@@ -55,6 +55,11 @@ func (r *Runner) List(ctx context.Context, caller account.Caller, cursor string,
 	if !caller.Admin {
 		f.MissingScopes = caller.MissingScopes | account.Admin
 	}
+	for kind, h := range r.handlers {
+		if h.Routine {
+			f.RoutineKinds = append(f.RoutineKinds, kind)
+		}
+	}
 	jobs, more, err := r.Store.Jobs(ctx, f)
 	for i := range jobs {
 		r.hideResult(&caller, &jobs[i])

@@ -45,7 +45,8 @@ type Service struct {
 // NewService returns a service, and registers its job.
 func NewService(c Config) *Service {
 	s := &Service{Config: c, sender: newSender(c.Networks, Timeout), tests: throttle.New(maxTestsAMinute, time.Minute)}
-	s.sends = job.Register(c.Jobs, job.Spec{Name: SendJob, Scope: account.Admin, AllAtOnce: true}, s.sendDue)
+	spec := job.Spec{Name: SendJob, Scope: account.Admin, AllAtOnce: true, Routine: true}
+	s.sends = job.Register(c.Jobs, spec, s.sendDue)
 	return s
 }
 

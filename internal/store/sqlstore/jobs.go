@@ -116,6 +116,9 @@ func (s *Store) Jobs(ctx context.Context, f job.Filter) (jobs []job.Job, more bo
 	if f.Workspace != 0 {
 		query, args = query+` AND workspace = ?`, append(args, f.Workspace)
 	}
+	for _, kind := range f.RoutineKinds {
+		query, args = query+` AND NOT (kind = ? AND state = 'done')`, append(args, kind)
+	}
 	var (
 		ids   []int64
 		bytes int
