@@ -2,6 +2,7 @@ package geo
 
 import (
 	_ "embed"
+	"encoding/binary"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -30,12 +31,32 @@ var builtInTable = sync.OnceValue(func() *maxminddb.Reader {
 // for each country, and decoding it for each click would allocate.
 var decoded [4096]atomic.Uint32
 
+// wholeBlocks caches the Country of each IPv4 /16 that lies in a single one, as most do. A search of the table misses
+// the CPU's cache many times.
+var wholeBlocks [1 << 16]atomic.Uint32
+
 // BuiltIn is the Locator that uses the table embedded in the program.
 func BuiltIn(addr netip.Addr) Country {
-	if !addr.IsGlobalUnicast() || addr.IsPrivate() {
+	if addr = addr.Unmap(); !addr.IsGlobalUnicast() || addr.IsPrivate() {
 		return Unknown
 	}
-	record := builtInTable().Lookup(addr.Unmap())
+	if !addr.Is4() {
+		return builtInCountry(builtInTable().Lookup(addr))
+	}
+	bytes := addr.As4()
+	block := &wholeBlocks[binary.BigEndian.Uint16(bytes[:])]
+	if country := block.Load(); country != 0 {
+		return Country(country)
+	}
+	record := builtInTable().Lookup(addr)
+	country := builtInCountry(record)
+	if record.Prefix().Bits() <= 16 {
+		block.Store(uint32(country))
+	}
+	return country
+}
+
+func builtInCountry(record maxminddb.Result) Country {
 	if !record.Found() {
 		return Unknown
 	}

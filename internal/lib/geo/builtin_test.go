@@ -11,7 +11,7 @@ func TestTheBuiltInTableAgreesWithItsFileWithoutAllocating(t *testing.T) {
 	fromFile, err := Open("dbip-country.mmdb")
 	testkit.OK(t, err)
 	countries := map[Country]bool{}
-	for n := uint32(1 << 24); n < 224<<24; n += 1<<16 + 1 {
+	for n := uint32(1 << 24); n < 224<<24; n += 1<<15 + 1 { // twice in each /16
 		addr := netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)})
 		if got, want := BuiltIn(addr), fromFile(addr); got != want && addr.IsGlobalUnicast() && !addr.IsPrivate() {
 			t.Fatalf("%v is in %v; want %v", addr, got, want)
