@@ -26,6 +26,9 @@ func conversions(l *lab) error {
 			return err
 		}
 	}
+	if err := l.awaitIndex(s); err != nil { // or the first turns would pay for it
+		return err
+	}
 	loads, err := l.inTurns(s, scripts)
 	if err != nil {
 		return err

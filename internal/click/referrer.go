@@ -20,6 +20,9 @@ func referrerHost(header string) (host string, ok bool) {
 		return "", true
 	}
 	_, host, _ = strings.Cut(header, "://")
+	if end := plainHostBytes(host); end > 0 { // as browsers send it; a redirect with a token waits for this
+		return host[:end], true
+	}
 	if end := strings.IndexAny(host, "/?#"); end >= 0 {
 		host = host[:end]
 	}
@@ -29,6 +32,22 @@ func referrerHost(header string) (host string, ok bool) {
 		return "", false
 	}
 	return strings.ToLower(host), true
+}
+
+// plainHostBytes returns the length of the host name at the start of a text, if that is in lower case, has a letter at
+// each end and is followed by a slash. Otherwise it returns 0.
+func plainHostBytes(text string) int {
+	afterLetter := false
+	for i := range min(len(text), maxHostBytes+1) {
+		b := text[i]
+		if b == '/' && afterLetter {
+			return i
+		}
+		if afterLetter = 'a' <= b && b <= 'z'; !afterLetter && (i == 0 || b != '.' && b != '-' && (b < '0' || b > '9')) {
+			break
+		}
+	}
+	return 0
 }
 
 func isHostName(host string) bool {

@@ -44,7 +44,7 @@ func extraIf(on bool) string {
 	return ""
 }
 
-// encodeExtras returns the extras that a link has, each as a byte for its number, its value and a NUL.
+// encodeExtras returns the extras that a link has, in order, each as a byte for its number, its value and a NUL.
 func encodeExtras(l *link.Link) string {
 	var text []byte
 	for number, of := range extraOf {
@@ -57,7 +57,7 @@ func encodeExtras(l *link.Link) string {
 
 // extra returns the value of an extra, or "". It allocates nothing.
 func (t *Target) extra(wanted extra) string {
-	for rest := t.extras; rest != ""; {
+	for rest := t.extras; rest != "" && extra(rest[0]) <= wanted; {
 		value, next, _ := strings.Cut(rest[1:], "\x00")
 		if extra(rest[0]) == wanted {
 			return value
