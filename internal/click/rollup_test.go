@@ -122,7 +122,8 @@ func TestReferrerHosts(t *testing.T) {
 		"": "", "https://News.Example.com/a?b#c": "news.example.com", "http://u:p@example.com.:81": "example.com",
 		"android-app://com.example.mail/": "com.example.mail", "https://example.com?next=http://other/": "example.com",
 		"http://192.0.2.1/": "-", "http://[2001:db8::1]/": "-", "nonsense": "-", "https://=cmd()/": "-", "https://-1/": "-",
-		"https://a b/": "-", "https://" + strings.Repeat("a", 254): "-",
+		"https://a b/": "-", "https://" + strings.Repeat("a", 254) + "/": "-",
+		"https://www.a-1.example/b@c": "www.a-1.example", "https://a.example./": "a.example", "https://u@a/": "a",
 	} {
 		host, ok := referrerHost(header)
 		if !ok {
