@@ -135,12 +135,12 @@ func TestAKeyForStatisticsLearnsNoDestination(t *testing.T) {
 	linkReader := s.withKey(client.NewKey{Scopes: []string{"links:read"}})
 	testkit.Same(t, "the arms for links:read", linkReader.clicksByGroup(arms),
 		"1 https://secret.example/b:1 https://secret.example/:0")
-	for _, target := range []string{arms, arms + "&format=csv", "/stats?group_by=link", "/trending"} {
+	for _, target := range []string{arms, arms + "&format=csv", "/stats?group_by=link"} {
 		if body := reader.must("GET "+target, "").body; strings.Contains(body, "secret") {
 			t.Errorf("%s gives %s", target, body)
 		}
 	}
-	reader.awaitTotals(1, "split")
+	refused(t, reader.api(http.MethodGet, "/trending", ""), 403, "links:read")
 }
 
 func TestReportsSetConversionsBesideClicks(t *testing.T) {

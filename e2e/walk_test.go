@@ -43,7 +43,7 @@ var expectations = map[string]struct{ needs, body string }{
 	"GET /qr-codes":              {"links:read", ""},
 	"GET /clicks":                {"stats:read", ""},
 	"GET /export":                {"links:read", ""},
-	"GET /trending":              {"stats:read", ""},
+	"GET /trending":              {"links:read", ""},
 
 	"POST /conversions": {"conversions:write", `{"click_id": "{click}", "id": "1", "event": "sale"}`},
 

@@ -233,7 +233,7 @@ func (l *trendingLists) mergeAndEncode(stored []trendingLists, days currentDays)
 // Trending returns a workspace's most clicked links of the current day, week or month. An administrator who names none
 // gets those of all. Some of the links may have been deleted since.
 func (r Reports) Trending(ctx context.Context, caller account.Caller, period calendar.Unit) ([]TrendingLink, error) {
-	if err := caller.RequireHere(account.ReadStats); err != nil {
+	if err := caller.RequireHere(account.ReadLinks); err != nil {
 		return nil, err
 	}
 	owner := caller.WorkspaceOrAll()

@@ -151,14 +151,6 @@ func (l *Link) HasRecyclableCode() bool {
 // Removed reports whether l is out of use: either InBin or Erased.
 func (l *Link) Removed() bool { return !l.RemovedAt.IsZero() }
 
-// WithoutDetails returns what the scope to read statistics shows of a link: its code, its workspace and its totals.
-func (l *Link) WithoutDetails() *Link {
-	return &Link{
-		ID: l.ID, Domain: l.Domain, Code: l.Code, Kind: l.Kind, Owner: l.Owner, Status: l.Status, CreatedAt: l.CreatedAt,
-		Totals: l.Totals, Names: Names{Workspace: l.Names.Workspace},
-	}
-}
-
 // tombstone returns what remains of l once it is erased.
 func (l *Link) tombstone(now time.Time) Link {
 	if l.InBin() {

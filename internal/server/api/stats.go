@@ -22,6 +22,7 @@ func (s *server) statsRoutes() {
 	route(s, s.overview, op("get-stats", "GET /stats", "Get the statistics of all or some of your links").
 		inWorkspace().withResponse("The statistics", stats, "text/csv"))
 
+	op = operations("Statistics", "links:read", "") // since it answers with whole links
 	trending := op("get-trending", "GET /trending", "Get your most clicked links of the day, week or month").inWorkspace()
 	trending.Description = "An administrator who names no workspace gets those of all."
 	route(s, s.trending, trending.withResponse("OK", schemaOf[client.Trending](s)))

@@ -25,15 +25,10 @@ func (s *server) trending(
 		return nil, err
 	}
 	ids, now := mapSlice(top, func(l click.TrendingLink) int64 { return l.Link }), s.Links.Now()
-	reader, onlyStats := caller, caller.Require(account.ReadLinks) != nil
-	reader.MissingScopes &^= account.ReadLinks
 	return &huma.StreamResponse{Body: streamList(s, "items", func(yield func(client.TrendingLink, error) bool) {
 		var item client.TrendingLink
-		for l, err := range s.Links.EachByID(ctx, reader, ids) {
+		for l, err := range s.Links.EachByID(ctx, caller, ids) {
 			if err == nil {
-				if onlyStats {
-					l = l.WithoutDetails()
-				}
 				item = client.TrendingLink{
 					Rank: item.Rank + 1, Clicks: top[slices.Index(ids, l.ID)].Clicks, Link: s.presentLink(l, now),
 				}
