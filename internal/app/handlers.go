@@ -28,7 +28,7 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
 	reports := &report.Service{
 		Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links, Conversions: a.conversions,
-		Resets: a.store, ResetLimit: report.NewResetLimit(links.Limits),
+		Resets: a.store, ResetLimit: report.NewResetLimit(links.Limits), Limits: report.DefaultLimits,
 	}
 	a.shares = share.NewService(a.store, links, reports)
 	a.presets = &utm.Service{Store: a.store, Links: links}

@@ -9,9 +9,6 @@ import (
 	"shortlist/internal/link"
 )
 
-// maxValues is how many different tags, domains or UTM values a report keeps figures for while it reads.
-const maxValues = 50_000
-
 // figuresPair is the figures of a report's period, and then of the previous one.
 type figuresPair [2]Figures
 
@@ -40,6 +37,7 @@ func (g *groupSum) group() Group {
 // groups adds links' figures up by the values of a Grouping.
 type groups struct {
 	by    Grouping
+	limit int // of byKey
 	byKey map[string]*groupSum
 	other figuresPair
 }
@@ -51,11 +49,11 @@ func (g *groups) add(value string, l *link.Outline, figures figuresPair) error {
 		key = link.FoldCase(value)
 	}
 	if g.byKey[key] == nil {
-		if len(g.byKey) == maxValues && g.by == ByLink {
+		if len(g.byKey) == g.limit && g.by == ByLink {
 			g.trim() // which is exact, since a link's group gets nothing more
-		} else if len(g.byKey) == maxValues {
+		} else if len(g.byKey) == g.limit {
 			return fault.TooManyItems.Field("group_by",
-				"gives more than %d groups; choose fewer links, or a shorter range", maxValues)
+				"gives more than %d groups; choose fewer links, or a shorter range", g.limit)
 		}
 		if g.byKey[key] = (&groupSum{value: value}); g.by == ByLink {
 			g.byKey[key].link = &LinkName{l.ID, l.Domain, l.Code}

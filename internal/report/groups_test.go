@@ -11,7 +11,7 @@ import (
 func TestGroupsPastTheBoundAreAddedUp(t *testing.T) {
 	t.Parallel()
 	const links = MaxGroups + 3
-	g := groups{by: ByLink, byKey: map[string]*groupSum{}}
+	g := groups{by: ByLink, limit: MaxGroups + 1, byKey: map[string]*groupSum{}}
 	for i := range int64(links) {
 		figures := figuresPair{{Clicks: i + 1}}
 		if i == 0 {

@@ -10,12 +10,6 @@ import (
 	"shortlist/internal/link"
 )
 
-// MaxLinks is how many links a report looks at: those with its tag, or without a tag all of the workspace's.
-const MaxLinks = 1_000_000
-
-var errTooManyLinks = fault.TooManyItems.Field("tag",
-	"must narrow the report to at most %d links, to choose or group them", MaxLinks)
-
 // ofWorkspace reports on all links, from the workspace's own roll-up. That also has the clicks of deleted links.
 func (b *builder) ofWorkspace(ctx context.Context) (Report, error) {
 	// The workspace is read before its links, so that a click that comes meanwhile is not taken for a deleted link's.
@@ -72,11 +66,12 @@ func (b *builder) readLinks(
 	ctx context.Context, m *matcher, conversions map[int64]figuresPair,
 	readClicks func(context.Context, ...click.Subject) (map[click.Subject]click.Counts, error),
 ) (linkSums, error) {
-	sums := linkSums{groups: groups{by: b.request.GroupBy, byKey: map[string]*groupSum{}}}
+	sums := linkSums{groups: groups{by: b.request.GroupBy, limit: b.Limits.Values, byKey: map[string]*groupSum{}}}
 	looked := 0
 	for links, err := range b.Links.Outlines(ctx, b.workspace, m.tag) {
-		if looked += len(links); err == nil && looked > MaxLinks {
-			err = errTooManyLinks
+		if looked += len(links); err == nil && looked > b.Limits.Links {
+			err = fault.TooManyItems.Field("tag",
+				"must narrow the report to at most %d links, to choose or group them", b.Limits.Links)
 		}
 		if err != nil {
 			return sums, err

@@ -2,7 +2,9 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"shortlist/internal/account"
 	"shortlist/internal/click"
@@ -19,7 +21,21 @@ type Service struct {
 	Conversions *conversion.Service
 	Resets      ResetStore
 	ResetLimit  *throttle.Limiter
+	Limits      Limits
 }
+
+// Limits bound the memory and the time of one report. A report that would pass one is refused.
+type Limits struct {
+	Links          int // that it looks at: those with its tag, or without a tag all of the workspace's
+	Values         int // different tags, domains or UTM values that it keeps figures for while it reads
+	ConversionSums int // of which it holds one for each link, event, currency and period
+	Time           time.Duration
+}
+
+// DefaultLimits are the server's.
+var DefaultLimits = Limits{Links: 1_000_000, Values: 50_000, ConversionSums: 250_000, Time: 2 * time.Minute}
+
+var errTooSlow = fault.OutOfRange.New("the report takes too long; choose a tag with fewer links, or a shorter range")
 
 // Report answers a caller's request about its Link, or else about the caller's workspace.
 func (s *Service) Report(ctx context.Context, caller account.Caller, r Request) (Report, error) {
@@ -43,15 +59,20 @@ func (s *Service) OfWorkspace(ctx context.Context, workspace int64, r Request) (
 	if err != nil {
 		return Report{}, err
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Limits.Time, errTooSlow)
+	defer cancel()
 	b := &builder{Service: s, request: r, workspace: workspace, tally: tally}
-	switch {
-	case r.Link != nil:
-		return b.ofLink(ctx)
-	case r.Selection == Selection{}:
-		return b.ofWorkspace(ctx)
-	default:
-		return b.ofSelection(ctx)
+	build := b.ofSelection
+	if r.Link != nil {
+		build = b.ofLink
+	} else if r.Selection == (Selection{}) {
+		build = b.ofWorkspace
 	}
+	made, err := build(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), errTooSlow) {
+		return Report{}, errTooSlow
+	}
+	return made, err
 }
 
 func (r *Request) check() error {
@@ -76,9 +97,6 @@ type builder struct {
 	tally     *click.Tally
 }
 
-// maxConversionSums bounds the sums of conversions that a report holds: one for each link, event, currency and period.
-const maxConversionSums = 250_000
-
 // sumConversions adds up the conversions of the request's link, or else of its workspace, by a key of their own.
 func sumConversions[K comparable](
 	ctx context.Context, b *builder, keyOf func(conversion.Sum) K,
@@ -90,7 +108,7 @@ func sumConversions[K comparable](
 			selection.Link = b.request.Link.ID
 		}
 		if err := b.Conversions.Sums(ctx, selection, b.request.Query, func(sum conversion.Sum) {
-			if held > maxConversionSums {
+			if held > b.Limits.ConversionSums {
 				return
 			}
 			figures := sums[keyOf(sum)]
@@ -101,7 +119,7 @@ func sumConversions[K comparable](
 			return nil, err
 		}
 	}
-	if held > maxConversionSums {
+	if held > b.Limits.ConversionSums {
 		return nil, fault.OutOfRange.Field("from", "gives conversions on too many links to choose or group them; "+
 			"choose a shorter range")
 	}
