@@ -3,6 +3,7 @@ package cassandrastore
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"iter"
 	"maps"
 	"math"
@@ -24,6 +25,16 @@ const (
 
 // familyOf returns the partition key of a subject's open roll-up. A link and its destinations share a partition.
 func familyOf(subject click.Subject) int64 { return cmp.Or(subject.Link(), int64(subject)) }
+
+// familiesOf returns the subjects' families, each once.
+func familiesOf(subjects []click.Subject) (families []click.Subject) {
+	for _, subject := range subjects {
+		if family := click.Subject(familyOf(subject)); !slices.Contains(families, family) {
+			families = append(families, family)
+		}
+	}
+	return families
+}
 
 // openRollupRow uses the roll-up's position as the write's timestamp. A round of aggregation gives the same roll-up on
 // any node, so the write needs no condition.
@@ -48,25 +59,41 @@ func pageRows(subject click.Subject, position int64, p *click.Page) []row {
 
 // openRollup returns a subject's open roll-up, which may be empty, or nil if its link does not exist.
 func (s *Store) openRollup(ctx context.Context, subject click.Subject) (*click.OpenRollup, error) {
+	rollups, err := s.readHeads(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	return rollups[0], nil
+}
+
+// readHeads is openRollup for a few subjects, in one query.
+func (s *Store) readHeads(ctx context.Context, subjects ...click.Subject) ([]*click.OpenRollup, error) {
 	type stored struct {
 		click.OpenRollup
 
 		subject click.Subject
 		key     string // the link's; empty after DropLinkRollups
 	}
-	family := familyOf(subject)
+	families := familiesOf(subjects)
 	query := s.session.Query(`SELECT subject, key, owner, clicks, bots, position, data FROM heads
-		WHERE family = ? AND subject IN (?, ?)`, family, family, int64(subject))
+		WHERE family IN ? AND subject IN ?`, families, slices.Concat(families, subjects))
+	query.RoutingKey(binary.BigEndian.AppendUint64(nil, uint64(families[0]))) // the driver finds none in a list
 	rows, err := queryAll(ctx, query, func(h *stored) []any {
 		return []any{(*int64)(&h.subject), &h.key, &h.Owner, &h.Clicks, &h.Bots, &h.Position, &h.Data}
 	})
-	if err != nil || subject.Link() != 0 && (len(rows) == 0 || rows[0].key == "") {
-		return nil, err
+	rowOf := func(subject click.Subject) *stored {
+		if i := slices.IndexFunc(rows, func(h stored) bool { return h.subject == subject }); i >= 0 {
+			return &rows[i]
+		}
+		return &stored{}
 	}
-	if i := slices.IndexFunc(rows, func(h stored) bool { return h.subject == subject }); i >= 0 {
-		return &rows[i].OpenRollup, nil
+	rollups := make([]*click.OpenRollup, len(subjects))
+	for i, subject := range subjects {
+		if subject.Link() == 0 || rowOf(click.OfLink(subject.Link())).key != "" {
+			rollups[i] = &rowOf(subject).OpenRollup
+		}
 	}
-	return &click.OpenRollup{}, nil
+	return rollups, err
 }
 
 // openRollups is like openRollup for many subjects, but returns nil only for links that have been removed.
@@ -155,19 +182,25 @@ const (
 
 func pageDayFields(d *pageDays) []any { return []any{&d.subject, &d.last, &d.first} }
 
-// storedPage is a page with the position in the ledger at which it was split off.
+// storedPage is a page with its subject, and the position in the ledger at which it was split off.
 type storedPage struct {
 	click.Page
 
+	subject  click.Subject
 	position int64
 }
 
-// readPages yields the pages of a partition that end at or after a quarter of an hour.
-func (s *Store) readPages(ctx context.Context, d pageDays, from click.QuarterHour) iter.Seq2[storedPage, error] {
-	query := s.session.Query(`SELECT position, first, last, data FROM pages`+inPartition+` AND last >= ?`,
-		d.subject, d.last, d.first, int64(from)).PageSize(pagesPerFetch)
+// readPages yields the pages that end at or after a quarter of an hour, from partitions that differ only in subject.
+func (s *Store) readPages(ctx context.Context, days []pageDays, from click.QuarterHour) iter.Seq2[storedPage, error] {
+	var subjects []int64
+	for _, d := range days {
+		subjects = append(subjects, d.subject)
+	}
+	query := s.session.Query(`SELECT subject, position, first, last, data FROM pages
+		WHERE subject IN ? AND last_day = ? AND first_day = ? AND last >= ?`,
+		subjects, days[0].last, days[0].first, int64(from)).PageSize(pagesPerFetch)
 	return queryRows(ctx, query, func(p *storedPage) []any {
-		return []any{&p.position, (*uint32)(&p.First), (*uint32)(&p.Last), &p.Data}
+		return []any{(*int64)(&p.subject), &p.position, (*uint32)(&p.First), (*uint32)(&p.Last), &p.Data}
 	})
 }
 
@@ -233,52 +266,4 @@ func (s *Store) DropLinkRollups(ctx context.Context, links []int64) error {
 
 func (s *Store) deleteForever(ctx context.Context, from string, key ...any) error {
 	return unavailable(s.session.Query(`DELETE FROM `+from, key...).WithTimestamp(lastTimestamp).ExecContext(ctx))
-}
-
-// Rollup implements click.ReadStore.
-func (s *Store) Rollup(
-	ctx context.Context, subject click.Subject, first, last click.QuarterHour, add func([]byte) error,
-) error {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
-	defer cancel()
-	current := click.ResetFilter{}
-	return s.readRollup(ctx, subject, first, last, func(_ int64, data []byte) error {
-		if !current.Keeps(subject, data) {
-			return nil
-		}
-		return add(data)
-	})
-}
-
-// WholeRollup implements click.AggregateStore.
-func (s *Store) WholeRollup(ctx context.Context, subject click.Subject, each func(int64, []byte) error) error {
-	return s.readRollup(ctx, subject, 0, math.MaxUint32, each)
-}
-
-func (s *Store) readRollup(
-	ctx context.Context, subject click.Subject, first, last click.QuarterHour, add func(position int64, data []byte) error,
-) error {
-	open, err := s.openRollup(ctx, subject)
-	if open == nil || open.Position == 0 {
-		return err
-	}
-	if err := add(0, open.Data); err != nil {
-		return err
-	}
-	days, err := queryAll(ctx, s.session.Query(selectPageDays+` AND subject = ? AND last_day >= ?`,
-		familyOf(subject), int64(subject), int64(first.Day())), pageDayFields)
-	if err != nil {
-		return err
-	}
-	for _, d := range slices.DeleteFunc(days, func(d pageDays) bool { return d.first > int64(last.Day()) }) {
-		for p, err := range s.readPages(ctx, d, first) {
-			if err == nil && p.position <= open.Position && p.First <= last {
-				err = add(p.position, p.Data)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
