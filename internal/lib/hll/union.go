@@ -11,7 +11,7 @@ type Union struct {
 
 // Merge adds the items of s.
 func (u *Union) Merge(s Sketch) {
-	if s.ranks != nil || u.merged.ranks != nil {
+	if s.ranks != nil || u.merged.ranks != nil || len(u.merged.hashes) == 0 { // the first needs no sorting
 		u.merged.Merge(s)
 		return
 	}
