@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// partitionsPerQuery is how many partitions a report names in one query. A query costs the driver and the server more
-	// than a small partition does. Some clusters are set to refuse more than 20.
+	// partitionsPerQuery is how many partitions a report names in one query. A query costs the driver and the server
+	// more than a small partition does. Some clusters are set to refuse more than 20.
 	partitionsPerQuery = 16
 	// slotQueries is how many such queries for links run at the same time. They are few, since each link is read whole.
 	slotQueries = 8
