@@ -199,16 +199,17 @@ func (w *walker) newOwner() {
 		w.place.Exec(w.t, fmt.Sprint("UPDATE jobs SET state = 'cancelled' WHERE id = ", id))
 	}
 	receiver := ""
-	if strings.HasPrefix(w.path, "/webhooks") {
+	switch {
+	case strings.HasPrefix(w.path, "/webhooks"):
 		if w.shared {
 			user = user.in(name)
 		}
 		r := user.subscribe("link.expiring")
 		id, receiver = r.id, r.URL
 		user.must("POST "+r.path()+"/test", "")
-	} else if strings.HasPrefix(w.path, "/shares") {
+	case strings.HasPrefix(w.path, "/shares"):
 		id = owner.share(client.NewSharedReport{Tag: name}).ID
-	} else if strings.HasPrefix(w.path, "/utm-presets") {
+	case strings.HasPrefix(w.path, "/utm-presets"):
 		owner.must("PUT /utm-presets/"+name, `{"utm_source": "old"}`)
 	}
 	session := ""

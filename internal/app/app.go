@@ -36,6 +36,7 @@ import (
 	"shortlist/internal/link/utm"
 	"shortlist/internal/link/visit"
 	"shortlist/internal/mail"
+	"shortlist/internal/report"
 	"shortlist/internal/server/api"
 	"shortlist/internal/server/httpserver"
 	"shortlist/internal/server/language"
@@ -82,12 +83,13 @@ type App struct {
 	links        *link.Service
 	visits       *visit.Service
 	cleaner      *link.Cleaner
-	shares       *share.Service
-	presets      *utm.Service
 	recorder     *click.Recorder
 	aggregator   *click.Aggregator
 	rawClicks    *click.RawClicks
 	conversions  *conversion.Service
+	reports      *report.Service
+	shares       *share.Service
+	presets      *utm.Service
 	boards       *board.Service
 	jobs         *job.Runner
 	imports      *transfer.Importer
@@ -133,8 +135,9 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (_ *App, err err
 	_, mailErr := config.mailSettings()
 	_, acmeErr := config.acmeSettings()
 	_, webhooksErr := config.webhookNetworks()
-	visitorsErr = cmp.Or(visitorsErr, webhooksErr, a.loadLanguages())
-	if err := cmp.Or(policyErr, visitorsErr, mailErr, acmeErr, config.checkScale(), config.checkSSO()); err != nil {
+	if err := cmp.Or(
+		policyErr, visitorsErr, mailErr, acmeErr, webhooksErr, a.loadLanguages(), config.checkScale(), config.checkSSO(),
+	); err != nil {
 		return nil, ConfigError{err}
 	}
 	a.BaseURL = policy.Domains.BaseURL()

@@ -5,11 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"shortlist/internal/click"
 	"shortlist/internal/demo"
 	"shortlist/internal/lib/fault"
-	"shortlist/internal/link/utm"
-	"shortlist/internal/report"
 	"shortlist/internal/server/api"
 	"shortlist/internal/server/dashboard"
 	"shortlist/internal/server/health"
@@ -18,7 +15,6 @@ import (
 	"shortlist/internal/server/redirect"
 	"shortlist/internal/server/requester"
 	"shortlist/internal/server/yourls"
-	"shortlist/internal/share"
 )
 
 // wireServer builds the HTTP handlers, and the server that has them.
@@ -26,12 +22,6 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	c, links := &a.config, a.links
 	var serving context.Context
 	serving, a.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	reports := &report.Service{
-		Clicks: click.Reports{Store: a.linkStore, Now: links.Now}, Links: links, Conversions: a.conversions,
-		Resets: a.store, ResetLimit: report.NewResetLimit(links.Limits), Limits: report.DefaultLimits,
-	}
-	a.shares = share.NewService(a.store, links, reports)
-	a.presets = &utm.Service{Store: a.store, Links: links}
 	metrics := a.newMetrics()
 	metrics.Pools(a.shares.Visitors, a.shares.Reports)
 	metrics.Pools(append(a.pools.All(), a.imports.Slots, a.accounts.Passwords.Hashers)...)
@@ -42,14 +32,10 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 
 	apiHandler, description := api.New(api.Services{
 		Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
-		Conversions:   a.conversions,
-		SecondFactors: a.factors,
-		RawClicks:     a.rawClicks,
-		Shares:        a.shares,
-		UTM:           a.presets,
-		Imports:       a.imports, Statistics: reports, Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs,
-		BulkChanges: a.bulkChanges, Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
-		Mail: a.mail, Domains: a.domains, Webhooks: a.webhooks,
+		SecondFactors: a.factors, Domains: a.domains, BulkChanges: a.bulkChanges, Imports: a.imports, UTM: a.presets,
+		Statistics: a.reports, RawClicks: a.rawClicks, Conversions: a.conversions, Shares: a.shares,
+		Boards: a.boards, Rebuilds: a.rebuilds, Jobs: a.jobs, Mail: a.mail, Webhooks: a.webhooks,
+		Streams: &a.streams, Pools: a.pools, Proxies: proxies, Serving: serving,
 	}, a.log)
 
 	pages := http.NewServeMux()
@@ -74,14 +60,11 @@ func (a *App) wireServer(ctx context.Context, proxies requester.Proxies) {
 	if c.hasRole(roleAPI) {
 		dashboard.Register(pages, dashboard.Config{
 			Accounts: a.accounts, Handovers: a.handovers, Links: links, Blocklist: a.blocklist, AbuseReports: a.abuseReports,
-			SecondFactors: a.factors,
-			RawClicks:     a.rawClicks,
-			Shares:        a.shares,
-			UTM:           a.presets,
-			Imports:       a.imports, Statistics: reports, Boards: a.boards, Jobs: a.jobs, API: description,
-			Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving, Mail: a.mail,
-			BulkChanges: a.bulkChanges, Sample: c.Sample, BuiltInCountries: c.GeoIP == "", Domains: a.domains,
-			Webhooks: a.webhooks,
+			SecondFactors: a.factors, Domains: a.domains, BulkChanges: a.bulkChanges, Imports: a.imports, UTM: a.presets,
+			Statistics: a.reports, RawClicks: a.rawClicks, Shares: a.shares,
+			Boards: a.boards, Jobs: a.jobs, Mail: a.mail, Webhooks: a.webhooks,
+			API: description, Pools: a.pools, Proxies: proxies, Log: a.log, Serving: serving,
+			Sample: c.Sample, BuiltInCountries: c.GeoIP == "",
 		})
 		pages.Handle(yourls.Path, &yourls.Handler{
 			Accounts: a.accounts, Links: links, Pools: a.pools, Proxies: proxies, Log: a.log,

@@ -20,8 +20,11 @@ import (
 	"shortlist/internal/link"
 	"shortlist/internal/link/domain"
 	"shortlist/internal/link/moderation"
+	"shortlist/internal/link/utm"
 	"shortlist/internal/link/visit"
+	"shortlist/internal/report"
 	"shortlist/internal/server/requester"
+	"shortlist/internal/share"
 	"shortlist/internal/store/memindex"
 	"shortlist/internal/webhook/payload"
 )
@@ -53,7 +56,7 @@ func (a *App) wire(ctx context.Context, policy link.Policy, proxies requester.Pr
 	}
 	a.abuseReports = moderation.NewReports(a.store, a.links)
 	a.wireClicks(locate)
-	if err := a.wireConversions(ctx); err != nil {
+	if err := a.wireCampaigns(ctx); err != nil {
 		return err
 	}
 	a.wireBoards()
@@ -115,13 +118,20 @@ func (a *App) wireClicks(locate geo.Locator) {
 	}
 }
 
-func (a *App) wireConversions(ctx context.Context) error {
+// wireCampaigns builds conversions, reports, shares and UTM presets.
+func (a *App) wireCampaigns(ctx context.Context) error {
 	secret, err := a.store.Secret(ctx, "conversions")
 	if err != nil {
 		return err
 	}
 	tokens, err := conversion.NewTokens(secret)
 	a.conversions = conversion.NewService(a.store, tokens, a.links.Now)
+	a.reports = &report.Service{
+		Clicks: click.Reports{Store: a.linkStore, Now: a.links.Now}, Links: a.links, Conversions: a.conversions,
+		Resets: a.store, ResetLimit: report.NewResetLimit(a.links.Limits), Limits: report.DefaultLimits,
+	}
+	a.shares = share.NewService(a.store, a.links, a.reports)
+	a.presets = &utm.Service{Store: a.store, Links: a.links}
 	return err
 }
 

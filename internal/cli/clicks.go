@@ -58,7 +58,7 @@ func (k *clicksCommand) Run(ctx context.Context, c console, server *client.Clien
 		}
 		switch {
 		case k.Follow && ctx.Err() != nil:
-			return nil // an interrupt is the normal way to end
+			return nil //nolint:nilerr // An interrupt is the normal way to end.
 		case client.CodeOf(err) == client.CodeCursorExpired:
 			return reword(err, "some of the clicks after the cursor are no longer kept; "+
 				"to start from the oldest that are, leave out --cursor, and delete any --cursor-file")

@@ -27,8 +27,8 @@ type Spec struct {
 	Local bool
 	// Serial makes a job wait until all earlier jobs of its kind have finished, on whichever node.
 	Serial bool
-	// AllAtOnce lifts the bounds on how many of its jobs a node runs at once. It is for jobs that mostly wait for another's
-	// server, and must not wait for each other. The bound on unfinished jobs remains.
+	// AllAtOnce lifts the bounds on how many of its jobs a node runs at once. It is for jobs that mostly wait for
+	// another's server, and must not wait for each other. The bound on unfinished jobs remains.
 	AllAtOnce bool
 	// Routine leaves a job out of lists once it is done. It is for jobs so frequent that they would bury all others.
 	Routine bool

@@ -21,10 +21,11 @@ const (
 
 const (
 	// MaxQueueSize bounds the Size of a webhook's pending deliveries. The log keeps as much again of those that were
-	// delivered, and of those that have failed, for up to KeepFinished.
+	// delivered, and of those that have failed.
 	MaxQueueSize = 1000 * minSize
-	KeepFinished = duration.Week
 	minSize      = 8 << 10
+	// KeepFinished is how long the log keeps a delivery at most.
+	KeepFinished = duration.Week
 
 	// MaxAttempts with these backoffs take a little over a day.
 	MaxAttempts = 31

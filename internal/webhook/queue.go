@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// FollowInterval and PollInterval are how often to call Follow and PollSources.
+	// FollowInterval is how often to call Follow.
 	FollowInterval = 250 * time.Millisecond
-	PollInterval   = 2 * time.Second
+	// PollInterval is how often to call PollSources.
+	PollInterval = 2 * time.Second
 
 	// MaxBehind bounds how much of the feed is kept for a webhook whose queue is full. It counts everyone's events.
 	MaxBehind = 10_000_000

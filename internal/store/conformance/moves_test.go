@@ -210,7 +210,7 @@ func (m *movesModel) play(t *rapid.T) {
 
 func TestAnOwnersStatisticsEqualTheSumOverTheirLinks(t *testing.T) {
 	t.Parallel()
-	eachNode(t, 0, func(t *testing.T, n *node) {
+	eachNode(t, 0, func(_ *testing.T, n *node) {
 		seeds, server := 30, movesModel{n: n}
 		if n.place.Cassandra != "" {
 			seeds = 6 // each takes twenty times as long there

@@ -3,6 +3,7 @@ package payload
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -98,11 +99,11 @@ func (c chat) describeLeader(change *client.LeaderChange) string {
 }
 
 func (c chat) describeFinal(final *client.FinalRanking) string {
-	text := "Final ranking of " + c.text(final.Board) + " for " + final.Period
+	lines := []string{"Final ranking of " + c.text(final.Board) + " for " + final.Period}
 	for _, e := range final.Items[:min(len(final.Items), maxWinnersNamed)] {
-		text += "\n" + humanize.Ordinal(int(e.Rank)) + ": " + c.describeEntry(e)
+		lines = append(lines, humanize.Ordinal(int(e.Rank))+": "+c.describeEntry(e))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (c chat) describeEntry(e client.Entry) string {
