@@ -1,22 +1,17 @@
 package click
 
 import (
-	"hash/maphash"
 	"net/netip"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
-	"shortlist/internal/lib/clock"
 	"shortlist/internal/lib/geo"
 	"shortlist/internal/lib/ledger"
 	"shortlist/internal/lib/pace"
-	"shortlist/internal/lib/useragent"
 )
 
 const (
-	// maxCachedAgents is how many parsed User-Agent headers are cached.
-	maxCachedAgents = 1 << 14
 	// minManyClicks is the fewest clicks for which an owner gets a batch of their own.
 	minManyClicks = 1024
 	// usualClickBytes is enough for most clicks in a batch.
@@ -29,20 +24,6 @@ type batchEncoder struct {
 	salts  *salts
 	locate geo.Locator
 	pacer  pace.Pacer
-
-	seed   maphash.Seed
-	agents map[uint64]parsedAgent // by a hash with a secret seed, so that nobody can cause collisions
-}
-
-type parsedAgent struct {
-	agent  useragent.Agent
-	digest uint64 // a hash of the header that is the same on every node
-}
-
-func newBatchEncoder(store SaltStore, locate geo.Locator, clock *clock.Clock) *batchEncoder {
-	return &batchEncoder{
-		salts: newSalts(store, clock), locate: locate, seed: maphash.MakeSeed(), agents: map[uint64]parsedAgent{},
-	}
 }
 
 // planBatches returns the number of each owner's batch, from 0, and how many clicks each batch has. An owner with many
@@ -80,7 +61,7 @@ func (e *batchEncoder) encode(buffer *clickBuffer) (batches [][]byte) {
 	text := unsafe.String(unsafe.SliceData(buffer.text), len(buffer.text)) // safe, because no substring outlives this call
 	for i := range buffer.clicks {
 		c := &buffer.clicks[i]
-		parsed := e.agent(text[:c.agentSize])
+		agent := text[:c.agentSize]
 		host, usable := referrerHost(text[c.agentSize:][:c.referrerSize])
 		text = text[c.agentSize+c.referrerSize:]
 
@@ -90,28 +71,16 @@ func (e *batchEncoder) encode(buffer *clickBuffer) (batches [][]byte) {
 		}
 		stored := ledgerClick{
 			link: c.link, owner: c.owner, at: c.at, destination: c.destination, renew: c.renew, excluded: c.excluded,
-			dims: dimensionsOf(country, parsed.agent),
+			dims: dimensionsOf(country, parseAgent(agent)),
 		}
-		stored.visitor = e.salts.hashVisitor(stored.quarter().Day(), &c.addr, parsed.digest)
+		stored.visitor = e.salts.hashVisitor(stored.quarter().Day(), &c.addr, xxhash.Sum64String(agent))
 		writers[batchOf[c.owner]].add(&stored, host, usable)
-		e.pacer.Step()
+		if i%64 == 0 { // more often than Step, since each user agent may have to be parsed
+			e.pacer.Yield()
+		}
 	}
 	for i := range writers {
 		batches = append(batches, ledger.Seal(writers[i].data, batchVersion))
 	}
 	return batches
-}
-
-func (e *batchEncoder) agent(header string) parsedAgent {
-	hash := maphash.String(e.seed, header)
-	parsed, ok := e.agents[hash]
-	if !ok {
-		if len(e.agents) == maxCachedAgents {
-			clear(e.agents) // the common ones are soon cached again
-		}
-		parsed = parsedAgent{useragent.Parse(header), xxhash.Sum64String(header)}
-		e.agents[hash] = parsed
-		e.pacer.Yield()
-	}
-	return parsed
 }

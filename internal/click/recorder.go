@@ -79,7 +79,7 @@ func NewRecorder(
 ) *Recorder {
 	return &Recorder{
 		stream: ledger.Stream{Store: store, Name: Stream, Now: clock.Latest}, maxWaiting: maxWaiting, idPrefix: rand.Text(),
-		buffer: &clickBuffer{}, spare: &clickBuffer{}, encoder: newBatchEncoder(salts, locate, clock),
+		buffer: &clickBuffer{}, spare: &clickBuffer{}, encoder: &batchEncoder{salts: newSalts(salts, clock), locate: locate},
 	}
 }
 

@@ -107,13 +107,13 @@ func TestAMillionReferrersDoNotDrownTheRealOne(t *testing.T) {
 		})
 }
 
-func TestEndlessUserAgentsAreNotAllRemembered(t *testing.T) {
-	p := newBatchEncoder(nil, geo.BuiltIn, nil)
-	for i := range 3 * maxCachedAgents {
-		p.agent(fmt.Sprint("curl/", i))
-	}
-	if len(p.agents) > maxCachedAgents {
-		t.Errorf("%d are remembered", len(p.agents))
+func TestUserAgentsAreReadRightWhileTheyPushEachOtherOutOfTheCache(t *testing.T) {
+	headers := [...]string{"curl/", "ExampleBot/", "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/"}
+	for i := range 2 * maxCachedAgents {
+		header := fmt.Sprint(headers[i%len(headers)], i)
+		if want := useragent.Parse(header); parseAgent(header) != want || parseAgent(header) != want {
+			t.Fatalf("%q is not read as %v", header, want)
+		}
 	}
 }
 

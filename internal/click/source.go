@@ -43,6 +43,9 @@ func (r *Recorder) SourceOf(c *Click) Source {
 	return Source{c.Country, parseAgent(c.UserAgent[:min(len(c.UserAgent), maxHeaderBytes)]), host}
 }
 
+// maxCachedAgents is how many parsed User-Agent headers are cached.
+const maxCachedAgents = 1 << 14
+
 // recentAgents caches parsed User-Agent headers without a lock, because parsing one takes as long as a whole
 // redirect. A slot has the agent in its lowest bits, and above them the rest of the header's hash. Each header may be
 // in any of four slots, so that common ones do not push each other out.
