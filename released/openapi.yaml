@@ -488,6 +488,32 @@ components:
         - state
         - expires_at
       type: object
+    ChannelLinks:
+      additionalProperties: false
+      properties:
+        link:
+          $ref: "#/components/schemas/NewLink"
+          description: What the links have in common. An alias or a title gets each channel's name after it.
+        presets:
+          description: The names of UTM presets, each of which is a channel.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        sources:
+          description: Further channels, each of which is only a utm_source.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        utm_campaign:
+          description: For every link, in place of its preset's.
+          type: string
+      required:
+        - link
+      type: object
     Choice:
       additionalProperties: false
       properties:
@@ -499,6 +525,173 @@ components:
       required:
         - value
         - label
+      type: object
+    Click:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type: string
+        bot:
+          type: boolean
+        browser:
+          description: Empty for a bot.
+          type: string
+        code:
+          description: Empty once the link has been erased.
+          type: string
+        country:
+          description: Such as DE, or (unknown).
+          type: string
+        device:
+          description: Empty for a bot.
+          type: string
+        domain:
+          description: Empty once the link has been erased.
+          type: string
+        id:
+          description: Unique, and never changes. It is also the cursor for the clicks after this one.
+          type: string
+        referrer:
+          description: A host, (direct), or (other) for anything else. Empty for a bot.
+          type: string
+        system:
+          description: Empty for a bot.
+          type: string
+      required:
+        - id
+        - at
+        - code
+        - domain
+        - country
+        - referrer
+        - browser
+        - system
+        - device
+        - bot
+      type: object
+    ClickBatch:
+      additionalProperties: false
+      properties:
+        items:
+          description: From 1 to 1,000, oldest first.
+          items:
+            $ref: "#/components/schemas/Click"
+          type: array
+      required:
+        - items
+      type: object
+    ClickPage:
+      additionalProperties: false
+      properties:
+        has_more:
+          description: Whether there are clicks after next_cursor already.
+          type: boolean
+        items:
+          items:
+            $ref: "#/components/schemas/Click"
+          type: array
+        next_cursor:
+          description: Never null. Ask with it for the next page, or later for what is new.
+          type: string
+      required:
+        - items
+        - next_cursor
+        - has_more
+      type: object
+    ClickSource:
+      additionalProperties: false
+      properties:
+        at:
+          description: To the second.
+          format: date-time
+          type: string
+        browser:
+          type: string
+        country:
+          type: string
+        device:
+          type: string
+        referrer:
+          type: string
+        system:
+          type: string
+      required:
+        - at
+        - country
+        - referrer
+        - browser
+        - system
+        - device
+      type: object
+    ConversionResult:
+      additionalProperties: false
+      properties:
+        status:
+          description: It is not counted if it is a duplicate, whose id has been used before, or excluded, because its click came from one of the workspace's own networks.
+          enum:
+            - counted
+            - duplicate
+            - excluded
+          type: string
+      required:
+        - status
+      type: object
+    ConversionSum:
+      additionalProperties: false
+      properties:
+        amount:
+          description: In the currency's smallest unit.
+          format: int64
+          type: integer
+        count:
+          format: int64
+          type: integer
+        currency:
+          description: Empty for conversions that have no amount.
+          type: string
+        event:
+          type: string
+      required:
+        - event
+        - count
+        - amount
+        - currency
+      type: object
+    CountedConversion:
+      additionalProperties: false
+      properties:
+        amount:
+          description: In the currency's smallest unit.
+          format: int64
+          type: integer
+        click:
+          $ref: "#/components/schemas/ClickSource"
+        code:
+          description: Of the link that was clicked. Empty once that has been erased.
+          type: string
+        currency:
+          description: Empty if it has none.
+          type: string
+        domain:
+          description: Empty once the link has been erased.
+          type: string
+        event:
+          type: string
+        id:
+          type: string
+        short_url:
+          description: Empty once the link has been erased.
+          type: string
+      required:
+        - id
+        - event
+        - amount
+        - currency
+        - code
+        - domain
+        - short_url
+        - click
       type: object
     CreatedKey:
       additionalProperties: false
@@ -580,6 +773,16 @@ components:
         - created_at
         - expires_at
         - last_used_at
+      type: object
+    CreatedLinks:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Link"
+          type: array
+      required:
+        - items
       type: object
     CreatedUser:
       additionalProperties: false
@@ -664,6 +867,63 @@ components:
         - created_at
         - last_sign_in_at
       type: object
+    CreatedWebhook:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        created_by:
+          description: The email of the user who made it.
+          type: string
+        disabled_reason:
+          description: Null, or why the server has turned it off.
+          type:
+            - string
+            - "null"
+        enabled:
+          type: boolean
+        events:
+          items:
+            type: string
+          type: array
+        failing_since:
+          description: Null, or since when every attempt has failed.
+          format: date-time
+          type:
+            - string
+            - "null"
+        format:
+          description: json, slack or discord.
+          type: string
+        id:
+          format: int64
+          type: integer
+        pending:
+          description: How many deliveries are waiting. Beyond about 1,000, events wait uncounted.
+          format: int64
+          type: integer
+        secret:
+          description: Verifies the signatures of deliveries. It is shown only this once.
+          type: string
+        url:
+          type: string
+        workspace:
+          type: string
+      required:
+        - secret
+        - id
+        - workspace
+        - url
+        - events
+        - format
+        - enabled
+        - disabled_reason
+        - failing_since
+        - pending
+        - created_by
+        - created_at
+      type: object
     DNSRecord:
       additionalProperties: false
       properties:
@@ -711,6 +971,97 @@ components:
         - by
         - by_administrator
         - erases_at
+      type: object
+    Delivery:
+      additionalProperties: false
+      properties:
+        attempts:
+          description: Since it was queued, or last sent again.
+          format: int64
+          type: integer
+        data:
+          description: The event's data. Lists leave it out.
+        id:
+          format: int64
+          type: integer
+        last_attempt:
+          $ref: "#/components/schemas/DeliveryAttempt"
+          description: Left out before the first.
+        message_id:
+          description: The header webhook-id, which is the same in every attempt.
+          type: string
+        next_attempt_at:
+          description: Null unless it is pending.
+          format: date-time
+          type:
+            - string
+            - "null"
+        state:
+          enum:
+            - pending
+            - delivered
+            - failed
+          type: string
+        timestamp:
+          description: When the event happened.
+          format: date-time
+          type: string
+        type:
+          type: string
+      required:
+        - id
+        - message_id
+        - type
+        - timestamp
+        - state
+        - attempts
+        - next_attempt_at
+      type: object
+    DeliveryAttempt:
+      additionalProperties: false
+      properties:
+        at:
+          format: date-time
+          type: string
+        duration_ms:
+          format: int64
+          type: integer
+        error:
+          description: Null, or why it has failed.
+          type:
+            - string
+            - "null"
+        response:
+          description: The first KiB of the answer's body.
+          type: string
+        status:
+          description: The answer's HTTP status, or null if there was no answer.
+          format: int64
+          type:
+            - integer
+            - "null"
+      required:
+        - at
+        - duration_ms
+        - status
+        - response
+        - error
+      type: object
+    DeliveryPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Delivery"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
       type: object
     DirectoryEntry:
       additionalProperties: false
@@ -991,6 +1342,17 @@ components:
       required:
         - events
       type: object
+    ExcludedNetworks:
+      additionalProperties: false
+      properties:
+        networks:
+          description: Up to 256 networks such as 203.0.113.0/24, or single addresses, of IPv4 or IPv6.
+          items:
+            type: string
+          type: array
+      required:
+        - networks
+      type: object
     FieldChange:
       additionalProperties: false
       properties:
@@ -1023,6 +1385,71 @@ components:
         - field
         - code
         - message
+      type: object
+    FinalRanking:
+      additionalProperties: false
+      properties:
+        board:
+          type: string
+        ends_at:
+          description: When the next period starts.
+          format: date-time
+          type:
+            - string
+            - "null"
+        final:
+          description: The period is closed, and all of its events are counted.
+          type: boolean
+        items:
+          items:
+            $ref: "#/components/schemas/Entry"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+        period:
+          description: all, or a name such as 2026-12-24, 2026-W52 or 2026-12.
+          type: string
+        starts_at:
+          description: Null on a board without periods.
+          format: date-time
+          type:
+            - string
+            - "null"
+        total:
+          description: The members who have a score.
+          format: int64
+          type: integer
+      required:
+        - board
+        - period
+        - starts_at
+        - ends_at
+        - final
+        - total
+        - items
+        - next_cursor
+      type: object
+    GoneLink:
+      additionalProperties: false
+      properties:
+        code:
+          type: string
+        domain:
+          type: string
+        short_url:
+          type: string
+        state:
+          enum:
+            - deleted
+          type: string
+      required:
+        - code
+        - domain
+        - short_url
+        - state
       type: object
     HistoryEntry:
       additionalProperties: false
@@ -1370,17 +1797,42 @@ components:
             - array
             - "null"
       type: object
+    LeaderChange:
+      additionalProperties: false
+      properties:
+        board:
+          type: string
+        former_leader:
+          description: The member who led before. Null if there was none.
+          type:
+            - string
+            - "null"
+        leader:
+          $ref: "#/components/schemas/Entry"
+        period:
+          type: string
+        total:
+          description: The members who have a score.
+          format: int64
+          type: integer
+      required:
+        - board
+        - period
+        - leader
+        - former_leader
+        - total
+      type: object
     Link:
       additionalProperties: false
       properties:
         allow:
           $ref: "#/components/schemas/Allow"
         bots:
-          description: Visits by programs, of all time.
+          description: Visits by programs, in the same time.
           format: int64
           type: integer
         clicks:
-          description: By people, of all time.
+          description: By people, of all time or since the statistics were reset.
           format: int64
           type: integer
         clicks_left:
@@ -1506,6 +1958,9 @@ components:
         title:
           description: For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters.
           type: string
+        track_conversions:
+          description: Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics.
+          type: boolean
         url:
           description: The destination.
           type: string
@@ -1531,6 +1986,7 @@ components:
         - forward_path
         - template
         - expired_url
+        - track_conversions
         - tags
         - state
         - created_at
@@ -1694,6 +2150,11 @@ components:
           description: For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters.
           type:
             - string
+            - "null"
+        track_conversions:
+          description: Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics.
+          type:
+            - boolean
             - "null"
         url:
           type: string
@@ -1882,6 +2343,30 @@ components:
       required:
         - name
       type: object
+    NewConversion:
+      additionalProperties: false
+      properties:
+        amount:
+          description: "In the currency's smallest unit: 4990 for 49.90 euros. From 0 to 1,000,000,000,000."
+          format: int64
+          type: integer
+        click_id:
+          description: The sl_id that the visitor arrived with. It is good for 90 days.
+          type: string
+        currency:
+          description: A three-letter code such as EUR, in either case. An amount needs one.
+          type: string
+        event:
+          description: What the visitor has done, such as signup or purchase. Up to 64 characters.
+          type: string
+        id:
+          description: Your own name for this conversion, such as the order's number. One id counts once in a workspace, whatever its event. Up to 200 characters.
+          type: string
+      required:
+        - click_id
+        - id
+        - event
+      type: object
     NewDomain:
       additionalProperties: false
       properties:
@@ -1963,6 +2448,8 @@ components:
               - boards:write
               - scores:write
               - admin
+              - stats:read
+              - conversions:write
             type: string
           type:
             - array
@@ -2070,6 +2557,9 @@ components:
         title:
           description: For you to find it by. Visitors see it only if the link is in the directory. Up to 1,000 characters.
           type: string
+        track_conversions:
+          description: Adds sl_id=TOKEN to the destination's query. Your site sends that back with a sign-up or a sale, which then shows in the link's statistics.
+          type: boolean
         url:
           description: The destination, up to 32 KiB. Without a scheme it gets https://.
           examples:
@@ -2084,6 +2574,32 @@ components:
           type: string
       required:
         - url
+      type: object
+    NewSharedReport:
+      additionalProperties: false
+      properties:
+        code:
+          description: Report on this link, in place of a tag. The share is in the link's workspace.
+          type: string
+        domain:
+          description: The link's domain, unless it is the main one.
+          type: string
+        expires_at:
+          description: By default, it lasts until it is revoked.
+          format: date-time
+          type:
+            - string
+            - "null"
+        password:
+          description: What a visitor must give, up to 1,024 bytes.
+          minLength: 1
+          type: string
+        tag:
+          description: Report on the workspace's links that have this tag, now or later.
+          type: string
+        title:
+          description: The report's heading, up to 200 characters. By default, the tag or the short URL.
+          type: string
       type: object
     NewUser:
       additionalProperties: false
@@ -2113,6 +2629,24 @@ components:
           type: string
       required:
         - email
+      type: object
+    NewWebhook:
+      additionalProperties: false
+      properties:
+        events:
+          description: The types of event to send, such as link.created or clicks.
+          items:
+            type: string
+          type: array
+        format:
+          description: json, which is the default, or slack or discord for a chat message.
+          type: string
+        url:
+          description: An http or https URL at a public address.
+          type: string
+      required:
+        - url
+        - events
       type: object
     NewWorkspace:
       additionalProperties: false
@@ -2264,6 +2798,50 @@ components:
         - line
         - values
       type: object
+    PreviousStats:
+      additionalProperties: false
+      properties:
+        bots:
+          format: int64
+          type: integer
+        clicks:
+          format: int64
+          type: integer
+        conversion_rate:
+          format: double
+          type: number
+        conversions:
+          items:
+            $ref: "#/components/schemas/ConversionSum"
+          type: array
+        from:
+          format: date-time
+          type: string
+        partial:
+          type: boolean
+        series:
+          items:
+            $ref: "#/components/schemas/Point"
+          type: array
+        to:
+          format: date-time
+          type: string
+        visitors:
+          format: int64
+          type:
+            - integer
+            - "null"
+      required:
+        - from
+        - to
+        - clicks
+        - visitors
+        - bots
+        - partial
+        - series
+        - conversions
+        - conversion_rate
+      type: object
     Problem:
       additionalProperties: false
       properties:
@@ -2298,6 +2876,8 @@ components:
             - link_not_found
             - undo_not_found
             - tag_not_found
+            - share_not_found
+            - preset_not_found
             - board_not_found
             - period_not_found
             - member_not_found
@@ -2307,6 +2887,8 @@ components:
             - key_not_found
             - session_not_found
             - job_not_found
+            - webhook_not_found
+            - delivery_not_found
             - report_not_found
             - domain_not_found
             - domain_not_blocked
@@ -2325,7 +2907,9 @@ components:
             - key_limit_reached
             - job_finished
             - job_cancelled
+            - webhook_disabled
             - root_user_protected
+            - cursor_expired
             - body_too_large
             - batch_too_large
             - file_too_large
@@ -2352,6 +2936,8 @@ components:
             - invalid_recipient
             - mail_refused
             - period_closed
+            - invalid_click_id
+            - click_id_expired
             - invalid_file
             - invalid_row
             - row_adjusted
@@ -2646,6 +3232,79 @@ components:
         - value
         - clicks
       type: object
+    SharedReport:
+      additionalProperties: false
+      properties:
+        code:
+          description: Only in the share of a link, unless that is gone.
+          type: string
+        created_at:
+          format: date-time
+          type: string
+        domain:
+          description: Goes with code.
+          type: string
+        expires_at:
+          description: Null if it never expires.
+          format: date-time
+          type:
+            - string
+            - "null"
+        has_password:
+          type: boolean
+        id:
+          format: int64
+          type: integer
+        made_by:
+          description: As in a link. Null if its maker has been deleted.
+          type:
+            - string
+            - "null"
+        state:
+          description: Only an active share opens.
+          enum:
+            - active
+            - expired
+            - tag_merged
+            - link_gone
+          type: string
+        tag:
+          description: Only in the share of a tag.
+          type: string
+        title:
+          type: string
+        url:
+          description: Its secret address. Left out for a caller who could not make a share.
+          type: string
+        workspace:
+          description: The slug of its workspace, or personal.
+          type: string
+      required:
+        - id
+        - state
+        - title
+        - workspace
+        - has_password
+        - made_by
+        - created_at
+        - expires_at
+      type: object
+    SharedReportPage:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/SharedReport"
+          type: array
+        next_cursor:
+          description: The cursor of the next page; null on the last.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
     SignInLink:
       additionalProperties: false
       properties:
@@ -2714,6 +3373,15 @@ components:
         clicks:
           format: int64
           type: integer
+        conversion_rate:
+          description: The conversions of all events, divided by clicks; 0 without clicks.
+          format: double
+          type: number
+        conversions:
+          description: Those that were posted in the range, for each event and currency.
+          items:
+            $ref: "#/components/schemas/ConversionSum"
+          type: array
         countries:
           description: ISO codes, or (unknown). By default, IP Geolocation by DB-IP, https://db-ip.com.
           items:
@@ -2733,9 +3401,21 @@ components:
           description: "The start of what was counted: the range, widened to whole quarters of an hour."
           format: date-time
           type: string
+        groups:
+          description: Only with group_by. The most clicked come first, and (other) and (deleted) last.
+          items:
+            $ref: "#/components/schemas/StatsGroup"
+          type: array
+        links:
+          description: How many links match. Only with a tag, domain, UTM value or group_by, and left out if it is 0.
+          format: int64
+          type: integer
         partial:
           description: True if a filter may have missed clicks, in quarters of an hour with very many combinations.
           type: boolean
+        previous:
+          $ref: "#/components/schemas/PreviousStats"
+          description: Only with compare.
         referrers:
           description: Hosts, or (direct).
           items:
@@ -2773,6 +3453,51 @@ components:
         - browsers
         - systems
         - devices
+        - conversions
+        - conversion_rate
+      type: object
+    StatsFigures:
+      additionalProperties: false
+      properties:
+        clicks:
+          format: int64
+          type: integer
+        conversion_rate:
+          description: Left out if it is 0.
+          format: double
+          type: number
+        conversions:
+          description: Left out if there are none.
+          items:
+            $ref: "#/components/schemas/ConversionSum"
+          type: array
+      required:
+        - clicks
+      type: object
+    StatsGroup:
+      additionalProperties: false
+      properties:
+        clicks:
+          format: int64
+          type: integer
+        conversion_rate:
+          description: Left out if it is 0.
+          format: double
+          type: number
+        conversions:
+          description: Left out if there are none.
+          items:
+            $ref: "#/components/schemas/ConversionSum"
+          type: array
+        previous:
+          $ref: "#/components/schemas/StatsFigures"
+          description: Only with compare.
+        value:
+          description: (none) for the links that lack one. For a link it is the code, after the domain and a slash unless that is the main one.
+          type: string
+      required:
+        - value
+        - clicks
       type: object
     Tag:
       additionalProperties: false
@@ -2892,6 +3617,56 @@ components:
         - rank
         - clicks
         - link
+      type: object
+    UTMPreset:
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+        utm_campaign:
+          type: string
+        utm_content:
+          type: string
+        utm_medium:
+          examples:
+            - email
+          type: string
+        utm_source:
+          examples:
+            - newsletter
+          type: string
+        utm_term:
+          type: string
+      required:
+        - name
+      type: object
+    UTMPresetList:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/UTMPreset"
+          type: array
+      required:
+        - items
+      type: object
+    UTMValues:
+      additionalProperties: false
+      properties:
+        utm_campaign:
+          type: string
+        utm_content:
+          type: string
+        utm_medium:
+          examples:
+            - email
+          type: string
+        utm_source:
+          examples:
+            - newsletter
+          type: string
+        utm_term:
+          type: string
       type: object
     Undo:
       additionalProperties: false
@@ -3094,6 +3869,93 @@ components:
       required:
         - checked
         - mismatches
+      type: object
+    Webhook:
+      additionalProperties: false
+      properties:
+        created_at:
+          format: date-time
+          type: string
+        created_by:
+          description: The email of the user who made it.
+          type: string
+        disabled_reason:
+          description: Null, or why the server has turned it off.
+          type:
+            - string
+            - "null"
+        enabled:
+          type: boolean
+        events:
+          items:
+            type: string
+          type: array
+        failing_since:
+          description: Null, or since when every attempt has failed.
+          format: date-time
+          type:
+            - string
+            - "null"
+        format:
+          description: json, slack or discord.
+          type: string
+        id:
+          format: int64
+          type: integer
+        pending:
+          description: How many deliveries are waiting. Beyond about 1,000, events wait uncounted.
+          format: int64
+          type: integer
+        url:
+          type: string
+        workspace:
+          type: string
+      required:
+        - id
+        - workspace
+        - url
+        - events
+        - format
+        - enabled
+        - disabled_reason
+        - failing_since
+        - pending
+        - created_by
+        - created_at
+      type: object
+    WebhookList:
+      additionalProperties: false
+      properties:
+        items:
+          items:
+            $ref: "#/components/schemas/Webhook"
+          type: array
+        next_cursor:
+          description: Always null, since they fit on one page.
+          type:
+            - string
+            - "null"
+      required:
+        - items
+        - next_cursor
+      type: object
+    WebhookPatch:
+      additionalProperties: false
+      properties:
+        enabled:
+          description: What happens while it is off is never sent.
+          type: boolean
+        events:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        format:
+          description: json, slack or discord.
+          type: string
+        url:
+          type: string
       type: object
     Workspace:
       additionalProperties: false
@@ -3386,6 +4248,8 @@ info:
     | `link_not_found` | 404 | There is no such link. |
     | `undo_not_found` | 404 | No bulk change with this `undo_id` has a link left that the caller may see. |
     | `tag_not_found` | 404 | No link in the workspace has the tag. |
+    | `share_not_found` | 404 | There is no such share. |
+    | `preset_not_found` | 404 | The workspace has no UTM preset of that name. |
     | `board_not_found` | 404 | There is no such board. |
     | `period_not_found` | 404 | The board no longer keeps this period. |
     | `member_not_found` | 404 | The member has no score in this period. |
@@ -3395,6 +4259,8 @@ info:
     | `key_not_found` | 404 | There is no such API key. |
     | `session_not_found` | 404 | The user has no such session. |
     | `job_not_found` | 404 | There is no such job, or it is no longer kept. |
+    | `webhook_not_found` | 404 | There is no such webhook. |
+    | `delivery_not_found` | 404 | The webhook has no such delivery, or its log no longer has it. |
     | `report_not_found` | 404 | There is no such abuse report. |
     | `domain_not_found` | 404 | There is no such short domain, or the caller may make no links on it. |
     | `domain_not_blocked` | 404 | The domain is not on the blocklist. |
@@ -3413,7 +4279,9 @@ info:
     | `key_limit_reached` | 409 | The user has had as many API keys as are allowed. |
     | `job_finished` | 409 | The job is done or has failed, and so cannot be cancelled. |
     | `job_cancelled` | 409 | The job that the request was waiting for has been cancelled. |
+    | `webhook_disabled` | 409 | The webhook is turned off, and so cannot send a delivery again. |
     | `root_user_protected` | 409 | The first account always stays an active administrator. |
+    | `cursor_expired` | 410 | Some of the clicks after the cursor are no longer kept. |
     | `body_too_large` | 413 | The body is larger than this route takes. |
     | `batch_too_large` | 413 | The batch takes too much room as it is stored. Split it. |
     | `file_too_large` | 413 | The file to import, or a part of it, is over a limit. |
@@ -3427,10 +4295,10 @@ info:
     | `too_short` | 422 | A text is shorter than its minimum. |
     | `too_many_items` | 422 | A list has more items than its limit. |
     | `out_of_range` | 422 | A number or a time is outside its range. |
-    | `limit_reached` | 422 | There is no room for another ban, group, member, workspace, short domain or blocked domain. |
+    | `limit_reached` | 422 | There is no room for another ban, group, member, workspace, webhook, share, preset, short domain or blocked domain. |
     | `invalid_cursor` | 422 | The cursor did not come from this list. |
     | `idempotency_key_reused` | 422 | The Idempotency-Key was used for another request. |
-    | `invalid_url` | 422 | The destination is not a URL that this server accepts. |
+    | `invalid_url` | 422 | The destination, or a webhook's URL, is not one that this server accepts. |
     | `url_blocked` | 422 | The destination's domain is on the blocklist. |
     | `url_already_short` | 422 | The destination is one of this server's own short URLs. |
     | `invalid_alias` | 422 | The alias has a character that it cannot have. |
@@ -3440,6 +4308,8 @@ info:
     | `invalid_recipient` | 422 | The user in transfer_to cannot take over links and boards. |
     | `mail_refused` | 422 | The mail server has refused a mail for good. |
     | `period_closed` | 422 | A score event is in a period that has closed for good. |
+    | `invalid_click_id` | 422 | A conversion's click_id is not from a link of this workspace, or has been changed. |
+    | `click_id_expired` | 422 | A conversion's click_id is more than 90 days old. |
     | `invalid_file` | 422 | The file to import is damaged, or is not in a known format. |
     | `invalid_row` | 422 | A row of the file to import cannot be read as a link or a score. |
     | `row_adjusted` | 422 | Only in an import's report: the row was imported, but with a change. |
@@ -4538,8 +5408,14 @@ paths:
       responses:
         "200":
           content:
-            application/jsonl: {}
-            text/csv: {}
+            application/jsonl:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            text/csv:
+              schema:
+                type: string
           description: The file
         "401":
           content:
@@ -4683,14 +5559,22 @@ paths:
             type: boolean
       requestBody:
         content:
-          application/octet-stream: {}
+          application/octet-stream:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/ImportReport"
-            application/jsonl: {}
+            application/jsonl:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
           description: What has become of the rows
         "202":
           content:
@@ -5167,7 +6051,11 @@ paths:
       responses:
         "200":
           content:
-            text/event-stream: {}
+            text/event-stream:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Top"
+                  - $ref: "#/components/schemas/Problem"
           description: OK
         "401":
           content:
@@ -5386,6 +6274,199 @@ paths:
       tags:
         - Boards
       x-scope: boards:write
+  /api/v1/clicks:
+    get:
+      operationId: get-clicks
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: A next_cursor, a click's id, or now. Without one, it starts at the oldest click that is not about to be deleted.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: A next_cursor, a click's id, or now. Without one, it starts at the oldest click that is not about to be deleted.
+            type: string
+        - description: For json, 100 by default and at most 1000. The other formats have all clicks by default.
+          explode: false
+          in: query
+          name: limit
+          schema:
+            description: For json, 100 by default and at most 1000. The other formats have all clicks by default.
+            format: int64
+            minimum: 1
+            type: integer
+        - explode: false
+          in: query
+          name: format
+          schema:
+            default: json
+            enum:
+              - json
+              - jsonl
+              - csv
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClickPage"
+            application/jsonl:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            text/csv:
+              schema:
+                type: string
+          description: The clicks
+          headers:
+            Next-Cursor:
+              description: The next_cursor, in every format.
+              schema:
+                type: string
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "410":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Gone
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List or stream single clicks, oldest first
+      tags:
+        - Statistics
+      x-scope: stats:read
+  /api/v1/conversions:
+    post:
+      operationId: post-conversion
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewConversion"
+        required: true
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ConversionResult"
+          description: Accepted
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Count a sign-up or a sale under the click that led to it
+      tags:
+        - Statistics
+      x-scope: conversions:write
   /api/v1/directory:
     get:
       description: The working links of all workspaces whose visibility is signed_in, except those with a long code. They are in order of domain, and then of alias. It takes the key of a user whose email is confirmed.
@@ -5830,6 +6911,148 @@ paths:
       tags:
         - Domains
       x-scope: admin
+  /api/v1/excluded-networks:
+    get:
+      operationId: get-excluded-networks
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ExcludedNetworks"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get the networks whose clicks are left out
+      tags:
+        - Statistics
+      x-scope: links:read
+    put:
+      description: This is for the workspace's owners. Clicks that have been counted stay.
+      operationId: set-excluded-networks
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ExcludedNetworks"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ExcludedNetworks"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Replace the networks whose clicks are left out
+      tags:
+        - Statistics
+      x-scope: all
   /api/v1/export:
     get:
       operationId: export-links
@@ -5858,8 +7081,14 @@ paths:
       responses:
         "200":
           content:
-            application/jsonl: {}
-            text/csv: {}
+            application/jsonl:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            text/csv:
+              schema:
+                type: string
           description: The file
         "401":
           content:
@@ -5996,14 +7225,22 @@ paths:
             type: boolean
       requestBody:
         content:
-          application/octet-stream: {}
+          application/octet-stream:
+            schema:
+              contentMediaType: application/octet-stream
+              format: binary
+              type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/ImportReport"
-            application/jsonl: {}
+            application/jsonl:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
           description: What has become of the rows
         "202":
           content:
@@ -6937,7 +8174,9 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Link"
-            text/plain: {}
+            text/plain:
+              schema:
+                type: string
           description: "The link, or for Accept: text/plain its short URL"
           headers:
             RateLimit:
@@ -7307,6 +8546,120 @@ paths:
       tags:
         - Links
       x-scope: links:read and links:write
+  /api/v1/links/channels:
+    post:
+      operationId: create-channel-links
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+          in: header
+          name: Idempotency-Key
+          schema:
+            description: Up to 255 characters. For a day, a repeat of the request takes effect once and gets the same answer.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ChannelLinks"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CreatedLinks"
+          description: Created
+          headers:
+            RateLimit:
+              schema:
+                type: string
+            RateLimit-Limit:
+              schema:
+                type: string
+            RateLimit-Policy:
+              schema:
+                type: string
+            RateLimit-Remaining:
+              schema:
+                type: string
+            RateLimit-Reset:
+              schema:
+                type: string
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Make one link for each channel, all or none
+      tags:
+        - UTM
+      x-scope: links:write
   /api/v1/links/{code}:
     delete:
       operationId: delete-link
@@ -7713,9 +9066,21 @@ paths:
       responses:
         "200":
           content:
-            application/pdf: {}
-            image/png: {}
-            image/svg+xml: {}
+            application/pdf:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            image/png:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
+            image/svg+xml:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
           description: The short URL as a QR code
           headers:
             Content-Type:
@@ -7940,6 +9305,73 @@ paths:
         - Links
       x-scope: links:read and links:write
   /api/v1/links/{code}/stats:
+    delete:
+      description: Its clicks and conversions also leave its workspace's statistics. This cannot be undone.
+      operationId: reset-link-statistics
+      parameters:
+        - description: Percent-encoded, so that a / in it is %2F.
+          in: path
+          name: code
+          required: true
+          schema:
+            description: Percent-encoded, so that a / in it is %2F.
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Start a link's statistics afresh
+      tags:
+        - Statistics
+      x-scope: links:write
     get:
       operationId: get-link-stats
       parameters:
@@ -8014,6 +9446,31 @@ paths:
           name: device
           schema:
             type: string
+        - description: Adds the figures of the period before.
+          explode: false
+          in: query
+          name: compare
+          schema:
+            description: Adds the figures of the period before.
+            type: boolean
+        - description: "For CSV: only this table, with a column for each figure."
+          explode: false
+          in: query
+          name: table
+          schema:
+            description: "For CSV: only this table, with a column for each figure."
+            enum:
+              - total
+              - series
+              - country
+              - referrer
+              - browser
+              - system
+              - device
+              - destination
+              - conversions
+              - groups
+            type: string
         - description: json by default, or csv if Accept asks for text/csv.
           explode: false
           in: query
@@ -8024,13 +9481,24 @@ paths:
               - json
               - csv
             type: string
+        - description: Sets the arms of a split side by side, as groups.
+          explode: false
+          in: query
+          name: group_by
+          schema:
+            description: Sets the arms of a split side by side, as groups.
+            enum:
+              - destination
+            type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/Stats"
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
           description: The statistics
           headers:
             Content-Type:
@@ -8081,7 +9549,7 @@ paths:
       summary: Get a link's statistics
       tags:
         - Statistics
-      x-scope: links:read
+      x-scope: stats:read
   /api/v1/mail/test:
     post:
       operationId: send-test-mail
@@ -8398,7 +9866,11 @@ paths:
       responses:
         "200":
           content:
-            application/zip: {}
+            application/zip:
+              schema:
+                contentMediaType: application/octet-stream
+                format: binary
+                type: string
           description: A picture for each link, and links.csv, which lists them
         "401":
           content:
@@ -8596,6 +10068,311 @@ paths:
       tags:
         - Administration
       x-scope: admin
+  /api/v1/shares:
+    get:
+      operationId: list-shares
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: Only the shares of this tag.
+          explode: false
+          in: query
+          name: tag
+          schema:
+            description: Only the shares of this tag.
+            type: string
+        - description: Only the shares of this link.
+          explode: false
+          in: query
+          name: code
+          schema:
+            description: Only the shares of this link.
+            type: string
+        - description: The link's domain, unless it is the main one.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: The link's domain, unless it is the main one.
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SharedReportPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List shares, the newest first
+      tags:
+        - Shares
+      x-scope: links:read
+    post:
+      operationId: create-share
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewSharedReport"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SharedReport"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Share the report on a tag or a link
+      tags:
+        - Shares
+      x-scope: links:read and links:write
+  /api/v1/shares/{id}:
+    delete:
+      operationId: revoke-share
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Revoke a share
+      tags:
+        - Shares
+      x-scope: links:write
+    get:
+      operationId: get-share
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SharedReport"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a share
+      tags:
+        - Shares
+      x-scope: links:read
   /api/v1/stats:
     get:
       operationId: get-stats
@@ -8662,6 +10439,31 @@ paths:
           name: device
           schema:
             type: string
+        - description: Adds the figures of the period before.
+          explode: false
+          in: query
+          name: compare
+          schema:
+            description: Adds the figures of the period before.
+            type: boolean
+        - description: "For CSV: only this table, with a column for each figure."
+          explode: false
+          in: query
+          name: table
+          schema:
+            description: "For CSV: only this table, with a column for each figure."
+            enum:
+              - total
+              - series
+              - country
+              - referrer
+              - browser
+              - system
+              - device
+              - destination
+              - conversions
+              - groups
+            type: string
         - description: json by default, or csv if Accept asks for text/csv.
           explode: false
           in: query
@@ -8672,13 +10474,64 @@ paths:
               - json
               - csv
             type: string
+        - description: Only the links that have this tag now, or with (none) those without any.
+          explode: false
+          in: query
+          name: tag
+          schema:
+            description: Only the links that have this tag now, or with (none) those without any.
+            type: string
+        - description: Only the links on this domain.
+          explode: false
+          in: query
+          name: domain
+          schema:
+            description: Only the links on this domain.
+            type: string
+        - description: Only the links whose destination has this value now, or with (none) those without one.
+          explode: false
+          in: query
+          name: utm_source
+          schema:
+            description: Only the links whose destination has this value now, or with (none) those without one.
+            type: string
+        - description: Like utm_source.
+          explode: false
+          in: query
+          name: utm_medium
+          schema:
+            description: Like utm_source.
+            type: string
+        - description: Like utm_source.
+          explode: false
+          in: query
+          name: utm_campaign
+          schema:
+            description: Like utm_source.
+            type: string
+        - description: Adds groups. A link counts in each of its tags.
+          explode: false
+          in: query
+          name: group_by
+          schema:
+            description: Adds groups. A link counts in each of its tags.
+            enum:
+              - link
+              - tag
+              - domain
+              - utm_source
+              - utm_medium
+              - utm_campaign
+            type: string
       responses:
         "200":
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/Stats"
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
           description: The statistics
           headers:
             Content-Type:
@@ -8726,10 +10579,10 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
           description: Service Unavailable
-      summary: Get the statistics of all your links
+      summary: Get the statistics of all or some of your links
       tags:
         - Statistics
-      x-scope: links:read
+      x-scope: stats:read
   /api/v1/tags:
     get:
       operationId: list-tags
@@ -10009,6 +11862,864 @@ paths:
       tags:
         - Users
       x-scope: admin
+  /api/v1/utm-presets:
+    get:
+      operationId: list-utm-presets
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/UTMPresetList"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List the UTM presets
+      tags:
+        - UTM
+      x-scope: links:read
+  /api/v1/utm-presets/{name}:
+    delete:
+      operationId: delete-utm-preset
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: Up to 50 characters, percent-encoded. Case is ignored.
+          in: path
+          name: name
+          required: true
+          schema:
+            description: Up to 50 characters, percent-encoded. Case is ignored.
+            type: string
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a UTM preset
+      tags:
+        - UTM
+      x-scope: links:write
+    put:
+      operationId: save-utm-preset
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+        - description: Up to 50 characters, percent-encoded. Case is ignored.
+          in: path
+          name: name
+          required: true
+          schema:
+            description: Up to 50 characters, percent-encoded. Case is ignored.
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/UTMValues"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/UTMPreset"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Add or replace a UTM preset
+      tags:
+        - UTM
+      x-scope: links:write
+  /api/v1/webhooks:
+    get:
+      operationId: list-webhooks
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WebhookList"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List a workspace's webhooks
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+    post:
+      operationId: create-webhook
+      parameters:
+        - description: A workspace's slug, personal, or for an administrator's reads all. By default, the key's workspace or else your personal one.
+          in: query
+          name: workspace
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewWebhook"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CreatedWebhook"
+          description: Created
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Create a webhook
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+  /api/v1/webhooks/{id}:
+    delete:
+      operationId: delete-webhook
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "204":
+          description: No Content
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Delete a webhook
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+    get:
+      operationId: get-webhook
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Webhook"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a webhook
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+    patch:
+      operationId: edit-webhook
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WebhookPatch"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Webhook"
+          description: OK
+        "400":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Bad Request
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "408":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Timeout
+        "413":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Request Entity Too Large
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Change a webhook, or turn it on or off
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+  /api/v1/webhooks/{id}/deliveries:
+    get:
+      operationId: list-deliveries
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+        - explode: false
+          in: query
+          name: limit
+          schema:
+            default: 100
+            format: int64
+            maximum: 1000
+            minimum: 1
+            type: integer
+        - description: The next_cursor of the page before.
+          explode: false
+          in: query
+          name: cursor
+          schema:
+            description: The next_cursor of the page before.
+            type: string
+        - description: Only the deliveries in this state.
+          explode: false
+          in: query
+          name: state
+          schema:
+            description: Only the deliveries in this state.
+            enum:
+              - pending
+              - delivered
+              - failed
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DeliveryPage"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: List a webhook's deliveries, newest first
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+  /api/v1/webhooks/{id}/deliveries/{delivery}:
+    get:
+      operationId: get-delivery
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+        - in: path
+          name: delivery
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Delivery"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Get a delivery, with its data
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+  /api/v1/webhooks/{id}/deliveries/{delivery}/resend:
+    post:
+      operationId: resend-delivery
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+        - in: path
+          name: delivery
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Delivery"
+          description: Accepted
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "409":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Conflict
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Send a delivery again
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
+  /api/v1/webhooks/{id}/test:
+    post:
+      operationId: test-webhook
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            format: int64
+            type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Delivery"
+          description: OK
+        "401":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unauthorized
+        "403":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Forbidden
+        "404":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Not Found
+        "422":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Unprocessable Entity
+        "429":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Too Many Requests
+        "500":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Internal Server Error
+        "503":
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: Service Unavailable
+      summary: Send a test message, and wait for the receiver's answer
+      tags:
+        - Webhooks
+      x-scope: links:write or boards:write, and those that read the webhook's events
   /api/v1/workspaces:
     get:
       operationId: list-workspaces
@@ -10857,3 +13568,357 @@ security:
   - key: []
 servers:
   - url: https://your.domain
+webhooks:
+  board.final:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  $ref: "#/components/schemas/FinalRanking"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - board.final
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A board's period is final, with its winners
+      tags:
+        - Webhooks
+  board.leader_changed:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  $ref: "#/components/schemas/LeaderChange"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - board.leader_changed
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A board has a new leader
+      tags:
+        - Webhooks
+  clicks:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  $ref: "#/components/schemas/ClickBatch"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - clicks
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: Links are clicked; sent in batches
+      tags:
+        - Webhooks
+  conversion.created:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  $ref: "#/components/schemas/CountedConversion"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - conversion.created
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A conversion is counted
+      tags:
+        - Webhooks
+  job.finished:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  $ref: "#/components/schemas/Job"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - job.finished
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A job, such as an import, has ended
+      tags:
+        - Webhooks
+  link.created:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.created
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A link is made or imported
+      tags:
+        - Webhooks
+  link.deleted:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.deleted
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A link is deleted or moved away
+      tags:
+        - Webhooks
+  link.exhausted:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.exhausted
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A link's last allowed visit is used
+      tags:
+        - Webhooks
+  link.expiring:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.expiring
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A link will expire within a week
+      tags:
+        - Webhooks
+  link.reported:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.reported
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A visitor reports a link as abusive
+      tags:
+        - Webhooks
+  link.updated:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                data:
+                  anyOf:
+                    - $ref: "#/components/schemas/Link"
+                    - $ref: "#/components/schemas/GoneLink"
+                timestamp:
+                  description: When the event happened.
+                  format: date-time
+                  type: string
+                type:
+                  enum:
+                    - link.updated
+                  type: string
+              required:
+                - type
+                - timestamp
+                - data
+              type: object
+        required: true
+      responses:
+        2XX:
+          description: The receiver has taken the message.
+      security:
+        - {}
+      summary: A link is changed, restored or moved here
+      tags:
+        - Webhooks
