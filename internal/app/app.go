@@ -169,20 +169,23 @@ func (a *App) Run(ctx context.Context) error {
 
 	stopBackground()
 	workers.Wait()
-	return errors.Join(err, a.saveClicks(context.WithoutCancel(ctx)), a.close())
+	return errors.Join(err, a.saveMemory(context.WithoutCancel(ctx)), a.close())
 }
 
-// saveClicks stores the clicks that are still in memory. If the store is down, it tries again until saveTimeout.
-func (a *App) saveClicks(ctx context.Context) error {
+// saveMemory stores the clicks and the use of keys that are still in memory. If the store refuses, it tries again until
+// saveTimeout.
+func (a *App) saveMemory(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
 	for {
 		err := a.recorder.Flush(ctx)
-		if err == nil {
-			return a.accounts.SaveUsage(ctx)
+		if err != nil {
+			err = fmt.Errorf("the last clicks are lost: %w", err)
+		} else {
+			err = a.accounts.SaveUsage(ctx)
 		}
-		if !pace.Wait(ctx, time.Second) {
-			return fmt.Errorf("the last clicks are lost: %w", err)
+		if err == nil || !pace.Wait(ctx, time.Second) {
+			return err
 		}
 	}
 }
