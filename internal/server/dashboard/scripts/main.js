@@ -30,7 +30,8 @@ function closeMenus() {
 // This page answers a form that has not been carried out. Replacing its history entry makes a reload open it afresh.
 if (document.querySelector("[data-posted]")) history.replaceState(null, "", location.href);
 // A screen reader says only what changes in a status, not what it loads with.
-for (const toast of all(".toast p", HTMLElement)) setTimeout(() => toast.parentElement?.append(toast), 200);
+// Only the text is put in anew, so that the button beside it stays under the pointer and keeps its focus.
+for (const text of all(".toast span", HTMLElement)) setTimeout(() => text.replaceChildren(text.textContent), 200);
 
 saveTimeZone();
 closeMenus();
