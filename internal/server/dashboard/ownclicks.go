@@ -43,12 +43,17 @@ func networkValues(networks []netip.Prefix) url.Values {
 }
 
 func excludedNetworksPage(v *viewContext) (*view, error) {
+	page := &view{Template: "excluded-networks", Title: "Your own clicks", Section: "stats"}
+	if v.Workspace.All() {
+		return page, nil
+	}
 	networks, err := v.Accounts.ExcludedNetworks(v.Context(), v.Caller)
 	// A device on IPv6 keeps changing the second half of its address.
 	mine, _ := v.From.Prefix(min(v.From.BitLen(), 64))
-	return &view{Template: "excluded-networks", Title: "Your own clicks", Section: "stats", Data: excludedNetworks{
+	page.Data = excludedNetworks{
 		v.form("edit", networkValues(networks)), networks, mine, v.Accounts.Excludes(v.Caller.Workspace(), v.From),
-	}}, err
+	}
+	return page, err
 }
 
 func editExcludedNetworks(v *viewContext) error {

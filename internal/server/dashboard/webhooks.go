@@ -21,6 +21,9 @@ func (v *viewContext) StoppedWebhooks() []webhook.Webhook {
 }
 
 func webhooksPage(v *viewContext) (*view, error) {
+	if v.Workspace.All() {
+		return settingsView("webhooks", "Webhooks", nil), nil
+	}
 	webhooks, err := v.Webhooks.List(v.Context(), v.Caller)
 	list := listPage[webhook.Webhook]{Form: v.form("create", nil), Items: webhooks}
 	return settingsView("webhooks", "Webhooks", list), err
