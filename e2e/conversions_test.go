@@ -180,11 +180,22 @@ func TestBadConversionsAreRefused(t *testing.T) {
 		field string
 		value any
 	}{
-		{"click_id", ""}, {"click_id", token[1:]}, {"click_id", strings.ToLower(token)}, {"click_id", nil},
-		{"id", " "}, {"id", strings.Repeat("a", 201)}, {"id", "a\x00"}, {"id", nil},
-		{"event", ""}, {"event", strings.Repeat("a", 65)}, {"event", "a\nb"},
-		{"amount", -1}, {"amount", conversion.MaxAmount + 1}, {"amount", 49.9},
-		{"currency", nil}, {"currency", "euro"},
+		{"click_id", ""},
+		{"click_id", token[1:]},
+		{"click_id", strings.ToLower(token)},
+		{"click_id", nil},
+		{"id", " "},
+		{"id", strings.Repeat("a", 201)},
+		{"id", "a\x00"},
+		{"id", nil},
+		{"event", ""},
+		{"event", strings.Repeat("a", 65)},
+		{"event", "a\nb"},
+		{"amount", -1},
+		{"amount", conversion.MaxAmount + 1},
+		{"amount", 49.9},
+		{"currency", nil},
+		{"currency", "euro"},
 	} {
 		body := map[string]any{"click_id": token, "id": "1", "event": "sale", "amount": 1, "currency": "EUR"}
 		body[c.field] = c.value

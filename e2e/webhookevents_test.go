@@ -65,8 +65,11 @@ func TestALinkThatIsGoneBeforeItsEventsAreQueuedIsSentAsItsAddress(t *testing.T)
 	s.must("PATCH /links/moved", `{"workspace": "ads"}`)
 	s.place.Exec(t, "UPDATE webhooks SET version = version + 1, position = 0")
 	for _, want := range [][2]string{
-		{"link.created", "erased"}, {"link.exhausted", "erased"}, {"link.deleted", "erased"},
-		{"link.created", "moved"}, {"link.deleted", "moved"},
+		{"link.created", "erased"},
+		{"link.exhausted", "erased"},
+		{"link.deleted", "erased"},
+		{"link.created", "moved"},
+		{"link.deleted", "moved"},
 	} {
 		testkit.Same(t, "the destination", nextLink(t, r, want[0], want[1], "deleted").URL, "")
 	}

@@ -111,8 +111,9 @@ func TestUserAgentsAreReadRightWhileTheyPushEachOtherOutOfTheCache(t *testing.T)
 	headers := [...]string{"curl/", "ExampleBot/", "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/"}
 	for i := range 2 * maxCachedAgents {
 		header := fmt.Sprint(headers[i%len(headers)], i)
-		if want := useragent.Parse(header); parseAgent(header) != want || parseAgent(header) != want {
-			t.Fatalf("%q is not read as %v", header, want)
+		first, cached, want := parseAgent(header), parseAgent(header), useragent.Parse(header)
+		if first != want || cached != want {
+			t.Fatalf("%q is read as %v and then as %v; want %v", header, first, cached, want)
 		}
 	}
 }

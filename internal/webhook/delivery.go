@@ -29,7 +29,8 @@ const (
 
 	// MaxAttempts with these backoffs take a little over a day.
 	MaxAttempts = 31
-	MaxBackoff  = time.Hour
+	// MaxBackoff is the longest wait between two attempts.
+	MaxBackoff = time.Hour
 )
 
 // backoffs are the waits after a delivery's first failures. Each later one is MaxBackoff.

@@ -30,8 +30,10 @@ const (
 func webhookFields(w *webhook.Webhook) []any {
 	return []any{
 		&w.ID, &w.Version, &w.Workspace, &w.Creator, &w.CreatedBy, (*storedTime)(&w.CreatedAt), &w.Secret, &w.URL,
-		storedJSON{&w.Events}, &w.Format, &w.Enabled, &w.DisabledReason, (*storedTime)(&w.FailingSince),
-		storedJSON{&w.Subscriptions}, &w.Job, &w.Position, &w.Suspended, &w.Pending, &w.PendingSize,
+		storedJSON{&w.Events},
+		&w.Format, &w.Enabled, &w.DisabledReason, (*storedTime)(&w.FailingSince),
+		storedJSON{&w.Subscriptions},
+		&w.Job, &w.Position, &w.Suspended, &w.Pending, &w.PendingSize,
 	}
 }
 
