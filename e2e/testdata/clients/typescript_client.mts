@@ -75,7 +75,7 @@ test("a sale shows in a campaign's report", { timeout }, async () => {
   ]);
   assert.equal((await shortlist.getClicks()).data?.items[0]?.code, link.code);
   const share = (await shortlist.createShare({ body: { tag: "spring" }, throwOnError })).data;
-  assert.equal((await fetch(String(share.url))).status, 200);
+  assert.match(await (await fetch(String(share.url))).text(), /49\.90/);
 });
 
 test("a webhook is tried", async (t) => {
